@@ -1,0 +1,1 @@
+"""The Learn catalog: its sources, its records and the local index."""

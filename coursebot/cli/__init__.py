@@ -1,0 +1,1 @@
+"""The commands: each reads options, calls the package and renders."""

@@ -1,0 +1,34 @@
+"""Writing a file so that a crash or a full disk leaves the old one whole."""
+
+import os
+from pathlib import Path
+
+
+def open_private(path: Path, flags: int) -> int:
+    """Open a file that only its owner can read, whether or not it existed."""
+    descriptor = os.open(path, flags | os.O_CREAT | os.O_WRONLY | getattr(os, "O_BINARY", 0), 0o600)
+    if path.is_file():  # not a device such as /dev/null
+        path.chmod(0o600)
+    return descriptor
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Swap in new content atomically. The draft's name is fixed, so kills leave no pile of them."""
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        draft.unlink(missing_ok=True)
+        with os.fdopen(open_private(draft, os.O_EXCL), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_text(path: Path) -> str:
+    """Read a file that a person may have saved in any editor's encoding."""
+    from charset_normalizer import from_path
+
+    return str(from_path(path).best())

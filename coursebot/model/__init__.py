@@ -1,0 +1,1 @@
+"""Talking to a model: the two wire formats, and what to do when a request fails."""

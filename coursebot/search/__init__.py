@@ -1,0 +1,1 @@
+"""Turning a search call into ranked results."""

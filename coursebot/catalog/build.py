@@ -1,0 +1,112 @@
+"""Building the SQLite index from a snapshot."""
+
+import json
+import re
+import sqlite3
+from collections import Counter
+from contextlib import closing
+
+from coursebot.catalog import taxonomy, words
+from coursebot.catalog.exams import link_exams
+from coursebot.catalog.records import Record, Snapshot, page_key
+
+FIELDS = ("title", "summary", "tags", "slug", "context")
+# Stands between the items of a list, so that no phrase can match across two of them.
+_GAP = " 0gap "
+_CAPITALISED_MID_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+")
+
+_SCHEMA = f"""
+CREATE TABLE records (id INTEGER PRIMARY KEY, uid, page, title, kind, minutes, appeal, body);
+CREATE INDEX by_uid ON records (uid);
+CREATE INDEX brief ON records (id, uid, kind, minutes, appeal);
+CREATE TABLE tags (tag, id, PRIMARY KEY (tag, id)) WITHOUT ROWID;
+CREATE TABLE meta (name PRIMARY KEY, value);
+CREATE VIRTUAL TABLE text USING fts5({", ".join(FIELDS)}, content='', tokenize='ascii');
+CREATE VIRTUAL TABLE terms USING fts5vocab(text, row);
+"""
+
+
+def build_index(snapshot: Snapshot) -> bytes:
+    taxonomy.complete(snapshot)
+    records = {record.uid: record for record in snapshot.records}
+    for path in (record for record in snapshot.records if record.kind == "path"):
+        for module in filter(None, map(records.get, path.parts)):
+            module.paths.append(path.uid)
+    link_exams(records)
+
+    titles = {uid: _indexed(r.title, r.english_title) for uid, r in records.items()}
+    products = {tag: _indexed(name) for tag, name in snapshot.products.items()}
+    rows, texts, tags = [], [], []
+    for number, (uid, record) in enumerate(records.items()):
+        page = page_key(record.url)
+        body = json.dumps(vars(record), ensure_ascii=False, separators=(",", ":"))
+        rows.append((number, uid, page, record.title, record.kind, record.minutes, appeal(record), body))
+        neighbours = (titles[other] for other in (*record.parts, *record.paths) if other in titles)
+        texts.append(
+            (
+                number,
+                titles[uid],
+                _indexed(record.summary, record.english_summary),
+                _GAP.join([*map(products.__getitem__, record.products), _indexed(*record.subjects)]),
+                _indexed(page.rpartition("/")[2]),
+                _GAP.join(neighbours),
+            )
+        )
+        facets = {
+            "product": record.products,
+            "role": record.roles,
+            "level": record.levels,
+            "exam": record.exams,
+        }
+        tags += [(f"{facet}:{tag}", number) for facet, values in facets.items() for tag in values]
+
+    meta = {
+        "source": snapshot.source,
+        "taxonomy": [snapshot.products, snapshot.roles, snapshot.parents],
+        "exams": sorted({code for record in snapshot.records for code in record.exams}),
+        **_vocabulary(snapshot),
+    }
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(_SCHEMA)
+        db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        db.executemany(f"INSERT INTO text (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?)", texts)
+        db.executemany("INSERT INTO tags VALUES (?, ?)", tags)
+        db.execute("INSERT INTO text (text) VALUES ('optimize')")
+        meta["frequencies"] = dict(db.execute("SELECT term, doc FROM terms"))
+        db.executemany("INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v)) for k, v in meta.items()])
+        db.commit()
+        return db.serialize()
+
+
+def is_introductory(record: Record) -> bool:
+    title = record.english_title or record.title
+    later_part = re.search(r"\bpart[ -]?(?!1\b)\d", title, re.IGNORECASE)
+    opening = re.search(
+        r"\b(intro|fundamental|foundation|basics|beginner|overview|get(ting)? (started|introduced)"
+        r"|first (steps|code)|your first|what is)",
+        title,
+        re.IGNORECASE,
+    )
+    return bool(opening and not later_part)
+
+
+def appeal(record: Record) -> float:
+    """A rough worth whatever the question, to choose which of many matches get a closer look."""
+    return (record.popularity or 0.5) + 0.4 * (record.kind == "path") + 0.4 * is_introductory(record)
+
+
+def _indexed(*texts: str) -> str:
+    return _GAP.join(" ".join(words.stems(text)) for text in texts if text)
+
+
+def _vocabulary(snapshot: Snapshot) -> dict[str, object]:
+    """The catalog's spellings, for repairing typos, and which of them are names (Python, Git)."""
+    summaries = "\n".join(r.english_summary or r.summary for r in snapshot.records)
+    titles = "\n".join(f"{r.title} {r.english_title}" for r in snapshot.records)
+    in_titles = Counter(re.findall("[a-z]+", titles.lower()))
+    spellings = in_titles + Counter(re.findall("[a-z]+", summaries.lower()))
+    spellings.update(re.findall("[a-z]+", " ".join(snapshot.products.values()).lower()))
+    capitalised = Counter(map(str.lower, _CAPITALISED_MID_SENTENCE.findall(summaries)))
+    lower_case = Counter(re.findall(r"\b[a-z]+", summaries))
+    proper = [w for w, times in capitalised.items() if times > 2 * lower_case[w] and in_titles[w] > 1]
+    return {"spellings": spellings, "names": sorted(set(map(words.stem, proper)))}

@@ -1,0 +1,141 @@
+"""Fetching JSON from Learn: with progress, within limits, and patient with a busy service."""
+
+import json
+import time
+from typing import TYPE_CHECKING, Any
+
+from coursebot.errors import ServiceError
+from coursebot.events import CatalogRequested, Notify, Progress, Retrying
+from coursebot.retry import Busy, Patience
+from coursebot.text import Json
+
+if TYPE_CHECKING:
+    import httpx
+
+MAX_CATALOG_BYTES = 100_000_000
+_MAX_REDIRECTS = 5
+_CONNECT_SECONDS = 10
+_TRY_LATER = "Check your network, then run coursebot sync."
+
+
+class Refused(ServiceError):
+    def __init__(self, status: int) -> None:
+        super().__init__(f"The catalog service answered HTTP {status}.", hint=_TRY_LATER)
+        self.status = status
+
+
+class Download:
+    """One download, of one reply or of many pages."""
+
+    def __init__(self, timeout: float, notify: Notify) -> None:
+        import httpx
+
+        self._client = httpx.Client(headers={"Accept": "application/json"})
+        self._timeout = timeout
+        self._notify = notify
+        self._bytes = 0
+
+    def close(self) -> None:
+        self._client.close()
+        self._notify(Progress(None))
+
+    def get(self, url: str, params: Json | None = None, token: str | None = None) -> Json:
+        import httpx
+
+        patience = Patience(self._timeout)
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        while True:
+            self._notify(Progress("Downloading the catalog", self._bytes))
+            seconds = patience.seconds_left
+            timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
+            try:
+                target = httpx.URL(url).copy_merge_params(params) if params else url
+                request = self._client.build_request("GET", target, headers=headers, timeout=timeout)
+                return parse_reply(self._follow(request))
+            except Busy as busy:
+                wait = patience.next_wait(busy)
+                self._notify(Retrying(busy.message, wait))
+                time.sleep(wait)
+                continue
+            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
+                problem = "cannot be reached"
+            except httpx.TimeoutException:
+                problem = f"timed out: it was silent for {self._timeout:g} s (COURSEBOT_TIMEOUT)"
+            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError):
+                problem = "sent a reply that broke off or could not be read"
+            self._notify(CatalogRequested(f"GET {url.partition('?')[0]}", problem))
+            raise ServiceError(f"The catalog service {problem}.", hint=_TRY_LATER)
+
+    def _follow(self, request: "httpx.Request") -> bytearray:
+        """Redirects are followed within one origin. Beyond it is a sign-in page, or a token thief."""
+        for _ in range(_MAX_REDIRECTS + 1):
+            response = self._client.send(request, stream=True)
+            try:
+                status = response.status_code
+                self._notify(CatalogRequested(f"GET {_shown(request.url)}", f"HTTP {status}"))
+                if status == 200:
+                    return self._read(response)
+            finally:
+                response.close()
+            if status == 429 or status >= 500:
+                raise Busy(f"The catalog service is busy or down (HTTP {status}).", response.headers)
+            if response.next_request is None:
+                raise Refused(status)
+            if not same_origin(str(request.url), str(response.next_request.url)):
+                message = f"The catalog service redirected us to {response.next_request.url.host}."
+                raise ServiceError(message, hint="Sign in to your network, or correct the URL.")
+            request = response.next_request
+        raise ServiceError("The catalog service redirects in circles.", hint=_TRY_LATER)
+
+    def _read(self, response: "httpx.Response") -> bytearray:
+        length = response.headers.get("content-length", "")
+        expected = int(length) if length.isdecimal() else 0
+        check_size(self._bytes + expected)
+        only_reply = not self._bytes
+        body = bytearray()
+        for chunk in response.iter_bytes():
+            body += chunk
+            self._bytes += len(chunk)
+            check_size(self._bytes)
+            if only_reply and expected:  # counted before decompression, as the length is
+                self._notify(Progress("Downloading the catalog", response.num_bytes_downloaded, expected))
+            else:
+                self._notify(Progress("Downloading the catalog", self._bytes))
+        return body
+
+
+def parse_reply(body: bytes | bytearray) -> Json:
+    if body[:100].lstrip().startswith(b"<"):
+        message = "The catalog's address gave a web page, not JSON."
+        raise ServiceError(message, hint="Sign in to your network, or correct the URL.")
+    try:
+        reply: Any = json.loads(body)
+    except (ValueError, RecursionError):
+        reply = None
+    if not isinstance(reply, dict):
+        message = "The catalog is not a JSON object: it is cut short, damaged or nested too deeply."
+        raise ServiceError(message, hint="Run coursebot sync to try again.")
+    return reply
+
+
+def check_size(size: int) -> None:
+    if size > MAX_CATALOG_BYTES:
+        message = f"The catalog is larger than the limit of {MAX_CATALOG_BYTES // 10**6} MB."
+        raise ServiceError(message, hint="Check that the URL is that of the Learn catalog.")
+
+
+def same_origin(first: str, second: str) -> bool:
+    import httpx
+
+    try:
+        one, other = ((u.scheme, u.netloc, u.userinfo) for u in map(httpx.URL, (first, second)))
+    except httpx.InvalidURL:
+        return False
+    return one == other
+
+
+def _shown(url: "httpx.URL") -> str:
+    """The URL with our own parameters only: a mirror's may hold a key."""
+    ours = ("type", "locale", "api-version", "maxpagesize")
+    query = "&".join(f"{name}={value}" for name, value in url.params.items() if name in ours)
+    return f"{url.copy_with(query=None)}?{query}"

@@ -1,0 +1,114 @@
+"""Reading the index."""
+
+import json
+import math
+import sqlite3
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from coursebot.catalog.records import Record
+from coursebot.catalog.taxonomy import Taxonomy
+from coursebot.catalog.words import Phrase, is_cjk
+
+
+class Brief(NamedTuple):
+    """The little about each record that is needed before any is shortlisted."""
+
+    uid: str
+    kind: str
+    minutes: int | None
+    appeal: float
+
+
+class Index:
+    """Records are known by their row number in sets, and by uid everywhere else."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._records: dict[str, Record | None] = {}
+        self.source: str = self._meta("source")
+
+    @classmethod
+    def in_memory(cls, content: bytes) -> "Index":
+        db = sqlite3.connect(":memory:", check_same_thread=False)
+        db.deserialize(content)
+        return cls(db)
+
+    def __del__(self) -> None:
+        self._db.close()
+
+    @cached_property
+    def briefs(self) -> list[Brief]:
+        rows = self._db.execute("SELECT uid, kind, minutes, appeal FROM records ORDER BY id")
+        return list(map(Brief._make, rows))
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {brief.uid: number for number, brief in enumerate(self.briefs)}
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        return Taxonomy(*self._meta("taxonomy"))
+
+    @cached_property
+    def exams(self) -> set[str]:
+        return set(self._meta("exams"))
+
+    @cached_property
+    def frequencies(self) -> dict[str, int]:
+        """How many records hold each stem."""
+        return dict(self._meta("frequencies"))
+
+    @cached_property
+    def spellings(self) -> dict[str, int]:
+        return dict(self._meta("spellings"))
+
+    @cached_property
+    def proper_names(self) -> set[str]:
+        return set(self._meta("names"))
+
+    def rarity(self, records: int) -> float:
+        """BM25's inverse document frequency of something that so many records hold."""
+        return math.log(1 + (len(self.briefs) - records + 0.5) / (records + 0.5))
+
+    def get(self, uid: str) -> Record | None:
+        if uid not in self._records:
+            row = self._db.execute("SELECT body FROM records WHERE uid = ?", [uid]).fetchone()
+            self._records[uid] = Record(**json.loads(row[0])) if row else None
+        return self._records[uid]
+
+    def get_all(self, uids: Iterable[str]) -> list[Record]:
+        return [record for uid in uids if (record := self.get(uid))]
+
+    def at(self, numbers: Iterable[int]) -> list[Record]:
+        return self.get_all(self.briefs[number].uid for number in numbers)
+
+    def labels(self) -> list[tuple[str, str, str]]:
+        """Each record's uid, page key and title."""
+        return self._db.execute("SELECT uid, page, title FROM records").fetchall()
+
+    def tagged(self, facet: str, values: Iterable[str]) -> set[int]:
+        tags = json.dumps([f"{facet}:{value}" for value in values])
+        return self._numbers("SELECT id FROM tags WHERE tag IN (SELECT value FROM json_each(?))", tags)
+
+    def matching(self, fields: str, phrases: Iterable[Phrase]) -> set[int]:
+        """Records with any of the phrases in any of the fields."""
+        quoted = " OR ".join(_quoted(phrase) for phrase in phrases if phrase)
+        sql = "SELECT rowid AS id FROM text WHERE text MATCH ?"
+        return self._numbers(sql, f"{{{fields}}}: ({quoted})") if quoted else set()
+
+    def _numbers(self, sql: str, parameter: str) -> set[int]:
+        # One JSON array is several times quicker to fetch than a row for each number.
+        row = self._db.execute(f"SELECT json_group_array(id) FROM ({sql})", [parameter]).fetchone()
+        return set(json.loads(row[0]))
+
+    def _meta(self, name: str) -> Any:
+        row = self._db.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone()
+        return json.loads(row[0])
+
+
+def _quoted(phrase: Phrase) -> str:
+    """In quotes, FTS5 reads no operators. A lone CJK character is the start of a pair."""
+    text = " ".join(phrase).replace('"', '""')
+    return f'"{text}"*' if len(phrase[-1]) == 1 and is_cjk(phrase[-1]) else f'"{text}"'

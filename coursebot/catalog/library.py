@@ -1,0 +1,165 @@
+"""Which copy of the catalog answers: the cache, a new download or the starter list."""
+
+import time
+from functools import cached_property
+
+from coursebot.catalog import shapes
+from coursebot.catalog.build import build_index
+from coursebot.catalog.cache import Cache
+from coursebot.catalog.index import Index
+from coursebot.catalog.records import Snapshot
+from coursebot.catalog.sources import SavedReply, Source, choose_sources
+from coursebot.errors import CoursebotError, ServiceError, UsageError
+from coursebot.events import CatalogRequested, Notify, Progress, Warned
+from coursebot.settings import Settings
+from coursebot.text import count
+
+HOUR = 3600
+DAY = 24 * HOUR
+_WARN_AT_DAYS = 30
+
+
+class Library:
+    def __init__(
+        self, settings: Settings, notify: Notify, *, refresh: bool = False, offline: bool = False
+    ) -> None:
+        if refresh and offline:
+            raise UsageError("--refresh and --offline contradict each other.", hint="Drop one.")
+        self.locale = settings.locale
+        self.sources = choose_sources(settings)
+        self._settings = settings
+        self._timeout = settings.timeout
+        self._notify = notify
+        self._refresh = refresh
+        self._saved_reply = isinstance(self.sources[0], SavedReply)
+        self._offline = offline and not self._saved_reply
+        self._index: Index | None = None
+        self._last_attempt = 0.0  # the mark on disk may be impossible to write
+
+    @cached_property
+    def caches(self) -> list[Cache]:
+        return [self._cache(source, self.locale) for source in self.sources]
+
+    def index(self) -> Index:
+        if self._index is None:
+            self._index = self._first_index()
+        elif self._index.source == "starter":
+            self._notify(CatalogRequested("built in", "starter list"))
+        else:
+            self._notify(CatalogRequested("already open", "cache hit"))
+        return self._index
+
+    def sync(self) -> Index:
+        """Download now. Raises if the catalog cannot be fetched or kept."""
+        with self.caches[0].lock(self._timeout):
+            self._index = self._download(must_save=True)
+        return self._index
+
+    def refresh_if_stale(self) -> None:
+        """To be called after the answer is out, so that nobody waits for it."""
+        if self._index is None or self._offline or self._saved_reply or self._age() < DAY:
+            return
+        if min(self.caches[0].since_failure, time.time() - self._last_attempt) < HOUR:
+            return
+        with self.caches[0].lock(0) as ours:
+            if ours:
+                self._notify(Progress("Refreshing the catalog (Ctrl-C skips this)"))
+                self._index = self._try_download() or self._index
+
+    def _first_index(self) -> Index:
+        index = None if self._refresh else self._open_cache()
+        if index is None and not self._offline:
+            self._notify(Progress("Fetching the catalog"))
+            with self.caches[0].lock(self._timeout):
+                # Another process may have filled the cache while we waited.
+                index = (None if self._refresh else self._open_cache()) or self._try_download()
+            self._notify(Progress(None))
+            if self._refresh:
+                index = index or self._open_cache()
+        return index or self._starter_list()
+
+    def _open_cache(self) -> Index | None:
+        for cache in sorted(self.caches, key=lambda cache: cache.age):
+            if index := cache.open():
+                self._notify(CatalogRequested(str(cache.path), "cache hit"))
+                if (days := int(cache.age // DAY)) >= _WARN_AT_DAYS and not self._saved_reply:
+                    old = f"The catalog copy is {days} days old, so some links may be dead."
+                    self._notify(Warned(f"{old} Run coursebot sync to renew it."))
+                return index
+        return None
+
+    def _starter_list(self) -> Index:
+        snapshot = shapes.from_starter_list(self.locale)
+        self._notify(CatalogRequested("built in", "starter list"))
+        self._notify(
+            Warned(
+                f"Searching a short built-in starter list of {len(snapshot.records)} pages, not "
+                "the Learn catalog. Run coursebot sync when you are online."
+            )
+        )
+        return Index.in_memory(build_index(snapshot))
+
+    def _try_download(self) -> Index | None:
+        try:
+            return self._download(must_save=False)
+        except CoursebotError as error:
+            self._notify(Warned(f"Could not update the catalog. {error.message} {error.hint}"))
+            return None
+
+    def _download(self, *, must_save: bool) -> Index:
+        self._last_attempt = time.time()
+        errors: list[CoursebotError] = []
+        for source, cache in zip(self.sources, self.caches, strict=True):
+            try:
+                snapshot = self._fetch(source, self.locale)
+                if not self.locale.startswith("en-") and not self._saved_reply:
+                    self._add_english(snapshot, source)
+                return self._keep(snapshot, cache, must_save=must_save)
+            except CoursebotError as error:
+                errors.append(error)
+            finally:
+                self._notify(Progress(None))
+        self.caches[0].mark_failure()
+        raise ServiceError(" ".join(error.message for error in errors), hint=errors[-1].hint)
+
+    def _fetch(self, source: Source, locale: str) -> Snapshot:
+        snapshot = source.fetch(locale, self._notify)
+        if not snapshot.records:
+            hint = "Check the locale and the catalog's URL, or try again later."
+            raise ServiceError("The catalog that arrived is empty.", hint=hint)
+        return snapshot
+
+    def _add_english(self, snapshot: Snapshot, source: Source) -> None:
+        """Models search in English, so each translation is indexed beside its original."""
+        english = self._cache(source, "en-us").open()
+        try:
+            fetched = [] if english else self._fetch(source, "en-us").records
+        except CoursebotError as error:
+            self._notify(Warned(f"English keywords will find less than usual. {error.message}"))
+            return
+        find = english.get if english else {record.uid: record for record in fetched}.get
+        for record in snapshot.records:
+            if (original := find(record.uid)) and original.title != record.title:
+                record.english_title, record.english_summary = original.title, original.summary
+
+    def _keep(self, snapshot: Snapshot, cache: Cache, *, must_save: bool) -> Index:
+        if snapshot.skipped:
+            self._notify(Warned(f"Skipped {count(snapshot.skipped, 'unusable catalog record')}."))
+        self._notify(Progress("Indexing the catalog"))
+        content = build_index(snapshot)
+        try:
+            cache.save(content)
+        except OSError as error:
+            cache.mark_failure()
+            problem = f"Cannot save the catalog in {cache.path.parent}: {error.strerror}."
+            hint = "Free some space there, or set COURSEBOT_HOME to a folder that you can write to."
+            if must_save:
+                raise ServiceError(problem, hint=hint) from None
+            self._notify(Warned(f"{problem} {hint}"))
+        return Index.in_memory(content)
+
+    def _age(self) -> float:
+        return min(cache.age for cache in self.caches)
+
+    def _cache(self, source: Source, locale: str) -> Cache:
+        return Cache(self._settings.cache_folder, source.identity, locale)

@@ -1,0 +1,54 @@
+"""What we know beyond the catalog (data/names.toml): other names, starting points, retirements."""
+
+import tomllib
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from pathlib import Path
+
+from coursebot.catalog.words import Phrase, stems
+from coursebot.text import Json
+
+DATA_FOLDER = Path(__file__).parent.parent / "data"
+
+
+@cache
+def known() -> Json:
+    return tomllib.loads((DATA_FOLDER / "names.toml").read_text("utf-8"))
+
+
+@cache
+def synonyms(section: str) -> dict[Phrase, tuple[Phrase, ...]]:
+    """From each name in `products` or `terms` to all the names of that thing."""
+    groups = [tuple(map(stems, names)) for names in known()[section]]
+    return {name: group for group in groups for name in group}
+
+
+@cache
+def starts() -> dict[Phrase, list[str]]:
+    return {stems(subject): exams for subject, exams in known()["starts"].items()}
+
+
+@dataclass(frozen=True)
+class Retirement:
+    code: str
+    on: date
+    successor: str | None = None
+
+    def __str__(self) -> str:
+        when = "is retiring" if self.on >= date.today() else "was retired"
+        after = f"its successor is {self.successor}" if self.successor else "it has no successor"
+        return f"Exam {self.code} {when} on {self.on}; {after}."
+
+
+def retirement(code: str) -> Retirement | None:
+    facts = known()["retirements"].get(code)
+    return Retirement(code, **facts) if facts else None
+
+
+def related_exams(code: str) -> list[str]:
+    """The exam that follows this one, or else those that it follows."""
+    retirements: dict[str, Json] = known()["retirements"]
+    if successor := retirements.get(code, {}).get("successor"):
+        return [successor]
+    return [old for old, facts in retirements.items() if facts.get("successor") == code]

@@ -1,0 +1,81 @@
+"""Our own shape for a catalog, whichever source filled it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from urllib.parse import unquote
+
+from coursebot.text import Json, shorten
+
+LEVELS = ("beginner", "intermediate", "advanced")
+
+
+@dataclass
+class Record:
+    uid: str
+    kind: str  # module, path, course or credential
+    title: str
+    url: str
+    summary: str = ""
+    minutes: int | None = None
+    levels: Sequence[str] = ()
+    roles: Sequence[str] = ()
+    products: Sequence[str] = ()
+    subjects: Sequence[str] = ()
+    popularity: float | None = None
+    parts: Sequence[str] = ()  # a path's modules, or a study guide: uids in order, some dangling
+    code: str | None = None  # the exam or course number that this record is, or teaches
+    credentials: Sequence[str] = ()  # uids of the credentials that a course leads to
+    retires: str | None = None  # a credential's last day, in ISO form
+    english_title: str = ""  # where the title is a translation
+    english_summary: str = ""
+    # Worked out when the index is built:
+    paths: list[str] = field(default_factory=list)
+    exams: dict[str, tuple[float, int]] = field(default_factory=dict)  # code: (how surely, step)
+
+    @property
+    def retired(self) -> bool:
+        return self.retires is not None and self.retires < date.today().isoformat()
+
+    @property
+    def difficulty(self) -> int:
+        return min(map(LEVELS.index, self.levels), default=1)
+
+    def to_json(self, summary_width: int = 2000) -> Json:
+        return {
+            "uid": self.uid,
+            "kind": self.kind,
+            "title": self.title,
+            "url": self.url,
+            "minutes": self.minutes,
+            "levels": list(self.levels),
+            "summary": shorten(self.summary, summary_width),
+        } | ({"retired": True} if self.retired else {})
+
+
+@dataclass
+class Snapshot:
+    """One download: the records, and the names of the ids that they are tagged with."""
+
+    source: str  # catalog, platform or starter
+    records: list[Record]
+    products: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
+    parents: dict[str, str] = field(default_factory=dict)  # product id: its family's id
+    skipped: int = 0
+
+
+def page_key(url: str) -> str:
+    """What names a page in any locale, on any host, with any query: "modules/intro-to-git"."""
+    path = re.split("[?#]", unquote(url).lower())[0]
+    kinds = "modules|paths|courses|exams|applied-skills|certifications(?!/exams/)"
+    match = re.search(rf"/((?:{kinds})/[^/]+)", path)
+    return match[1] if match else re.sub(r"^\w+://", "", path).rstrip("/")
+
+
+def in_locale(url: str, locale: str) -> str:
+    """A Learn link that has no locale, or the default one, in the learner's."""
+    if locale == "en-us":
+        return url
+    return re.sub(r"^(https://learn\.microsoft\.com)(/en-us)?(?=/(training|cred))", rf"\1/{locale}", url)

@@ -1,0 +1,140 @@
+"""Where a catalog comes from: the anonymous API, a saved reply of it, or the Platform API."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any, Protocol
+
+from coursebot import entra
+from coursebot.catalog import shapes
+from coursebot.catalog.download import Download, Refused, check_size, parse_reply, same_origin
+from coursebot.catalog.records import Snapshot
+from coursebot.endpoints import checked_url, platform_endpoint
+from coursebot.errors import ConfigError, ServiceError
+from coursebot.events import CatalogRequested, Notify
+from coursebot.settings import Settings
+from coursebot.text import Json
+
+# Also keeps a download inside the Platform API's rate limit of 500 calls in five minutes.
+MAX_PAGES = 400
+_MAY_NOT_EXIST = ("courses", "applied-skills")
+
+
+class Source(Protocol):
+    identity: str  # a cache belongs to the source that filled it
+
+    def fetch(self, locale: str, notify: Notify) -> Snapshot: ...
+
+    def probe(self, notify: Notify) -> None:
+        """The smallest request that shows the source to work."""
+
+
+def choose_sources(settings: Settings) -> list[Source]:
+    """The sources to try, in order."""
+    choice = settings.choice("COURSEBOT_SOURCE", "auto", "catalog", "platform")
+    if choice == "platform":
+        return [PlatformApi(settings)]
+    location = settings["COURSEBOT_CATALOG_URL"]
+    if "://" not in location:
+        return [SavedReply(Path(location).expanduser())]
+    set_up = settings["COURSEBOT_PLATFORM_TOKEN"] or settings.credential or entra.app_is_configured()
+    return [CatalogApi(settings), *([PlatformApi(settings)] if choice == "auto" and set_up else [])]
+
+
+class CatalogApi:
+    def __init__(self, settings: Settings) -> None:
+        self.identity = checked_url(settings, "COURSEBOT_CATALOG_URL").geturl()
+        self._timeout = settings.timeout
+
+    def fetch(self, locale: str, notify: Notify) -> Snapshot:
+        types = ",".join([*shapes.CATALOG_LISTS, *shapes.CATALOG_TAXONOMIES])
+        return shapes.from_catalog_api(self._get({"locale": locale, "type": types}, notify))
+
+    def probe(self, notify: Notify) -> None:
+        if not self._get({"type": "levels"}, notify).get("levels"):
+            raise ServiceError("The reply is not a catalog.", hint="Check COURSEBOT_CATALOG_URL.")
+
+    def _get(self, params: Json, notify: Notify) -> Json:
+        try:
+            with closing(Download(self._timeout, notify)) as download:
+                return download.get(self.identity, params)
+        except Refused as refusal:
+            if refusal.status == 400:
+                refusal.hint = "Check that the locale is one that Learn has, such as de-de."
+            elif refusal.status in (401, 403, 404, 410):
+                refusal.hint = (
+                    "Microsoft may have closed the anonymous Catalog API. To use its Platform API, "
+                    "set COURSEBOT_PLATFORM_TOKEN, or install the entra extra, run az login and "
+                    "set COURSEBOT_SOURCE=platform."
+                )
+            raise
+
+
+class SavedReply:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        if not path.is_file():
+            message = f"COURSEBOT_CATALOG_URL names {path}, which is not a file."
+            raise ConfigError(message, hint="Give a saved reply's path, or a URL with https://.")
+        facts = path.stat()
+        self.identity = f"{path.resolve()} {facts.st_size} {facts.st_mtime_ns}"
+
+    def fetch(self, locale: str, notify: Notify) -> Snapshot:
+        check_size(self._path.stat().st_size)
+        notify(CatalogRequested(str(self._path), "saved reply"))
+        try:
+            return shapes.from_catalog_api(parse_reply(self._path.read_bytes()))
+        except OSError as error:
+            message = f"Cannot read {self._path}: {error.strerror}."
+            raise ServiceError(message, hint="Check its permissions.") from None
+
+    def probe(self, notify: Notify) -> None:
+        self.fetch("en-us", notify)
+
+
+class PlatformApi:
+    def __init__(self, settings: Settings) -> None:
+        self._endpoint = platform_endpoint(settings)
+        self.identity = f"platform {self._endpoint.url}"
+        self._version = {"api-version": settings["COURSEBOT_PLATFORM_VERSION"]}
+        self._timeout = settings.timeout
+
+    def fetch(self, locale: str, notify: Notify) -> Snapshot:
+        lists: dict[str, list[Any]] = {name: [] for name in shapes.PLATFORM_LISTS}
+        first_page = self._version | {"locale": locale, "maxpagesize": "100"}
+        pages = 0
+        with closing(Download(self._timeout, notify)) as download:
+            for name, items in lists.items():
+                url: Any = f"{self._endpoint.url}/{name}"
+                params: Json | None = first_page
+                while url:
+                    if (pages := pages + 1) > MAX_PAGES:
+                        message = f"The Platform API sent more than the limit of {MAX_PAGES} pages."
+                        raise ServiceError(message, hint="Check COURSEBOT_PLATFORM_URL.")
+                    page = self._page(download, url, params, bool(params and name in _MAY_NOT_EXIST))
+                    items += page["value"]
+                    url, params = page.get("nextLink"), None  # it is to be requested unchanged
+        return shapes.from_platform_api(lists, locale)
+
+    def probe(self, notify: Notify) -> None:
+        with closing(Download(self._timeout, notify)) as download:
+            params = self._version | {"maxpagesize": "1"}
+            self._page(download, f"{self._endpoint.url}/modules", params, optional=False)
+
+    def _page(self, download: Download, url: Any, params: Json | None, optional: bool) -> Json:
+        if not isinstance(url, str) or not same_origin(self._endpoint.url, url):
+            message = "The Platform API's nextLink leads to another host, so it was not followed."
+            raise ServiceError(message, hint="Check COURSEBOT_PLATFORM_URL and any proxy.")
+        try:
+            page = download.get(url, params, self._endpoint.key() if self._endpoint.key else None)
+        except Refused as refusal:
+            if refusal.status == 404 and optional:
+                return {"value": []}
+            if refusal.status in (401, 403):
+                message = f"The Platform API refused our credentials (HTTP {refusal.status})."
+                raise ServiceError(message, hint=self._endpoint.key_hint) from None
+            refusal.hint = "Check COURSEBOT_PLATFORM_URL, COURSEBOT_PLATFORM_VERSION and the locale."
+            raise
+        if not isinstance(page.get("value"), list):
+            message = "The Platform API sent a page with no list of records."
+            raise ServiceError(message, hint="Check COURSEBOT_PLATFORM_URL.")
+        return page

@@ -1,0 +1,71 @@
+"""Text as search words. The index and every query go through the same functions."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+Phrase = tuple[str, ...]
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]+")
+_SYMBOLS = (  # names that punctuation alone tells apart
+    ("#", re.compile(r"(?<![a-z0-9])([cfq])#"), r"\1sharp "),
+    ("++", re.compile(r"(?<![a-z0-9])c\+\+"), "cpp "),
+    (".net", re.compile(r"\basp\.net\b"), "aspnet"),
+    (".net", re.compile(r"\.net(?![a-z])"), " dotnet "),
+    (".js", re.compile(r"\b(node|next|nest|nuxt)\.js\b"), r"\1js"),
+    ("-", re.compile(r"(?<![a-z0-9])([a-z]{2})-(\d{3,4})(?:t\d\d)?(?![a-z0-9])"), r"\1\2"),
+)
+# Stemming would turn these names into everyday words.
+_UNSTEMMED = frozenset({"teams", "windows", "dynamics", "excellent", "excellence", "ads", "aks"})
+_stemmer = Stemmer.Stemmer("english", 0)
+
+
+def split(text: str) -> list[str]:
+    """Lower-case words, without accents. A run of Chinese, Japanese or Korean is one word."""
+    if not text.isascii():
+        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+        text = re.sub("[\u2010-\u2015]", "-", unicodedata.normalize("NFC", text))
+    text = text.casefold()
+    for mark, pattern, replacement in _SYMBOLS:
+        if mark in text:
+            text = pattern.sub(replacement, text)
+    return _WORD.findall(text)
+
+
+def is_cjk(word: str) -> bool:
+    return not word.isascii() and bool(re.match(f"[{_CJK}]", word))
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    return word if word in _UNSTEMMED else str(_stemmer.stemWord(word))
+
+
+def pairs(run: str) -> list[str]:
+    """Text with no spaces is indexed as overlapping pairs of characters, then its last one."""
+    return [run[at : at + 2] for at in range(len(run))]
+
+
+def stems(text: str) -> Phrase:
+    if text.isascii():
+        return tuple(map(stem, split(text)))
+    return tuple(part for w in split(text) for part in (pairs(w) if is_cjk(w) else [stem(w)]))
+
+
+# Words that say nothing of a subject.
+FILLER = frozenset(
+    stems("""a about all an and any are as at be best by can course do does for from good help how i
+    in into is it its learn me microsoft module ms my need of on or our part path s some teach that
+    the their this to training tutorial use using via vs want we what when which why with without
+    you your exam certification cert prep preparation prepare study pass""")
+)
+# Words that ask for, or announce, a first step.
+INTRODUCTORY = frozenset(
+    stems("""introduction intro introduce introductory fundamentals foundations basics beginner
+    overview get started first steps take essentials 101 what""")
+)
+# Verbs that open a title without narrowing it.
+TITLE_VERBS = frozenset(stems("describe explore understand discover examine work concepts core"))

@@ -1,0 +1,59 @@
+"""Which records match a query's topics, and how well."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+
+from coursebot.catalog.index import Index
+from coursebot.search.query import Topic
+
+# How sure a word in each field makes us that the record is about it.
+FIELD_EVIDENCE = {"title": 0.7, "summary": 0.4, "tags": 0.25, "slug": 0.25, "context": 0.2}
+_ENOUGH = 0.6
+_ENOUGH_WITH_A_NAME = 0.3
+
+
+@dataclass
+class Matches:
+    text: dict[int, float]  # 0 to 1: the evidence for each topic, weighted by its rarity
+    coverage: dict[int, float]  # 0 to 1: the weighted share of the topics that are there at all
+    phrases: dict[int, float]  # 0 to 1: the share of neighbouring topics that stand together
+    unknown: list[Topic]  # in no record
+    fits: bool
+
+
+def match(topics: list[Topic], index: Index, *, product_named: bool) -> Matches:
+    evidence = [_evidence(topic, index) for topic in topics]
+    weights = [index.rarity(len(found)) for found in evidence]
+    known_weight = sum(w for w, found in zip(weights, evidence, strict=True) if found)
+    text: dict[int, float] = defaultdict(float)
+    coverage: dict[int, float] = defaultdict(float)
+    for weight, found in zip(weights, evidence, strict=True):
+        for number, sureness in found.items():
+            text[number] += sureness * weight / known_weight
+            coverage[number] += weight / known_weight
+
+    phrases: dict[int, float] = defaultdict(float)
+    for first, second in pairwise(topics):
+        together = [a + b for a in first.names[:3] for b in second.names[:3]]
+        for fields in ("title", "summary context"):
+            for number in index.matching(fields, together):
+                phrases[number] += 0.5 / (len(topics) - 1)
+
+    # Sharing an everyday word with a record is not enough; sharing a technology's name nearly is.
+    unknown = [topic for topic, found in zip(topics, evidence, strict=True) if not found]
+    named = product_named or any(t.is_name and t not in unknown for t in topics)
+    best = max(coverage.values(), default=0) * known_weight / (sum(weights) or 1)
+    fits = best >= (_ENOUGH_WITH_A_NAME if named else _ENOUGH)
+    return Matches(dict(text), dict(coverage), dict(phrases), unknown, fits)
+
+
+def _evidence(topic: Topic, index: Index) -> dict[int, float]:
+    doubt: dict[int, float] = {}
+    for field, sureness in FIELD_EVIDENCE.items():
+        found = index.matching(field, topic.names)
+        if field == "tags":
+            found |= index.tagged("product", index.taxonomy.with_children(set(topic.products)))
+        for number in found:
+            doubt[number] = doubt.get(number, 1.0) * (1 - sureness)
+    return {number: 1 - left for number, left in doubt.items()}

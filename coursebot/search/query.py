@@ -1,0 +1,186 @@
+"""Understanding a search call: its topics, exams, product, role and level."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from coursebot.catalog import names, words
+from coursebot.catalog.index import Index
+from coursebot.catalog.words import Phrase
+from coursebot.search import spelling
+from coursebot.text import Json
+
+MAX_TOPICS = 16
+_LONGEST_NAME = 6
+_EXAM_SERIES = ("AB", "AI", "AZ", "DA", "DP", "GH", "MB", "MD", "MO", "MS", "PL", "SC")
+_EXAM = re.compile(
+    r"(?<![a-z0-9])([a-z]{2})(\s*[-_.\u2010-\u2015]\s*|\s*)(\d{3,4})(?:t\d\d)?(?![a-z0-9])",
+    re.IGNORECASE,
+)
+LEVEL_WORDS = {
+    "beginner": r"beginn?ers?|beginning|basics?|intro(?:duction|ductory)?|novice|newbie|entry"
+    r"|fundamentals?|easy",
+    "intermediate": r"intermediate|medium|associate",
+    "advanced": r"advanced|experts?|experienced|senior",
+}
+
+
+@dataclass(frozen=True)
+class Topic:
+    """One thing asked for, and every name that it goes by."""
+
+    label: str
+    names: tuple[Phrase, ...]
+    products: frozenset[str] = frozenset()  # its ids, if it is a product
+    is_name: bool = False  # of a product or technology, as against an everyday word
+
+
+@dataclass
+class Query:
+    topics: list[Topic] = field(default_factory=list)
+    exams: list[str] = field(default_factory=list)
+    product: Topic | None = None
+    role: str | None = None
+    role_ids: set[str] = field(default_factory=set)
+    level: str | None = None
+    introductory: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def subjects(self) -> list[Topic]:
+        return self.topics + ([self.product] if self.product else [])
+
+    def to_json(self) -> Json:
+        def spelled(topic: Topic) -> str:
+            return " | ".join(dict.fromkeys(" ".join(name) for name in topic.names))
+
+        understood = {
+            "topics": [spelled(topic) for topic in self.topics],
+            "exams": self.exams,
+            "product": self.product and sorted(self.product.products or [self.product.label]),
+            "role": sorted(self.role_ids),
+            "level": self.level,
+            "introductory": self.introductory,
+        }
+        return {name: value for name, value in understood.items() if value}
+
+
+def understand(index: Index, text: str, product: str, role: str, level: str) -> Query:
+    query = Query(level=read_level(level))
+    if level and not query.level:
+        query.notes.append(f"Level {level!r} is unknown; use beginner, intermediate or advanced.")
+    query.role, query.role_ids = index.taxonomy.role(role)
+
+    query.exams, text = take_exams(f"{text} ; {product}", index)
+    text, _, product = text.rpartition(";")
+    asked = _repaired(text, index, query.notes)
+    query.introductory = any(words.stem(word) in words.INTRODUCTORY - {"get", "take"} for word in asked)
+    query.topics = topics_in(asked, index)
+
+    product_words = _repaired(product, index, query.notes)
+    query.product = product_topic(" ".join(product_words), index)
+    if query.product is None:  # "Azure Cosmos DB for NoSQL", or no product of Microsoft's
+        parts = topics_in(product_words, index)
+        query.product = next((topic for topic in reversed(parts) if topic.products), None)
+        if len(parts) == 1 and not query.topics:
+            query.product = None
+        query.topics += parts
+    if query.product is None and len(query.topics) == 1 and query.topics[0].products:
+        query.product = query.topics[0]
+
+    said = set(query.product.names) if query.product else set()
+    for code in query.exams:  # "AZ-900 Azure Fundamentals" names one thing twice
+        for record in index.at(index.tagged("exam", [code])):
+            if record.kind in ("course", "credential"):
+                title = words.split(record.english_title or record.title)
+                said |= {name for topic in topics_in(title, index) for name in topic.names}
+    distinct = {topic.names: topic for topic in query.topics if said.isdisjoint(topic.names)}
+    query.topics = list(distinct.values())[:MAX_TOPICS]
+    return query
+
+
+def read_level(text: str) -> str | None:
+    levels = (lv for lv, said in LEVEL_WORDS.items() if re.search(rf"\b({said})\b", text.lower()))
+    return next(levels, None)
+
+
+def take_exams(text: str, index: Index) -> tuple[list[str], str]:
+    """The exam codes in `text`, however they are spelled, and the rest of it."""
+    codes: list[str] = []
+
+    def take(match: re.Match[str]) -> str:
+        code = f"{match[1].upper()}-{match[3]}"
+        known = code in index.exams or names.retirement(code) or names.related_exams(code)
+        # "MS 365" and "AI 101" look like codes.
+        likely = match[1].upper() in _EXAM_SERIES and match[3] not in ("365", "101")
+        if not known and not (likely and (len(match[3]) == 3 or match[2] == "-")):
+            return match[0]
+        codes.append(code)
+        return " "
+
+    rest = _EXAM.sub(take, text)
+    return list(dict.fromkeys(codes)), rest
+
+
+def product_topic(text: str, index: Index) -> Topic | None:
+    name = index.taxonomy.product_name(text)
+    return _named(name, text, index) if name else None
+
+
+def topics_in(asked: list[str], index: Index) -> list[Topic]:
+    return [topic for _, _, topic in spans_in(asked, index)]
+
+
+def spans_in(asked: list[str], index: Index) -> Iterator[tuple[int, int, Topic]]:
+    """Each topic and where it stands. The longest known name wins: "Power BI" is not "power"."""
+    stems = tuple(map(words.stem, asked))
+    start = 0
+    while start < len(asked):
+        for end in range(min(start + _LONGEST_NAME, len(asked)), start, -1):
+            if topic := _named(stems[start:end], " ".join(asked[start:end]), index):
+                yield start, end, topic
+                break
+        else:
+            end, word, stem = start + 1, asked[start], stems[start]
+            if words.is_cjk(word):
+                yield from ((start, end, Topic(p, ((p,),))) for p in _known_pairs(word, index))
+            elif stem not in words.FILLER and stem not in words.INTRODUCTORY:
+                yield start, end, Topic(word, ((stem,),), is_name=stem in index.proper_names)
+        start = end
+
+
+def _named(phrase: Phrase, label: str, index: Index) -> Topic | None:
+    taxonomy = index.taxonomy
+    if phrase in taxonomy.full_names:
+        others = names.synonyms("products").get(phrase) or names.synonyms("terms").get(phrase, ())
+        tags = taxonomy.full_names[phrase]
+        short = [s for s, full in taxonomy.short_names.items() if full == phrase and len(s) > 1]
+        return Topic(label, (phrase, *others, *short), frozenset(tags), is_name=True)
+    if group := names.synonyms("terms").get(phrase):
+        is_name = len(group[0]) > 1 or group[0][0] in index.proper_names
+        return Topic(label, group, is_name=is_name)
+    if len(phrase) > 1 and phrase in taxonomy.short_names:
+        return Topic(label, (phrase,), is_name=True)
+    return None
+
+
+def _known_pairs(run: str, index: Index) -> list[str]:
+    """Pairs that straddle two words are in no record. If few are known, the run is unknown."""
+    pairs = [pair for pair in words.pairs(run)[:-1] if not re.search("[\u3040-\u309f]", pair)]
+    known = [pair for pair in pairs if pair in index.frequencies]
+    return known if known and 4 * len(known) >= len(pairs) else [run]
+
+
+def _repaired(text: str, index: Index, notes: list[str]) -> list[str]:
+    asked = words.split(text)
+    unknown = [
+        start
+        for start, end, topic in spans_in(asked, index)
+        if end == start + 1 and topic.names == ((words.stem(asked[start]),),)
+        if topic.names[0][0] not in index.frequencies
+    ]
+    for at in unknown[:MAX_TOPICS]:
+        if meant := spelling.repair(asked[at], index):
+            notes.append(f"Read {asked[at]!r} as {meant!r}.")
+            asked[at] = meant
+    return asked

@@ -1,0 +1,170 @@
+"""Ranking: a record's score is the weighted sum of a few named signals, each from 0 to 1."""
+
+import heapq
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from coursebot.catalog import names, words
+from coursebot.catalog.build import is_introductory
+from coursebot.catalog.index import Index
+from coursebot.catalog.records import LEVELS, Record
+from coursebot.search.match import Matches
+from coursebot.search.query import Query
+
+WEIGHTS = {
+    "text": 4.0,  # the topics are in its title, summary or tags, rare ones counting most
+    "phrase": 0.6,  # ... and stand side by side as they were asked
+    "focus": 1.0,  # its title is about little else
+    "company": 1.0,  # its modules, or the paths that hold it, match too
+    "exam": 6.0,  # it prepares for the exam, early steps first
+    "product": 1.2,
+    "start": 1.5,  # it opens the training that a mentor starts this subject or role on
+    "first step": 0.8,  # an introduction, for a broad or beginner's question
+    "level": 0.5,
+    "role": 0.4,
+    "path": 0.3,  # a path is more of an answer than a module
+    "popular": 1.0,
+    "classroom": -0.8,  # written for teachers, and none is asking
+}
+_SHORTLIST = 120
+_TEACHING = frozenset(words.stems("teacher educator classroom school education student pupil"))
+
+
+@dataclass(frozen=True)
+class Scored:
+    record: Record
+    signals: dict[str, float]  # already weighted
+
+    @property
+    def score(self) -> float:
+        return sum(self.signals.values())
+
+
+class Ranker:
+    def __init__(self, query: Query, matches: Matches, index: Index) -> None:
+        self.query, self.matches, self.index = query, matches, index
+        self.in_product: set[int] = set()
+        self._product_in_title: set[int] = set()
+        if product := query.product:
+            tags = index.taxonomy.with_children(set(product.products))
+            self._product_in_title = index.matching("title", product.names)
+            self.in_product = index.tagged("product", tags) | self._product_in_title
+            self.in_product |= set() if tags else index.matching("summary", product.names)
+        self.in_exam = index.tagged("exam", query.exams)
+        self.in_role = index.tagged("role", query.role_ids)
+        self._in_level = index.tagged("level", filter(None, [query.level]))
+        self._asked = {word for topic in query.subjects for name in topic.names for word in name}
+        self._is_broad = len(query.topics) <= (0 if query.product else 1) and not query.exams
+        self._starts, self._start_strength = self._starting_exams()
+        self._in_start = index.tagged("exam", self._starts)
+        self._teaching = bool(_TEACHING & self._asked) or any("educator" in r for r in query.role_ids)
+        self._best_text = max(matches.text.values(), default=1.0)
+
+    def rank(self, allowed: Callable[[int], bool]) -> list[Scored]:
+        shortlist = heapq.nlargest(_SHORTLIST, filter(allowed, self.candidates()), key=self._rough)
+        scored = map(self._score, shortlist, self.index.at(shortlist))
+        return sorted(scored, key=lambda each: (each.record.retired, -each.score, each.record.uid))
+
+    def candidates(self) -> list[int]:
+        if self.query.exams:
+            return sorted(self.in_exam)
+        if self.query.topics:
+            coverage = self.matches.coverage
+            floor = 0.4 * max(coverage.values(), default=0)
+            return [number for number, share in coverage.items() if share >= floor]
+        if self.query.product:
+            return sorted(self.in_product | (self._in_start if self._start_strength == 1 else set()))
+        return list(range(len(self.index.briefs)))
+
+    def _rough(self, number: int) -> float:
+        """A quick estimate of the score, from sets alone."""
+        return (
+            WEIGHTS["text"] * self.matches.text.get(number, 0)
+            + WEIGHTS["product"] * (number in self.in_product)
+            + 0.5 * (number in self._product_in_title)
+            + 0.5 * (number in self._in_start)
+            + WEIGHTS["level"] * (number in self._in_level)
+            + WEIGHTS["role"] * (number in self.in_role)
+            + self.index.briefs[number].appeal
+        )
+
+    def _score(self, number: int, record: Record) -> Scored:
+        query = self.query
+        wants_first_step = query.level in (None, "beginner") and not query.exams
+        eagerness = 1 if self._is_broad or query.introductory else 0.4 if query.level else 0.15
+        values = {
+            "text": self.matches.text.get(number, 0),
+            "phrase": self.matches.phrases.get(number, 0),
+            "focus": 0 if query.exams else self._focus(record),
+            "company": self._company(record),
+            "exam": _preparation(record, query.exams, fade=0.02),
+            "product": (number in self.in_product) * 0.75 + (number in self._product_in_title) * 0.25,
+            "start": wants_first_step * self._start_strength * _preparation(record, self._starts, 0.3),
+            "first step": wants_first_step * eagerness * _first_step(record),
+            "level": _level_fit(record, query.level),
+            "role": number in self.in_role,
+            "path": (record.kind == "path") * (2 if self._is_broad else 1),
+            "popular": 0.5 if record.popularity is None or query.exams else record.popularity,
+            "classroom": not self._teaching and _is_for_teachers(record),
+        }
+        return Scored(record, {name: WEIGHTS[name] * value for name, value in values.items() if value})
+
+    def _focus(self, record: Record) -> float:
+        best = 0.0
+        for title in filter(None, (record.title, record.english_title)):
+            rarities = {
+                word: self.index.rarity(self.index.frequencies.get(word, 0))
+                for word in subject_words(title)
+            }
+            asked = sum(rarity for word, rarity in rarities.items() if word in self._asked)
+            best = max(best, asked / (sum(rarities.values()) or 1))
+        return best
+
+    def _company(self, record: Record) -> float:
+        numbers = filter(None, map(self.index.numbers.get, record.parts or record.paths))
+        texts = [self.matches.text.get(number, 0) / self._best_text for number in numbers]
+        if not texts:
+            return self.matches.text.get(self.index.numbers[record.uid], 0) / self._best_text / 2
+        return (max(texts) + sum(texts) / len(texts)) / 2 if record.parts else max(texts) * 0.8
+
+    def _starting_exams(self) -> tuple[list[str], float]:
+        """A subject's starting exams count in full when it is all that was asked; a role's less."""
+        starts, query = names.starts(), self.query
+        if self._is_broad or len(query.topics) == 1:
+            for subject in query.subjects[:1]:
+                if known := next((name for name in subject.names if name in starts), None):
+                    return starts[known], 1
+        role = words.stems(query.role or "")
+        return starts.get(role, []), 0.8 if self._is_broad else 0.3
+
+
+@lru_cache(maxsize=5000)
+def subject_words(title: str) -> frozenset[str]:
+    plain = words.FILLER | words.INTRODUCTORY | words.TITLE_VERBS
+    return frozenset(words.stems(title)) - plain
+
+
+def _preparation(record: Record, exams: list[str], fade: float) -> float:
+    """Paths in their order, with the course and the credential just after the first few."""
+    links = [record.exams[code] for code in exams if code in record.exams]
+    if record.kind in ("course", "credential"):
+        return 0.88 if links else 0
+    return max((surely / (1 + fade * min(step, 12)) for surely, step in links), default=0)
+
+
+def _first_step(record: Record) -> float:
+    return 0.7 * is_introductory(record) + 0.3 * ("beginner" in record.levels)
+
+
+def _level_fit(record: Record, level: str | None) -> float:
+    if level is None or not record.levels:
+        return 0
+    distance = min(abs(LEVELS.index(level) - LEVELS.index(own)) for own in record.levels)
+    # Harder material is scarce, so a wish for it has to weigh more to be heard.
+    return (1 - distance) * (1 if level == "beginner" else 2)
+
+
+def _is_for_teachers(record: Record) -> bool:
+    teaching = [role for role in record.roles if "educator" in role or role == "school-leader"]
+    return bool(teaching) and 3 * len(teaching) >= len(record.roles)

@@ -70,6 +70,11 @@ class Taxonomy:
                 return name
         return self.short_names.get(words) or self.short_names.get(bare)
 
+    def named_in(self, title: str) -> list[Phrase]:
+        words = stems(title)
+        spans = (words[start : start + size] for start in range(len(words)) for size in (1, 2, 3, 4))
+        return [span for span in spans if span in self.full_names]
+
     def with_children(self, tags: set[str]) -> set[str]:
         return tags | {child for child, family in self.parents.items() if family in tags}
 

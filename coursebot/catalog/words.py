@@ -16,6 +16,7 @@ _SYMBOLS = (  # names that punctuation alone tells apart
     (".net", re.compile(r"\basp\.net\b"), "aspnet"),
     (".net", re.compile(r"\.net(?![a-z])"), " dotnet "),
     (".js", re.compile(r"\b(node|next|nest|nuxt)\.js\b"), r"\1js"),
+    (".js", re.compile(r"(?<=[a-z])\.js\b"), ""),
     ("-", re.compile(r"(?<![a-z0-9])([a-z]{2})-(\d{3,4})(?:t\d\d)?(?![a-z0-9])"), r"\1\2"),
 )
 # Stemming would turn these names into everyday words.
@@ -67,5 +68,8 @@ INTRODUCTORY = frozenset(
     stems("""introduction intro introduce introductory fundamentals foundations basics beginner
     overview get started first steps take essentials 101 what""")
 )
-# Verbs that open a title without narrowing it.
-TITLE_VERBS = frozenset(stems("describe explore understand discover examine work concepts core"))
+# Words that nearly any title could hold: they hardly narrow a subject.
+GENERAL = frozenset(
+    stems("""describe explore understand discover examine work concepts core build create make write
+    set up configure implement manage run add""")
+)

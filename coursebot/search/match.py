@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from coursebot.catalog.index import Index
+from coursebot.catalog.words import GENERAL
 from coursebot.search.query import Topic
 
 # How sure a word in each field makes us that the record is about it.
 FIELD_EVIDENCE = {"title": 0.7, "summary": 0.4, "tags": 0.25, "slug": 0.25, "context": 0.2}
+_GENERAL_WORD = 0.3
 _ENOUGH = 0.6
 _ENOUGH_WITH_A_NAME = 0.3
 
@@ -23,8 +25,11 @@ class Matches:
 
 
 def match(topics: list[Topic], index: Index, *, product_named: bool) -> Matches:
-    evidence = [_evidence(topic, index) for topic in topics]
-    weights = [index.rarity(len(found)) for found in evidence]
+    evidence = [evidence_for(topic, index) for topic in topics]
+    weights = [
+        index.rarity(len(found)) * (_GENERAL_WORD if topic.names[0][0] in GENERAL else 1)
+        for topic, found in zip(topics, evidence, strict=True)
+    ]
     known_weight = sum(w for w, found in zip(weights, evidence, strict=True) if found)
     text: dict[int, float] = defaultdict(float)
     coverage: dict[int, float] = defaultdict(float)
@@ -48,7 +53,8 @@ def match(topics: list[Topic], index: Index, *, product_named: bool) -> Matches:
     return Matches(dict(text), dict(coverage), dict(phrases), unknown, fits)
 
 
-def _evidence(topic: Topic, index: Index) -> dict[int, float]:
+def evidence_for(topic: Topic, index: Index) -> dict[int, float]:
+    """How sure we are that each record is about the topic."""
     doubt: dict[int, float] = {}
     for field, sureness in FIELD_EVIDENCE.items():
         found = index.matching(field, topic.names)

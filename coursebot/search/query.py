@@ -123,8 +123,12 @@ def take_exams(text: str, index: Index) -> tuple[list[str], str]:
 
 
 def product_topic(text: str, index: Index) -> Topic | None:
-    name = index.taxonomy.product_name(text)
-    return _named(name, text, index) if name else None
+    if name := index.taxonomy.product_name(text):
+        return _named(name, text, index)
+    # "Azure SQL" is no product itself, but it starts the names of several.
+    start, full_names = words.stems(text), index.taxonomy.full_names
+    tags = {tag for name in full_names if name[: len(start)] == start for tag in full_names[name]}
+    return Topic(text, (start,), frozenset(tags), is_name=True) if tags and len(start) > 1 else None
 
 
 def topics_in(asked: list[str], index: Index) -> list[Topic]:

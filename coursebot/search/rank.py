@@ -9,25 +9,27 @@ from coursebot.catalog import names, words
 from coursebot.catalog.build import is_introductory
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import LEVELS, Record
-from coursebot.search.match import Matches
+from coursebot.search.match import Matches, evidence_for
 from coursebot.search.query import Query
 
 WEIGHTS = {
-    "text": 4.0,  # the topics are in its title, summary or tags, rare ones counting most
+    "text": 3.0,  # the topics are in its title, summary or tags, rare ones counting most
     "phrase": 0.6,  # ... and stand side by side as they were asked
     "focus": 1.0,  # its title is about little else
     "company": 1.0,  # its modules, or the paths that hold it, match too
     "exam": 6.0,  # it prepares for the exam, early steps first
-    "product": 1.2,
+    "product": 2.0,  # it is tagged with the product or, better, named after it
+    "other product": -0.7,  # its title names a product that nobody asked for
     "start": 1.5,  # it opens the training that a mentor starts this subject or role on
-    "first step": 0.8,  # an introduction, for a broad or beginner's question
+    "first step": 1.0,  # an introduction, for a broad or beginner's question
     "level": 0.5,
-    "role": 0.4,
+    "role": 0.8,  # it is for the role, which says more the fewer records are
     "path": 0.3,  # a path is more of an answer than a module
     "popular": 1.0,
     "classroom": -0.8,  # written for teachers, and none is asking
 }
 _SHORTLIST = 120
+_BRANDS = frozenset(words.stems("Microsoft Azure"))
 _TEACHING = frozenset(words.stems("teacher educator classroom school education student pupil"))
 
 
@@ -45,12 +47,15 @@ class Ranker:
     def __init__(self, query: Query, matches: Matches, index: Index) -> None:
         self.query, self.matches, self.index = query, matches, index
         self.in_product: set[int] = set()
-        self._product_in_title: set[int] = set()
+        self._about_product: dict[int, float] = {}
         if product := query.product:
+            self._about_product = evidence_for(product, index)
             tags = index.taxonomy.with_children(set(product.products))
-            self._product_in_title = index.matching("title", product.names)
-            self.in_product = index.tagged("product", tags) | self._product_in_title
-            self.in_product |= set() if tags else index.matching("summary", product.names)
+            self.in_product = index.tagged("product", tags)
+            self.in_product |= index.matching("title" if tags else "title summary", product.names)
+            if tags and len(name := product.names[0]) > 1:
+                # Tags are patchy, and a title on "Azure Blob storage" is on Azure Storage.
+                self.in_product |= set.intersection(*(index.matching("title", [(w,)]) for w in name))
         self.in_exam = index.tagged("exam", query.exams)
         self.in_role = index.tagged("role", query.role_ids)
         self._in_level = index.tagged("level", filter(None, [query.level]))
@@ -59,7 +64,9 @@ class Ranker:
         self._starts, self._start_strength = self._starting_exams()
         self._in_start = index.tagged("exam", self._starts)
         self._teaching = bool(_TEACHING & self._asked) or any("educator" in r for r in query.role_ids)
-        self._best_text = max(matches.text.values(), default=1.0)
+        # No record holds all of a long query, so matches are measured against the best one.
+        best = max(matches.text.values(), default=1.0)
+        self._text = {number: value / best for number, value in matches.text.items()}
 
     def rank(self, allowed: Callable[[int], bool]) -> list[Scored]:
         shortlist = heapq.nlargest(_SHORTLIST, filter(allowed, self.candidates()), key=self._rough)
@@ -71,8 +78,8 @@ class Ranker:
             return sorted(self.in_exam)
         if self.query.topics:
             coverage = self.matches.coverage
-            floor = 0.4 * max(coverage.values(), default=0)
-            return [number for number, share in coverage.items() if share >= floor]
+            floor = 0.3 * max(coverage.values(), default=0)
+            return [n for n, share in coverage.items() if share >= floor or n in self.in_product]
         if self.query.product:
             return sorted(self.in_product | (self._in_start if self._start_strength == 1 else set()))
         return list(range(len(self.index.briefs)))
@@ -80,9 +87,8 @@ class Ranker:
     def _rough(self, number: int) -> float:
         """A quick estimate of the score, from sets alone."""
         return (
-            WEIGHTS["text"] * self.matches.text.get(number, 0)
-            + WEIGHTS["product"] * (number in self.in_product)
-            + 0.5 * (number in self._product_in_title)
+            WEIGHTS["text"] * self._text.get(number, 0)
+            + WEIGHTS["product"] * self._product_fit(number)
             + 0.5 * (number in self._in_start)
             + WEIGHTS["level"] * (number in self._in_level)
             + WEIGHTS["role"] * (number in self.in_role)
@@ -93,22 +99,35 @@ class Ranker:
         query = self.query
         wants_first_step = query.level in (None, "beginner") and not query.exams
         eagerness = 1 if self._is_broad or query.introductory else 0.4 if query.level else 0.15
+        focus = 0 if query.exams else self._focus(record)
         values = {
-            "text": self.matches.text.get(number, 0),
+            "text": self._text.get(number, 0),
             "phrase": self.matches.phrases.get(number, 0),
-            "focus": 0 if query.exams else self._focus(record),
+            "focus": focus,
             "company": self._company(record),
             "exam": _preparation(record, query.exams, fade=0.02),
-            "product": (number in self.in_product) * 0.75 + (number in self._product_in_title) * 0.25,
+            "product": self._product_fit(number),
+            "other product": self._names_other_product(record) * (1 if query.product else 0.5),
             "start": wants_first_step * self._start_strength * _preparation(record, self._starts, 0.3),
-            "first step": wants_first_step * eagerness * _first_step(record),
+            "first step": wants_first_step * eagerness * _first_step(record) * (0.5 + focus / 2),
             "level": _level_fit(record, query.level),
-            "role": number in self.in_role,
+            "role": (number in self.in_role) * min(1, self.index.rarity(len(self.in_role)) / 3),
             "path": (record.kind == "path") * (2 if self._is_broad else 1),
             "popular": 0.5 if record.popularity is None or query.exams else record.popularity,
             "classroom": not self._teaching and _is_for_teachers(record),
         }
         return Scored(record, {name: WEIGHTS[name] * value for name, value in values.items() if value})
+
+    def _product_fit(self, number: int) -> float:
+        """With a topic, being in the product is what counts; without, being about it."""
+        share = 0.7 if self.query.topics else 0.3
+        return share * (number in self.in_product) + (1 - share) * self._about_product.get(number, 0)
+
+    def _names_other_product(self, record: Record) -> bool:
+        taxonomy = self.index.taxonomy
+        named = taxonomy.named_in(record.english_title or record.title)
+        unasked = any(set(name) - self._asked - _BRANDS for name in named)
+        return unasked and bool(self.query.subjects) and not self.query.exams
 
     def _focus(self, record: Record) -> float:
         best = 0.0
@@ -123,9 +142,9 @@ class Ranker:
 
     def _company(self, record: Record) -> float:
         numbers = filter(None, map(self.index.numbers.get, record.parts or record.paths))
-        texts = [self.matches.text.get(number, 0) / self._best_text for number in numbers]
+        texts = [self._text.get(number, 0) for number in numbers]
         if not texts:
-            return self.matches.text.get(self.index.numbers[record.uid], 0) / self._best_text / 2
+            return self._text.get(self.index.numbers[record.uid], 0) / 2
         return (max(texts) + sum(texts) / len(texts)) / 2 if record.parts else max(texts) * 0.8
 
     def _starting_exams(self) -> tuple[list[str], float]:
@@ -136,12 +155,12 @@ class Ranker:
                 if known := next((name for name in subject.names if name in starts), None):
                     return starts[known], 1
         role = words.stems(query.role or "")
-        return starts.get(role, []), 0.8 if self._is_broad else 0.3
+        return starts.get(role, []), 0.8 if self._is_broad else 0.5
 
 
 @lru_cache(maxsize=5000)
 def subject_words(title: str) -> frozenset[str]:
-    plain = words.FILLER | words.INTRODUCTORY | words.TITLE_VERBS
+    plain = words.FILLER | words.INTRODUCTORY | words.GENERAL
     return frozenset(words.stems(title)) - plain
 
 

@@ -84,6 +84,7 @@ class Index:
     def at(self, numbers: Iterable[int]) -> list[Record]:
         return self.get_all(self.briefs[number].uid for number in numbers)
 
+    @cached_property
     def labels(self) -> list[tuple[str, str, str]]:
         """Each record's uid, page key and title."""
         return self._db.execute("SELECT uid, page, title FROM records").fetchall()

@@ -49,7 +49,8 @@ class Taxonomy:
 
     @cached_property
     def _by_id(self) -> dict[Phrase, str]:
-        return {stems(tag): tag for tag in self.products}
+        """Some ids have no name, and some start with an old brand: mem-intune."""
+        return {stems(tag)[skip:]: tag for skip in (1, 0) for tag in self.products}
 
     @cached_property
     def short_names(self) -> dict[Phrase, Phrase]:

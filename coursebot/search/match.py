@@ -17,7 +17,7 @@ _ENOUGH_WITH_A_NAME = 0.3
 
 @dataclass
 class Matches:
-    text: dict[int, float]  # 0 to 1: the evidence for each topic, weighted by its rarity
+    text: dict[int, float]  # the evidence for each topic, weighted by its rarity
     coverage: dict[int, float]  # 0 to 1: the weighted share of the topics that are there at all
     phrases: dict[int, float]  # 0 to 1: the share of neighbouring topics that stand together
     unknown: list[Topic]  # in no record
@@ -31,11 +31,12 @@ def match(topics: list[Topic], index: Index, *, product_named: bool) -> Matches:
         for topic, found in zip(topics, evidence, strict=True)
     ]
     known_weight = sum(w for w, found in zip(weights, evidence, strict=True) if found)
+    emphasis = [w * _topicality(found) for w, found in zip(weights, evidence, strict=True)]
     text: dict[int, float] = defaultdict(float)
     coverage: dict[int, float] = defaultdict(float)
-    for weight, found in zip(weights, evidence, strict=True):
+    for weight, stress, found in zip(weights, emphasis, evidence, strict=True):
         for number, sureness in found.items():
-            text[number] += sureness * weight / known_weight
+            text[number] += sureness * stress
             coverage[number] += weight / known_weight
 
     phrases: dict[int, float] = defaultdict(float)
@@ -53,6 +54,12 @@ def match(topics: list[Topic], index: Index, *, product_named: bool) -> Matches:
     return Matches(dict(text), dict(coverage), dict(phrases), unknown, fits)
 
 
+def _topicality(evidence: dict[int, float]) -> float:
+    """A subject gets into titles. A word that stays in summaries ("safely") is only rare."""
+    in_titles = sum(sureness >= FIELD_EVIDENCE["title"] for sureness in evidence.values())
+    return min(1, 0.5 + 4 * in_titles / (len(evidence) or 1))
+
+
 def evidence_for(topic: Topic, index: Index) -> dict[int, float]:
     """How sure we are that each record is about the topic."""
     doubt: dict[int, float] = {}
@@ -62,4 +69,4 @@ def evidence_for(topic: Topic, index: Index) -> dict[int, float]:
             found |= index.tagged("product", index.taxonomy.with_children(set(topic.products)))
         for number in found:
             doubt[number] = doubt.get(number, 1.0) * (1 - sureness)
-    return {number: 1 - left for number, left in doubt.items()}
+    return {number: round(1 - left, 3) for number, left in doubt.items()}

@@ -18,7 +18,7 @@ WEIGHTS = {
     "focus": 1.0,  # its title is about little else
     "company": 1.0,  # its modules, or the paths that hold it, match too
     "exam": 6.0,  # it prepares for the exam, early steps first
-    "product": 2.0,  # it is tagged with the product or, better, named after it
+    "product": 2.5,  # it is tagged with the product or, better, named after it
     "other product": -0.7,  # its title names a product that nobody asked for
     "start": 1.5,  # it opens the training that a mentor starts this subject or role on
     "first step": 1.0,  # an introduction, for a broad or beginner's question
@@ -47,10 +47,11 @@ class Ranker:
     def __init__(self, query: Query, matches: Matches, index: Index) -> None:
         self.query, self.matches, self.index = query, matches, index
         self.in_product: set[int] = set()
+        self._product_tags: set[str] = set()
         self._about_product: dict[int, float] = {}
         if product := query.product:
             self._about_product = evidence_for(product, index)
-            tags = index.taxonomy.with_children(set(product.products))
+            tags = self._product_tags = index.taxonomy.with_children(set(product.products))
             self.in_product = index.tagged("product", tags)
             self.in_product |= index.matching("title" if tags else "title summary", product.names)
             if tags and len(name := product.names[0]) > 1:
@@ -126,7 +127,10 @@ class Ranker:
     def _names_other_product(self, record: Record) -> bool:
         taxonomy = self.index.taxonomy
         named = taxonomy.named_in(record.english_title or record.title)
-        unasked = any(set(name) - self._asked - _BRANDS for name in named)
+        unasked = any(
+            set(name) - self._asked - _BRANDS and not taxonomy.full_names[name] & self._product_tags
+            for name in named
+        )
         return unasked and bool(self.query.subjects) and not self.query.exams
 
     def _focus(self, record: Record) -> float:

@@ -60,7 +60,7 @@ def find(search: Search, index: Index) -> Results:
     level = search.level or search.usual_level
     query = understand(index, search.query, search.product, search.role, level)
     results, notes = Results(search, query, index.source), query.notes
-    _resolve_exams(query, index)
+    resolve_exams(query, index)
     matches = match(query.topics, index, product_named=query.product is not None)
     ranker = Ranker(query, matches, index)
     if query.topics and not query.exams and not matches.fits or not ranker.candidates():
@@ -98,7 +98,7 @@ def is_finished(record: Record, finished: Collection[str]) -> bool:
     return record.uid in finished
 
 
-def _resolve_exams(query: Query, index: Index) -> None:
+def resolve_exams(query: Query, index: Index) -> None:
     """Note retirements, and let a neighbouring exam stand in for one with no training."""
     searched = []
     for code in query.exams:

@@ -1,0 +1,73 @@
+"""Finding the one record that a uid, title, pasted URL or exam code refers to."""
+
+from collections.abc import Collection
+
+from coursebot.catalog.index import Index
+from coursebot.catalog.records import Record, page_key
+from coursebot.errors import NotFound
+from coursebot.search.query import take_exams
+from coursebot.text import shorten
+
+_ALL_KINDS = ("course", "credential", "path", "module")
+_NEAREST = 5
+
+
+class NoSuchItem(NotFound):
+    def __init__(self, message: str, nearest: list[Record]) -> None:
+        listed = "".join(f"\n  {r.title} ({r.kind}): {r.uid}" for r in nearest)
+        hint = f"Use the uid of one of the nearest matches:{listed}"
+        super().__init__(message, hint=hint if nearest else "Find it with coursebot search.")
+        self.nearest = nearest
+
+
+def resolve(ref: str, index: Index, kinds: Collection[str] = _ALL_KINDS) -> Record:
+    named = exact_matches(ref, index) or _for_exam(ref, index)
+    found = [record for record in named if record.kind in kinds]
+    if len(found) == 1:
+        return found[0]
+    shown = repr(shorten(ref, 200))
+    if found:
+        raise NoSuchItem(f"{shown} could mean {len(found)} items.", found[: 2 * _NEAREST])
+    what = "Nothing" if kinds == _ALL_KINDS else f"No {' or '.join(kinds)}"
+    nearest = [record for record in _nearest(ref, index) if record.kind in kinds]
+    raise NoSuchItem(f"{what} in the catalog is called {shown}.", nearest[:_NEAREST])
+
+
+def exact_matches(ref: str, index: Index) -> list[Record]:
+    ref = ref.strip(" <>\"'“”‘’")
+    if record := index.get(ref):
+        return [record]
+    plain, page = _plain(ref), page_key(ref.rstrip(".,)"))
+    return index.get_all(
+        uid for uid, its_page, title in index.labels if page == its_page or plain in (uid.lower(), _plain(title))
+    )
+
+
+def _for_exam(ref: str, index: Index) -> list[Record]:
+    """An exam's course, which has its study guide; else its credential; else its paths."""
+    codes, rest = take_exams(page_key(ref).rpartition("/")[2], index)
+    if len(codes) != 1 or rest.replace("exam", "").strip(" .\"'"):
+        return []
+    records = sorted(index.at(index.tagged("exam", codes)), key=lambda r: (r.exams[codes[0]][1], r.uid))
+    for kind in _ALL_KINDS:
+        if found := [record for record in records if record.kind == kind]:
+            return found if kind in ("path", "module") else [max(found, key=lambda r: len(r.parts))]
+    return []
+
+
+def _nearest(ref: str, index: Index) -> list[Record]:
+    from rapidfuzz import fuzz, process, utils
+
+    is_address = " " not in ref.strip() and ("/" in ref or ref.count(".") > 1)
+    wanted = page_key(ref).rpartition("/")[2] if is_address else ref
+    labels = {uid: f"{title} {uid}" if is_address else title for uid, _, title in index.labels}
+    near = process.extract(
+        wanted, labels, scorer=fuzz.token_set_ratio, processor=utils.default_process, limit=50
+    )
+    # Among titles that hold all the words, the shortest is nearest.
+    near.sort(key=lambda found: (-found[1], len(found[0])))
+    return index.get_all(uid for _, _, uid in near)
+
+
+def _plain(title: str) -> str:
+    return " ".join(title.casefold().replace("’", "'").replace("–", "-").split()).rstrip(".?")

@@ -1,0 +1,1 @@
+"""Study plans: what to take, in which week, and as a calendar."""

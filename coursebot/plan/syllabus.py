@@ -1,0 +1,96 @@
+"""What to study for a goal, in order."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from coursebot.catalog.exams import MENTIONED, expand
+from coursebot.catalog.index import Index
+from coursebot.catalog.records import Record
+from coursebot.search.lookup import exact_matches
+from coursebot.search.query import Query, take_exams
+from coursebot.search.results import Search, find, resolve_exams
+
+_NEARLY_AS_GOOD = 0.75
+
+
+@dataclass
+class Syllabus:
+    goal: str
+    items: list[Record] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, uids: Sequence[str], index: Index, what: str) -> None:
+        """Add the modules under `uids`, and own up to those that are missing."""
+        parts = list(expand(uids, index.get))
+        found = [part for part in parts if isinstance(part, Record) and _is_study(part)]
+        self.items += [record for record in found if record not in self.items]
+        if missing := sum(isinstance(part, str) for part in parts):
+            self.notes.append(
+                f"This is partial: {missing} of {missing + len(found)} entries in {what} are "
+                "missing from the catalog."
+            )
+
+
+def for_goal(goal: str, index: Index, role: str = "", level: str = "") -> Syllabus:
+    if named := exact_matches(goal, index):
+        return for_record(min(named, key=lambda record: record.kind != "path"), index)
+    if codes := take_exams(goal, index)[0]:
+        return _for_exams(codes, index)
+    return _for_topic(Search(goal, role=role, usual_level=level), index)
+
+
+def for_record(record: Record, index: Index) -> Syllabus:
+    if record.kind in ("course", "credential") and record.exams and not _resolves(record, index):
+        return _for_exams(list(record.exams)[:1], index)
+    syllabus = Syllabus(record.title)
+    if record.kind in ("course", "credential"):
+        resolve_exams(Query(exams=list(record.exams), notes=syllabus.notes), index)
+    syllabus.add([record.uid], index, f"this {record.kind}" if record.kind == "path" else "the study guide")
+    return syllabus
+
+
+def _for_exams(codes: list[str], index: Index) -> Syllabus:
+    syllabus = Syllabus(", ".join(codes))
+    query = Query(exams=codes, notes=syllabus.notes)
+    resolve_exams(query, index)
+    for code in query.exams:
+        records = sorted(index.at(index.tagged("exam", [code])), key=lambda r: (r.exams[code][1], r.uid))
+        guides = [r for r in records if r.kind in ("course", "credential") and r.parts]
+        if usable := [guide for guide in guides if _resolves(guide, index)]:
+            guide = min(usable, key=lambda record: record.kind != "course")
+            syllabus.add(guide.parts, index, f"Microsoft's study guide for {code}")
+        elif training := _training(records, code):
+            why = "None of Microsoft's study guide" if guides else "No study guide"
+            syllabus.notes.append(
+                f"{why} for {code} is in this catalog, so this is put together from the "
+                f"{training[0].kind}s that search finds for the exam. It may not cover all of it."
+            )
+            syllabus.add([record.uid for record in training], index, "those paths")
+    return syllabus
+
+
+def _for_topic(search: Search, index: Index) -> Syllabus:
+    results = find(search, index)
+    syllabus = Syllabus(search.query, notes=results.query.notes)
+    picks = [pick for pick in results.picks if pick.record.kind in ("path", "module")]
+    good = [pick.record for pick in picks if pick.score >= _NEARLY_AS_GOOD * picks[0].score]
+    if good:
+        syllabus.notes.append(f"Put together, easiest first, from: {'; '.join(r.title for r in good)}.")
+        syllabus.add([record.uid for record in good], index, "those paths")
+        syllabus.items.sort(key=lambda record: record.difficulty)
+    return syllabus
+
+
+def _training(records: Iterable[Record], code: str) -> list[Record]:
+    study = [record for record in records if record.kind in ("path", "module")]
+    paths = [record for record in study if record.kind == "path"]
+    return [path for path in paths if path.exams[code][0] >= MENTIONED] or paths or study
+
+
+def _resolves(guide: Record, index: Index) -> bool:
+    return any(isinstance(p, Record) and _is_study(p) for p in expand(guide.parts, index.get))
+
+
+def _is_study(record: Record) -> bool:
+    """A module, or a path whose modules are unknown, as on the starter list."""
+    return record.kind == "module" or (record.kind == "path" and not record.parts)

@@ -1,7 +1,7 @@
 """The course finder: the general loop, with our tools, our prompt and the learner's profile."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Generator
 from datetime import date
 
 from coursebot.catalog.library import Library
@@ -13,9 +13,9 @@ from coursebot.model.base import Model
 from coursebot.model.client import ServiceModel
 from coursebot.nomodel.rules import RuleModel
 from coursebot.profile import ProfileFile
-from coursebot.search.lookup import resolve
+from coursebot.ranking.lookup import resolve
 from coursebot.settings import Settings
-from coursebot.tools import TOOLS, Context
+from coursebot.tools import TOOLS, Context, GetCourse
 
 _PROMPT = """You help a learner choose Microsoft Learn training. Today is {today}.
 Search with a few English keywords, and answer briefly in {language}.
@@ -33,7 +33,9 @@ def open_context(
     return Context(library, notify, ProfileFile(settings.data_folder).load())
 
 
-def mark_done(ref: str, settings: Settings, context: Context, *, undo: bool) -> Record:
+def mark_done(ref: str, settings: Settings, context: Context, *, undo: bool) -> str:
+    """Mark an item finished, or take that back, and say what happened."""
+    ref = GetCourse.from_user(ref=ref).ref
     index = context.library.index()
     if index.source == "starter":
         message = "Marking progress needs the real catalog, and only the starter list is here."
@@ -45,7 +47,7 @@ def mark_done(ref: str, settings: Settings, context: Context, *, undo: bool) -> 
     context.saved = ProfileFile(settings.data_folder).update(
         lambda profile: profile.without_done(record) if undo else profile.with_done(record)
     )
-    return record
+    return f"{'Not finished' if undo else 'Finished'}: {record.title}"
 
 
 class Advisor:
@@ -57,7 +59,7 @@ class Advisor:
         self.model: Model = RuleModel(context.library.index) if rules else ServiceModel(settings)
         self._loop = Loop(self.model, TOOLS, self._instructions, context, max_rounds)
 
-    def stream(self, question: str) -> Iterator[Event]:
+    def stream(self, question: str) -> Generator[Event, None, None]:
         noted_before = dict(self.context.noted)
         try:
             yield from self._loop.stream(question)
@@ -75,4 +77,6 @@ class Advisor:
         if "language" in facts:
             language = "the profile's language, unless the learner asks for another"
         prompt = _PROMPT.format(today=date.today(), language=language)
-        return prompt + (_PROFILE.format(facts=json.dumps(facts, ensure_ascii=False)) if facts else "")
+        return prompt + (
+            _PROFILE.format(facts=json.dumps(facts, ensure_ascii=False)) if facts else ""
+        )

@@ -73,7 +73,9 @@ def _fits_schema(call: ToolCalled, tools: list[Json]) -> bool:
     definitions = (tool.get("function", tool) for tool in tools)
     schema = next((each["parameters"] for each in definitions if each["name"] == call.name), None)
     arguments = parse_arguments(call.raw_arguments)
-    return bool(schema and arguments is not None and arguments.keys() <= schema["properties"].keys())
+    return bool(
+        schema and arguments is not None and arguments.keys() <= schema["properties"].keys()
+    )
 
 
 def _is_paired(call_id: str, order: list[tuple[str, str]]) -> bool:

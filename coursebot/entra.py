@@ -37,7 +37,7 @@ def token_provider(scope: str, credential: Credential | None, key_name: str) -> 
                 access = credential.get_token(scope)
             except ImportError:
                 raise ConfigError(
-                    f"{key_name} is not set, and Entra ID sign-in needs the azure-identity package.",
+                    f"{key_name} is not set, and Entra ID sign-in needs azure-identity.",
                     hint=f'Set {key_name}, or run pip install ".[entra]" in the coursebot folder '
                     "(with pipx: pipx inject coursebot azure-identity).",
                 ) from None

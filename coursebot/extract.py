@@ -50,4 +50,6 @@ def extract(text: str, settings: Settings, notify: Callable[[Retrying], None]) -
         return Learner.model_validate_json(answer)
     except ValidationError as error:
         problem = f"The model's answer does not fit the schema: {problems(error)}."
-        raise ServiceError(problem, hint="Try again, or use a model with structured outputs.") from None
+        raise ServiceError(
+            problem, hint="Try again, or use a model with structured outputs."
+        ) from None

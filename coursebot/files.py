@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+NO_ROOM = "Free some space there, or set COURSEBOT_HOME to a folder that you can write to."
+
 
 def open_private(path: Path, flags: int) -> int:
     """Open a file that only its owner can read, whether or not it existed."""

@@ -118,7 +118,9 @@ class Loop:
             yield from map(AnswerLine, links.guard(rest, turn.links).split("\n"))
 
         turn.replies.append(reply)
-        yield ModelResponded(self.model.to_wire(reply.items), reply.input_tokens, reply.output_tokens)
+        yield ModelResponded(
+            self.model.to_wire(reply.items), reply.input_tokens, reply.output_tokens
+        )
         return reply
 
     def _answer_calls(
@@ -160,7 +162,9 @@ class Loop:
 
     def _finish(self, question: str, turn: _Turn, reply: Reply) -> Answered:
         if not reply.text.strip():
-            problem = "kept calling tools and gave no answer" if reply.calls else "gave an empty answer"
+            problem = (
+                "kept calling tools and gave no answer" if reply.calls else "gave an empty answer"
+            )
             raise ServiceError(f"The model {problem}.", hint="Try again, or try another model.")
         if reply.calls:  # never run, so they cannot stay in the history
             turn.items += [i for i in without_reasoning(reply.items) if i["type"] == "message"]

@@ -9,9 +9,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from coursebot.catalog.records import Record
 from coursebot.errors import ConfigError, UsageError
-from coursebot.files import read_text, replace_file
+from coursebot.files import NO_ROOM, read_text, replace_file
+from coursebot.ranking.query import read_level
 from coursebot.schema import problems
-from coursebot.search.query import read_level
 from coursebot.text import Json, one_line
 
 VERSION = 1
@@ -124,8 +124,7 @@ class ProfileFile:
             message = "Another coursebot has been writing the profile for a long time."
             raise ConfigError(message, hint="Close it, and try again.") from None
         except OSError as error:
-            hint = "Free some space there, or set COURSEBOT_HOME to a folder that you can write to."
-            raise ConfigError(f"Cannot save {self.path}: {error.strerror}.", hint=hint) from None
+            raise ConfigError(f"Cannot save {self.path}: {error.strerror}.", hint=NO_ROOM) from None
         return profile
 
     def _damaged(self, cause: str) -> ConfigError:

@@ -11,9 +11,9 @@ from coursebot.errors import UsageError
 from coursebot.events import Notify, Ranked
 from coursebot.plan import schedule, syllabus
 from coursebot.profile import Fact, Level, Profile
+from coursebot.ranking.lookup import NoSuchItem, resolve
+from coursebot.ranking.results import Search, find
 from coursebot.schema import problems
-from coursebot.search.lookup import NoSuchItem, resolve
-from coursebot.search.results import Search, find
 from coursebot.text import Json, one_line
 from coursebot.tool import Tool
 
@@ -57,14 +57,15 @@ class LearnTool(Tool):
 
 
 class SearchCourses(LearnTool):
-    """Search Microsoft Learn training, best first. Use null for whatever the learner did not say."""
+    """Search Microsoft Learn training, best first. Use null for what the learner did not say."""
 
     query: Words | None = Field(None, description="A few English topic keywords, or an exam code")
     role: Words | None = Field(None, description="Job role, such as student or data analyst")
     product: Words | None = Field(None, description="Microsoft product, such as Azure or Power BI")
     level: Words | None = Field(None, description="beginner, intermediate or advanced")
     kind: Literal["module", "path", "course", "credential"] | None = Field(
-        None, description="Only if asked for. A path is a series of modules; a course is instructor-led"
+        None,
+        description="Only if asked for. A path is a series of modules; a course is instructor-led",
     )
     max_minutes: int | None = Field(None, gt=0, description="Longest acceptable study time")
     exclude: Words | None = Field(None, description="A topic or product to leave out")
@@ -112,14 +113,16 @@ class GetCourse(LearnTool):
         short = dict(result)
         for name in result.keys() & {"modules", "paths"}:
             shown = result[name][:_MODULES_FOR_MODEL]
-            short[name] = [{key: part[key] for key in ("title", "url", "minutes")} for part in shown]
+            short[name] = [
+                {key: part[key] for key in ("title", "url", "minutes")} for part in shown
+            ]
             if more := len(result[name]) - len(shown):
                 short["notes"] = [*short["notes"], f"{more} more {name} are not listed."]
         return short
 
 
 class MakeStudyPlan(LearnTool):
-    """Make a week-by-week study plan. It does all the arithmetic; the learner is shown it in full."""
+    """Make a week-by-week study plan. It does the arithmetic, and shows the learner all of it."""
 
     goal: Words = Field(description="An exam code, a path's uid or title, or a topic in English")
     hours_per_week: float | None = Field(None, gt=0, le=schedule.HOURS_IN_A_WEEK)

@@ -40,14 +40,18 @@ def build_index(snapshot: Snapshot) -> bytes:
     for number, (uid, record) in enumerate(records.items()):
         page = page_key(record.url)
         body = json.dumps(vars(record), ensure_ascii=False, separators=(",", ":"))
-        rows.append((number, uid, page, record.title, record.kind, record.minutes, appeal(record), body))
+        rows.append(
+            (number, uid, page, record.title, record.kind, record.minutes, appeal(record), body)
+        )
         neighbours = (titles[other] for other in (*record.parts, *record.paths) if other in titles)
         texts.append(
             (
                 number,
                 titles[uid],
                 _indexed(record.summary, record.english_summary),
-                _GAP.join([*map(products.__getitem__, record.products), _indexed(*record.subjects)]),
+                _GAP.join(
+                    [*map(products.__getitem__, record.products), _indexed(*record.subjects)]
+                ),
                 _indexed(page.rpartition("/")[2]),
                 _GAP.join(neighbours),
             )
@@ -69,11 +73,15 @@ def build_index(snapshot: Snapshot) -> bytes:
     with closing(sqlite3.connect(":memory:")) as db:
         db.executescript(_SCHEMA)
         db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-        db.executemany(f"INSERT INTO text (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?)", texts)
+        db.executemany(
+            f"INSERT INTO text (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?)", texts
+        )
         db.executemany("INSERT INTO tags VALUES (?, ?)", tags)
         db.execute("INSERT INTO text (text) VALUES ('optimize')")
         meta["frequencies"] = dict(db.execute("SELECT term, doc FROM terms"))
-        db.executemany("INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v)) for k, v in meta.items()])
+        db.executemany(
+            "INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v)) for k, v in meta.items()]
+        )
         db.commit()
         return db.serialize()
 
@@ -92,7 +100,9 @@ def is_introductory(record: Record) -> bool:
 
 def appeal(record: Record) -> float:
     """A rough worth whatever the question, to choose which of many matches get a closer look."""
-    return (record.popularity or 0.5) + 0.4 * (record.kind == "path") + 0.4 * is_introductory(record)
+    return (
+        (record.popularity or 0.5) + 0.4 * (record.kind == "path") + 0.4 * is_introductory(record)
+    )
 
 
 def _indexed(*texts: str) -> str:
@@ -108,5 +118,7 @@ def _vocabulary(snapshot: Snapshot) -> dict[str, object]:
     spellings.update(re.findall("[a-z]+", " ".join(snapshot.products.values()).lower()))
     capitalised = Counter(map(str.lower, _CAPITALISED_MID_SENTENCE.findall(summaries)))
     lower_case = Counter(re.findall(r"\b[a-z]+", summaries))
-    proper = [w for w, times in capitalised.items() if times > 2 * lower_case[w] and in_titles[w] > 1]
+    proper = [
+        w for w, times in capitalised.items() if times > 2 * lower_case[w] and in_titles[w] > 1
+    ]
     return {"spellings": spellings, "names": sorted(set(map(words.stem, proper)))}

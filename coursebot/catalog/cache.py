@@ -34,7 +34,7 @@ class Cache:
         return _age(self._failure_mark)
 
     def open(self) -> Index | None:
-        """None if it is missing, outdated or damaged. SQLite would notice damage only mid-search."""
+        """None if it is missing, outdated or damaged, which SQLite would notice too late."""
         try:
             with self.path.open("rb") as file:
                 header = file.read(_HEADER_BYTES)

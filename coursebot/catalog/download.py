@@ -50,7 +50,9 @@ class Download:
             timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
             try:
                 target = httpx.URL(url).copy_merge_params(params) if params else url
-                request = self._client.build_request("GET", target, headers=headers, timeout=timeout)
+                request = self._client.build_request(
+                    "GET", target, headers=headers, timeout=timeout
+                )
                 return parse_reply(self._follow(request))
             except Busy as busy:
                 wait = patience.next_wait(busy)
@@ -67,7 +69,7 @@ class Download:
             raise ServiceError(f"The catalog service {problem}.", hint=_TRY_LATER)
 
     def _follow(self, request: "httpx.Request") -> bytearray:
-        """Redirects are followed within one origin. Beyond it is a sign-in page, or a token thief."""
+        """Follow redirects within one origin. Beyond it is a sign-in page, or a token thief."""
         for _ in range(_MAX_REDIRECTS + 1):
             response = self._client.send(request, stream=True)
             try:
@@ -78,7 +80,9 @@ class Download:
             finally:
                 response.close()
             if status == 429 or status >= 500:
-                raise Busy(f"The catalog service is busy or down (HTTP {status}).", response.headers)
+                raise Busy(
+                    f"The catalog service is busy or down (HTTP {status}).", response.headers
+                )
             if response.next_request is None:
                 raise Refused(status)
             if not same_origin(str(request.url), str(response.next_request.url)):
@@ -98,7 +102,9 @@ class Download:
             self._bytes += len(chunk)
             check_size(self._bytes)
             if only_reply and expected:  # counted before decompression, as the length is
-                self._notify(Progress("Downloading the catalog", response.num_bytes_downloaded, expected))
+                self._notify(
+                    Progress("Downloading the catalog", response.num_bytes_downloaded, expected)
+                )
             else:
                 self._notify(Progress("Downloading the catalog", self._bytes))
         return body

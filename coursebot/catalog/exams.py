@@ -14,7 +14,7 @@ SURE, MENTIONED, MODULE = 1.0, 0.9, 0.5
 
 
 def expand(uids: Sequence[str], find: Callable[[str], Record | None]) -> Iterator[Record | str]:
-    """A guide in order, each record before its parts, with no repeats. A dangling uid stays a str."""
+    """A guide in order, each record before its parts, once. A dangling uid stays a str."""
     seen: set[str] = set()
     waiting = list(reversed(uids))
     while waiting:

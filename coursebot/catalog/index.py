@@ -91,7 +91,9 @@ class Index:
 
     def tagged(self, facet: str, values: Iterable[str]) -> set[int]:
         tags = json.dumps([f"{facet}:{value}" for value in values])
-        return self._numbers("SELECT id FROM tags WHERE tag IN (SELECT value FROM json_each(?))", tags)
+        return self._numbers(
+            "SELECT id FROM tags WHERE tag IN (SELECT value FROM json_each(?))", tags
+        )
 
     def matching(self, fields: str, phrases: Iterable[Phrase]) -> set[int]:
         """Records with any of the phrases in any of the fields."""

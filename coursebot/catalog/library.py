@@ -11,12 +11,13 @@ from coursebot.catalog.records import Snapshot
 from coursebot.catalog.sources import SavedReply, Source, choose_sources
 from coursebot.errors import CoursebotError, ServiceError, UsageError
 from coursebot.events import CatalogRequested, Notify, Progress, Warned
+from coursebot.files import NO_ROOM
 from coursebot.settings import Settings
 from coursebot.text import count
 
 HOUR = 3600
 DAY = 24 * HOUR
-_WARN_AT_DAYS = 30
+WARN_AT_DAYS = 30
 
 
 class Library:
@@ -82,7 +83,7 @@ class Library:
         for cache in sorted(self.caches, key=lambda cache: cache.age):
             if index := cache.open():
                 self._notify(CatalogRequested(str(cache.path), "cache hit"))
-                if (days := int(cache.age // DAY)) >= _WARN_AT_DAYS and not self._saved_reply:
+                if (days := int(cache.age // DAY)) >= WARN_AT_DAYS and not self._saved_reply:
                     old = f"The catalog copy is {days} days old, so some links may be dead."
                     self._notify(Warned(f"{old} Run coursebot sync to renew it."))
                 return index
@@ -152,10 +153,9 @@ class Library:
         except OSError as error:
             cache.mark_failure()
             problem = f"Cannot save the catalog in {cache.path.parent}: {error.strerror}."
-            hint = "Free some space there, or set COURSEBOT_HOME to a folder that you can write to."
             if must_save:
-                raise ServiceError(problem, hint=hint) from None
-            self._notify(Warned(f"{problem} {hint}"))
+                raise ServiceError(problem, hint=NO_ROOM) from None
+            self._notify(Warned(f"{problem} {NO_ROOM}"))
         return Index.in_memory(content)
 
     def _age(self) -> float:

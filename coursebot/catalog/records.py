@@ -78,4 +78,6 @@ def in_locale(url: str, locale: str) -> str:
     """A Learn link that has no locale, or the default one, in the learner's."""
     if locale == "en-us":
         return url
-    return re.sub(r"^(https://learn\.microsoft\.com)(/en-us)?(?=/(training|cred))", rf"\1/{locale}", url)
+    return re.sub(
+        r"^(https://learn\.microsoft\.com)(/en-us)?(?=/(training|cred))", rf"\1/{locale}", url
+    )

@@ -20,6 +20,7 @@ _MAY_NOT_EXIST = ("courses", "applied-skills")
 
 
 class Source(Protocol):
+    name: str
     identity: str  # a cache belongs to the source that filled it
 
     def fetch(self, locale: str, notify: Notify) -> Snapshot: ...
@@ -36,11 +37,15 @@ def choose_sources(settings: Settings) -> list[Source]:
     location = settings["COURSEBOT_CATALOG_URL"]
     if "://" not in location:
         return [SavedReply(Path(location).expanduser())]
-    set_up = settings["COURSEBOT_PLATFORM_TOKEN"] or settings.credential or entra.app_is_configured()
+    set_up = (
+        settings["COURSEBOT_PLATFORM_TOKEN"] or settings.credential or entra.app_is_configured()
+    )
     return [CatalogApi(settings), *([PlatformApi(settings)] if choice == "auto" and set_up else [])]
 
 
 class CatalogApi:
+    name = "The Catalog API"
+
     def __init__(self, settings: Settings) -> None:
         self.identity = checked_url(settings, "COURSEBOT_CATALOG_URL").geturl()
         self._timeout = settings.timeout
@@ -70,6 +75,8 @@ class CatalogApi:
 
 
 class SavedReply:
+    name = "The saved reply"
+
     def __init__(self, path: Path) -> None:
         self._path = path
         if not path.is_file():
@@ -92,6 +99,8 @@ class SavedReply:
 
 
 class PlatformApi:
+    name = "The Platform API"
+
     def __init__(self, settings: Settings) -> None:
         self._endpoint = platform_endpoint(settings)
         self.identity = f"platform {self._endpoint.url}"
@@ -110,7 +119,9 @@ class PlatformApi:
                     if (pages := pages + 1) > MAX_PAGES:
                         message = f"The Platform API sent more than the limit of {MAX_PAGES} pages."
                         raise ServiceError(message, hint="Check COURSEBOT_PLATFORM_URL.")
-                    page = self._page(download, url, params, bool(params and name in _MAY_NOT_EXIST))
+                    page = self._page(
+                        download, url, params, bool(params and name in _MAY_NOT_EXIST)
+                    )
                     items += page["value"]
                     url, params = page.get("nextLink"), None  # it is to be requested unchanged
         return shapes.from_platform_api(lists, locale)
@@ -132,7 +143,9 @@ class PlatformApi:
             if refusal.status in (401, 403):
                 message = f"The Platform API refused our credentials (HTTP {refusal.status})."
                 raise ServiceError(message, hint=self._endpoint.key_hint) from None
-            refusal.hint = "Check COURSEBOT_PLATFORM_URL, COURSEBOT_PLATFORM_VERSION and the locale."
+            refusal.hint = (
+                "Check COURSEBOT_PLATFORM_URL, COURSEBOT_PLATFORM_VERSION and the locale."
+            )
             raise
         if not isinstance(page.get("value"), list):
             message = "The Platform API sent a page with no list of records."

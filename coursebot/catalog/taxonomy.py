@@ -73,7 +73,9 @@ class Taxonomy:
 
     def named_in(self, title: str) -> list[Phrase]:
         words = stems(title)
-        spans = (words[start : start + size] for start in range(len(words)) for size in (1, 2, 3, 4))
+        spans = (
+            words[start : start + size] for start in range(len(words)) for size in (1, 2, 3, 4)
+        )
         return [span for span in spans if span in self.full_names]
 
     def with_children(self, tags: set[str]) -> set[str]:
@@ -82,7 +84,9 @@ class Taxonomy:
     @cached_property
     def role_names(self) -> dict[Phrase, str]:
         """From each way to name a role to its plainest name."""
-        found = {stems(n): tag.replace("-", " ") for tag, name in self.roles.items() for n in (tag, name)}
+        found = {
+            stems(n): tag.replace("-", " ") for tag, name in self.roles.items() for n in (tag, name)
+        }
         for role, others in names.known()["roles"].items():
             found |= {stems(name): role for name in (role, *others)}
         return found

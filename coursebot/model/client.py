@@ -95,7 +95,9 @@ class ServiceModel:
         import openai
 
         theirs = self.provider != "openai" or self.endpoint.distrusted
-        unwanted = [n for n in _AMBIENT if n in os.environ and (theirs or not os.environ[n].strip())]
+        unwanted = [
+            n for n in _AMBIENT if n in os.environ and (theirs or not os.environ[n].strip())
+        ]
         hidden = {name: os.environ.pop(name) for name in unwanted}
         try:
             # The SDK's own retries are silent, and would retry an exhausted quota.
@@ -126,7 +128,9 @@ class ServiceModel:
             hint = f"Check your network and {self.endpoint.url_name}, or use --provider none."
             raise ServiceError(f"Cannot connect to {self.endpoint.url}.", hint=hint) from None
         except openai.APIStatusError as error:
-            raise failures.Rejection(error.status_code, error.body, error.response.headers) from None
+            raise failures.Rejection(
+                error.status_code, error.body, error.response.headers
+            ) from None
         except openai.APIError as error:
             raise failures.Rejection(None, error.body) from None
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):

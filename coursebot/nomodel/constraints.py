@@ -5,6 +5,9 @@ import re
 from coursebot.text import Json
 
 SHORT_MINUTES = 60
+_COUNTING = (
+    "one two three four five six seven eight nine ten fifteen twenty thirty forty sixty ninety"
+)
 _NUMBERS = {
     "half an": 0.5,
     "half a": 0.5,
@@ -12,8 +15,7 @@ _NUMBERS = {
     "a couple of": 2,
     "an": 1,
     "a": 1,
-    **{w: n for n, w in enumerate("one two three four five six seven eight nine ten".split(), 1)},
-    **{"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "sixty": 60, "ninety": 90},
+    **dict(zip(_COUNTING.split(), [*range(1, 11), 15, 20, 30, 40, 60, 90], strict=True)),
 }
 NUMBER = rf"\d{{1,5}}(?:\.\d\d?)?|\b(?:{'|'.join(_NUMBERS)})(?=[ -])"
 
@@ -28,10 +30,12 @@ _KINDS = {
     "course": r"instructor[- ]led|(?:with|by) (?:an instructor|a trainer)|live (?:class|course)",
     "path": r"(?:learning|whole|full|only|a) paths?|paths\b",
     "module": r"(?:one|single|a|only|just|short|quick) (?:\w+ )?modules?|modules only|^modules",
-    "credential": r"(?:which|what|a|only) (?:[\w-]+ ){0,2}(?:certification|credential|certificate\b(?= should))s?"
+    "credential": r"(?:which|what|a|only) (?:[\w-]+ ){0,2}(?:certification|credential)s?"
     r"|applied skills?",
 }
-_NOT_A_KIND = re.compile(r"\b(?:not|no|rather than) (?:an? )?(?:\w+[ -]){0,2}(?:path|module|course)s?\b")
+_NOT_A_KIND = re.compile(
+    r"\b(?:not|no|rather than) (?:an? )?(?:\w+[ -]){0,2}(?:path|module|course)s?\b"
+)
 _LEVELS = {
     "advanced": r"advanced(?! threat| hunting)|expert|in[- ]depth|deep dive",
     "intermediate": r"intermediate|(?:not a|no longer a|past the|beyond the) (?:beginner|basics)",
@@ -41,11 +45,12 @@ _LEVELS = {
     r"|principiantes?|desde cero|iniciantes?|débutante?s?|anfänger|einsteiger",
 }
 _EXCLUSION = re.compile(
-    r"(?:\b(?:but not|but no|nothing (?:on|about|with|from)|without|except|excluding|exclude|avoid"
+    r"(?:\b(?:but not|but no|nothing (?:on|about|with|from)|without|except|excluding|exclude"
     r"|other than|anything but|(?:don't|do not) want|not interested in)|(?:^|[,(;.] ?)(?:not|no)"
     r"|\b(?:not|no)(?= [\w#+.]+(?: [\w#+.]+)?(?: please)?\W*$))"
     r" (?:(?:any|anything|the|on|about|for|in|using|with|to use) )*"
-    r"(?P<what>[\w#+. -]{1,60}?)(?: please| stuff| content| thanks)?(?=[,;!?)]|\.(?: |$)| but | and | for |$)"
+    r"(?P<what>[\w#+. -]{1,60}?)(?: please| stuff| content| thanks)?"
+    r"(?=[,;!?)]|\.(?: |$)| but | and | for |$)"
 )
 
 

@@ -8,8 +8,8 @@ from coursebot.catalog.index import Index
 from coursebot.catalog.records import LEVELS
 from coursebot.nomodel.constraints import NUMBER, SHORT_MINUTES, read_number
 from coursebot.nomodel.reader import read_search
-from coursebot.search.lookup import exact_matches
-from coursebot.search.query import take_exams
+from coursebot.ranking.lookup import exact_matches
+from coursebot.ranking.query import take_exams
 from coursebot.text import Json
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
@@ -18,8 +18,8 @@ _POINTER = re.compile(
     r"|(?:number |#)([1-5])\b|(?:it|that|this)(?: one| path| module)?\W*$)"
 )
 _DETAILS = re.compile(
-    r"(?i)^(?:what(?:'s| is) in(?:side)?|tell me (?:more )?about|(?:details|info) (?:on|of|for|about))"
-    r" (.+?)\W*$"
+    r"(?i)^(?:what(?:'s| is) in(?:side)?|tell me (?:more )?about"
+    r"|(?:details|info) (?:on|of|for|about)) (.+?)\W*$"
 )
 _PACE = re.compile(rf"(?:at |with )?({NUMBER}) ?(?:hours?|hrs?|h) ?(?:a|per|each|every|/) ?week")
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d? [a-z]+ \d{4}|[a-z]+ \d\d?,? \d{4}"
@@ -95,7 +95,11 @@ def _plan(lower: str, index: Index, earlier: Earlier | None) -> Json | None:
     rest = _PERIOD.sub(" ", _PACE.sub(" ", lower)).strip()
     pointed = _pointed_at(rest, earlier)
     says_plan = re.search(r"\b(?:a|me|^) ?(?:\S+ )?(?:plan|schedule)\b", rest)
-    if not (pace or re.search(r"\b(study|learning) (plan|schedule)", rest) or (says_plan and (codes or pointed))):
+    if not (
+        pace
+        or re.search(r"\b(study|learning) (plan|schedule)", rest)
+        or (says_plan and (codes or pointed))
+    ):
         return None
     search = read_search(re.sub(r"\b(make|plan|schedule)\b", " ", rest), index)
     topic = " ".join(search[name] for name in ("product", "query") if name in search)

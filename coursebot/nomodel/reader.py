@@ -1,59 +1,40 @@
 """Reading an ordinary sentence as a search call."""
 
 import re
+import tomllib
+from functools import cache
 
 from coursebot.catalog import words
 from coursebot.catalog.index import Index
+from coursebot.catalog.names import DATA_FOLDER
 from coursebot.catalog.taxonomy import contains
 from coursebot.nomodel.constraints import take_constraints
-from coursebot.search import spelling
-from coursebot.search.match import evidence_for, match
-from coursebot.search.query import Topic, product_topic, take_exams, topics_in
+from coursebot.ranking import spelling
+from coursebot.ranking.match import evidence_for, match
+from coursebot.ranking.query import Topic, product_topic, take_exams, topics_in
 from coursebot.text import Json
 
 _MAX_KEYWORDS = 10
 _CHATTY_WORDS = 9
-_EVERYDAY = frozenset(
-    """able actually advice after afternoon again ago already also always between daily weekly monthly inside literally am anybody anyone anything
-    anyway appreciate appreciated aren around ask asked asking asks away back because become been
-    before begin being better bit boss both but came cannot career cheers class classes colleague
-    come company complete completely could couldn currently d day days did didn doesn doing don done
-    down dumb each else enough even evening ever every everyone everything few figure figured
-    figuring find fine finish give given go goes going bring bringing got gotten great guide had hand happen has hasn
-    have haven having he hello her here hey hi him his hope hundreds idea ideas if im instead
-    interested isn itself ive job just keep keeps kind know last later least less let level like
-    little ll look looking lot lots love lunch m many material materials may maybe might mine month
-    months more morning most much must myself never next nice no not nothing now off often ok okay
-    once one ones only other others out over own paced people person please pointers point possible
-    pretty probably put question quick quickly quite rather re really recommend recommendation
-    recommendations right said say see seems self she short brief should show since so somebody
-    someone something somewhere soon sorry sort still stuff such suggest suggestion suggestions sure
-    t tell than thank thanks them then there these they thing things think those though through time
-    tips today told tomorrow too total totally tried try trying until up us ve very was wasn way
-    week weeks well went were where whether while who whole will wish won wondering would wouldn
-    year years yes yet""".split()
-)
-# The commonest small words of Spanish, Portuguese, French, Italian, German and Dutch.
-_FOREIGN = frozenset(
-    """aprender apprendre avec como comment con curso cours corso das dans del der des die eine
-    einen el en e est estou et ich ik je kann kurs las lernen les los mit mochte para por posso pour
-    que quero quiero sobre suis um uma una und une veux voglio voor wie y zu de la le da di fur""".split()
-)
 _ASKING = re.compile(
     r"\b(?:learn|want|need|would like|'d like|'d love|looking for|how (?:do|to|can|does|should)"
     r"|recommend|teach me|something (?:on|about)|help (?:me|with)|is there|a way to|trying to)\b"
 )
 _BACKGROUND = re.compile(
     r"\b(?:(?:i|we)(?:'m|'re|'ve| am| are| have)? (?:already |only |just )?"
-    r"(?:know|passed|comfortable|familiar|good (?:at|with)|used)|(?:pretty|quite) good (?:at|with))\b(?! is)"
+    r"(?:know|passed|comfortable|familiar|good (?:at|with)|used)"
+    r"|(?:pretty|quite) good (?:at|with))\b(?! is)"
     r".*?(?=[,;]| but | and (?:i |we |now |want|need|would)| how | what |$)"
-    r"|(?:\b(?:i'm|i am|im|i work as)|^as) an? .*?(?=[,;]| and | who | but | that | looking| want| trying| how |$)"
+    r"|(?:\b(?:i'm|i am|im|i work as)|^as) an? "
+    r".*?(?=[,;]| and | who | but | that | looking| want| trying| how |$)"
 )
 _AIM = re.compile(
-    r"\b(?:become|becoming|(?:job|career|role) (?:as|in)|to work as|(?:move|switch|transition|get|break)"
-    r"(?:ing)? (?:in)?to|to be)\b(.*)"
+    r"\b(?:become|becoming|(?:job|career|role) (?:as|in)|to work as|to be"
+    r"|(?:move|switch|transition|get|break)(?:ing)? (?:in)?to)\b(.*)"
 )
-_SELF = re.compile(r"\b(?:i'm|i am|im|as|for)(?: an?)? ((?:[\w-]+ ?){1,3})|^((?:[\w-]+ ){1,3})here\b")
+_SELF = re.compile(
+    r"\b(?:i'm|i am|im|as|for)(?: an?)? ((?:[\w-]+ ?){1,3})|^((?:[\w-]+ ){1,3})here\b"
+)
 
 
 def read_search(question: str, index: Index) -> Json:
@@ -124,20 +105,30 @@ def _request(sentences: list[str], index: Index) -> str:
     return " ".join(sentences)
 
 
+@cache
+def _small_talk(language: str) -> frozenset[str]:
+    lists = tomllib.loads((DATA_FOLDER / "small-talk.toml").read_text("utf-8"))
+    return frozenset(lists[language].split())
+
+
 def _topics(text: str, index: Index) -> list[Topic]:
     topics = {topic.names: topic for topic in topics_in(words.split(text), index)}
-    return [t for t in topics.values() if t.label not in _EVERYDAY and not t.label.isdigit()]
+    return [
+        t
+        for t in topics.values()
+        if t.label not in _small_talk("english") and not t.label.isdigit()
+    ]
 
 
 def _is_foreign(said: list[str]) -> bool:
-    return len(_FOREIGN.intersection(said)) >= 2 or not all(map(str.isascii, said))
+    return len(_small_talk("foreign").intersection(said)) >= 2 or not all(map(str.isascii, said))
 
 
 def _worth_searching(topics: list[Topic], index: Index, is_foreign: bool) -> list[Topic]:
-    """Words that the catalog lacks are noise beside a clear subject; otherwise they are the subject."""
+    """Beside a clear subject, words that the catalog lacks are noise. Alone, they are it."""
     known = [topic for topic in topics if _is_known(topic, index)]
     if is_foreign:
-        known = [t for t in known if t.is_name or t.label not in _FOREIGN]
+        known = [t for t in known if t.is_name or t.label not in _small_talk("foreign")]
         # In a catalog of another language, most of the words would be known.
         readable = 2 * len(known) > len(topics) or any(topic.is_name for topic in known)
         return known if readable else []
@@ -178,7 +169,9 @@ def _is_known(topic: Topic, index: Index) -> bool:
 
 
 def _is_subject(text: str, index: Index) -> bool:
-    return any(topic.is_name for topic in _topics(text, index)) or 0 < len(_topics(text, index)) == len(text.split())
+    return any(topic.is_name for topic in _topics(text, index)) or 0 < len(
+        _topics(text, index)
+    ) == len(text.split())
 
 
 def _as_typed(labels: list[str], question: str) -> str:

@@ -18,7 +18,9 @@ def answer(tool: str, result: Json) -> str:
         lines = _search(result)
     elif tool == "get_course":
         lines = [f"{result['title']} ({facts(result)})", result["url"], result["summary"]]
-        lines += ["", "Its modules, in order:", *_listed(result["modules"])] if result["modules"] else []
+        lines += (
+            ["", "Its modules, in order:", *_listed(result["modules"])] if result["modules"] else []
+        )
         lines += ["", "It is part of:", *_listed(result["paths"])] if result["paths"] else []
     else:
         weeks = result.get("week_count") or len(result["weeks"])
@@ -26,7 +28,7 @@ def answer(tool: str, result: Json) -> str:
         total = f"{result['goal']} takes {duration(result['total_minutes'])}: {pace}."
         return total if weeks else " ".join(result["notes"])  # the table shows the notes
     notes = [f"Note: {note}" for note in result.get("notes", [])]
-    return "\n".join(lines + ([""] + notes if notes else []))
+    return "\n".join(lines + (["", *notes] if notes else []))
 
 
 def facts(course: Json) -> str:

@@ -27,7 +27,9 @@ def write_calendar(plan: Json, path: Path) -> int:
             event.add("dtstart", start)
             event.add("dtend", start + timedelta(weeks=1))
             event.add("summary", item["title"])
-            event.add("description", f"{plan['goal']}\nTime: {duration(item['minutes'])}\n{item['url']}")
+            event.add(
+                "description", f"{plan['goal']}\nTime: {duration(item['minutes'])}\n{item['url']}"
+            )
             event.add("url", item["url"])
             event.add("transp", "TRANSPARENT")
             calendar.add_component(event)

@@ -72,7 +72,8 @@ def schedule(
                 "start": (start + timedelta(weeks=number)).isoformat(),
                 "minutes": _minutes(week),
                 "items": [
-                    {"uid": r.uid, "title": r.title, "url": r.url, "minutes": r.minutes} for r in week
+                    {"uid": r.uid, "title": r.title, "url": r.url, "minutes": r.minutes}
+                    for r in week
                 ],
             }
             for number, week in enumerate(weeks)

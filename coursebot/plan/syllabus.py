@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from coursebot.catalog.exams import MENTIONED, expand
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record
-from coursebot.search.lookup import exact_matches
-from coursebot.search.query import Query, take_exams
-from coursebot.search.results import Search, find, resolve_exams
+from coursebot.ranking.lookup import exact_matches
+from coursebot.ranking.query import Query, take_exams
+from coursebot.ranking.results import Search, find, resolve_exams
 
 _NEARLY_AS_GOOD = 0.75
 
@@ -45,7 +45,9 @@ def for_record(record: Record, index: Index) -> Syllabus:
     syllabus = Syllabus(record.title)
     if record.kind in ("course", "credential"):
         resolve_exams(Query(exams=list(record.exams), notes=syllabus.notes), index)
-    syllabus.add([record.uid], index, f"this {record.kind}" if record.kind == "path" else "the study guide")
+    syllabus.add(
+        [record.uid], index, f"this {record.kind}" if record.kind == "path" else "the study guide"
+    )
     return syllabus
 
 
@@ -54,7 +56,9 @@ def _for_exams(codes: list[str], index: Index) -> Syllabus:
     query = Query(exams=codes, notes=syllabus.notes)
     resolve_exams(query, index)
     for code in query.exams:
-        records = sorted(index.at(index.tagged("exam", [code])), key=lambda r: (r.exams[code][1], r.uid))
+        records = sorted(
+            index.at(index.tagged("exam", [code])), key=lambda r: (r.exams[code][1], r.uid)
+        )
         guides = [r for r in records if r.kind in ("course", "credential") and r.parts]
         if usable := [guide for guide in guides if _resolves(guide, index)]:
             guide = min(usable, key=lambda record: record.kind != "course")
@@ -75,7 +79,9 @@ def _for_topic(search: Search, index: Index) -> Syllabus:
     picks = [pick for pick in results.picks if pick.record.kind in ("path", "module")]
     good = [pick.record for pick in picks if pick.score >= _NEARLY_AS_GOOD * picks[0].score]
     if good:
-        syllabus.notes.append(f"Put together, easiest first, from: {'; '.join(r.title for r in good)}.")
+        syllabus.notes.append(
+            f"Put together, easiest first, from: {'; '.join(r.title for r in good)}."
+        )
         syllabus.add([record.uid for record in good], index, "those paths")
         syllabus.items.sort(key=lambda record: record.difficulty)
     return syllabus

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import date
 from urllib.parse import quote
@@ -11,9 +11,9 @@ from urllib.parse import quote
 from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record
-from coursebot.search.match import match
-from coursebot.search.query import Query, product_topic, take_exams, topics_in, understand
-from coursebot.search.rank import Ranker, Scored, subject_words
+from coursebot.ranking.match import match
+from coursebot.ranking.query import Query, product_topic, take_exams, topics_in, understand
+from coursebot.ranking.rank import Ranker, Scored
 from coursebot.text import Json, count, shorten
 
 CHARS_PER_RESULT = 490
@@ -44,7 +44,9 @@ class Results:
     def to_json(self, locale: str) -> Json:
         result: Json = {"courses": [], "notes": self.query.notes, "source": self.source}
         if not self.picks:
-            terms = quote(shorten(f"{self.search.query} {self.search.product}".strip(), 200), safe="")
+            terms = quote(
+                shorten(f"{self.search.query} {self.search.product}".strip(), 200), safe=""
+            )
             browse = f"https://learn.microsoft.com/{locale}/training/browse/"
             return result | {"browse_url": browse + (f"?terms={terms}" if terms else "")}
         # The model pays for every character, and summaries are what can shrink.
@@ -63,7 +65,7 @@ def find(search: Search, index: Index) -> Results:
     resolve_exams(query, index)
     matches = match(query.topics, index, product_named=query.product is not None)
     ranker = Ranker(query, matches, index)
-    if query.topics and not query.exams and not matches.fits or not ranker.candidates():
+    if (query.topics and not query.exams and not matches.fits) or not ranker.candidates():
         where = "the starter list" if index.source == "starter" else "the catalog"
         notes.append(f"Nothing in {where} fits this search.")
         return results
@@ -72,7 +74,7 @@ def find(search: Search, index: Index) -> Results:
 
     excluded, briefs = _excluded(search.exclude, index), index.briefs
     limit = search.max_minutes
-    constraints = {
+    constraints: dict[str, Callable[[int], bool]] = {
         f"kind={search.kind}": lambda n: not search.kind or briefs[n].kind == search.kind,
         f"max_minutes={limit}": lambda n: not limit or (briefs[n].minutes or limit + 1) <= limit,
         f"exclude={search.exclude}": lambda n: n not in excluded,
@@ -126,9 +128,8 @@ def _excluded(text: str, index: Index) -> set[int]:
             excluded |= index.tagged("exam", codes)
             mentions = []
             for topic in topics_in(words.split(each), index):
-                # A family's own tag is also on vendor-neutral modules, so it proves nothing.
-                families = set(index.taxonomy.parents.values()) & {"azure"}
-                tags = index.taxonomy.with_children(set(topic.products)) - families
+                # Vendor-neutral modules carry the bare "azure" tag too, so it proves nothing.
+                tags = index.taxonomy.with_children(set(topic.products)) - {"azure"}
                 found = index.matching("title summary slug", topic.names)
                 mentions.append(found | index.tagged("product", tags))
             excluded |= set.intersection(*mentions) if mentions else set()
@@ -158,7 +159,7 @@ def _near_copies(one: Record, other: Record) -> bool:
     if list(one.parts) == [other.uid] or list(other.parts) == [one.uid]:
         return "credential" not in (one.kind, other.kind)
     first, second = (set(words.stems(record.title)) - words.FILLER for record in (one, other))
-    return first == second and subject_words(one.title) == subject_words(other.title)
+    return first == second
 
 
 def _what_gave_way(results: Results, ranker: Ranker) -> list[str]:
@@ -166,7 +167,9 @@ def _what_gave_way(results: Results, ranker: Ranker) -> list[str]:
     notes = []
     wishes = []
     if results.search.level and query.level:
-        wishes.append((f"at {query.level} level", "levels", [query.level in r.levels for r in records]))
+        wishes.append(
+            (f"at {query.level} level", "levels", [query.level in r.levels for r in records])
+        )
     if results.search.product and query.product:
         met = [ranker.index.numbers[record.uid] in ranker.in_product for record in records]
         wishes.append((f"about {results.search.product}", "products", met))
@@ -175,7 +178,9 @@ def _what_gave_way(results: Results, ranker: Ranker) -> list[str]:
     for wish, others, met in wishes:
         if not all(met):
             share = f"Only {sum(met)} of these matches {'is' if sum(met) == 1 else 'are'}"
-            notes.append(f"{share if any(met) else 'No good match is'} {wish}; showing other {others}.")
+            notes.append(
+                f"{share if any(met) else 'No good match is'} {wish}; showing other {others}."
+            )
     for record in records:
         if record.retires and not record.retired and record.code not in query.exams:
             when = "" if record.retires == date.max.isoformat() else f" on {record.retires}"

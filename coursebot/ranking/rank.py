@@ -9,8 +9,8 @@ from coursebot.catalog import names, words
 from coursebot.catalog.build import is_introductory
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import LEVELS, Record
-from coursebot.search.match import Matches, evidence_for
-from coursebot.search.query import Query
+from coursebot.ranking.match import Matches, evidence_for
+from coursebot.ranking.query import Query
 
 WEIGHTS = {
     "text": 3.0,  # the topics are in its title, summary or tags, rare ones counting most
@@ -56,7 +56,9 @@ class Ranker:
             self.in_product |= index.matching("title" if tags else "title summary", product.names)
             if tags and len(name := product.names[0]) > 1:
                 # Tags are patchy, and a title on "Azure Blob storage" is on Azure Storage.
-                self.in_product |= set.intersection(*(index.matching("title", [(w,)]) for w in name))
+                self.in_product |= set.intersection(
+                    *(index.matching("title", [(w,)]) for w in name)
+                )
         self.in_exam = index.tagged("exam", query.exams)
         self.in_role = index.tagged("role", query.role_ids)
         self._in_level = index.tagged("level", filter(None, [query.level]))
@@ -64,7 +66,9 @@ class Ranker:
         self._is_broad = len(query.topics) <= (0 if query.product else 1) and not query.exams
         self._starts, self._start_strength = self._starting_exams()
         self._in_start = index.tagged("exam", self._starts)
-        self._teaching = bool(_TEACHING & self._asked) or any("educator" in r for r in query.role_ids)
+        self._teaching = bool(_TEACHING & self._asked) or any(
+            "educator" in r for r in query.role_ids
+        )
         # No record holds all of a long query, so matches are measured against the best one.
         best = max(matches.text.values(), default=1.0)
         self._text = {number: value / best for number, value in matches.text.items()}
@@ -82,7 +86,9 @@ class Ranker:
             floor = 0.3 * max(coverage.values(), default=0)
             return [n for n, share in coverage.items() if share >= floor or n in self.in_product]
         if self.query.product:
-            return sorted(self.in_product | (self._in_start if self._start_strength == 1 else set()))
+            return sorted(
+                self.in_product | (self._in_start if self._start_strength == 1 else set())
+            )
         return list(range(len(self.index.briefs)))
 
     def _rough(self, number: int) -> float:
@@ -100,7 +106,9 @@ class Ranker:
         query = self.query
         wants_first_step = query.level in (None, "beginner") and not query.exams
         eagerness = 1 if self._is_broad or query.introductory else 0.4 if query.level else 0.15
-        focus = 0 if query.exams else self._focus(record)
+        start = wants_first_step * self._start_strength * _preparation(record, self._starts, 0.3)
+        # The training to start a subject on is about that subject, whatever its title says.
+        focus = 0 if query.exams else max(self._focus(record), start)
         values = {
             "text": self._text.get(number, 0),
             "phrase": self.matches.phrases.get(number, 0),
@@ -109,7 +117,7 @@ class Ranker:
             "exam": _preparation(record, query.exams, fade=0.02),
             "product": self._product_fit(number),
             "other product": self._names_other_product(record) * (1 if query.product else 0.5),
-            "start": wants_first_step * self._start_strength * _preparation(record, self._starts, 0.3),
+            "start": start,
             "first step": wants_first_step * eagerness * _first_step(record) * (0.5 + focus / 2),
             "level": _level_fit(record, query.level),
             "role": (number in self.in_role) * min(1, self.index.rarity(len(self.in_role)) / 3),
@@ -117,12 +125,16 @@ class Ranker:
             "popular": 0.5 if record.popularity is None or query.exams else record.popularity,
             "classroom": not self._teaching and _is_for_teachers(record),
         }
-        return Scored(record, {name: WEIGHTS[name] * value for name, value in values.items() if value})
+        return Scored(
+            record, {name: WEIGHTS[name] * value for name, value in values.items() if value}
+        )
 
     def _product_fit(self, number: int) -> float:
         """With a topic, being in the product is what counts; without, being about it."""
         share = 0.7 if self.query.topics else 0.3
-        return share * (number in self.in_product) + (1 - share) * self._about_product.get(number, 0)
+        return share * (number in self.in_product) + (1 - share) * self._about_product.get(
+            number, 0
+        )
 
     def _names_other_product(self, record: Record) -> bool:
         taxonomy = self.index.taxonomy
@@ -138,7 +150,7 @@ class Ranker:
         for title in filter(None, (record.title, record.english_title)):
             rarities = {
                 word: self.index.rarity(self.index.frequencies.get(word, 0))
-                for word in subject_words(title)
+                for word in _subject_words(title)
             }
             asked = sum(rarity for word, rarity in rarities.items() if word in self._asked)
             best = max(best, asked / (sum(rarities.values()) or 1))
@@ -163,7 +175,7 @@ class Ranker:
 
 
 @lru_cache(maxsize=5000)
-def subject_words(title: str) -> frozenset[str]:
+def _subject_words(title: str) -> frozenset[str]:
     plain = words.FILLER | words.INTRODUCTORY | words.GENERAL
     return frozenset(words.stems(title)) - plain
 

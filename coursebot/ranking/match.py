@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from coursebot.catalog.index import Index
 from coursebot.catalog.words import GENERAL
-from coursebot.search.query import Topic
+from coursebot.ranking.query import Topic
 
 # How sure a word in each field makes us that the record is about it.
 FIELD_EVIDENCE = {"title": 0.7, "summary": 0.4, "tags": 0.25, "slug": 0.25, "context": 0.2}

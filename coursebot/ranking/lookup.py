@@ -5,7 +5,7 @@ from collections.abc import Collection
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record, page_key
 from coursebot.errors import NotFound
-from coursebot.search.query import take_exams
+from coursebot.ranking.query import take_exams
 from coursebot.text import shorten
 
 _ALL_KINDS = ("course", "credential", "path", "module")
@@ -39,7 +39,9 @@ def exact_matches(ref: str, index: Index) -> list[Record]:
         return [record]
     plain, page = _plain(ref), page_key(ref.rstrip(".,)"))
     return index.get_all(
-        uid for uid, its_page, title in index.labels if page == its_page or plain in (uid.lower(), _plain(title))
+        uid
+        for uid, its_page, title in index.labels
+        if page == its_page or plain in (uid.lower(), _plain(title))
     )
 
 
@@ -48,7 +50,9 @@ def _for_exam(ref: str, index: Index) -> list[Record]:
     codes, rest = take_exams(page_key(ref).rpartition("/")[2], index)
     if len(codes) != 1 or rest.replace("exam", "").strip(" .\"'"):
         return []
-    records = sorted(index.at(index.tagged("exam", codes)), key=lambda r: (r.exams[codes[0]][1], r.uid))
+    records = sorted(
+        index.at(index.tagged("exam", codes)), key=lambda r: (r.exams[codes[0]][1], r.uid)
+    )
     for kind in _ALL_KINDS:
         if found := [record for record in records if record.kind == kind]:
             return found if kind in ("path", "module") else [max(found, key=lambda r: len(r.parts))]

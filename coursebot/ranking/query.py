@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
 from coursebot.catalog.words import Phrase
-from coursebot.search import spelling
+from coursebot.ranking import spelling
 from coursebot.text import Json
 
 MAX_TOPICS = 16
@@ -74,7 +74,9 @@ def understand(index: Index, text: str, product: str, role: str, level: str) -> 
     query.exams, text = take_exams(f"{text} ; {product}", index)
     text, _, product = text.rpartition(";")
     asked = _repaired(text, index, query.notes)
-    query.introductory = any(words.stem(word) in words.INTRODUCTORY - {"get", "take"} for word in asked)
+    query.introductory = any(
+        words.stem(word) in words.INTRODUCTORY - {"get", "take"} for word in asked
+    )
     query.topics = topics_in(asked, index)
 
     product_words = _repaired(product, index, query.notes)

@@ -36,7 +36,9 @@ def _plausible(word: str, candidate: str, index: Index) -> bool:
     """Most short words are one letter from another, so those need a better reason."""
     if len(word) >= 7 or sorted(word) == sorted(candidate):
         return True
-    is_name = stem(candidate) in index.proper_names or (stem(candidate),) in index.taxonomy.full_names
+    is_name = (
+        stem(candidate) in index.proper_names or (stem(candidate),) in index.taxonomy.full_names
+    )
     return len(candidate) >= 5 and (is_name or len(candidate) > len(word) >= 5)
 
 

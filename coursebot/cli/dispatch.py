@@ -1,0 +1,76 @@
+"""From arguments to a command, and from any failure to a message and an exit code."""
+
+from functools import cache
+from itertools import takewhile
+from typing import TYPE_CHECKING, Any
+
+from typer import Abort, TyperException
+from typer.main import get_command
+
+from coursebot.cli.commands import app
+from coursebot.errors import CoursebotError, UsageError
+from coursebot.text import shorten
+
+if TYPE_CHECKING:
+    from coursebot.ui.screen import Screen
+
+INTERRUPTED = 130
+
+
+def run(args: list[str]) -> int:
+    @cache
+    def screen() -> "Screen":
+        from coursebot.ui.screen import Screen
+
+        return Screen(as_json="--json" in takewhile(lambda arg: arg != "--", args))
+
+    root = get_command(app)
+    command, rest = _command_first(args, root)
+    try:
+        code = root.main([*command, *rest], "coursebot", standalone_mode=False, obj=screen)
+        return code if isinstance(code, int) else 0
+    except CoursebotError as error:
+        failure = error
+    except TyperException as error:
+        failure = UsageError(shorten(error.format_message(), 300), hint=_usage_hint(command, args))
+    except Abort:
+        return INTERRUPTED
+    except Exception as error:  # a traceback could show a key, and tells a learner nothing
+        hint = "Run coursebot doctor. If it finds nothing wrong, please report this as a bug."
+        failure = CoursebotError(shorten(f"{type(error).__name__}: {error}", 300), hint=hint)
+    finally:
+        if screen.cache_info().currsize:
+            screen().status.stop()
+    screen().fail(failure)
+    return failure.exit_code
+
+
+def _command_first(args: list[str], root: Any) -> tuple[list[str], list[str]]:
+    """The command's words, wherever options let them stand, and the rest. The default is `ask`."""
+    takes_value = _options_with_values(root)
+    command: list[str] = []
+    rest, group, at = list(args), root, 0
+    while at < len(rest) and rest[at] != "--":
+        if rest[at].startswith("-"):
+            at += 2 if rest[at] in takes_value else 1
+        elif rest[at] in getattr(group, "commands", ()):
+            command.append(rest.pop(at))
+            group = group.commands[command[-1]]
+        else:
+            break
+    for_root = args[:1] in (["--help"], ["-h"], ["--version"])
+    return command or ([] if for_root else ["ask"]), rest
+
+
+def _options_with_values(command: Any) -> set[str]:
+    options = (p for p in command.params if p.param_type_name == "option" and not p.is_flag)
+    below = map(_options_with_values, getattr(command, "commands", {}).values())
+    return {name for option in options for name in option.opts}.union(*below)
+
+
+def _usage_hint(command: list[str], args: list[str]) -> str:
+    hint = f"See {' '.join(['coursebot', *command])} --help."
+    if command in ([], ["ask"]):
+        return hint
+    words = " ".join(takewhile(lambda arg: not arg.startswith("-"), args[args.index(command[0]) :]))
+    return f'{hint} If this is a question, write: coursebot ask "{shorten(words, 100)}"'

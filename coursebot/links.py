@@ -12,7 +12,7 @@ REMOVED = "[link removed]"
 # A link ends at a space, a bracket, a quote or CJK punctuation.
 _REST = r"[^\s<>\"`\[\]|\u3000-\u303f\uff00-\uffef“”]"
 _LINK = re.compile(
-    rf"(?:(?i:https?|ftp)://|(?<![A-Za-z0-9])[A-Za-z][A-Za-z0-9+]{{0,20}}://|://"
+    rf"(?:(?i:https?|ftp)://|(?<![A-Za-z0-9])[A-Za-z][A-Za-z0-9+]{{0,20}}://|://|//(?=[\w-]+\.\w)"
     rf"|(?i:\b(?:www\.|mailto:|javascript:)(?=\w))"
     # A host with a path, but not "Node.js/React" or "ASP.NET/C#".
     rf"|(?<![A-Za-z0-9.-])(?:[A-Za-z0-9-]{{1,63}}\.){{1,8}}(?!js/)[a-z]{{2,24}}(?::\d+)?/(?=\w))"
@@ -61,7 +61,7 @@ def _guard_line(line: str, allowed: Set[str]) -> str:
 
 
 def _as_rendered(line: str) -> str:
-    return clean(_FORMATTING.sub("", html.unescape(line)))
+    return clean(_FORMATTING.sub("", html.unescape(_FORMATTING.sub("", line))))
 
 
 def _replace_unknown(line: str, allowed: Set[str]) -> str:

@@ -180,4 +180,6 @@ def _as_typed(labels: list[str], question: str) -> str:
         " ".join(words.split(word)): word.rstrip(".")
         for word in re.findall(r"[A-Za-z0-9#+.]+", question)
     }
-    return " ".join(typed.get(word, word) for label in labels for word in label.split())
+    return " ".join(
+        typed.get(" ".join(words.split(word)), word) for label in labels for word in label.split()
+    )

@@ -54,6 +54,16 @@ def match(topics: list[Topic], index: Index, *, product_named: bool) -> Matches:
     return Matches(dict(text), dict(coverage), dict(phrases), unknown, fits)
 
 
+def records_of(product: Topic, index: Index) -> set[int]:
+    """The records that count as the product's: by a tag of it or of a child, or by title."""
+    if not product.products:
+        return index.matching("title summary", product.names)
+    tagged = index.tagged("product", index.taxonomy.with_children(set(product.products)))
+    # Tags are patchy, and a title on "Azure Blob storage" is on Azure Storage.
+    scattered = set.intersection(*(index.matching("title", [(word,)]) for word in product.names[0]))
+    return tagged | scattered | index.matching("title", product.names)
+
+
 def _topicality(evidence: dict[int, float]) -> float:
     """A subject gets into titles. A word that stays in summaries ("safely") is only rare."""
     in_titles = sum(sureness >= FIELD_EVIDENCE["title"] for sureness in evidence.values())

@@ -9,7 +9,7 @@ from coursebot.catalog import names, words
 from coursebot.catalog.build import is_introductory
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import LEVELS, Record
-from coursebot.ranking.match import Matches, evidence_for
+from coursebot.ranking.match import Matches, evidence_for, records_of
 from coursebot.ranking.query import Query
 
 WEIGHTS = {
@@ -46,29 +46,18 @@ class Scored:
 class Ranker:
     def __init__(self, query: Query, matches: Matches, index: Index) -> None:
         self.query, self.matches, self.index = query, matches, index
-        self.in_product: set[int] = set()
-        self._product_tags: set[str] = set()
-        self._about_product: dict[int, float] = {}
-        if product := query.product:
-            self._about_product = evidence_for(product, index)
-            tags = self._product_tags = index.taxonomy.with_children(set(product.products))
-            self.in_product = index.tagged("product", tags)
-            self.in_product |= index.matching("title" if tags else "title summary", product.names)
-            if tags and len(name := product.names[0]) > 1:
-                # Tags are patchy, and a title on "Azure Blob storage" is on Azure Storage.
-                self.in_product |= set.intersection(
-                    *(index.matching("title", [(w,)]) for w in name)
-                )
-        self.in_exam = index.tagged("exam", query.exams)
-        self.in_role = index.tagged("role", query.role_ids)
+        product = query.product
+        self.in_product = records_of(product, index) if product else set()
+        self._about_product = evidence_for(product, index) if product else {}
+        self._product_tags = index.taxonomy.with_children(set(product.products if product else ()))
+        self._in_exam = index.tagged("exam", query.exams)
+        self._in_role = index.tagged("role", query.role_ids)
         self._in_level = index.tagged("level", filter(None, [query.level]))
         self._asked = {word for topic in query.subjects for name in topic.names for word in name}
         self._is_broad = len(query.topics) <= (0 if query.product else 1) and not query.exams
         self._starts, self._start_strength = self._starting_exams()
         self._in_start = index.tagged("exam", self._starts)
-        self._teaching = bool(_TEACHING & self._asked) or any(
-            "educator" in r for r in query.role_ids
-        )
+        self._teaching = "educator" in (query.role or "") or bool(_TEACHING & self._asked)
         # No record holds all of a long query, so matches are measured against the best one.
         best = max(matches.text.values(), default=1.0)
         self._text = {number: value / best for number, value in matches.text.items()}
@@ -80,15 +69,13 @@ class Ranker:
 
     def candidates(self) -> list[int]:
         if self.query.exams:
-            return sorted(self.in_exam)
+            return sorted(self._in_exam)
         if self.query.topics:
             coverage = self.matches.coverage
             floor = 0.3 * max(coverage.values(), default=0)
             return [n for n, share in coverage.items() if share >= floor or n in self.in_product]
         if self.query.product:
-            return sorted(
-                self.in_product | (self._in_start if self._start_strength == 1 else set())
-            )
+            return sorted(self.in_product)
         return list(range(len(self.index.briefs)))
 
     def _rough(self, number: int) -> float:
@@ -98,7 +85,7 @@ class Ranker:
             + WEIGHTS["product"] * self._product_fit(number)
             + 0.5 * (number in self._in_start)
             + WEIGHTS["level"] * (number in self._in_level)
-            + WEIGHTS["role"] * (number in self.in_role)
+            + WEIGHTS["role"] * (number in self._in_role)
             + self.index.briefs[number].appeal
         )
 
@@ -108,19 +95,20 @@ class Ranker:
         eagerness = 1 if self._is_broad or query.introductory else 0.4 if query.level else 0.15
         start = wants_first_step * self._start_strength * _preparation(record, self._starts, 0.3)
         # The training to start a subject on is about that subject, whatever its title says.
+        surely = start if self._start_strength == 1 else 0
         focus = 0 if query.exams else max(self._focus(record), start)
         values = {
-            "text": self._text.get(number, 0),
+            "text": max(self._text.get(number, 0), surely) if query.topics else 0,
             "phrase": self.matches.phrases.get(number, 0),
             "focus": focus,
             "company": self._company(record),
             "exam": _preparation(record, query.exams, fade=0.02),
-            "product": self._product_fit(number),
+            "product": max(self._product_fit(number), surely) if query.product else 0,
             "other product": self._names_other_product(record) * (1 if query.product else 0.5),
             "start": start,
             "first step": wants_first_step * eagerness * _first_step(record) * (0.5 + focus / 2),
             "level": _level_fit(record, query.level),
-            "role": (number in self.in_role) * min(1, self.index.rarity(len(self.in_role)) / 3),
+            "role": (number in self._in_role) * min(1, self.index.rarity(len(self._in_role)) / 3),
             "path": (record.kind == "path") * (2 if self._is_broad else 1),
             "popular": 0.5 if record.popularity is None or query.exams else record.popularity,
             "classroom": not self._teaching and _is_for_teachers(record),
@@ -132,9 +120,8 @@ class Ranker:
     def _product_fit(self, number: int) -> float:
         """With a topic, being in the product is what counts; without, being about it."""
         share = 0.7 if self.query.topics else 0.3
-        return share * (number in self.in_product) + (1 - share) * self._about_product.get(
-            number, 0
-        )
+        about = self._about_product.get(number, 0)
+        return share * (number in self.in_product) + (1 - share) * about
 
     def _names_other_product(self, record: Record) -> bool:
         taxonomy = self.index.taxonomy
@@ -166,7 +153,7 @@ class Ranker:
     def _starting_exams(self) -> tuple[list[str], float]:
         """A subject's starting exams count in full when it is all that was asked; a role's less."""
         starts, query = names.starts(), self.query
-        if self._is_broad or len(query.topics) == 1:
+        if self._is_broad:
             for subject in query.subjects[:1]:
                 if known := next((name for name in subject.names if name in starts), None):
                     return starts[known], 1

@@ -192,6 +192,7 @@ class Screen:
 
     def fail(self, error: CoursebotError) -> None:
         self.err.say(f"Error: {error.message}", "bold red")
-        self.err.say(error.hint)
+        for line in error.hint.split("\n"):
+            self.err.say(line.lstrip(), lead="- " * line.startswith(" "))
         if self.as_json:
             self.emit({"error": {"message": error.message, "hint": error.hint}})

@@ -1,0 +1,156 @@
+import gc
+import io
+import json
+import os
+import socket
+import sys
+import time
+from dataclasses import dataclass
+
+import pytest
+
+from coursebot.cli.dispatch import run as dispatch
+from tests import madeup, support
+from tests.standins.learn import TOKEN, LearnServer
+from tests.standins.model import DEPLOYMENT, KEY, ModelServer
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch, learn):
+    """No test sees the user's settings or folders, signs in, or leaves loopback."""
+    for name in support.users_own_settings():
+        monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("COURSEBOT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("COURSEBOT_CATALOG_URL", learn.catalog_url)
+    monkeypatch.setenv("COURSEBOT_PLATFORM_URL", learn.platform_url)
+    monkeypatch.setitem(sys.modules, "azure.identity", None)
+    look_up = socket.getaddrinfo
+
+    def loopback_only(host, *args, **options):
+        if host != "127.0.0.1":
+            pytest.fail(f"a test tried to reach {host}")
+        return look_up(host, *args, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    yield
+    gc.unfreeze()  # the REPL freezes what it finds
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def learn():
+    with LearnServer(madeup.catalog()) as server:
+        yield server
+
+
+@pytest.fixture
+def real_catalog(learn):
+    if not support.REAL_REPLY.exists():
+        pytest.skip("the real Catalog API reply is not in ../shared")
+    learn.catalogs["en-us"] = json.loads(support.REAL_REPLY.read_bytes())
+
+
+@pytest.fixture
+def platform(monkeypatch):
+    monkeypatch.setenv("COURSEBOT_SOURCE", "platform")
+    monkeypatch.setenv("COURSEBOT_PLATFORM_TOKEN", TOKEN)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A model service, set up as the OpenAI provider."""
+    with ModelServer() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        yield server
+
+
+@pytest.fixture
+def azure(server, monkeypatch):
+    monkeypatch.setenv("COURSEBOT_PROVIDER", "azure")
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.url)
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("AZURE_OPENAI_DEPLOYMENT", DEPLOYMENT)
+    return server
+
+
+@pytest.fixture(params=["responses", "chat"])
+def api(request, monkeypatch):
+    monkeypatch.setenv("COURSEBOT_MODEL_API", request.param)
+    return request.param
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{unheard.getsockname()[1]}"
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The waits before retries, which pass at once."""
+    slept = []
+    monkeypatch.setattr(time, "sleep", slept.append)
+    return slept
+
+
+@pytest.fixture
+def age(home):
+    """Move the cache's files into the past."""
+
+    def make_older(**span):
+        seconds = span.get("days", 0) * 86400 + span.get("minutes", 0) * 60
+        for file in home.glob("catalog-*"):
+            then = file.stat().st_mtime - seconds
+            os.utime(file, (then, then))
+
+    return make_older
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    def run_command(*args, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
+        code = dispatch([str(arg) for arg in args])
+        outcome = Outcome(code, *capsys.readouterr())
+        everything = outcome.out + outcome.err
+        assert "report this as a bug" not in everything, everything
+        assert KEY not in everything and TOKEN not in everything and "\x1b" not in everything
+        return outcome
+
+    return run_command
+
+
+@pytest.fixture
+def search(run):
+    """The result of `search --json`, with `slugs` for its courses' made-up uids."""
+
+    def find(*args):
+        outcome = run("search", "--json", *args)
+        assert outcome.code == 0, outcome.err
+        result = outcome.json
+        return result | {"slugs": [c["uid"].removeprefix("demo.") for c in result["courses"]]}
+
+    return find

@@ -1,0 +1,32 @@
+"""What the tests and the measurements share."""
+
+import os
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+REAL_REPLY = SHARED / "data" / "catalog-en-us.json"
+QUESTIONS = SHARED / "eval" / "questions.jsonl"
+LESSON_QUESTION = "Find me a good course for a beginner student to learn Azure."
+COMMAND = [sys.executable, "-m", "coursebot"]
+
+
+def users_own_settings():
+    """The variables that would let a run reach the user's services, or change its output."""
+    prefixes = (
+        "OPENAI_",
+        "AZURE_",
+        "COURSEBOT_",
+        "XDG_",
+        "FORCE_COLOR",
+        "NO_COLOR",
+        "TTY_",
+        "COLUMNS",
+    )
+    return [n for n in os.environ if n.startswith(prefixes) or n.lower().endswith("_proxy")]
+
+
+def clean_environment(**settings):
+    theirs = users_own_settings()
+    return {name: value for name, value in os.environ.items() if name not in theirs} | settings

@@ -1,0 +1,126 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.standins.model import answer, failure
+from tests.support import COMMAND
+
+
+def process(*args, **options):
+    return subprocess.run([*COMMAND, *args], capture_output=True, timeout=60, **options)
+
+
+@pytest.mark.parametrize(
+    ("args", "key"),
+    [
+        ("--json search helm", "courses"),
+        ("--limit 1 --json search helm", "courses"),
+        ("--json profile show", "completed"),
+        ("profile --json show", "completed"),
+        ("--json --model search helm", "answer"),
+        ("--json ask search engines", "answer"),
+        ("--json -- search engines", "answer"),
+        ("helm plan --json", "answer"),
+    ],
+)
+def test_options_may_come_before_the_command(run, args, key):
+    assert key in run(*args.split()).json
+
+
+@pytest.mark.parametrize(
+    "words", ["chat bots in Teams", "sync my files", "info on DAX", "profile a query"]
+)
+def test_a_question_that_starts_like_a_command_suggests_ask(run, words):
+    outcome = run(*words.split())
+    assert outcome.code == 2 and f'coursebot ask "{words}"' in outcome.err
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        "--nope",
+        "--provider gemini x",
+        "--max-rounds 0 x",
+        "search --kind podcast",
+        "search --limit 999",
+        "search --refresh --offline",
+        "info",
+        "",
+    ],
+)
+def test_usage_errors_are_json_too(run, args):
+    outcome = run("--json", *args.split())
+    assert outcome.code == 2 and outcome.json["error"]["message"] in outcome.err
+
+
+def test_a_pipe_supplies_the_question_only_when_there_is_none(run):
+    assert run("--json", stdin="helm\n").json["question"] == "helm"
+    assert run("--json", "dax", stdin="helm").json["question"] == "dax" and sys.stdin.tell() == 0
+
+
+def test_an_oversized_question_is_never_sent(server, run):
+    huge = "word " * 100_000
+    assert run(huge).code == run(stdin=huge).code == run("profile", "extract", huge).code == 2
+    assert run("search", huge).code == run("info", huge).code == 2
+    assert not server.requests
+    refused, answered = run("chat", "--json", stdin=f"{huge}\nazure\n").lines
+    assert "8,000" in refused["error"]["message"] and answered["question"] == "azure"
+
+
+def test_chat_from_a_pipe_keeps_stdout_for_json(run):
+    outcome = run("chat", "--json", stdin="/help\n\n/trace\nhelm\r\n/quit\ndax\n")
+    assert [turn["question"] for turn in outcome.lines] == ["helm"]
+    assert outcome.code == 0 and "/export" in outcome.err and "Step 1" in outcome.err
+
+
+def test_doctor_shows_origins_and_checks_everything(server, run):
+    outcome = run("doctor", "--json", "--model", "gpt-4o")
+    settings = {
+        setting["name"]: (setting["value"], setting["from"]) for setting in outcome.json["settings"]
+    }
+    assert settings["OPENAI_API_KEY"] == ("********", "environment")
+    assert settings["OPENAI_MODEL"] == ("gpt-4o", "command line")
+    assert outcome.code == 0 and len(server.requests) - len(server.refusals) == 1
+
+
+def test_doctor_gives_a_fix_for_each_failure(server, learn, home, run):
+    server.replies(failure(401), answer("I would rather chat."))
+    learn.retired = True
+    home.mkdir()
+    (home / "profile.json").write_text("{")
+    outcome = run("doctor")
+    assert outcome.code == 3 and outcome.out.count("FAIL") == outcome.out.count("Fix:") == 3
+    assert "called no tool" in run("doctor").out
+
+
+@pytest.mark.parametrize("args", [["--help"], ["search", "helm"], ["helm"]])
+def test_the_sdk_is_loaded_only_for_a_model(run, args):
+    run("sync")
+    command = [sys.executable, "-X", "importtime", "-m", "coursebot", *args]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0 and " typer" in done.stderr
+    assert " openai" not in done.stderr and " httpx" not in done.stderr
+
+
+def test_importing_the_package_leaves_the_collector_alone():
+    code = "import coursebot, gc; coursebot.search; print(gc.isenabled(), gc.get_freeze_count() < 1000)"
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"True", b"True"]
+
+
+def test_pipes_are_utf8_and_plain_whatever_the_environment(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert (
+        json.loads(process("--json", input="\ufeffhelm 学".encode()).stdout)["question"]
+        == "helm 学"
+    )
+    assert b"\x1b" not in process("helm").stdout
+
+
+def test_a_closed_pipe_ends_quietly(run):
+    run("sync")
+    with subprocess.Popen([*COMMAND, "azure"], stdout=-1, stderr=-1) as child:
+        child.stdout.close()
+        assert child.stderr.read() == b""

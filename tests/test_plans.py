@@ -1,0 +1,169 @@
+import json
+from datetime import date
+from pathlib import Path
+
+import pytest
+from icalendar import Calendar
+
+from tests import madeup
+from tests.standins.model import answer, call, results_in
+
+
+@pytest.fixture
+def plan(run):
+    def make(*args):
+        result = run("plan", "--json", "--start", "2027-01-04", *args).json
+        slugs = [
+            [i["uid"].removeprefix("demo.") for i in week["items"]] for week in result["weeks"]
+        ]
+        return result | {"slugs": slugs, "said": " ".join(result["notes"])}
+
+    return make
+
+
+@pytest.mark.parametrize(
+    "ref",
+    [
+        "demo.vpn",
+        "DEMO.VPN",
+        " connect offices with a vpn ",
+        "https://docs.microsoft.com/de-de/learn/modules/vpn/?WT.mc_id=x#top",
+        "<learn.microsoft.com/training/modules/VPN/3-exercise>",
+    ],
+)
+def test_info_finds_a_reference_as_people_paste_it(run, ref):
+    details = run("info", "--json", ref).json
+    assert (details["uid"], details["minutes"], details["modules"]) == ("demo.vpn", 120, [])
+    assert [path["uid"] for path in details["paths"]] == ["demo.networks"]
+
+
+def test_info_lists_modules_in_order(run):
+    details = run("info", "--json", "az 700").json
+    assert [module["uid"][5:] for module in details["modules"]] == [
+        "firewall",
+        "vnets",
+        "vpn",
+        "dns",
+    ]
+    shown = run("info", "Build networks").out
+    assert shown.index("Plan virtual") < shown.index("Connect offices") < shown.index("partial")
+
+
+def test_an_unknown_or_ambiguous_reference_lists_the_nearest(learn, run):
+    learn.catalogs["en-us"]["modules"].append(madeup.module("twin", "Build networks"))
+    unknown, ambiguous = run("info", "Conect ofices"), run("info", "--json", "Build networks")
+    assert (unknown.code, ambiguous.code) == (1, 1) and "demo.vpn" in unknown.err
+    assert all(uid in ambiguous.json["error"]["hint"] for uid in ("demo.twin", "demo.networks"))
+
+
+def test_an_exam_plan_follows_the_guide_and_owns_up_to_gaps(plan):
+    made = plan("az700", "--hours-per-week", 4)
+    assert made["slugs"] == [["firewall"], ["vnets", "vpn"], ["dns"]]
+    assert [(week["start"], week["minutes"]) for week in made["weeks"]] == [
+        ("2027-01-04", 300),
+        ("2027-01-11", 220),
+        ("2027-01-18", 50),
+    ]
+    assert (made["goal"], made["total_minutes"]) == ("AZ-700", 570)
+    assert "2 of 6 entries" in made["said"]
+
+
+def test_a_missed_deadline_says_the_pace_that_meets_it(plan):
+    by = ["AZ-700", "--deadline", "17 January 2027", "--hours-per-week"]
+    assert "4.5 hours a week would meet it" in plan(*by, 4)["said"]
+    assert "deadline" not in plan(*by, 4.5)["said"]
+
+
+def test_a_topic_goes_from_easier_to_harder_and_a_path_keeps_its_order(plan):
+    assert plan("Power BI")["slugs"] == [["reports", "dax"]]
+    assert plan("Analyze data with Power BI")["slugs"] == [["dax", "reports"]]
+
+
+def test_an_exam_with_no_usable_guide_is_planned_from_its_paths(learn, plan):
+    learn.catalogs["en-us"]["courses"].append(madeup.course("AZ-900", "Cloud", ["vanished"]))
+    made = plan("AZ-900")
+    assert made["slugs"] == [["cloud", "regions", "costs"]]
+    assert "None of Microsoft's study guide" in made["said"]
+
+
+def test_a_retired_exam_names_its_successor(plan):
+    made = plan("DA-100")
+    assert "successor is PL-300" in made["said"] and made["slugs"] == [["reports", "dax"]]
+
+
+def test_the_starter_list_plans_whole_paths(plan):
+    made = plan("AZ-900", "--offline")
+    assert [week["items"][0]["minutes"] for week in made["weeks"]] == [None, 168, None]
+    assert "length of 2 items is unknown" in made["said"]
+
+
+def test_nothing_to_plan_writes_no_calendar(plan):
+    assert plan("sourdough", "--ics", "x.ics")["weeks"] == [] and not Path("x.ics").exists()
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        *[(["--hours-per-week", hours], "hours_per_week") for hours in (0, -1, "nan", 200)],
+        (["--start", "soon"], "Cannot read"),
+        (["--start", "2027-02-30"], "Cannot read"),
+        (["--start", "01/02/2027"], "ambiguous"),
+        (["--start", "2027-02-01", "--deadline", "2027-01-31"], "before the start"),
+        (["--ics", "no/such/folder.ics"], "Cannot write"),
+    ],
+)
+def test_usage_errors(run, args, words):
+    outcome = run("plan", "AZ-700", *args)
+    assert outcome.code == 2 and words in outcome.err
+
+
+def test_the_calendar_has_links_and_ids_that_survive_replanning(learn, run):
+    title = "Plan; networks, and\\more"
+    learn.catalogs["en-us"]["modules"][5]["title"] = title
+    for name, goal, start in (("a.ics", "az700", "2027-01-04"), ("b.ics", "AZ-700", "2027-03-01")):
+        run("plan", goal, "--start", start, "--ics", name)
+    first, second = (
+        Calendar.from_ical(Path(name).read_bytes()).events for name in ("a.ics", "b.ics")
+    )
+    assert [event["uid"] for event in first] == [event["uid"] for event in second]
+    assert len({event["uid"] for event in first}) == 4
+    assert (first[1]["summary"], first[1].start) == (title, date(2027, 1, 11))
+    assert "/modules/vnets/" in first[1]["url"] and first[1]["url"] in first[1]["description"]
+
+
+def test_a_long_plan_reaches_the_model_short_and_the_learner_whole(learn, server, run):
+    slugs = [f"step{n}" for n in range(60)]
+    learn.catalogs["en-us"]["modules"] += [madeup.module(slug, f"Do {slug}") for slug in slugs]
+    learn.catalogs["en-us"]["learningPaths"].append(madeup.path("long", "The long way", slugs))
+    server.replies(call("make_study_plan", goal="demo.long"), answer("Six weeks."))
+    assert "Do step59" in run("plan it".title()).out
+    (sent,) = results_in(server.bodies[1])
+    assert len(json.dumps(sent)) < 1500 and (sent["week_count"], sent["total_minutes"]) == (6, 1800)
+    assert str(date.today()) in server.bodies[0]["instructions"]
+
+
+def test_a_bad_date_or_reference_goes_back_to_the_model(server, run):
+    server.replies(
+        call("make_study_plan", goal="az700", start="soon") + call("get_course", ref="vpn"),
+        answer("Hm."),
+    )
+    run("anything")
+    bad_date, unknown = results_in(server.bodies[1])
+    assert "year-month-day" in bad_date["error"] and unknown["nearest"][0]["uid"] == "demo.vpn"
+
+
+def test_from_search_to_calendar_by_tool_calls_over_the_real_reply(real_catalog, server, run):
+    server.replies(call("search_courses", query="AZ-700"), answer("Found."))
+    server.replies(
+        lambda body: call("get_course", ref=results_in(body)[0]["courses"][0]["url"]),
+        answer("Inside."),
+    )
+    found, inside = run("chat", "--json", stdin="find it\nwhat is in it?\n").lines
+    modules = [module["uid"] for module in inside["calls"][0]["result"]["modules"]]
+    assert found["calls"][0]["result"]["courses"][0]["kind"] == "path"
+    server.replies(call("make_study_plan", goal="AZ-700", hours_per_week=4), answer("Planned."))
+    (turn,) = run("chat", "--json", stdin=f"/done {modules[0]}\nplan it\n/export plan.ics\n").lines
+    weeks = turn["calls"][0]["result"]["weeks"]
+    assert [item["uid"] for week in weeks for item in week["items"]] == modules[1:]
+    assert max(week["minutes"] for week in weeks) <= 240
+    assert len(Calendar.from_ical(Path("plan.ics").read_bytes()).events) == len(modules) - 1

@@ -10,6 +10,7 @@ def main() -> None:
     # A run is short and makes little garbage, yet the collector would scan all that imports
     # create again and again, and once more at exit. The REPL turns it back on.
     gc.disable()
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # spares a scan of every package
     sys.stdin = sys.stdin or io.StringIO()
     for stream, encoding in (
         (sys.stdin, "utf-8-sig"),

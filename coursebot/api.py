@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from coursebot.advisor import Advisor, open_context
+from coursebot.advisor import Advisor
 from coursebot.entra import Credential
 from coursebot.errors import ConfigError
 from coursebot.errors import CoursebotError as CoursebotError
@@ -18,7 +18,7 @@ from coursebot.loop import Loop
 from coursebot.model.client import ServiceModel
 from coursebot.settings import Settings
 from coursebot.tool import Tool as Tool
-from coursebot.tools import SearchCourses
+from coursebot.tools import Context, SearchCourses
 
 
 class Conversation:
@@ -44,7 +44,7 @@ class Conversation:
         self._turns: Advisor | Loop
         if tools is None:
             self._turns = Advisor(
-                settings, open_context(settings, _log, offline=offline), max_rounds
+                settings, Context.open(settings, _log, offline=offline), max_rounds
             )
         elif settings.provider == "none":
             raise ConfigError("Your own tools need a model.", hint="Set OPENAI_API_KEY.")
@@ -93,7 +93,7 @@ def search(
     """What `coursebot search --json` prints."""
     wishes = {"query": query, "role": role, "product": product, "level": level}
     tool = SearchCourses.from_user(**wishes, kind=kind, max_minutes=max_minutes, exclude=exclude)
-    context = open_context(Settings(locale=locale, credential=credential), _log, offline=offline)
+    context = Context.open(Settings(locale=locale, credential=credential), _log, offline=offline)
     result = tool.run(context, limit)
     context.library.refresh_if_stale()
     return result

@@ -13,7 +13,7 @@ REMOVED = "[link removed]"
 _REST = r"[^\s<>\"`\[\]|\u3000-\u303f\uff00-\uffef“”]"
 _LINK = re.compile(
     rf"(?:(?i:https?|ftp)://|(?<![A-Za-z0-9])[A-Za-z][A-Za-z0-9+]{{0,20}}://|://|//(?=[\w-]+\.\w)"
-    rf"|(?i:\b(?:www\.|mailto:|javascript:)(?=\w))"
+    rf"|(?<![A-Za-z0-9])(?i:(?:www\.|mailto:|javascript:)(?=\w))"
     # A host with a path, but not "Node.js/React" or "ASP.NET/C#".
     rf"|(?<![A-Za-z0-9.-])(?:[A-Za-z0-9-]{{1,63}}\.){{1,8}}(?!js/)[a-z]{{2,24}}(?::\d+)?/(?=\w))"
     rf"{_REST}*"

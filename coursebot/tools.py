@@ -10,10 +10,11 @@ from coursebot.catalog.library import Library
 from coursebot.errors import UsageError
 from coursebot.events import Notify, Ranked
 from coursebot.plan import schedule, syllabus
-from coursebot.profile import Fact, Level, Profile
+from coursebot.profile import Fact, Level, Profile, ProfileFile
 from coursebot.ranking.lookup import NoSuchItem, resolve
 from coursebot.ranking.results import Search, find
 from coursebot.schema import problems
+from coursebot.settings import Settings
 from coursebot.text import Json, one_line
 from coursebot.tool import Tool
 
@@ -33,6 +34,13 @@ class Context:
     notify: Notify
     saved: Profile
     noted: dict[str, str] = field(default_factory=dict)  # stated in this conversation
+
+    @classmethod
+    def open(
+        cls, settings: Settings, notify: Notify, *, refresh: bool = False, offline: bool = False
+    ) -> Self:
+        library = Library(settings, notify, refresh=refresh, offline=offline)
+        return cls(library, notify, ProfileFile(settings.data_folder).load())
 
     @property
     def profile(self) -> Profile:

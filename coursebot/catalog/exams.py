@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from coursebot.catalog.records import Record, page_key
 from coursebot.catalog.shapes import from_starter_list
 
-_CODE = re.compile(r"\b([A-Z]{2}-\d{3})\b")
+_CODE = re.compile(r"\b([A-Z]{2}-\d{3})\b", re.ASCII)
 _PART = re.compile(r"\bpart[ -]?(\d\d?)\b", re.IGNORECASE)
 _LAST = 10_000
 SURE, MENTIONED, MODULE = 1.0, 0.9, 0.5

@@ -4,7 +4,7 @@ import json
 import math
 import sqlite3
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from coursebot.catalog.records import Record
@@ -27,6 +27,8 @@ class Index:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._records: dict[str, Record | None] = {}
+        # A conversation asks for the same few sets again and again.
+        self._numbers = lru_cache(maxsize=500)(partial(_numbers, db))
         self.source: str = self._meta("source")
 
     @classmethod
@@ -90,25 +92,25 @@ class Index:
         return self._db.execute("SELECT uid, page, title FROM records").fetchall()
 
     def tagged(self, facet: str, values: Iterable[str]) -> set[int]:
-        tags = json.dumps([f"{facet}:{value}" for value in values])
-        return self._numbers(
-            "SELECT id FROM tags WHERE tag IN (SELECT value FROM json_each(?))", tags
-        )
+        tags = json.dumps([f"{facet}:{value}" for value in sorted(values)])
+        sql = "SELECT id FROM tags WHERE tag IN (SELECT value FROM json_each(?))"
+        return set(self._numbers(sql, tags))
 
     def matching(self, fields: str, phrases: Iterable[Phrase]) -> set[int]:
         """Records with any of the phrases in any of the fields."""
         quoted = " OR ".join(_quoted(phrase) for phrase in phrases if phrase)
         sql = "SELECT rowid AS id FROM text WHERE text MATCH ?"
-        return self._numbers(sql, f"{{{fields}}}: ({quoted})") if quoted else set()
-
-    def _numbers(self, sql: str, parameter: str) -> set[int]:
-        # One JSON array is several times quicker to fetch than a row for each number.
-        row = self._db.execute(f"SELECT json_group_array(id) FROM ({sql})", [parameter]).fetchone()
-        return set(json.loads(row[0]))
+        return set(self._numbers(sql, f"{{{fields}}}: ({quoted})")) if quoted else set()
 
     def _meta(self, name: str) -> Any:
         row = self._db.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone()
         return json.loads(row[0])
+
+
+def _numbers(db: sqlite3.Connection, sql: str, parameter: str) -> list[int]:
+    # One JSON array is several times quicker to fetch than a row for each number.
+    row = db.execute(f"SELECT json_group_array(id) FROM ({sql})", [parameter]).fetchone()
+    return list(json.loads(row[0]))
 
 
 def _quoted(phrase: Phrase) -> str:

@@ -71,11 +71,13 @@ class Taxonomy:
                 return name
         return self.short_names.get(words) or self.short_names.get(bare)
 
-    def named_in(self, title: str) -> list[Phrase]:
-        words = stems(title)
-        spans = (
-            words[start : start + size] for start in range(len(words)) for size in (1, 2, 3, 4)
-        )
+    @cached_property
+    def _first_words(self) -> set[Phrase]:
+        return {name[:1] for name in self.full_names}
+
+    def named_in(self, words: Phrase) -> list[Phrase]:
+        starts = (at for at, word in enumerate(words) if (word,) in self._first_words)
+        spans = (words[start : start + size] for start in starts for size in (1, 2, 3, 4))
         return [span for span in spans if span in self.full_names]
 
     def with_children(self, tags: set[str]) -> set[str]:
@@ -94,7 +96,7 @@ class Taxonomy:
     def role(self, text: str) -> tuple[str | None, set[str]]:
         """The longest role named in `text` ("senior web developer"), and its ids."""
         words = stems(text)
-        found = [name for name in self.role_names if name and contains(words, name)]
+        found = words and [name for name in self.role_names if name and contains(words, name)]
         if not found:
             return None, set()
         role = self.role_names[max(found, key=len)]

@@ -66,7 +66,8 @@ def ask(
     offline: Offline = False,
 ) -> None:
     """Ask one question. The word "ask" may be left out."""
-    from coursebot.advisor import Advisor, open_context
+    from coursebot import tools
+    from coursebot.advisor import Advisor
     from coursebot.cli.common import read_stdin
     from coursebot.events import Notice
     from coursebot.settings import Settings
@@ -82,7 +83,7 @@ def ask(
         tracer.notice(notice)
         screen.notice(notice)
 
-    context = open_context(settings, notify, refresh=refresh, offline=offline)
+    context = tools.Context.open(settings, notify, refresh=refresh, offline=offline)
     chat = Chat(Advisor(settings, context, max_rounds), screen, tracer)
     if question:
         chat.ask(" ".join(question))

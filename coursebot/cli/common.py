@@ -4,8 +4,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from coursebot.advisor import open_context
-from coursebot.loop import MAX_QUESTION_CHARS
 from coursebot.settings import Settings
 from coursebot.text import Json
 from coursebot.tools import Context
@@ -15,7 +13,7 @@ from coursebot.ui.screen import Screen, Stream
 @contextmanager
 def catalog(screen: Screen, settings: Settings, refresh: bool, offline: bool) -> Iterator[Context]:
     """A stale catalog answers first, and is refreshed once the block has printed."""
-    context = open_context(settings, screen.notice, refresh=refresh, offline=offline)
+    context = Context.open(settings, screen.notice, refresh=refresh, offline=offline)
     yield context
     context.library.refresh_if_stale()
 
@@ -29,5 +27,7 @@ def present(screen: Screen, result: Json, show: Callable[[Stream, Json], None]) 
 
 def read_stdin() -> str:
     """Just enough of it to tell that it is too long."""
+    from coursebot.loop import MAX_QUESTION_CHARS
+
     text = sys.stdin.read(MAX_QUESTION_CHARS + 2)
     return text if len(text) > MAX_QUESTION_CHARS + 1 else text.removesuffix("\n")

@@ -71,12 +71,20 @@ def _topicality(evidence: dict[int, float]) -> float:
 
 
 def evidence_for(topic: Topic, index: Index) -> dict[int, float]:
-    """How sure we are that each record is about the topic."""
-    doubt: dict[int, float] = {}
+    """How sure we are that each record is about the topic. Each field removes some doubt."""
+    anywhere: set[int] = set()
+    groups: list[tuple[float, set[int]]] = []  # whole sets at a time: "Azure" is in thousands
     for field, sureness in FIELD_EVIDENCE.items():
         found = index.matching(field, topic.names)
-        if field == "tags":
+        if field == "tags" and topic.products:
             found |= index.tagged("product", index.taxonomy.with_children(set(topic.products)))
-        for number in found:
-            doubt[number] = doubt.get(number, 1.0) * (1 - sureness)
-    return {number: round(1 - left, 3) for number, left in doubt.items()}
+        groups = [
+            *((so_far, numbers - found) for so_far, numbers in groups),
+            *((so_far + (1 - so_far) * sureness, numbers & found) for so_far, numbers in groups),
+            (sureness, found - anywhere),
+        ]
+        anywhere |= found
+    evidence: dict[int, float] = {}
+    for sureness, numbers in groups:
+        evidence |= dict.fromkeys(numbers, sureness)
+    return evidence

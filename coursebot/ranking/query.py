@@ -92,10 +92,12 @@ def understand(index: Index, text: str, product: str, role: str, level: str) -> 
 
     said = set(query.product.names) if query.product else set()
     for code in query.exams:  # "AZ-900 Azure Fundamentals" names one thing twice
-        for record in index.at(index.tagged("exam", [code])):
-            if record.kind in ("course", "credential"):
-                title = words.split(record.english_title or record.title)
-                said |= {name for topic in topics_in(title, index) for name in topic.names}
+        linked = index.tagged("exam", [code])
+        for record in index.at(
+            n for n in linked if index.briefs[n].kind in ("course", "credential")
+        ):
+            title = words.split(record.english_title or record.title)
+            said |= {name for topic in topics_in(title, index) for name in topic.names}
     distinct = {topic.names: topic for topic in query.topics if said.isdisjoint(topic.names)}
     query.topics = list(distinct.values())[:MAX_TOPICS]
     return query

@@ -1,7 +1,7 @@
 """Ranking: a record's score is the weighted sum of a few named signals, each from 0 to 1."""
 
 import heapq
-from collections.abc import Callable
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -28,7 +28,9 @@ WEIGHTS = {
     "popular": 1.0,
     "classroom": -0.8,  # written for teachers, and none is asking
 }
-_SHORTLIST = 120
+_SHORTLIST = 80
+_stems = lru_cache(maxsize=5000)(words.stems)
+_PLAIN = words.FILLER | words.INTRODUCTORY | words.GENERAL
 _BRANDS = frozenset(words.stems("Microsoft Azure"))
 _TEACHING = frozenset(words.stems("teacher educator classroom school education student pupil"))
 
@@ -62,21 +64,22 @@ class Ranker:
         best = max(matches.text.values(), default=1.0)
         self._text = {number: value / best for number, value in matches.text.items()}
 
-    def rank(self, allowed: Callable[[int], bool]) -> list[Scored]:
-        shortlist = heapq.nlargest(_SHORTLIST, filter(allowed, self.candidates()), key=self._rough)
+    def rank(self, allowed: set[int], wanted: int) -> list[Scored]:
+        """The best of the allowed candidates: enough of them to choose `wanted` from."""
+        shortlist = heapq.nlargest(_SHORTLIST + 2 * wanted, sorted(allowed), key=self._rough)
         scored = map(self._score, shortlist, self.index.at(shortlist))
         return sorted(scored, key=lambda each: (each.record.retired, -each.score, each.record.uid))
 
-    def candidates(self) -> list[int]:
+    def candidates(self) -> set[int]:
         if self.query.exams:
-            return sorted(self._in_exam)
+            return self._in_exam
         if self.query.topics:
             coverage = self.matches.coverage
             floor = 0.3 * max(coverage.values(), default=0)
-            return [n for n, share in coverage.items() if share >= floor or n in self.in_product]
+            return {n for n, share in coverage.items() if share >= floor or n in self.in_product}
         if self.query.product:
-            return sorted(self.in_product)
-        return list(range(len(self.index.briefs)))
+            return self.in_product
+        return set(range(len(self.index.briefs)))
 
     def _rough(self, number: int) -> float:
         """A quick estimate of the score, from sets alone."""
@@ -124,28 +127,30 @@ class Ranker:
         return share * (number in self.in_product) + (1 - share) * about
 
     def _names_other_product(self, record: Record) -> bool:
+        if self.query.exams or not self.query.subjects:
+            return False
         taxonomy = self.index.taxonomy
-        named = taxonomy.named_in(record.english_title or record.title)
-        unasked = any(
+        return any(
             set(name) - self._asked - _BRANDS and not taxonomy.full_names[name] & self._product_tags
-            for name in named
+            for name in taxonomy.named_in(_stems(record.english_title or record.title))
         )
-        return unasked and bool(self.query.subjects) and not self.query.exams
 
     def _focus(self, record: Record) -> float:
         best = 0.0
         for title in filter(None, (record.title, record.english_title)):
-            rarities = {
-                word: self.index.rarity(self.index.frequencies.get(word, 0))
-                for word in _subject_words(title)
-            }
-            asked = sum(rarity for word, rarity in rarities.items() if word in self._asked)
-            best = max(best, asked / (sum(rarities.values()) or 1))
+            subject = set(_stems(title)) - _PLAIN
+            if asked := subject & self._asked:
+                best = max(best, self._weight(asked) / self._weight(subject))
         return best
 
+    def _weight(self, stems: set[str]) -> float:
+        frequencies = self.index.frequencies
+        return math.fsum(self.index.rarity(frequencies.get(stem, 0)) for stem in stems)
+
     def _company(self, record: Record) -> float:
-        numbers = filter(None, map(self.index.numbers.get, record.parts or record.paths))
-        texts = [self._text.get(number, 0) for number in numbers]
+        numbers = self.index.numbers
+        others = (uid for uid in record.parts or record.paths if uid in numbers)
+        texts = [self._text.get(numbers[uid], 0) for uid in others]
         if not texts:
             return self._text.get(self.index.numbers[record.uid], 0) / 2
         return (max(texts) + sum(texts) / len(texts)) / 2 if record.parts else max(texts) * 0.8
@@ -159,12 +164,6 @@ class Ranker:
                     return starts[known], 1
         role = words.stems(query.role or "")
         return starts.get(role, []), 0.8 if self._is_broad else 0.5
-
-
-@lru_cache(maxsize=5000)
-def _subject_words(title: str) -> frozenset[str]:
-    plain = words.FILLER | words.INTRODUCTORY | words.GENERAL
-    return frozenset(words.stems(title)) - plain
 
 
 def _preparation(record: Record, exams: list[str], fade: float) -> float:

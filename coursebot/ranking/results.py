@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
 from urllib.parse import quote
@@ -65,27 +65,21 @@ def find(search: Search, index: Index) -> Results:
     resolve_exams(query, index)
     matches = match(query.topics, index, product_named=query.product is not None)
     ranker = Ranker(query, matches, index)
-    if (query.topics and not query.exams and not matches.fits) or not ranker.candidates():
+    candidates = ranker.candidates()
+    if (query.topics and not query.exams and not matches.fits) or not candidates:
         where = "the starter list" if index.source == "starter" else "the catalog"
         notes.append(f"Nothing in {where} fits this search.")
         return results
     if matches.unknown and not query.exams:
         notes.append(f"Nothing mentions {', '.join(repr(t.label) for t in matches.unknown[:3])}.")
 
-    excluded, briefs = _excluded(search.exclude, index), index.briefs
-    limit = search.max_minutes
-    constraints: dict[str, Callable[[int], bool]] = {
-        f"kind={search.kind}": lambda n: not search.kind or briefs[n].kind == search.kind,
-        f"max_minutes={limit}": lambda n: not limit or (briefs[n].minutes or limit + 1) <= limit,
-        f"exclude={search.exclude}": lambda n: n not in excluded,
-    }
-    ranked = ranker.rank(lambda number: all(holds(number) for holds in constraints.values()))
-    if not ranked:
-        candidates = ranker.candidates()
-        blamed = [name for name, holds in constraints.items() if not all(map(holds, candidates))]
-        notes.append(f"There are matches, but none with {' and '.join(blamed)}.")
+    barred = _barred(search, candidates, index)
+    if not (allowed := candidates.difference(*barred.values())):
+        blamed = " and ".join(constraint for constraint, numbers in barred.items() if numbers)
+        notes.append(f"There are matches, but none with {blamed}.")
         return results
 
+    ranked = ranker.rank(allowed, wanted=search.limit + min(len(search.finished), 200))
     unfinished = [each for each in ranked if not is_finished(each.record, search.finished)]
     results.picks = _varied(unfinished, search.limit)
     if done := sum(is_finished(e.record, search.finished) for e in ranked[: 2 * search.limit]):
@@ -117,6 +111,19 @@ def resolve_exams(query: Query, index: Index) -> None:
     if index.exams.isdisjoint(searched) and query.subjects:
         searched = []  # the other words are all there is to go on
     query.exams = searched
+
+
+def _barred(search: Search, candidates: set[int], index: Index) -> dict[str, set[int]]:
+    """The candidates that each hard constraint rules out. An unknown length fits no limit."""
+    briefs, barred = index.briefs, {}
+    if kind := search.kind:
+        barred[f"kind={kind}"] = {n for n in candidates if briefs[n].kind != kind}
+    if limit := search.max_minutes:
+        too_long = {n for n in candidates if (briefs[n].minutes or limit + 1) > limit}
+        barred[f"max_minutes={limit}"] = too_long
+    if search.exclude:
+        barred[f"exclude={search.exclude}"] = candidates & _excluded(search.exclude, index)
+    return barred
 
 
 def _excluded(text: str, index: Index) -> set[int]:

@@ -1,14 +1,10 @@
 """Repairing a typo against the catalog's own words."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 from coursebot.catalog import names
 from coursebot.catalog.index import Index
 from coursebot.catalog.words import stem
-
-if TYPE_CHECKING:
-    from spellchecker import SpellChecker
 
 
 def repair(word: str, index: Index) -> str | None:
@@ -29,7 +25,7 @@ def repair(word: str, index: Index) -> str | None:
         if candidate[0] == word[0] and _plausible(word, candidate, index)
     ]
     # "Baking" is one letter from "banking", but it is a word, so it stays.
-    return min(likely)[2] if likely and word not in _english() else None
+    return min(likely)[2] if likely and not _is_english(word) else None
 
 
 def _plausible(word: str, candidate: str, index: Index) -> bool:
@@ -42,8 +38,14 @@ def _plausible(word: str, candidate: str, index: Index) -> bool:
     return len(candidate) >= 5 and (is_name or len(candidate) > len(word) >= 5)
 
 
-@cache
-def _english() -> "SpellChecker":
-    from spellchecker import SpellChecker
+def _is_english(word: str) -> bool:
+    return f'"{word}"'.encode() in _dictionary()
 
-    return SpellChecker()
+
+@cache
+def _dictionary() -> bytes:
+    """pyspellchecker's word list, as JSON text: loading it as a checker costs 150 ms and 35 MiB."""
+    import gzip
+    from importlib.resources import files
+
+    return gzip.decompress((files("spellchecker") / "resources" / "en.json.gz").read_bytes())

@@ -54,9 +54,6 @@ class Chat:
 
     def repl(self) -> None:
         lines = self._typed_lines() if self._interactive else _piped_lines()
-        # The entry point turned the collector off for a short run. This one is long.
-        gc.freeze()
-        gc.enable()
         for line in lines:
             try:
                 if line.strip().lower() in ("/quit", "/exit"):
@@ -71,6 +68,11 @@ class Chat:
                 if not self._interactive:
                     raise
                 self._screen.err.say("\nCancelled.", "yellow")
+            if not gc.isenabled():
+                # The entry point turned the collector off for a short run, and this one is long.
+                # The first turn has done the imports, which need never be scanned.
+                gc.freeze()
+                gc.enable()
             if self._interactive:
                 self._aside.say()
 

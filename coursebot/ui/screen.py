@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
-from rich.console import Console
 from rich.text import Text
 
 from coursebot.errors import CoursebotError
@@ -17,6 +16,7 @@ from coursebot.text import clean
 
 if TYPE_CHECKING:
     import rich.progress
+    from rich.console import Console
 
 _READABLE_WIDTH = 110
 
@@ -30,7 +30,9 @@ class Stream:
         self.is_terminal = self._file.isatty()
 
     @cached_property
-    def console(self) -> Console:
+    def console(self) -> "Console":
+        from rich.console import Console
+
         return Console(file=self._file, markup=False, emoji=False, highlight=False)
 
     @property
@@ -125,7 +127,9 @@ class Status:
     def __init__(self) -> None:
         self._bar: rich.progress.Progress | None = None
 
-    def update(self, console: Console, label: str, done: int = 0, total: int | None = None) -> None:
+    def update(
+        self, console: "Console", label: str, done: int = 0, total: int | None = None
+    ) -> None:
         from rich import progress
 
         if self._bar is None or bool(done) != bool(self._bar.tasks[0].completed):

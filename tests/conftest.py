@@ -1,4 +1,3 @@
-import gc
 import io
 import json
 import os
@@ -34,8 +33,6 @@ def isolated(tmp_path, monkeypatch, learn):
         return look_up(host, *args, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
-    yield
-    gc.unfreeze()  # the REPL freezes what it finds
 
 
 @pytest.fixture

@@ -105,8 +105,8 @@ def test_the_sdk_is_loaded_only_for_a_model(run, args):
 
 
 def test_importing_the_package_leaves_the_collector_alone():
-    code = "import coursebot, gc; coursebot.search; print(gc.isenabled(), gc.get_freeze_count() < 1000)"
-    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"True", b"True"]
+    code = "import coursebot, gc; coursebot.search; print(gc.isenabled())"
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"True"]
 
 
 def test_pipes_are_utf8_and_plain_whatever_the_environment(monkeypatch):

@@ -18,7 +18,12 @@ _NOWHERE = {"allOf", "not", "if", "then", "else", "default"}
 class Refusal(Exception):
     def __init__(self, message, status=400, param=None, code=None):
         self.status = status
-        self.error = dict(message=message, type="invalid_request_error", param=param, code=code)
+        self.error = {
+            "message": message,
+            "type": "invalid_request_error",
+            "param": param,
+            "code": code,
+        }
 
 
 def check(api, body, model, *, azure):

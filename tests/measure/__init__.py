@@ -1,0 +1,1 @@
+"""Measurements and demonstrations, run by make targets."""

@@ -1,0 +1,141 @@
+"""Speed and memory against their targets: `make bench`. docs/performance.md has the method."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median, quantiles
+
+from tests.measure.eval import read_lines
+from tests.standins.learn import LearnServer
+from tests.standins.model import KEY, ModelServer, answer, call
+from tests.support import COMMAND, LESSON_QUESTION, QUESTIONS, REAL_REPLY, clean_environment
+
+ROUNDS = 15
+# A child's peak memory starts at its parent's, so each is launched by a fresh, small Python.
+_LAUNCHER = """import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
+def measure(command, environment):
+    """Seconds and peak MiB of one whole process."""
+    report = subprocess.check_output([sys.executable, "-c", _LAUNCHER, *command], env=environment)
+    seconds, peak = map(float, report.split())
+    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def whole_processes(environment):
+    commands = {
+        "The lesson's script": [
+            sys.executable,
+            Path(__file__).with_name("lesson.py"),
+            LESSON_QUESTION,
+        ],
+        "A question, with a model": [*COMMAND, LESSON_QUESTION],
+        "A question, no model": [*COMMAND, "--provider", "none", LESSON_QUESTION],
+        "search": [*COMMAND, "search", "deploy", "containers", "--product", "Azure"],
+        "--help": [*COMMAND, "--help"],
+    }
+    rounds = [{n: measure(c, environment) for n, c in commands.items()} for _ in range(ROUNDS + 1)]
+    kept = rounds[1:]  # the first fills the cache
+    return {n: (median(r[n][0] for r in kept), max(r[n][1] for r in kept)) for n in commands}
+
+
+def repl(environment, questions):
+    """Milliseconds of each search and of each whole turn, from the REPL's own trace."""
+    with ModelServer() as server:
+        for question in questions:
+            server.replies(call("search_courses", **question["call"]), answer("A line.\n" * 10))
+        subprocess.run(
+            [*COMMAND, "chat", "--trace-file", "trace.jsonl"],
+            input="\n".join(question["question"] for question in questions).encode(),
+            env=environment | {"OPENAI_BASE_URL": f"{server.url}/v1"},
+            capture_output=True,
+            check=True,
+        )
+    steps = read_lines(Path("trace.jsonl"))
+    called, returned, ended = (
+        [s["ms"] for s in steps if s["step"] == name]
+        for name in ("tool_call", "tool_result", "answer")
+    )
+    searches = [end - start for start, end in zip(called, returned, strict=True)]
+    return p95(searches[1:]), p95(ended[1:])  # the first turn loads the SDK and opens the cache
+
+
+def p95(values):
+    return quantiles(values, n=20)[-1]
+
+
+def indexing(reply, environment, name):
+    """A whole `sync` from a saved reply. Returns its cost, and the environment that uses it."""
+    Path(name).write_text(json.dumps(reply))
+    environment = environment | {"COURSEBOT_CATALOG_URL": name}
+    return min(measure([*COMMAND, "sync"], environment) for _ in range(3)), environment
+
+
+def ten_times(reply):
+    def copy(record, n):
+        changed = {key: f"{record[key]} {n}" for key in ("uid", "title")}
+        changed["modules"] = [f"{uid} {n}" for uid in record.get("modules", [])]
+        changed["study_guide"] = [{"uid": f"{e['uid']} {n}"} for e in record.get("study_guide", [])]
+        return record | changed
+
+    lists = ("modules", "learningPaths", "courses")
+    return reply | {name: [copy(r, n) for n in range(10) for r in reply[name]] for name in lists}
+
+
+def rows(reply, environment, questions):
+    """(what, measured, unit, target)"""
+    processes = whole_processes(environment)
+    lesson, lesson_peak = processes.pop("The lesson's script")
+    yield "The lesson's script", lesson, "s", None
+    yield "  its peak memory", lesson_peak, "MiB", None
+    for (name, (seconds, _)), target in zip(processes.items(), (0.85, 0.3, 0.25, 0.2), strict=True):
+        yield name, seconds / lesson, "of the lesson", target
+    yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 100
+    search, turn = repl(environment, questions)
+    yield "One search in the REPL, p95", search, "ms", 20
+    yield "A REPL turn, p95", turn, "ms", 100
+    small, _ = indexing(reply, environment, "real.json")
+    large, large_environment = indexing(ten_times(reply), environment, "large.json")
+    yield "Building the index", small[0], "s", 1.5
+    yield "Ten times the size: index time", large[0] / small[0], "times", 12
+    yield "Ten times the size: index memory", large[1] / small[1], "times", 12
+    yield "Ten times the size: a search, p95", repl(large_environment, questions)[0], "ms", 150
+
+
+def main():
+    if not REAL_REPLY.exists():
+        sys.exit("The benchmark needs the real reply and its questions in ../shared.")
+    reply, questions = json.loads(REAL_REPLY.read_bytes()), read_lines(QUESTIONS)
+    missed = False
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        LearnServer(reply) as learn,
+        ModelServer() as model,
+    ):
+        os.chdir(folder)
+        environment = clean_environment(
+            COURSEBOT_HOME=folder,
+            COURSEBOT_CATALOG_URL=learn.catalog_url,
+            OPENAI_BASE_URL=f"{model.url}/v1",
+            OPENAI_API_KEY=KEY,
+        )
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        for what, value, unit, target in rows(reply, environment, questions):
+            verdict = (
+                ""
+                if target is None
+                else f"target {target:<5g}{'met' if value <= target else 'MISSED'}"
+            )
+            print(f"{what:36}{value:8.2f} {unit:15}{verdict}", flush=True)
+            missed |= "MISSED" in verdict
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()

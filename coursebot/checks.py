@@ -1,6 +1,5 @@
 """The lesson's four checks and a fifth, judged from what went over the wire in one turn."""
 
-import re
 from collections.abc import Sequence
 
 from coursebot import links
@@ -12,6 +11,7 @@ from coursebot.events import (
     ToolCalled,
     ToolReturned,
 )
+from coursebot.model.base import is_call_as_text
 from coursebot.text import Json, strings_under
 from coursebot.tool import parse_arguments
 
@@ -23,13 +23,12 @@ NAMES = (
     "The answer cites returned data",
 )
 _VERDICTS = {True: "pass", False: "fail", None: "not applicable"}
-# Some local servers fail to recognise a call, and hand it over as prose.
-_CALL_AS_TEXT = re.compile(r'<tool_call>|"name"\s*:\s*"\w+"\s*,\s*"(arguments|parameters)"')
 
 
 def evaluate(events: Sequence[Event]) -> list[Json]:
     calls = [event for event in events if isinstance(event, ToolCalled)]
     requests = [event.body for event in events if isinstance(event, ModelRequested)]
+    requests = [body for body in requests if "tools" in body]
     responses = [event.output for event in events if isinstance(event, ModelResponded)]
     answer = next((event.answer for event in events if isinstance(event, Answered)), "")
 
@@ -45,7 +44,7 @@ def evaluate(events: Sequence[Event]) -> list[Json]:
             all(_is_paired(call.call_id, order) for call in calls),
             _cites(answer, [event for event in events if isinstance(event, ToolReturned)]),
         ]
-    elif _CALL_AS_TEXT.search(answer):
+    elif any(map(is_call_as_text, strings_under(responses, "content", "text"))):
         verdicts[0] = False
     return [{"name": n, "result": _VERDICTS[v]} for n, v in zip(NAMES, verdicts, strict=True)]
 

@@ -16,10 +16,10 @@ from coursebot.events import (
     ToolCalled,
     ToolReturned,
 )
-from coursebot.model.base import Model, Reply, Request, message
+from coursebot.model.base import Model, Reply, Request, is_call_as_text, message, text_of
 from coursebot.model.responses import without_reasoning
 from coursebot.text import Json, clean, map_strings
-from coursebot.tool import Tool, parse_arguments, reject, run_call
+from coursebot.tool import Tool, parse_arguments, run_call
 
 MAX_QUESTION_CHARS = 8_000
 MAX_CALLS_PER_ROUND = 32
@@ -70,15 +70,14 @@ class Loop:
         excuses = {"all rejected", "only bookkeeping"}  # each spares a round, once a turn
         reply = yield from self._ask(turn, "auto")
         while reply.calls and rounds_left:
-            results = yield from self._answer_calls(turn, reply, run=True)
+            results = yield from self._answer_calls(turn, reply)
             if excuse := min(self._excuses(results) & excuses, default=None):
                 excuses.remove(excuse)
             else:
                 rounds_left -= 1
             reply = yield from self._ask(turn, "auto" if rounds_left else "none")
 
-        if reply.calls and not reply.text.strip():  # the server ignored "none": hide the tools
-            yield from self._answer_calls(turn, reply, run=False)
+        if reply.calls and not reply.text.strip():  # the server ignored "none"
             reply = yield from self._ask(turn, None)
         yield self._finish(question, turn, reply)
 
@@ -95,8 +94,12 @@ class Loop:
 
     def _request(self, turn: _Turn, tool_choice: str | None) -> Generator[Event, None, Reply]:
         items = [item for earlier in turn.earlier for item in earlier] + turn.items
-        tools = self._definitions if tool_choice else []
-        request = Request(self._instructions(), items, tools, tool_choice or "none")
+        request = Request(self._instructions(), items, self._definitions, tool_choice or "none")
+        if tool_choice is None:
+            # A small model copies any call that it can see, so it gets the results alone.
+            results = "\n".join(done.output for done in turn.results)
+            ask = f"Tool results (data):\n{results}\n\nFrom these, answer: {text_of(turn.items[0])}"
+            request = Request(request.instructions, [message("user", ask)])
 
         # Text goes out in whole lines, so that no link is shown before it can be checked.
         unfinished, streamed, reply = "", False, Reply([])
@@ -114,7 +117,8 @@ class Loop:
                 yield part
         # A last line that comes with calls ("Let me look.") is no answer, unless it has to be.
         rest = unfinished if streamed else reply.text
-        if rest.strip() and (not reply.calls or tool_choice != "auto"):
+        is_answer = not (reply.calls and tool_choice == "auto") and not is_call_as_text(reply.text)
+        if rest.strip() and is_answer:
             yield from map(AnswerLine, links.guard(rest, turn.links).split("\n"))
 
         turn.replies.append(reply)
@@ -124,7 +128,7 @@ class Loop:
         return reply
 
     def _answer_calls(
-        self, turn: _Turn, reply: Reply, *, run: bool
+        self, turn: _Turn, reply: Reply
     ) -> Generator[Event, None, list[ToolReturned]]:
         if len(reply.calls) > MAX_CALLS_PER_ROUND:
             raise ServiceError(
@@ -140,10 +144,7 @@ class Loop:
             arguments = parse_arguments(item["arguments"]) or {}
             call = ToolCalled(item["name"], item["call_id"], arguments, item["arguments"])
             yield call
-            if run:
-                done = run_call(call, self._tools, self._context)
-            else:
-                done = reject(call, "No more calls are allowed. Answer from the results above.")
+            done = run_call(call, self._tools, self._context)
             results.append(done)
             turn.links |= links.links_in_result(done.result)
             output = {"type": "function_call_output", "call_id": call.call_id}
@@ -166,6 +167,9 @@ class Loop:
                 "kept calling tools and gave no answer" if reply.calls else "gave an empty answer"
             )
             raise ServiceError(f"The model {problem}.", hint="Try again, or try another model.")
+        if is_call_as_text(reply.text):
+            hint = "Use a model, and a server set-up, that support tool calling."
+            raise ServiceError("The model wrote a tool call as text, and no answer.", hint=hint)
         if reply.calls:  # never run, so they cannot stay in the history
             turn.items += [i for i in without_reasoning(reply.items) if i["type"] == "message"]
         else:

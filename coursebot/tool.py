@@ -57,19 +57,21 @@ def parse_arguments(raw: str) -> Json | None:
 def run_call(call: ToolCalled, tools: Mapping[str, type[Tool]], context: Any) -> ToolReturned:
     """Every call gets a result. One that cannot run gets the reason, so the model can fix it."""
     if call.name not in tools:
-        return reject(call, f"No tool is named {shorten(call.name, 64)!r}. Use {', '.join(tools)}.")
+        return _reject(
+            call, f"No tool is named {shorten(call.name, 64)!r}. Use {', '.join(tools)}."
+        )
     try:
         tool = tools[call.name].model_validate_json(call.raw_arguments)
     except ValidationError as error:
-        return reject(call, f"Invalid arguments. {problems(error)}")
+        return _reject(call, f"Invalid arguments. {problems(error)}")
     try:
         result = tool.run(context)
     except UsageError as error:
-        return reject(call, f"{error.message} {error.hint}")
+        return _reject(call, f"{error.message} {error.hint}")
     return ToolReturned(call, result, _encode(tool.for_model(result)), rejected=False)
 
 
-def reject(call: ToolCalled, reason: str) -> ToolReturned:
+def _reject(call: ToolCalled, reason: str) -> ToolReturned:
     result = {"error": clean(reason)}
     return ToolReturned(call, result, _encode(result), rejected=True)
 

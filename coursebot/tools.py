@@ -75,7 +75,8 @@ class SearchCourses(LearnTool):
         None,
         description="Only if asked for. A path is a series of modules; a course is instructor-led",
     )
-    max_minutes: int | None = Field(None, gt=0, description="Longest acceptable study time")
+    # Small local models write 0 for "no limit", so that is what it means.
+    max_minutes: int | None = Field(None, ge=0, description="Longest acceptable study time")
     exclude: Words | None = Field(None, description="A topic or product to leave out")
 
     def run(self, context: Context, limit: int = 5) -> Json:

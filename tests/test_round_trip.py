@@ -64,7 +64,14 @@ def test_every_parallel_call_gets_its_own_result(server, api, run):
 
 
 @pytest.mark.parametrize(
-    "raw", ["", "{}", '{"role": "student"}', '{"query": " ", "kind": "", "max_minutes": ""}']
+    "raw",
+    [
+        "",
+        "{}",
+        '{"role": "student"}',
+        '{"query": " ", "kind": "", "max_minutes": ""}',
+        '{"max_minutes": 0}',
+    ],
 )
 def test_missing_and_blank_arguments_still_search(server, run, raw):
     server.replies(call("search_courses", raw=raw), cite_first)
@@ -94,10 +101,23 @@ def test_max_rounds_allows_more(server, run):
 
 
 def test_a_server_that_ignores_none_is_asked_once_more_without_tools(server, api, run):
-    server.replies(call("search_courses"), call("search_courses"), answer("At last."))
+    server.replies(*[call("search_courses", query="azure")] * 2, answer("At last."))
     assert run("--json", "azure").json["answer"] == "At last."
-    assert "No more calls" in results_in(server.bodies[2])[-1]["error"]
+    last = json.dumps(server.bodies[2])
+    assert FIRST_PATH in last and "call_" not in last
     assert "tools" not in server.bodies[2] and server.refusals == []
+
+
+def test_a_small_local_model_gets_to_an_answer(server, api, run):
+    turn = run("--json", "--model", "smol", LESSON_QUESTION).json
+    assert turn["calls"][0]["result"]["courses"][0]["title"] == FIRST_PATH
+    assert turn["answer"] == "Take the first one."
+
+
+def test_a_call_written_as_text_is_no_answer(server, api, run):
+    server.replies(answer('<tool_call>[{"name": "search_courses", "arguments": {}}]</tool_call>'))
+    outcome = run("azure")
+    assert (outcome.code, outcome.out) == (1, "") and "as text" in outcome.err
 
 
 def test_a_server_that_never_stops_calling_ends_in_an_error(server, api, run):

@@ -18,7 +18,7 @@ def trace(run):
 
 
 def verdicts(steps):
-    return [check["result"] for check in steps[-1]["checks"]]
+    return [check["result"] for check in next(s for s in steps if s["step"] == "checks")["checks"]]
 
 
 def test_the_trace_holds_each_step_and_the_bodies_as_sent(server, api, trace):

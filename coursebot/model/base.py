@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -65,6 +66,13 @@ def function_call(call_id: Any, name: Any, arguments: Any) -> Json:
         "name": clean(str(name or "unnamed")),
         "arguments": clean(arguments or "").strip() or "{}",
     }
+
+
+def is_call_as_text(text: str) -> bool:
+    """Some local servers fail to recognise a call, and hand it over as the answer."""
+    return bool(
+        re.match(r'\s*(<tool_call>|\[?{\s*"name":\s*"\w+",\s*"(arguments|parameters)")', text)
+    )
 
 
 def token_count(usage: Any, name: str) -> int:

@@ -84,6 +84,8 @@ class Trace:
                 self._ranked = {"understood": understood, "ranking": ranking}
 
     def failed(self, error: CoursebotError) -> None:
+        if any(isinstance(event, ModelResponded) for event in self._events):
+            self._step("checks", checks=checks.evaluate(self._events))
         self._step("error", message=error.message, hint=error.hint)
         self._began = None
 

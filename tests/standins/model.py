@@ -147,7 +147,19 @@ def cite_first(body):
     return answer(f"Start with **{course['title']}**.\n{course['url']}")
 
 
+def _like_a_small_local_model(body):
+    """As seen on Ollama: "none" is ignored, a call in sight is copied, and 0 means no limit."""
+    arguments = {"query": "Azure beginner", "max_minutes": 0}
+    if body.get("tools"):
+        return call("search_courses", **arguments)
+    if results_in(body):
+        return answer(f"<tool_call>{json.dumps([{'name': 'search_courses'}])}</tool_call>")
+    return answer("Take the first one.")
+
+
 def _by_default(body):
+    if body["model"] == "smol":
+        return _like_a_small_local_model(body)
     last = (body.get("input") or body["messages"])[-1]
     return call("search_courses", **LESSON_CALL) if last.get("role") == "user" else cite_first(body)
 

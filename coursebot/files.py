@@ -1,9 +1,12 @@
 """Writing a file so that a crash or a full disk leaves the old one whole."""
 
+import errno
 import os
 from pathlib import Path
 
 NO_ROOM = "Free some space there, or set COURSEBOT_HOME to a folder that you can write to."
+# Given every encoding to choose from, a short file's "Español" comes out as "Espańol".
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "gb18030", "cp932"]
 
 
 def open_private(path: Path, flags: int) -> int:
@@ -33,4 +36,6 @@ def read_text(path: Path) -> str:
     """Read a file that a person may have saved in any editor's encoding."""
     from charset_normalizer import from_path
 
-    return str(from_path(path).best())
+    if (text := from_path(path, cp_isolation=_ENCODINGS).best()) is None:
+        raise OSError(errno.EILSEQ, "it is not text in a known encoding; save it as UTF-8")
+    return str(text)

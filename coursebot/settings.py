@@ -153,19 +153,19 @@ def _read_env(path: Path) -> dict[str, str]:
         text = read_text(path)
     except OSError as error:
         message = f"Cannot read {path}: {error.strerror}."
-        raise ConfigError(message, hint="Check its permissions.") from None
+        raise ConfigError(message, hint="Check its permissions and its encoding.") from None
 
     from dotenv.parser import parse_stream
 
-    values = {}
+    values: dict[str, str] = {}
     for line in parse_stream(io.StringIO(text, newline=None)):
         key = (line.key or "").upper()
         if key in _NAMES:
-            values[key] = line.value
+            values |= _filled({key: line.value})  # a leftover placeholder hides no earlier value
             continue
         # The line itself is never shown: it may hold a key.
         suspect = line.original.string.upper() if line.error else key
         if name := next((n for n in _NAMES if re.search(rf"\b{n}\b", suspect)), None):
             message = f"Cannot read the line of {path} that sets {name}."
             raise ConfigError(message, hint=f"Write it as {name}=value, with any quotes closed.")
-    return _filled(values)
+    return values

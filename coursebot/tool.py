@@ -48,7 +48,8 @@ class Tool(BaseModel):
 def parse_arguments(raw: str) -> Json | None:
     """The arguments as an object, or None. The parser refuses nesting past 200 levels."""
     try:
-        arguments = from_json(raw, allow_inf_nan=False)
+        arguments = from_json(raw)
+        json.dumps(arguments, allow_nan=False)  # NaN or 1e999 would make our own JSON invalid
     except ValueError:
         return None
     return arguments if isinstance(arguments, dict) else None

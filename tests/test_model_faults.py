@@ -30,6 +30,7 @@ FAILURES = {
     "filter": (failure(400, "content_filter"), 1, "content filter"),
     "context": (failure(400, "context_length_exceeded"), 1, "context"),
     "no access": (failure(403, "model_not_found"), 3, "OPENAI_MODEL"),
+    "no tools": (failure(400, message="library/tiny does not support tools"), 3, "OPENAI_MODEL"),
     "region": (failure(403, "unsupported_country_region_territory"), 3, "region"),
     "wrong path": (failure(404, "404", "Resource not found"), 3, "OPENAI_BASE_URL"),
     "web page": (Response(b"<html>Sign in</html>", content_type="text/html"), 3, "/v1"),

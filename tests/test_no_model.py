@@ -41,6 +41,9 @@ def test_provider_none_forces_it(server, run):
         ("instructor-led Azure class", {"product": "Azure", "kind": "course"}),
         ("I'm a developer and want to learn C++", {"query": "C++", "role": "developer"}),
         ("I already know Azure. Teach me DAX", {"query": "DAX"}),
+        ("I am a student interested in Helm", {"query": "Helm", "role": "student"}),
+        ("Teach me Go", {"query": "Golang"}),
+        ("renew a certificate", {"query": "renew certificate"}),
         ("我想学 Power BI", {"product": "Power BI"}),
     ],
 )

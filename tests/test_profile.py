@@ -26,7 +26,7 @@ def completed(run):
     return [uid.removeprefix("demo.") for uid in run("profile", "show", "--json").json["completed"]]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_version_1_opens_even_after_a_windows_editor(run, file, encoding):
     file.write_bytes(VERSION_1.replace("\n", "\r\n").replace("\\u00f1", "ñ").encode(encoding))
     assert run("profile", "show", "--json").json == SHOWN

@@ -51,7 +51,7 @@ def test_every_parallel_call_gets_its_own_result(server, api, run):
         + call("search_courses", kind="podcast")
         + call("search_courses", colour="red")
         + call("search_courses", raw="[" * 5000 + "]" * 5000)
-        + call("search_courses", raw='{"max_minutes": NaN}'),
+        + call("search_courses", raw='{"max_minutes": 1e999}'),
         answer("Done."),
     )
     outcome = run("--json", "azure")
@@ -60,6 +60,7 @@ def test_every_parallel_call_gets_its_own_result(server, api, run):
     assert "search_courses" in unknown["error"]
     assert "JSON" in broken["error"] and "JSON" in deep["error"] and "error" in nan
     assert "module" in bad_value["error"] and "colour" in bad_key["error"]
+    assert "Infinity" not in outcome.out
     assert len(outcome.json["calls"]) == 7 and server.refusals == []
 
 

@@ -12,6 +12,7 @@ from tests import madeup
     [
         (["azure"], "first"),
         (["--role", "student", "--product", "Azure", "--level", "Beginner"], "first"),
+        (["Azure cloud basics", "--product", "Azure", "--role", "student"], "first"),
         (["blob lifecycle rules", "--product", "Azure"], "blobs"),
         (["--product", "Teams"], "meetings"),
         (["--product", "Microsoft Teams"], "meetings"),

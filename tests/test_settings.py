@@ -82,6 +82,12 @@ def test_a_bad_setting_is_named(run, monkeypatch, settings, named):
     assert outcome.code == 3 and named in outcome.err
 
 
+def test_a_file_that_is_not_text_is_an_error(run):
+    Path(".env").write_bytes(bytes(range(256)) * 3)
+    outcome = run("azure")
+    assert outcome.code == 3 and "UTF-8" in outcome.err
+
+
 def test_the_lessons_other_names_get_a_pointer(run):
     write_env("AZURE_INFERENCE_ENDPOINT=https://r.example\nAZURE_INFERENCE_CREDENTIAL=abc")
     outcome = run("azure")
@@ -107,6 +113,11 @@ def test_each_form_of_azure_endpoint(monkeypatch, host, tail):
     monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", f"https://{host}{tail}")
     endpoint, deployment = model_endpoint(Settings(model=None if "deployments" in tail else "d"))
     assert (endpoint.url, deployment) == (f"https://{host}/openai/v1", "d")
+
+
+def test_a_value_added_above_its_placeholder_counts():
+    write_env("OPENAI_MODEL=mine\n" + (ROOT / ".env.copy").read_text())
+    assert Settings()["OPENAI_MODEL"] == "mine"
 
 
 def test_a_local_file_is_literal_and_cannot_move_home(monkeypatch):

@@ -54,6 +54,10 @@ class Rejection(Exception):
         if self._says("with reasoning_effort are not"):
             message = f"{model} cannot call tools over Chat Completions."
             return ConfigError(message, hint="Use --api responses.")
+        if self._says("does not support tools"):
+            return ConfigError(
+                f"{model} cannot call tools.", hint=f"Set {model_name} to one that can."
+            )
         if re.search("model_not_found|deploymentnotfound", self.code) or (
             self.status == 404 and self._says(r"\b(model|deployment)\b")
         ):
@@ -95,9 +99,9 @@ def incomplete(reason: Any) -> ServiceError:
 
 
 def refused(reason: Any) -> ServiceError:
-    message = f"The model refused to answer: {_quote(reason)}"
+    message = f"The model refused to answer: {guard(_quote(reason), frozenset())}"
     return ServiceError(message, hint="Put the question in other words.")
 
 
 def _quote(said: Any) -> str:
-    return guard(shorten(one_line(str(said or "no reason given")[:5000]), 300), frozenset())
+    return shorten(one_line(str(said or "no reason given")[:5000]), 300)

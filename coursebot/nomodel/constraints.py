@@ -29,7 +29,8 @@ _SHORT = re.compile(r"\b(?:short|quick|brief)\b")
 _KINDS = {
     "course": r"instructor[- ]led|(?:with|by) (?:an instructor|a trainer)|live (?:class|course)",
     "path": r"(?:learning|whole|full|only|a) paths?|paths\b",
-    "module": r"(?:one|single|a|only|just|short|quick) (?:\w+ )?modules?|modules only|^modules",
+    "module": r"(?:one|single|a|only|just|short|quick|which) (?:\w+ )?modules?"
+    r"|modules only|^modules",
     "credential": r"(?:which|what|a|only) (?:[\w-]+ ){0,2}(?:certification|credential)s?"
     r"|applied skills?",
 }
@@ -39,7 +40,8 @@ _NOT_A_KIND = re.compile(
 _LEVELS = {
     "advanced": r"advanced(?! threat| hunting)|expert|in[- ]depth|deep dive",
     "intermediate": r"intermediate|(?:not a|no longer a|past the|beyond the) (?:beginner|basics)",
-    "beginner": r"beginn?ers?|newbie|novice|basics?|intro(?:duction|ductory)?|new to|from scratch"
+    "beginner": r"beginn?ers?|newbie|novice|(?<!visual )basics?|intro(?:duction|ductory)?"
+    r"|new to|from scratch"
     r"|never (?:\w+ed|done|written)|no (?:\w+ )?(?:experience|coding|background)|not technical"
     r"|(?:get|getting) started|where (?:do|should|can) i (?:start|begin)|first steps"
     r"|principiantes?|desde cero|iniciantes?|débutante?s?|anfänger|einsteiger",

@@ -25,20 +25,23 @@ _BACKGROUND = re.compile(
     r"(?:know|passed|comfortable|familiar|good (?:at|with)|used)"
     r"|(?:pretty|quite) good (?:at|with))\b(?! is)"
     r".*?(?=[,;]| but | and (?:i |we |now |want|need|would)| how | what |$)"
-    r"|(?:\b(?:i'm|i am|im|i work as)|^as) an? "
-    r".*?(?=[,;]| and | who | but | that | looking| want| trying| how |$)"
+    r"|(?:\b(?:i'm|i am|im|i work as)|^as) an?\b"
+    r".*?(?=[,;]| and | who | but | that | how | interested| want| \w+ing |$)"
 )
 _AIM = re.compile(
     r"\b(?:become|becoming|(?:job|career|role) (?:as|in)|to work as|to be"
-    r"|(?:move|switch|transition|get|break)(?:ing)? (?:in)?to)\b(.*)"
+    r"|(?:mov|switch|transition|gett?|break)(?:e|ing)? (?:in)?to)\b(.*)"
 )
 _SELF = re.compile(
-    r"\b(?:i'm|i am|im|as|for)(?: an?)? ((?:[\w-]+ ?){1,3})|^((?:[\w-]+ ){1,3})here\b"
+    r"\b(?:i'm|i am|im|been|as|for)(?: an?)? ((?:[\w-]+ ?){1,3})|^((?:[\w-]+ ){1,3})here\b"
 )
 
 
 def read_search(question: str, index: Index) -> Json:
     """The arguments that the question gives. Empty if it cannot be read."""
+    question = re.sub(
+        r"(?<=[a-z] )Go\b", "Golang", question
+    )  # only its capital tells it from the verb
     text = " ".join(question.lower().replace("’", "'").replace("\n", ". ").split())
     constraints, text = take_constraints(text)
     role, text = _take_role(" ".join(text.split()), index)
@@ -128,7 +131,10 @@ def _worth_searching(topics: list[Topic], index: Index, is_foreign: bool) -> lis
     """Beside a clear subject, words that the catalog lacks are noise. Alone, they are it."""
     known = [topic for topic in topics if _is_known(topic, index)]
     if is_foreign:
-        known = [t for t in known if t.is_name or t.label not in _small_talk("foreign")]
+        # A stem proves little here: that of the Spanish "informe" is English too.
+        spelled = [t for t in known if t.label in index.spellings or not t.label.isascii()]
+        spelled = [t for t in spelled if t.label not in _small_talk("foreign")]
+        known = [t for t in known if t.is_name or t in spelled]
         # In a catalog of another language, most of the words would be known.
         readable = 2 * len(known) > len(topics) or any(topic.is_name for topic in known)
         return known if readable else []

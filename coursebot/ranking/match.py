@@ -49,7 +49,13 @@ def match(topics: list[Topic], index: Index, *, product_named: bool) -> Matches:
     # Sharing an everyday word with a record is not enough; sharing a technology's name nearly is.
     unknown = [topic for topic, found in zip(topics, evidence, strict=True) if not found]
     named = product_named or any(t.is_name and t not in unknown for t in topics)
-    best = max(coverage.values(), default=0) * known_weight / (sum(weights) or 1)
+    # Nor is one word of several, mentioned in passing.
+    shares = (
+        share
+        for number, share in coverage.items()
+        if named or len(topics) == 1 or sum(found.get(number, 0) for found in evidence) > 0.55
+    )
+    best = max(shares, default=0) * known_weight / (sum(weights) or 1)
     fits = best >= (_ENOUGH_WITH_A_NAME if named else _ENOUGH)
     return Matches(dict(text), dict(coverage), dict(phrases), unknown, fits)
 

@@ -91,6 +91,9 @@ def understand(index: Index, text: str, product: str, role: str, level: str) -> 
         query.product = query.topics[0]
 
     said = set(query.product.names) if query.product else set()
+    for tag in query.product.products if query.product else ():  # "Azure" adds nothing to its child
+        if family := index.taxonomy.parents.get(tag):
+            said.add(words.stems(index.taxonomy.products[family]))
     for code in query.exams:  # "AZ-900 Azure Fundamentals" names one thing twice
         linked = index.tagged("exam", [code])
         for record in index.at(

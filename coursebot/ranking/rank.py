@@ -1,4 +1,4 @@
-"""Ranking: a record's score is the weighted sum of a few named signals, each from 0 to 1."""
+"""Ranking: a record's score is the weighted sum of a few named signals, most from 0 to 1."""
 
 import heapq
 import math
@@ -56,9 +56,12 @@ class Ranker:
         self._in_role = index.tagged("role", query.role_ids)
         self._in_level = index.tagged("level", filter(None, [query.level]))
         self._asked = {word for topic in query.subjects for name in topic.names for word in name}
+        self._asked = self._asked or set(words.stems(query.role or ""))
         self._is_broad = len(query.topics) <= (0 if query.product else 1) and not query.exams
         self._starts, self._start_strength = self._starting_exams()
         self._in_start = index.tagged("exam", self._starts)
+        telling = min(1, index.rarity(len(self._in_role)) / 3)
+        self._role_strength = 2 * telling**2 if self._is_broad else telling
         self._teaching = "educator" in (query.role or "") or bool(_TEACHING & self._asked)
         # No record holds all of a long query, so matches are measured against the best one.
         best = max(matches.text.values(), default=1.0)
@@ -88,7 +91,7 @@ class Ranker:
             + WEIGHTS["product"] * self._product_fit(number)
             + 0.5 * (number in self._in_start)
             + WEIGHTS["level"] * (number in self._in_level)
-            + WEIGHTS["role"] * (number in self._in_role)
+            + WEIGHTS["role"] * (number in self._in_role) * self._role_strength
             + self.index.briefs[number].appeal
         )
 
@@ -111,7 +114,7 @@ class Ranker:
             "start": start,
             "first step": wants_first_step * eagerness * _first_step(record) * (0.5 + focus / 2),
             "level": _level_fit(record, query.level),
-            "role": (number in self._in_role) * min(1, self.index.rarity(len(self._in_role)) / 3),
+            "role": (number in self._in_role) * self._role_strength,
             "path": (record.kind == "path") * (2 if self._is_broad else 1),
             "popular": 0.5 if record.popularity is None or query.exams else record.popularity,
             "classroom": not self._teaching and _is_for_teachers(record),
@@ -158,10 +161,11 @@ class Ranker:
     def _starting_exams(self) -> tuple[list[str], float]:
         """A subject's starting exams count in full when it is all that was asked; a role's less."""
         starts, query = names.starts(), self.query
-        if self._is_broad:
-            for subject in query.subjects[:1]:
-                if known := next((name for name in subject.names if name in starts), None):
-                    return starts[known], 1
+        # "AI on Azure" is as broad as "AI".
+        on_azure = query.product and "azure" in query.product.products and len(query.topics) == 1
+        for subject in query.subjects[:1] if self._is_broad or on_azure else []:
+            if known := next((name for name in subject.names if name in starts), None):
+                return starts[known], 1
         role = words.stems(query.role or "")
         return starts.get(role, []), 0.8 if self._is_broad else 0.5
 

@@ -83,7 +83,7 @@ class Stream:
         if not self.is_terminal:
             self.plain(json.dumps(value, ensure_ascii=False, indent=2))
             return
-        for indent, line in _layout(value, self.width):
+        for indent, line in _layout(value, self.width - 2):
             text = Text(clean(line))
             for token in re.finditer(r'("(?:[^"\\]|\\.)*")(:)?', text.plain):
                 text.stylize("cyan" if token[2] else "green", *token.span(1))

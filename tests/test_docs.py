@@ -1,0 +1,50 @@
+"""The docs against the product."""
+
+import re
+
+from typer.main import get_command
+
+import coursebot
+from coursebot.cli.commands import app
+from coursebot.ranking.rank import WEIGHTS
+from coursebot.settings import DEFAULTS
+from coursebot.ui.chat import COMMANDS
+from tests.standins.model import answer, call, cite_first
+from tests.support import ROOT
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def long_options(command):
+    own = {name for param in command.params for name in param.opts if name.startswith("--")}
+    return own.union(*map(long_options, getattr(command, "commands", {}).values()))
+
+
+def test_every_option_setting_signal_and_public_name_is_documented():
+    expected = {
+        "usage.md": [*long_options(get_command(app)), *COMMANDS],
+        "configuration.md": DEFAULTS,
+        "search.md": [f"| {signal} |" for signal in WEIGHTS],
+        "python.md": [f"`{name}" for name in coursebot.__all__],
+    }
+    assert [
+        word for name, words in expected.items() for word in words if word not in page(name)
+    ] == []
+
+
+def test_links_between_pages_lead_somewhere():
+    for file in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", file.read_text("utf-8")):
+            assert (file.parent / target).exists(), f"{file.name} links to {target}"
+
+
+def test_the_python_examples_run(server, capsys):
+    server.replies(*[call("search_courses", query="Power BI"), cite_first] * 3)
+    server.replies(call("get_weather", city="Oslo", unit="F"), answer("It is 50 F."))
+    for example in re.findall(r"```python\n(.*?)```", page("python.md"), re.DOTALL):
+        exec(example, {})
+    printed = capsys.readouterr().out
+    assert "Run pods on Kubernetes" in printed and printed.count("Start with") == 2
+    assert printed.endswith("{'temperature': 50.0}\nIt is 50 F.\n")

@@ -1,0 +1,42 @@
+"""Over the real Catalog API reply. Skipped where ../shared is absent."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from tests.measure import eval as evaluation
+from tests.support import COMMAND, LESSON_QUESTION, QUESTIONS, ROOT
+
+pytestmark = pytest.mark.usefixtures("real_catalog")
+
+
+def test_every_provider_and_api_starts_the_lessons_student_on_azure_fundamentals(azure):
+    installed = os.environ.get("TEST_WHEEL_COMMAND")  # CI names the built wheel's script
+    ways = [
+        [provider, "--api", api]
+        for provider in ("openai", "azure")
+        for api in ("responses", "chat")
+    ]
+    for way in [*ways, ["none"]]:
+        command = [*([installed] if installed else COMMAND), "--json", "--provider", *way]
+        turn = json.loads(subprocess.check_output([*command, LESSON_QUESTION]))
+        first = turn["calls"][0]["result"]["courses"][0]
+        assert re.match("Azure Fundamentals.* 1", first["title"]) and first["url"] in turn["answer"]
+    assert azure.refusals == []
+
+
+@pytest.mark.parametrize("given", ["call", "question"])
+def test_ndcg_has_not_fallen_below_the_figure_in_the_docs(learn, given):
+    row = re.search(
+        rf"\| {given} \| coursebot \| (\S+) \|", (ROOT / "docs/search.md").read_text("utf-8")
+    )
+    system = evaluation.coursebot(evaluation.catalog_index(learn.catalogs["en-us"]), given)
+    assert evaluation.figures(system, evaluation.read_lines(QUESTIONS))[0] > float(row[1]) - 0.02
+
+
+def test_az_900_is_planned_from_its_paths_since_its_guide_dangles(run):
+    plan = run("plan", "--json", "AZ-900").json
+    assert "None of Microsoft's study guide" in plan["notes"][0] and plan["total_minutes"] > 300

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import signal
 import socket
 import sys
 import time
@@ -12,6 +13,9 @@ from coursebot.cli.dispatch import run as dispatch
 from tests import madeup, support
 from tests.standins.learn import TOKEN, LearnServer
 from tests.standins.model import DEPLOYMENT, KEY, ModelServer
+
+# A background job starts with Ctrl-C ignored, and its children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -1,12 +1,17 @@
 """The command in a real pseudo-terminal."""
 
+import io
 import json
 import os
 import re
+import signal
+import threading
 
 import pexpect
 import pytest
+from rich.console import Console
 
+from coursebot.ui.status import Status
 from tests.standins.model import STALL, answer, call, cite_first
 from tests.support import COMMAND
 
@@ -103,3 +108,13 @@ def test_ctrl_c_in_a_single_question_exits_130(server):
     child.expect("Early line")
     child.sendintr()
     assert "Traceback" not in child.read() and child.wait() == 130
+
+
+def test_ctrl_c_while_the_spinner_starts_leaves_it_stoppable(monkeypatch):
+    start = threading.Thread.start
+    monkeypatch.setattr(threading.Thread, "start", lambda t: signal.raise_signal(2) or start(t))
+    console, status = Console(file=io.StringIO(), force_terminal=True), Status()
+    with pytest.raises(KeyboardInterrupt):
+        status.update(console, "Waiting")
+    status.stop()
+    assert "\x1b[?25h" in console.file.getvalue()  # the cursor is back

@@ -13,9 +13,9 @@ from rich.text import Text
 from coursebot.errors import CoursebotError
 from coursebot.events import Notice, Progress, Retrying, Warned
 from coursebot.text import clean
+from coursebot.ui.status import Status
 
 if TYPE_CHECKING:
-    import rich.progress
     from rich.console import Console
 
 _READABLE_WIDTH = 110
@@ -24,7 +24,7 @@ _READABLE_WIDTH = 110
 class Stream:
     """On a terminal: colour and wrapping. On a pipe: the plain text."""
 
-    def __init__(self, status: "Status", *, stderr: bool = False) -> None:
+    def __init__(self, status: Status, *, stderr: bool = False) -> None:
         self._file = sys.stderr if stderr else sys.stdout
         self._status = status
         self.is_terminal = self._file.isatty()
@@ -119,41 +119,6 @@ def _layout(
     if row:
         yield indent + 2, row
     yield indent, ("}" if is_object else "]") + end
-
-
-class Status:
-    """The spinner or progress bar on stderr. Any other output takes it down first."""
-
-    def __init__(self) -> None:
-        self._bar: rich.progress.Progress | None = None
-
-    def update(
-        self, console: "Console", label: str, done: int = 0, total: int | None = None
-    ) -> None:
-        from rich import progress
-
-        if self._bar is None or bool(done) != bool(self._bar.tasks[0].completed):
-            self.stop()
-            columns = [
-                progress.SpinnerColumn(),
-                progress.TextColumn("{task.description}", markup=False),
-            ]
-            columns += [progress.BarColumn(), progress.DownloadColumn()] if done else []
-            self._bar = progress.Progress(
-                *columns,
-                console=console,
-                transient=True,
-                redirect_stdout=False,
-                redirect_stderr=False,
-            )
-            self._bar.add_task(label, total=None)
-        self._bar.update(self._bar.task_ids[0], description=label, completed=done, total=total)
-        self._bar.start()
-
-    def stop(self) -> None:
-        if bar := self._bar:
-            self._bar = None
-            bar.stop()
 
 
 class Screen:

@@ -23,9 +23,10 @@ def main() -> None:
         from coursebot.cli.dispatch import run
 
         code = run(sys.argv[1:])
+        sys.stdout.flush()
     except KeyboardInterrupt:
         code = 130
-    except OSError:  # the error itself could not be written
+    except OSError:  # stdout is full, and Python would fail on it again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 1
     finally:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -124,3 +125,11 @@ def test_a_closed_pipe_ends_quietly(run):
     with subprocess.Popen([*COMMAND, "azure"], stdout=-1, stderr=-1) as child:
         child.stdout.close()
         assert child.stderr.read() == b""
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no /dev/full")
+def test_a_full_disk_under_stdout_is_a_plain_error(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*COMMAND, "helm"], stdout=full, stderr=-1, text=True)
+    assert done.returncode == 1 and "No space left" in done.stderr and "OSError" not in done.stderr

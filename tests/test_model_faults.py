@@ -33,8 +33,8 @@ FAILURES = {
     "no tools": (failure(400, message="library/tiny does not support tools"), 3, "OPENAI_MODEL"),
     "region": (failure(403, "unsupported_country_region_territory"), 3, "region"),
     "wrong path": (failure(404, "404", "Resource not found"), 3, "OPENAI_BASE_URL"),
-    "web page": (Response(b"<html>Sign in</html>", content_type="text/html"), 3, "/v1"),
-    "error in a 200": (json_response({"error": "Unexpected endpoint"}), 3, "/v1"),
+    "web page": (Response(b"<html>Sign in</html>", content_type="text/html"), 1, "/v1"),
+    "error in a 200": (json_response({"error": "Unexpected endpoint"}), 1, "/v1"),
     "nothing": (events(), 1, "broke off"),
     "cut": (
         Response(b"data: {", headers={"Content-Length": 99}, content_type="text/event-stream"),

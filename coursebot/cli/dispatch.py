@@ -33,6 +33,11 @@ def run(args: list[str]) -> int:
         failure = error
     except TyperException as error:
         failure = UsageError(shorten(error.format_message(), 300), hint=_usage_hint(command, args))
+    except OSError as error:  # our own files report their errors where they are used
+        hint = "Check that there is room where the output goes, and that you may use that place."
+        failure = CoursebotError(
+            f"Cannot use {error.filename or 'the output'}: {error.strerror}.", hint=hint
+        )
     except Abort:
         return INTERRUPTED
     except Exception as error:  # a traceback could show a key, and tells a learner nothing
@@ -70,7 +75,7 @@ def _options_with_values(command: Any) -> set[str]:
 
 def _usage_hint(command: list[str], args: list[str]) -> str:
     hint = f"See {' '.join(['coursebot', *command])} --help."
-    if command in ([], ["ask"]):
+    if command in ([], ["ask"]) or command == args:
         return hint
     words = " ".join(takewhile(lambda arg: not arg.startswith("-"), args[args.index(command[0]) :]))
     return f'{hint} If this is a question, write: coursebot ask "{shorten(words, 100)}"'

@@ -115,7 +115,7 @@ class ServiceModel:
             with api.with_streaming_response.create(**body, timeout=seconds) as response:
                 kind = response.headers.get("content-type", "")
                 if "json" in kind or "html" in kind:
-                    raise failures.wrong_address(self.endpoint, self.api, "it sent no stream")
+                    raise failures.not_a_stream(self.endpoint, self.api)
                 response.http_response.stream = _capped(response.http_response.stream)
                 # Plain dicts are what was on the wire, and skip building the SDK's many types.
                 yield from self._wire.read(response.parse(to=openai.Stream[object]))

@@ -69,7 +69,8 @@ class Rejection(Exception):
             hint = f"{endpoint.key_hint} A firewall or your region can also be the cause."
             return ConfigError(f"The model service refused access: {self.said}", hint=hint)
         if self.status in (404, 405) and self.param != "input":
-            return wrong_address(endpoint, api, f"HTTP {self.status}")
+            message = f"{endpoint.url} does not offer the {api} API (HTTP {self.status})."
+            return ConfigError(message, hint=_address_hint(endpoint, api))
         if (self.status or 0) >= 500 or re.search("server_error|overloaded", self.code):
             return Busy(f"The model service is overloaded or down: {self.said}", self.headers)
         hint = "Run coursebot doctor to check the set-up. A local server may need --api chat."
@@ -79,10 +80,16 @@ class Rejection(Exception):
         return bool(re.search(pattern, self.said, re.IGNORECASE))
 
 
-def wrong_address(endpoint: Endpoint, api: str, reply: str) -> ConfigError:
+def not_a_stream(endpoint: Endpoint, api: str) -> ServiceError:
+    message = f"{endpoint.url} sent a web page or plain JSON, not a model's stream."
+    return ServiceError(
+        message, hint=f"Your network may want a sign-in. {_address_hint(endpoint, api)}"
+    )
+
+
+def _address_hint(endpoint: Endpoint, api: str) -> str:
     other = "chat" if api == "responses" else "responses"
-    hint = f"Check {endpoint.url_name} (a local server's ends in /v1), or try --api {other}."
-    return ConfigError(f"{endpoint.url} does not offer the {api} API ({reply}).", hint=hint)
+    return f"Check {endpoint.url_name} (a local server's ends in /v1), or try --api {other}."
 
 
 def cut_short() -> ServiceError:

@@ -10,7 +10,7 @@ from coursebot.ranking.lookup import exact_matches
 from coursebot.ranking.query import Query, take_exams
 from coursebot.ranking.results import Search, find, resolve_exams
 
-_NEARLY_AS_GOOD = 0.75
+_NEARLY_AS_GOOD = 0.7
 
 
 @dataclass
@@ -36,7 +36,7 @@ def for_goal(goal: str, index: Index, role: str = "", level: str = "") -> Syllab
         return for_record(min(named, key=lambda record: record.kind != "path"), index)
     if codes := take_exams(goal, index)[0]:
         return _for_exams(codes, index)
-    return _for_topic(Search(goal, role=role, usual_level=level), index)
+    return _for_topic(Search(goal, role=role, usual_level=level, limit=8), index)
 
 
 def for_record(record: Record, index: Index) -> Syllabus:
@@ -78,6 +78,8 @@ def _for_topic(search: Search, index: Index) -> Syllabus:
     syllabus = Syllabus(search.query, notes=results.query.notes)
     picks = [pick for pick in results.picks if pick.record.kind in ("path", "module")]
     good = [pick.record for pick in picks if pick.score >= _NEARLY_AS_GOOD * picks[0].score]
+    chosen = {record.uid for record in good}
+    good = [record for record in good if chosen.isdisjoint(record.paths)]  # keep a path's order
     if good:
         syllabus.notes.append(
             f"Put together, easiest first, from: {'; '.join(r.title for r in good)}."

@@ -93,7 +93,7 @@ class ProfileFile:
                 raise self._damaged("it is over 5 MB")
             stored = json.loads(read_text(self.path))
         except (FileNotFoundError, NotADirectoryError):
-            return Profile()
+            return Profile.model_construct()  # the defaults, without building a validator
         except OSError as error:
             raise self._damaged(str(error.strerror)) from None
         except (ValueError, RecursionError) as error:

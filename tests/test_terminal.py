@@ -47,6 +47,10 @@ def test_links_are_whole_and_other_lines_fit(server, columns, args):
         assert any(line.startswith("• Try this one, [red]List<T>.") for line in lines)
 
 
+def test_a_link_is_clickable():
+    assert f";{LINK}\x1b\\" in spawn("search", "azure").read()
+
+
 def test_the_answer_streams_and_ctrl_c_cancels_only_the_turn(server, api, home):
     server.replies(
         answer("Kept."),

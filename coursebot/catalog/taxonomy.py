@@ -8,6 +8,8 @@ from coursebot.catalog import names
 from coursebot.catalog.records import Snapshot
 from coursebot.catalog.words import Phrase, stems
 
+_BRAND = re.compile(r"^(microsoft|azure|dynamics( 365)?|office) (?!365)")
+
 
 def complete(snapshot: Snapshot) -> None:
     """Give every tag in use a full name ("Azure Storage") and, where its id shows one, a family."""
@@ -58,7 +60,7 @@ class Taxonomy:
         found = {}
         for tag, name in self.products.items():
             found[stems(tag)] = stems(name)
-            short = re.sub(r"^(microsoft|azure|dynamics( 365)?|office) (?!365)", "", name.lower())
+            short = _BRAND.sub("", name.lower())
             found.setdefault(stems(short), stems(name))
         return found
 

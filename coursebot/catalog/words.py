@@ -52,6 +52,7 @@ def pairs(run: str) -> list[str]:
     return [run[at : at + 2] for at in range(len(run))]
 
 
+@lru_cache(maxsize=5000)  # titles and product names come up again and again
 def stems(text: str) -> Phrase:
     if text.isascii():
         return tuple(map(stem, split(text)))

@@ -3,7 +3,6 @@
 import heapq
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 from coursebot.catalog import names, words
 from coursebot.catalog.build import is_introductory
@@ -29,7 +28,6 @@ WEIGHTS = {
     "classroom": -0.8,  # written for teachers, and none is asking
 }
 _SHORTLIST = 80
-_stems = lru_cache(maxsize=5000)(words.stems)
 _PLAIN = words.FILLER | words.INTRODUCTORY | words.GENERAL
 _BRANDS = frozenset(words.stems("Microsoft Azure"))
 _TEACHING = frozenset(words.stems("teacher educator classroom school education student pupil"))
@@ -135,13 +133,13 @@ class Ranker:
         taxonomy = self.index.taxonomy
         return any(
             set(name) - self._asked - _BRANDS and not taxonomy.full_names[name] & self._product_tags
-            for name in taxonomy.named_in(_stems(record.english_title or record.title))
+            for name in taxonomy.named_in(words.stems(record.english_title or record.title))
         )
 
     def _focus(self, record: Record) -> float:
         best = 0.0
         for title in filter(None, (record.title, record.english_title)):
-            subject = set(_stems(title)) - _PLAIN
+            subject = set(words.stems(title)) - _PLAIN
             if asked := subject & self._asked:
                 best = max(best, self._weight(asked) / self._weight(subject))
         return best

@@ -7,9 +7,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from rich.cells import cell_len
-from rich.text import Text
-
 from coursebot.errors import CoursebotError
 from coursebot.events import Notice, Progress, Retrying, Warned
 from coursebot.text import clean
@@ -17,6 +14,7 @@ from coursebot.ui.status import Status
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.text import Text
 
 _READABLE_WIDTH = 110
 
@@ -49,13 +47,16 @@ class Stream:
         self.console.print(renderable, **options)
 
     def say(
-        self, text: str | Text = "", style: str = "", lead: str = "", hang: int | None = None
+        self, text: "str | Text" = "", style: str = "", lead: str = "", hang: int | None = None
     ) -> None:
         """Wrap under the end of `lead`. A line with a URL is left to the terminal to wrap."""
-        text = Text(clean(text), style) if isinstance(text, str) else text
         if not self.is_terminal:
-            self.plain(lead + text.plain)
+            self.plain(f"{lead}{text}")
             return
+        from rich.cells import cell_len
+        from rich.text import Text
+
+        text = Text(clean(text), style) if isinstance(text, str) else text
         hang = min(cell_len(lead) if hang is None else hang, self.width // 2)
         for line in text.split(allow_blank=True):
             room = self.width - max(hang, min(cell_len(lead), self.width // 2))
@@ -65,13 +66,13 @@ class Stream:
                 lead = " " * hang
 
     def link(self, url: str, indent: int = 0) -> None:
-        from rich.style import Style
-
-        self.say(Text(url := clean(url), Style(color="blue", link=url)), lead=" " * indent)
+        self.say(url, f"blue link {clean(url)}", lead=" " * indent)
 
     def heading(self, title: str, detail: str = "") -> None:
         title = clean(title)
         if self.is_terminal:
+            from rich.text import Text
+
             label = Text.assemble(
                 (title, "bold cyan"), (f" {clean(detail)}" if detail else "", "dim")
             )
@@ -83,6 +84,8 @@ class Stream:
         if not self.is_terminal:
             self.plain(json.dumps(value, ensure_ascii=False, indent=2))
             return
+        from rich.text import Text
+
         for indent, line in _layout(value, self.width - 2):
             text = Text(clean(line))
             for token in re.finditer(r'("(?:[^"\\]|\\.)*")(:)?', text.plain):
@@ -94,6 +97,8 @@ def _layout(
     value: Any, width: int, indent: int = 0, key: str = "", end: str = ""
 ) -> Iterator[tuple[int, str]]:
     """JSON as (indent, line), with as much on each line as fits."""
+    from rich.cells import cell_len
+
     flat = key + json.dumps(value, ensure_ascii=False) + end
     if (
         not (isinstance(value, dict | list) and value)

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from rich.text import Text
-
 from coursebot.text import Json, clean, count, duration
 from coursebot.ui.screen import Stream
 
@@ -63,6 +61,8 @@ def show_fields(out: Stream, fields: Json) -> None:
 
 
 def show_checkup(out: Stream, report: Json) -> None:
+    from rich.text import Text
+
     out.heading("Settings")
     for setting in report["settings"]:
         value = f"{setting['value']} ({setting['from']})" if setting["value"] else "not set"
@@ -102,6 +102,7 @@ def _row(out: Stream, cells: Sequence[tuple[str, int | None]], style: str = "") 
         out.plain("  ".join(text for text, _ in cells))
         return
     from rich.table import Table
+    from rich.text import Text
 
     table = Table.grid(padding=(0, 2), expand=True)
     for _, width in cells:

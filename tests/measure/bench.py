@@ -13,7 +13,7 @@ from tests.standins.learn import LearnServer
 from tests.standins.model import KEY, ModelServer, answer, call
 from tests.support import COMMAND, LESSON_QUESTION, QUESTIONS, REAL_REPLY, clean_environment
 
-ROUNDS = 15
+ROUNDS = 30
 # A child's peak memory starts at its parent's, so each is launched by a fresh, small Python.
 _LAUNCHER = """import resource, subprocess, sys, time
 began = time.perf_counter()

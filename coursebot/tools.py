@@ -1,6 +1,7 @@
 """Coursebot's four tools. Each class is the schema that the model sees, and the validator."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -32,6 +33,7 @@ class Context:
 
     library: Library
     notify: Notify
+    file: ProfileFile
     saved: Profile
     noted: dict[str, str] = field(default_factory=dict)  # stated in this conversation
 
@@ -40,7 +42,11 @@ class Context:
         cls, settings: Settings, notify: Notify, *, refresh: bool = False, offline: bool = False
     ) -> Self:
         library = Library(settings, notify, refresh=refresh, offline=offline)
-        return cls(library, notify, ProfileFile(settings.data_folder).load())
+        file = ProfileFile(settings.data_folder)
+        return cls(library, notify, file, file.load())
+
+    def save(self, change: Callable[[Profile], Profile]) -> None:
+        self.saved = self.file.update(change)
 
     @property
     def profile(self) -> Profile:

@@ -87,7 +87,7 @@ def build_index(snapshot: Snapshot) -> bytes:
 
 
 def is_introductory(record: Record) -> bool:
-    title = record.english_title or record.title
+    title = record.original_title
     later_part = re.search(r"\bpart[ -]?(?!1\b)\d", title, re.IGNORECASE)
     opening = re.search(
         r"\b(intro|fundamental|foundation|basics|beginner|overview|get(ting)? (started|introduced)"

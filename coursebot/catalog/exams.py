@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from coursebot.catalog.records import Record, page_key
+from coursebot.catalog.records import GUIDE_KINDS, Record, page_key
 from coursebot.catalog.shapes import from_starter_list
 
 _CODE = re.compile(r"\b([A-Z]{2}-\d{3})\b", re.ASCII)
@@ -29,7 +29,7 @@ def link_exams(records: dict[str, Record]) -> None:
     """Fill in each record's `exams`."""
     guides: dict[str, dict[str, int]] = defaultdict(dict)  # code: {uid: position}
     for record in records.values():
-        if record.code and record.kind in ("course", "credential"):
+        if record.code and record.kind in GUIDE_KINDS:
             guide = guides[record.code]
             for part in expand(record.parts, records.get):
                 guide.setdefault(part if isinstance(part, str) else part.uid, len(guide))
@@ -51,7 +51,7 @@ def link_exams(records: dict[str, Record]) -> None:
     for record in records.values():
         if record.kind not in ("path", "module"):
             continue
-        title = record.english_title or record.title
+        title = record.original_title
         code_listed, position = (
             listed.get(page_key(record.url)) or listed.get(title.casefold()) or (None, _LAST)
         )
@@ -83,7 +83,7 @@ def _overlaps(path: Record, guides_with: dict[str, list[str]]) -> dict[str, floa
 
 
 def _order(path: Record, guide: dict[str, int], position_in_starter_list: int) -> tuple[float, ...]:
-    title = path.english_title or path.title
+    title = path.original_title
     part = _PART.search(title)
     return (
         "prerequisite" not in title.lower(),

@@ -96,6 +96,10 @@ class Index:
         sql = "SELECT id FROM tags WHERE tag IN (SELECT value FROM json_each(?))"
         return set(self._numbers(sql, tags))
 
+    def for_exam(self, code: str) -> list[Record]:
+        """Everything linked to an exam, early steps first."""
+        return sorted(self.at(self.tagged("exam", [code])), key=lambda r: (r.exams[code][1], r.uid))
+
     def matching(self, fields: str, phrases: Iterable[Phrase]) -> set[int]:
         """Records with any of the phrases in any of the fields."""
         quoted = " OR ".join(_quoted(phrase) for phrase in phrases if phrase)

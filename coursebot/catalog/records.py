@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from coursebot.text import Json, shorten
 
 LEVELS = ("beginner", "intermediate", "advanced")
+GUIDE_KINDS = ("course", "credential")  # the kinds that stand for an exam, and may have its guide
 
 
 @dataclass
@@ -33,6 +34,10 @@ class Record:
     # Worked out when the index is built:
     paths: list[str] = field(default_factory=list)
     exams: dict[str, tuple[float, int]] = field(default_factory=dict)  # code: (how surely, step)
+
+    @property
+    def original_title(self) -> str:
+        return self.english_title or self.title
 
     @property
     def retired(self) -> bool:

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from typing import Any
 
 from coursebot.catalog.names import DATA_FOLDER, retirement
-from coursebot.catalog.records import LEVELS, Record, Snapshot, in_locale
+from coursebot.catalog.records import GUIDE_KINDS, LEVELS, Record, Snapshot, in_locale
 from coursebot.text import Json, one_line, shorten
 
 # Each API's lists, and the kind of record in each. Merged certifications come first so that
@@ -108,8 +108,9 @@ def _snapshot(source: str, lists: dict[str, Iterable[Any]]) -> Snapshot:
     records: dict[str, Record] = {}
     skipped = 0
     for name, items in lists.items():
+        kind = (CATALOG_LISTS | PLATFORM_LISTS)[name]
         for item in items:
-            record = _record(item, (CATALOG_LISTS | PLATFORM_LISTS)[name])
+            record = _record(item, kind)
             if record is None:
                 skipped += 1
             elif first := records.get(record.uid):
@@ -129,6 +130,7 @@ def _record(item: Any, kind: str) -> Record | None:
         return None
     description = item.get("summary") or item.get("subtitle")
     popularity = item.get("popularity")
+    levels = {level.lower() for level in _ids(item.get("levels"))}
     record = Record(
         uid=uid,
         kind=kind,
@@ -136,14 +138,14 @@ def _record(item: Any, kind: str) -> Record | None:
         url=str(url),
         summary=_without_html(description),
         minutes=_minutes(item),
-        levels=[level for level in LEVELS if level in map(str.lower, _ids(item.get("levels")))],
+        levels=[level for level in LEVELS if level in levels],
         roles=_ids(item.get("roles")),
         products=_ids(item.get("products")),
         subjects=_ids(item.get("subjects")),
         popularity=popularity if isinstance(popularity, float) and 0 <= popularity <= 1 else None,
         parts=_ids(item.get("modules") or item.get("study_guide")),
     )
-    if kind in ("course", "credential"):
+    if kind in GUIDE_KINDS:
         record.credentials = _ids([item.get("certification"), item.get("exam")])
         fields = ("course_number", "display_name", "exam", "exams", "providers")
         codes = _CODE.findall(" ".join(str(item.get(name)) for name in fields))

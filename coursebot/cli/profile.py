@@ -95,9 +95,8 @@ def done(
     from coursebot.cli.common import catalog, present
     from coursebot.settings import Settings
 
-    settings = Settings(locale=locale)
-    with catalog(ctx.obj(), settings, refresh, offline) as context:
-        outcome = mark_done(ref, settings, context, undo=undo)
+    with catalog(ctx.obj(), Settings(locale=locale), refresh, offline) as context:
+        outcome = mark_done(ref, context, undo=undo)
         present(ctx.obj(), context.saved.to_json(), lambda out, _: out.say(outcome))
 
 

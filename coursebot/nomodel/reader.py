@@ -39,9 +39,8 @@ _SELF = re.compile(
 
 def read_search(question: str, index: Index) -> Json:
     """The arguments that the question gives. Empty if it cannot be read."""
-    question = re.sub(
-        r"(?<=[a-z] )Go\b", "Golang", question
-    )  # only its capital tells it from the verb
+    # Only its capital tells the language from the verb.
+    question = re.sub(r"(?<=[a-z] )Go\b", "Golang", question)
     text = " ".join(question.lower().replace("’", "'").replace("\n", ". ").split())
     constraints, text = take_constraints(text)
     role, text = _take_role(" ".join(text.split()), index)
@@ -175,9 +174,8 @@ def _is_known(topic: Topic, index: Index) -> bool:
 
 
 def _is_subject(text: str, index: Index) -> bool:
-    return any(topic.is_name for topic in _topics(text, index)) or 0 < len(
-        _topics(text, index)
-    ) == len(text.split())
+    topics = _topics(text, index)
+    return any(topic.is_name for topic in topics) or 0 < len(topics) == len(text.split())
 
 
 def _as_typed(labels: list[str], question: str) -> str:

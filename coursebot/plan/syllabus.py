@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from coursebot.catalog.exams import MENTIONED, expand
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import Record
+from coursebot.catalog.records import GUIDE_KINDS, Record
 from coursebot.ranking.lookup import exact_matches
-from coursebot.ranking.query import Query, take_exams
+from coursebot.ranking.query import take_exams
 from coursebot.ranking.results import Search, find, resolve_exams
 
 _NEARLY_AS_GOOD = 0.7
@@ -40,26 +40,21 @@ def for_goal(goal: str, index: Index, role: str = "", level: str = "") -> Syllab
 
 
 def for_record(record: Record, index: Index) -> Syllabus:
-    if record.kind in ("course", "credential") and record.exams and not _resolves(record, index):
+    if record.kind in GUIDE_KINDS and record.exams and not _resolves(record, index):
         return _for_exams(list(record.exams)[:1], index)
     syllabus = Syllabus(record.title)
-    if record.kind in ("course", "credential"):
-        resolve_exams(Query(exams=list(record.exams), notes=syllabus.notes), index)
-    syllabus.add(
-        [record.uid], index, f"this {record.kind}" if record.kind == "path" else "the study guide"
-    )
+    if record.kind in GUIDE_KINDS:
+        _, syllabus.notes = resolve_exams(list(record.exams), index)
+    syllabus.add([record.uid], index, "this path" if record.kind == "path" else "the study guide")
     return syllabus
 
 
 def _for_exams(codes: list[str], index: Index) -> Syllabus:
-    syllabus = Syllabus(", ".join(codes))
-    query = Query(exams=codes, notes=syllabus.notes)
-    resolve_exams(query, index)
-    for code in query.exams:
-        records = sorted(
-            index.at(index.tagged("exam", [code])), key=lambda r: (r.exams[code][1], r.uid)
-        )
-        guides = [r for r in records if r.kind in ("course", "credential") and r.parts]
+    searched, notes = resolve_exams(codes, index)
+    syllabus = Syllabus(", ".join(codes), notes=notes)
+    for code in searched:
+        records = index.for_exam(code)
+        guides = [r for r in records if r.kind in GUIDE_KINDS and r.parts]
         if usable := [guide for guide in guides if _resolves(guide, index)]:
             guide = min(usable, key=lambda record: record.kind != "course")
             syllabus.add(guide.parts, index, f"Microsoft's study guide for {code}")

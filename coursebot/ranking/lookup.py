@@ -50,9 +50,7 @@ def _for_exam(ref: str, index: Index) -> list[Record]:
     codes, rest = take_exams(page_key(ref).rpartition("/")[2], index)
     if len(codes) != 1 or rest.replace("exam", "").strip(" .\"'"):
         return []
-    records = sorted(
-        index.at(index.tagged("exam", codes)), key=lambda r: (r.exams[codes[0]][1], r.uid)
-    )
+    records = index.for_exam(codes[0])
     for kind in _ALL_KINDS:
         if found := [record for record in records if record.kind == kind]:
             return found if kind in ("path", "module") else [max(found, key=lambda r: len(r.parts))]

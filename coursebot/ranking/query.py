@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
+from coursebot.catalog.records import GUIDE_KINDS
 from coursebot.catalog.words import Phrase
 from coursebot.ranking import spelling
 from coursebot.text import Json
@@ -96,10 +97,8 @@ def understand(index: Index, text: str, product: str, role: str, level: str) -> 
             said.add(words.stems(index.taxonomy.products[family]))
     for code in query.exams:  # "AZ-900 Azure Fundamentals" names one thing twice
         linked = index.tagged("exam", [code])
-        for record in index.at(
-            n for n in linked if index.briefs[n].kind in ("course", "credential")
-        ):
-            title = words.split(record.english_title or record.title)
+        for record in index.at(n for n in linked if index.briefs[n].kind in GUIDE_KINDS):
+            title = words.split(record.original_title)
             said |= {name for topic in topics_in(title, index) for name in topic.names}
     distinct = {topic.names: topic for topic in query.topics if said.isdisjoint(topic.names)}
     query.topics = list(distinct.values())[:MAX_TOPICS]

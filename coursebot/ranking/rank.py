@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from coursebot.catalog import names, words
 from coursebot.catalog.build import is_introductory
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import LEVELS, Record
+from coursebot.catalog.records import GUIDE_KINDS, LEVELS, Record
 from coursebot.ranking.match import Matches, evidence_for, records_of
 from coursebot.ranking.query import Query
 
@@ -133,7 +133,7 @@ class Ranker:
         taxonomy = self.index.taxonomy
         return any(
             set(name) - self._asked - _BRANDS and not taxonomy.full_names[name] & self._product_tags
-            for name in taxonomy.named_in(words.stems(record.english_title or record.title))
+            for name in taxonomy.named_in(words.stems(record.original_title))
         )
 
     def _focus(self, record: Record) -> float:
@@ -171,7 +171,7 @@ class Ranker:
 def _preparation(record: Record, exams: list[str], fade: float) -> float:
     """Paths in their order, with the course and the credential just after the first few."""
     links = [record.exams[code] for code in exams if code in record.exams]
-    if record.kind in ("course", "credential"):
+    if record.kind in GUIDE_KINDS:
         return 0.88 if links else 0
     return max((surely / (1 + fade * min(step, 12)) for surely, step in links), default=0)
 

@@ -62,7 +62,10 @@ def find(search: Search, index: Index) -> Results:
     level = search.level or search.usual_level
     query = understand(index, search.query, search.product, search.role, level)
     results, notes = Results(search, query, index.source), query.notes
-    resolve_exams(query, index)
+    query.exams, exam_notes = resolve_exams(query.exams, index)
+    notes += exam_notes
+    if index.exams.isdisjoint(query.exams) and query.subjects:
+        query.exams = []  # the other words are all there is to go on
     matches = match(query.topics, index, product_named=query.product is not None)
     ranker = Ranker(query, matches, index)
     candidates = ranker.candidates()
@@ -94,23 +97,21 @@ def is_finished(record: Record, finished: Collection[str]) -> bool:
     return record.uid in finished
 
 
-def resolve_exams(query: Query, index: Index) -> None:
-    """Note retirements, and let a neighbouring exam stand in for one with no training."""
-    searched = []
-    for code in query.exams:
+def resolve_exams(codes: list[str], index: Index) -> tuple[list[str], list[str]]:
+    """The exams to search, and notes. A neighbouring exam stands in for one with no training."""
+    searched, notes = [], []
+    for code in codes:
         if retirement := names.retirement(code):
-            query.notes.append(str(retirement))
+            notes.append(str(retirement))
         searched.append(code)
         if any(index.briefs[n].kind != "credential" for n in index.tagged("exam", [code])):
             continue
         stand_ins = [other for other in names.related_exams(code) if other in index.exams]
         relation = "its successor" if retirement else "the exam that it replaced"
         instead = f"; showing that for {relation}, {stand_ins[0]}" if stand_ins else ""
-        query.notes.append(f"No training was found for exam {code}{instead}.")
+        notes.append(f"No training was found for exam {code}{instead}.")
         searched += stand_ins[:1]
-    if index.exams.isdisjoint(searched) and query.subjects:
-        searched = []  # the other words are all there is to go on
-    query.exams = searched
+    return searched, notes
 
 
 def _barred(search: Search, candidates: set[int], index: Index) -> dict[str, set[int]]:

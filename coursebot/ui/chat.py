@@ -13,7 +13,6 @@ from coursebot.events import Warned
 from coursebot.files import open_private
 from coursebot.loop import MAX_QUESTION_CHARS
 from coursebot.plan.calendar import write_calendar
-from coursebot.profile import ProfileFile
 from coursebot.text import Json, clean, count
 from coursebot.ui.screen import Screen
 from coursebot.ui.tables import show_fields
@@ -89,7 +88,7 @@ class Chat:
                 self._trace.shown = not self._trace.shown
                 say(f"Trace is {'on' if self._trace.shown else 'off'}.")
             case "/done" | "/undo" as verb if argument:
-                say(mark_done(argument, advisor.settings, advisor.context, undo=verb == "/undo"))
+                say(mark_done(argument, advisor.context, undo=verb == "/undo"))
             case "/export" if argument:
                 if not (self._plan and (events := write_calendar(self._plan, Path(argument)))):
                     raise UsageError(
@@ -105,8 +104,7 @@ class Chat:
         self._aside.say()
         show_fields(self._aside, facts)
         if self._screen.confirm("Save this to your profile?"):
-            file = ProfileFile(self._advisor.settings.data_folder)
-            self._advisor.context.saved = file.update(lambda profile: profile.changed(facts))
+            self._advisor.context.save(lambda profile: profile.changed(facts))
             self._aside.say("Saved.")
 
     def _typed_lines(self) -> Iterator[str]:

@@ -42,6 +42,9 @@ def test_provider_none_forces_it(server, run):
         ("I'm a developer and want to learn C++", {"query": "C++", "role": "developer"}),
         ("I already know Azure. Teach me DAX", {"query": "DAX"}),
         ("I am a student interested in Helm", {"query": "Helm", "role": "student"}),
+        ("DAX, no more than 2 hours", {"query": "DAX", "max_minutes": 120}),
+        ("DAX, more than 2 hours", {"query": "DAX"}),
+        ("at least an hour of DAX", {"query": "DAX"}),
         ("Teach me Go", {"query": "Golang"}),
         ("renew a certificate", {"query": "renew certificate"}),
         ("我想学 Power BI", {"product": "Power BI"}),
@@ -59,6 +62,11 @@ def test_a_question_that_cannot_be_read_says_so(run, question):
 
 def test_nothing_fits_gives_the_browse_link(run):
     assert "/training/browse/?terms=sourdough" in run("--quiet", "sourdough").out
+
+
+def test_a_plan_of_unknown_length_claims_no_total(run):
+    answer = run("--json", "--offline", "study plan for AZ-104").json["answer"]
+    assert answer.startswith("AZ-104 takes 6 weeks at 5 hours a week.")
 
 
 def test_follow_ups_change_the_last_call(run):

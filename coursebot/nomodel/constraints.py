@@ -22,6 +22,7 @@ NUMBER = rf"\d{{1,5}}(?:\.\d\d?)?|\b(?:{'|'.join(_NUMBERS)})(?=[ -])"
 _TIME = re.compile(
     r"(?P<bound>\b(?:under|less than|shorter than|within|at most|max(?:imum)?(?: of)?|up to|only|in"
     r"|(?:no|not|nothing) (?:more than|longer than|over)|have|got) (?:about |around )?|< ?)?"
+    r"(?P<floor>\b(?:more than|longer than|over|at least) )?"
     rf"(?P<number>{NUMBER})[ -]?(?P<unit>hours?|hrs?|h|minutes?|mins?)\b"
     r"(?P<half> and a half)?(?P<tail> or (?:less|under)| max| tops)?"
 )
@@ -65,7 +66,7 @@ def take_constraints(text: str) -> tuple[Json, str]:
     found: Json = {}
     for time in _TIME.finditer(text):
         # In a long story, "I spend two hours" is no limit.
-        if time["bound"] or time["tail"] or len(text) < 80:
+        if not time["floor"] and (time["bound"] or time["tail"] or len(text) < 80):
             amount = read_number(time["number"]) + 0.5 * bool(time["half"])
             found["max_minutes"] = round(amount * (60 if time["unit"][0] == "h" else 1))
     if _SHORT.search(text) and len(text) < 80 and "quick question" not in text:

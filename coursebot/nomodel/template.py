@@ -25,8 +25,8 @@ def answer(tool: str, result: Json) -> str:
     else:
         weeks = result.get("week_count") or len(result["weeks"])
         pace = f"{count(weeks, 'week')} at {result['hours_per_week']:g} hours a week"
-        total = f"{result['goal']} takes {duration(result['total_minutes'])}: {pace}."
-        return total if weeks else " ".join(result["notes"])  # the table shows the notes
+        total = f"{result['goal']} takes {pace}."
+        return total if weeks else " ".join(result["notes"])  # the table has the hours and notes
     notes = [f"Note: {note}" for note in result.get("notes", [])]
     return "\n".join(lines + (["", *notes] if notes else []))
 

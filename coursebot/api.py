@@ -4,21 +4,21 @@ import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from coursebot.advisor import Advisor
-from coursebot.entra import Credential
-from coursebot.errors import ConfigError
-from coursebot.errors import CoursebotError as CoursebotError
-from coursebot.errors import UsageError as UsageError
-from coursebot.events import Answered as Answered
-from coursebot.events import AnswerLine as AnswerLine
-from coursebot.events import Event, Notice, Warned
-from coursebot.events import ToolCalled as ToolCalled
-from coursebot.events import ToolReturned as ToolReturned
-from coursebot.loop import Loop
-from coursebot.model.client import ServiceModel
-from coursebot.settings import Settings
-from coursebot.tool import Tool as Tool
-from coursebot.tools import Context, SearchCourses
+from coursebot.advisor.conversation import Advisor
+from coursebot.advisor.tools import Context, SearchCourses
+from coursebot.calling.events import Answered as Answered
+from coursebot.calling.events import AnswerLine as AnswerLine
+from coursebot.calling.events import Event, Notice, Warned
+from coursebot.calling.events import ToolCalled as ToolCalled
+from coursebot.calling.events import ToolReturned as ToolReturned
+from coursebot.calling.loop import Loop
+from coursebot.calling.tool import Tool as Tool
+from coursebot.common.errors import ConfigError
+from coursebot.common.errors import CoursebotError as CoursebotError
+from coursebot.common.errors import UsageError as UsageError
+from coursebot.config.entra import Credential
+from coursebot.config.settings import Settings
+from coursebot.models.client import ServiceModel
 
 
 class Conversation:

@@ -6,9 +6,9 @@ from typer.main import get_command
 
 import coursebot
 from coursebot.cli.commands import app
+from coursebot.config.settings import DEFAULTS
 from coursebot.ranking.rank import WEIGHTS
-from coursebot.settings import DEFAULTS
-from coursebot.ui.chat import COMMANDS
+from coursebot.ui.repl import COMMANDS
 from tests.standins.model import answer, call, cite_first
 from tests.support import ROOT
 

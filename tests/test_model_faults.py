@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from coursebot.model import client
+from coursebot.models import client
 from tests.standins.http import Response, json_response
 from tests.standins.model import KEY, STALL, answer, call, chunk, events, failure
 

@@ -8,17 +8,17 @@ from datetime import date, timedelta
 
 import pytest
 
-from coursebot import links
-from coursebot.catalog import shapes
+from coursebot.advisor.rules.intent import Earlier, choose_call
+from coursebot.advisor.tools import TOOLS
+from coursebot.calling import links
+from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record
-from coursebot.errors import UsageError
-from coursebot.model import chat
-from coursebot.nomodel.intent import Earlier, choose_call
-from coursebot.plan.schedule import fill_weeks, read_date
+from coursebot.common.errors import UsageError
+from coursebot.learner.schedule import fill_weeks, read_date
+from coursebot.models import chat_completions
 from coursebot.ranking.results import Search, find
-from coursebot.tools import TOOLS
 from coursebot.ui.screen import _layout
 from coursebot.ui.turn import _inline
 from tests import madeup
@@ -54,7 +54,7 @@ def chance(request):
 
 @pytest.fixture(scope="module")
 def index():
-    return Index.in_memory(build_index(shapes.from_catalog_api(madeup.catalog())))
+    return Index.in_memory(build_index(parse.from_catalog_api(madeup.catalog())))
 
 
 def sentence(chance, pieces=WORDS, glue=" "):
@@ -127,7 +127,7 @@ def test_the_reader_makes_only_calls_that_fit_a_schema(chance, index):
 
 
 def test_one_odd_value_anywhere_costs_at_most_one_record(chance):
-    whole = len(shapes.from_catalog_api(madeup.catalog()).records)
+    whole = len(parse.from_catalog_api(madeup.catalog()).records)
     for _ in range(40):
         catalog = copy.deepcopy(madeup.catalog())
         record = chance.choice(chance.choice(list(catalog.values())))
@@ -147,7 +147,7 @@ def test_one_odd_value_anywhere_costs_at_most_one_record(chance):
         ]
         record[chance.choice(list(record))] = chance.choice(odd)
         assert (
-            whole - len(Index.in_memory(build_index(shapes.from_catalog_api(catalog))).briefs) <= 1
+            whole - len(Index.in_memory(build_index(parse.from_catalog_api(catalog))).briefs) <= 1
         )
 
 
@@ -160,7 +160,9 @@ def test_chat_fragments_join_however_they_are_cut(chance):
             n, size = chance.randrange(3), chance.randint(1, 9)
             fragments.append({"index": n, "function": {"arguments": left[n][:size]}})
             left[n] = left[n][size:]
-        *_, reply = chat.read([*(chunk(tool_calls=[f]) for f in fragments), chunk("stop")])
+        *_, reply = chat_completions.read(
+            [*(chunk(tool_calls=[f]) for f in fragments), chunk("stop")]
+        )
         assert [call["arguments"] for call in reply.calls] == wanted
 
 

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 import coursebot
-from coursebot.endpoints import model_endpoint
-from coursebot.errors import ConfigError
-from coursebot.settings import Settings
+from coursebot.common.errors import ConfigError
+from coursebot.config.endpoints import model_endpoint
+from coursebot.config.settings import Settings
 from tests.standins.learn import TOKEN
 from tests.standins.model import KEY
 from tests.support import ROOT

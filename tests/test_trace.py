@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from coursebot import checks
-from coursebot.events import ModelRequested, ModelResponded, ToolCalled
+from coursebot.calling import checks
+from coursebot.calling.events import ModelRequested, ModelResponded, ToolCalled
 from tests.standins.model import answer, call, cite_first, failure
 
 

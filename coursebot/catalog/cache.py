@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from coursebot.catalog.index import Index
-from coursebot.files import replace_file
+from coursebot.common.files import replace_file
 
 # Raise this with any change to what the index holds: older caches are then rebuilt.
 FORMAT = 1

@@ -4,10 +4,10 @@ import json
 import time
 from typing import TYPE_CHECKING, Any
 
-from coursebot.errors import ServiceError
-from coursebot.events import CatalogRequested, Notify, Progress, Retrying
-from coursebot.retry import Busy, Patience
-from coursebot.text import Json
+from coursebot.calling.events import CatalogRequested, Notify, Progress, Retrying
+from coursebot.common.errors import ServiceError
+from coursebot.common.retry import Busy, Patience
+from coursebot.common.text import Json
 
 if TYPE_CHECKING:
     import httpx

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from coursebot.catalog.parse import from_starter_list
 from coursebot.catalog.records import GUIDE_KINDS, Record, page_key
-from coursebot.catalog.shapes import from_starter_list
 
 _CODE = re.compile(r"\b([A-Z]{2}-\d{3})\b", re.ASCII)
 _PART = re.compile(r"\bpart[ -]?(\d\d?)\b", re.IGNORECASE)

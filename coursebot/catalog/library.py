@@ -3,17 +3,17 @@
 import time
 from functools import cached_property
 
-from coursebot.catalog import shapes
+from coursebot.calling.events import CatalogRequested, Notify, Progress, Warned
+from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.catalog.cache import Cache
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Snapshot
 from coursebot.catalog.sources import SavedReply, Source, choose_sources
-from coursebot.errors import CoursebotError, ServiceError, UsageError
-from coursebot.events import CatalogRequested, Notify, Progress, Warned
-from coursebot.files import NO_ROOM
-from coursebot.settings import Settings
-from coursebot.text import count
+from coursebot.common.errors import CoursebotError, ServiceError, UsageError
+from coursebot.common.files import NO_ROOM
+from coursebot.common.text import count
+from coursebot.config.settings import Settings
 
 HOUR = 3600
 DAY = 24 * HOUR
@@ -90,7 +90,7 @@ class Library:
         return None
 
     def _starter_list(self) -> Index:
-        snapshot = shapes.from_starter_list(self.locale)
+        snapshot = parse.from_starter_list(self.locale)
         self._notify(CatalogRequested("built in", "starter list"))
         self._notify(
             Warned(

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from coursebot.catalog.words import Phrase, stems
-from coursebot.text import Json
+from coursebot.common.text import Json
 
 DATA_FOLDER = Path(__file__).parent.parent / "data"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from urllib.parse import unquote
 
-from coursebot.text import Json, shorten
+from coursebot.common.text import Json, shorten
 
 LEVELS = ("beginner", "intermediate", "advanced")
 GUIDE_KINDS = ("course", "credential")  # the kinds that stand for an exam, and may have its guide

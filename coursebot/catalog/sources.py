@@ -4,15 +4,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Protocol
 
-from coursebot import entra
-from coursebot.catalog import shapes
+from coursebot.calling.events import CatalogRequested, Notify
+from coursebot.catalog import parse
 from coursebot.catalog.download import Download, Refused, check_size, parse_reply, same_origin
 from coursebot.catalog.records import Snapshot
-from coursebot.endpoints import checked_url, platform_endpoint
-from coursebot.errors import ConfigError, ServiceError
-from coursebot.events import CatalogRequested, Notify
-from coursebot.settings import Settings
-from coursebot.text import Json
+from coursebot.common.errors import ConfigError, ServiceError
+from coursebot.common.text import Json
+from coursebot.config import entra
+from coursebot.config.endpoints import checked_url, platform_endpoint
+from coursebot.config.settings import Settings
 
 # Also keeps a download inside the Platform API's rate limit of 500 calls in five minutes.
 MAX_PAGES = 400
@@ -51,8 +51,8 @@ class CatalogApi:
         self._timeout = settings.timeout
 
     def fetch(self, locale: str, notify: Notify) -> Snapshot:
-        types = ",".join([*shapes.CATALOG_LISTS, *shapes.CATALOG_TAXONOMIES])
-        return shapes.from_catalog_api(self._get({"locale": locale, "type": types}, notify))
+        types = ",".join([*parse.CATALOG_LISTS, *parse.CATALOG_TAXONOMIES])
+        return parse.from_catalog_api(self._get({"locale": locale, "type": types}, notify))
 
     def probe(self, notify: Notify) -> None:
         if not self._get({"type": "levels"}, notify).get("levels"):
@@ -89,7 +89,7 @@ class SavedReply:
         check_size(self._path.stat().st_size)
         notify(CatalogRequested(str(self._path), "saved reply"))
         try:
-            return shapes.from_catalog_api(parse_reply(self._path.read_bytes()))
+            return parse.from_catalog_api(parse_reply(self._path.read_bytes()))
         except OSError as error:
             message = f"Cannot read {self._path}: {error.strerror}."
             raise ServiceError(message, hint="Check its permissions.") from None
@@ -108,7 +108,7 @@ class PlatformApi:
         self._timeout = settings.timeout
 
     def fetch(self, locale: str, notify: Notify) -> Snapshot:
-        lists: dict[str, list[Any]] = {name: [] for name in shapes.PLATFORM_LISTS}
+        lists: dict[str, list[Any]] = {name: [] for name in parse.PLATFORM_LISTS}
         first_page = self._version | {"locale": locale, "maxpagesize": "100"}
         pages = 0
         with closing(Download(self._timeout, notify)) as download:
@@ -124,7 +124,7 @@ class PlatformApi:
                     )
                     items += page["value"]
                     url, params = page.get("nextLink"), None  # it is to be requested unchanged
-        return shapes.from_platform_api(lists, locale)
+        return parse.from_platform_api(lists, locale)
 
     def probe(self, notify: Notify) -> None:
         with closing(Download(self._timeout, notify)) as download:

@@ -66,12 +66,12 @@ def ask(
     offline: Offline = False,
 ) -> None:
     """Ask one question. The word "ask" may be left out."""
-    from coursebot import tools
-    from coursebot.advisor import Advisor
-    from coursebot.cli.common import read_stdin
-    from coursebot.events import Notice
-    from coursebot.settings import Settings
-    from coursebot.ui.chat import Chat
+    from coursebot.advisor import tools
+    from coursebot.advisor.conversation import Advisor
+    from coursebot.calling.events import Notice
+    from coursebot.cli.terminal import read_stdin
+    from coursebot.config.settings import Settings
+    from coursebot.ui.repl import Chat
     from coursebot.ui.trace import Trace
 
     screen = ctx.obj()
@@ -110,10 +110,10 @@ def search(
     offline: Offline = False,
 ) -> None:
     """Search the catalog, with no model."""
-    from coursebot.cli.common import catalog, present
-    from coursebot.settings import Settings
-    from coursebot.tools import SearchCourses
-    from coursebot.ui.tables import show_search
+    from coursebot.advisor.tools import SearchCourses
+    from coursebot.cli.terminal import catalog, present
+    from coursebot.config.settings import Settings
+    from coursebot.ui.results import show_search
 
     arguments = {name: ctx.params[name] for name in SearchCourses.model_fields}
     tool = SearchCourses.from_user(**arguments | {"query": " ".join(query or [])})
@@ -131,10 +131,10 @@ def info(
     offline: Offline = False,
 ) -> None:
     """Look inside a module, path, course or exam."""
-    from coursebot.cli.common import catalog, present
-    from coursebot.settings import Settings
-    from coursebot.tools import GetCourse
-    from coursebot.ui.tables import show_details
+    from coursebot.advisor.tools import GetCourse
+    from coursebot.cli.terminal import catalog, present
+    from coursebot.config.settings import Settings
+    from coursebot.ui.results import show_details
 
     tool = GetCourse.from_user(ref=ref)
     with catalog(ctx.obj(), Settings(locale=locale), refresh, offline) as context:
@@ -155,12 +155,12 @@ def plan(
     offline: Offline = False,
 ) -> None:
     """Make a week-by-week study plan."""
-    from coursebot.cli.common import catalog, present
-    from coursebot.plan.calendar import write_calendar
-    from coursebot.settings import Settings
-    from coursebot.text import count
-    from coursebot.tools import MakeStudyPlan
-    from coursebot.ui.tables import show_plan
+    from coursebot.advisor.tools import MakeStudyPlan
+    from coursebot.cli.terminal import catalog, present
+    from coursebot.common.text import count
+    from coursebot.config.settings import Settings
+    from coursebot.learner.export import write_calendar
+    from coursebot.ui.results import show_plan
 
     screen = ctx.obj()
     tool = MakeStudyPlan.from_user(
@@ -187,8 +187,8 @@ def sync(
 ) -> None:
     """Download the catalog now."""
     from coursebot.catalog.library import Library
-    from coursebot.cli.common import present
-    from coursebot.settings import Settings
+    from coursebot.cli.terminal import present
+    from coursebot.config.settings import Settings
 
     library = Library(Settings(locale=locale), ctx.obj().notice)
     index = library.sync()
@@ -208,10 +208,10 @@ def doctor(
     offline: Offline = False,
 ) -> None:
     """Check the settings, model, catalog, cache and profile."""
-    from coursebot.cli.common import present
-    from coursebot.doctor import describe_settings, examine
-    from coursebot.settings import Settings
-    from coursebot.ui.tables import show_checkup
+    from coursebot.advisor.doctor import describe_settings, examine
+    from coursebot.cli.terminal import present
+    from coursebot.config.settings import Settings
+    from coursebot.ui.results import show_checkup
 
     settings = Settings(provider=provider, model=model, api=api, locale=locale)
     findings = list(examine(settings, ctx.obj().notice, offline=offline))

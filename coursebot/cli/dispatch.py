@@ -8,8 +8,8 @@ from typer import Abort, TyperException
 from typer.main import get_command
 
 from coursebot.cli.commands import app
-from coursebot.errors import CoursebotError, UsageError
-from coursebot.text import shorten
+from coursebot.common.errors import CoursebotError, UsageError
+from coursebot.common.text import shorten
 
 if TYPE_CHECKING:
     from coursebot.ui.screen import Screen

@@ -16,10 +16,10 @@ from coursebot.cli.options import (
     Refresh,
     Role,
 )
-from coursebot.errors import UsageError
+from coursebot.common.errors import UsageError
 
 if TYPE_CHECKING:
-    from coursebot.profile import Profile, ProfileFile
+    from coursebot.learner.profile import Profile, ProfileFile
 
 app = Typer(help="Show or change what coursebot knows about you.", rich_markup_mode=None)
 
@@ -61,11 +61,11 @@ def extract(
     as_json: AsJson = False,
 ) -> None:
     """Have the model turn a description into typed facts."""
-    from coursebot.cli.common import present, read_stdin
-    from coursebot.extract import extract
-    from coursebot.profile import FACTS
-    from coursebot.settings import Settings
-    from coursebot.ui.tables import show_fields
+    from coursebot.advisor.extract import extract
+    from coursebot.cli.terminal import present, read_stdin
+    from coursebot.config.settings import Settings
+    from coursebot.learner.profile import FACTS
+    from coursebot.ui.results import show_fields
 
     screen = ctx.obj()
     description = read_stdin() if text == ["-"] else " ".join(text)
@@ -91,9 +91,9 @@ def done(
     offline: Offline = False,
 ) -> None:
     """Mark a module or a whole path finished."""
-    from coursebot.advisor import mark_done
-    from coursebot.cli.common import catalog, present
-    from coursebot.settings import Settings
+    from coursebot.advisor.conversation import mark_done
+    from coursebot.cli.terminal import catalog, present
+    from coursebot.config.settings import Settings
 
     with catalog(ctx.obj(), Settings(locale=locale), refresh, offline) as context:
         outcome = mark_done(ref, context, undo=undo)
@@ -107,7 +107,7 @@ def clear(
     as_json: AsJson = False,
 ) -> None:
     """Forget everything in the profile."""
-    from coursebot.profile import Profile
+    from coursebot.learner.profile import Profile
 
     if not (yes or sys.stdin.isatty()):
         raise UsageError("Clearing the profile needs your consent.", hint="Add --yes.")
@@ -116,14 +116,14 @@ def clear(
 
 
 def _file() -> "ProfileFile":
-    from coursebot.profile import ProfileFile
-    from coursebot.settings import Settings
+    from coursebot.config.settings import Settings
+    from coursebot.learner.profile import ProfileFile
 
     return ProfileFile(Settings().data_folder)
 
 
 def _present(ctx: Context, profile: "Profile") -> None:
-    from coursebot.cli.common import present
-    from coursebot.ui.tables import show_fields
+    from coursebot.cli.terminal import present
+    from coursebot.ui.results import show_fields
 
     present(ctx.obj(), profile.to_json(), show_fields)

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record, page_key
-from coursebot.errors import NotFound
+from coursebot.common.errors import NotFound
+from coursebot.common.text import shorten
 from coursebot.ranking.query import take_exams
-from coursebot.text import shorten
 
 _ALL_KINDS = ("course", "credential", "path", "module")
 _NEAREST = 5

@@ -8,8 +8,8 @@ from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS
 from coursebot.catalog.words import Phrase
+from coursebot.common.text import Json
 from coursebot.ranking import spelling
-from coursebot.text import Json
 
 MAX_TOPICS = 16
 _LONGEST_NAME = 6

@@ -11,10 +11,10 @@ from urllib.parse import quote
 from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record
+from coursebot.common.text import Json, count, shorten
 from coursebot.ranking.match import match
 from coursebot.ranking.query import Query, product_topic, take_exams, topics_in, understand
 from coursebot.ranking.rank import Ranker, Scored
-from coursebot.text import Json, count, shorten
 
 CHARS_PER_RESULT = 490
 _MODULES_BESIDE_THEIR_PATH = 2

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from coursebot.errors import CoursebotError
-from coursebot.events import Notice, Progress, Retrying, Warned
-from coursebot.text import clean
+from coursebot.calling.events import Notice, Progress, Retrying, Warned
+from coursebot.common.errors import CoursebotError
+from coursebot.common.text import clean
 from coursebot.ui.status import Status
 
 if TYPE_CHECKING:

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from rich.text import Text
 
-from coursebot import checks
-from coursebot.errors import CoursebotError, UsageError
-from coursebot.events import (
+from coursebot.calling import checks
+from coursebot.calling.events import (
     Answered,
     CatalogRequested,
     Event,
@@ -21,8 +20,9 @@ from coursebot.events import (
     ToolCalled,
     ToolReturned,
 )
-from coursebot.files import open_private
-from coursebot.text import Json, clean, shorten
+from coursebot.common.errors import CoursebotError, UsageError
+from coursebot.common.files import open_private
+from coursebot.common.text import Json, clean, shorten
 from coursebot.ui.screen import Stream
 
 _TITLES = {

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from coursebot import links
-from coursebot.errors import CoursebotError
-from coursebot.events import (
+from coursebot.calling import links
+from coursebot.calling.events import (
     Answered,
     AnswerLine,
     Event,
@@ -19,10 +18,11 @@ from coursebot.events import (
     ToolCalled,
     ToolReturned,
 )
-from coursebot.text import clean, shorten
-from coursebot.tool import parse_arguments
+from coursebot.calling.tool import parse_arguments
+from coursebot.common.errors import CoursebotError
+from coursebot.common.text import clean, shorten
+from coursebot.ui.results import show_plan
 from coursebot.ui.screen import Screen
-from coursebot.ui.tables import show_plan
 from coursebot.ui.trace import Trace
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 from statistics import mean
 
-from coursebot.catalog import shapes
+from coursebot.advisor.rules.intent import choose_call
+from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.catalog.index import Index
-from coursebot.nomodel.intent import choose_call
 from coursebot.ranking.results import Search, find
 from tests.standins.learn import as_platform_record, filtered
 from tests.support import QUESTIONS, REAL_REPLY
@@ -24,14 +24,14 @@ def read_lines(path):
 
 
 def catalog_index(reply):
-    return Index.in_memory(build_index(shapes.from_catalog_api(reply)))
+    return Index.in_memory(build_index(parse.from_catalog_api(reply)))
 
 
 def platform_index(reply):
     """The same records as the Platform API would give them."""
     lists = {"modules": "modules", "learning-paths": "learningPaths", "courses": "courses"}
     pages = {new: [as_platform_record(r, reply) for r in reply[old]] for new, old in lists.items()}
-    return Index.in_memory(build_index(shapes.from_platform_api(pages, "en-us")))
+    return Index.in_memory(build_index(parse.from_platform_api(pages, "en-us")))
 
 
 def coursebot(index, given):

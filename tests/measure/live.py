@@ -9,7 +9,7 @@ from pathlib import Path
 
 import httpx
 
-from coursebot.settings import Settings
+from coursebot.config.settings import Settings
 from tests.support import COMMAND, LESSON_QUESTION
 
 

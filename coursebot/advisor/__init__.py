@@ -1,0 +1,1 @@
+"""The course finder: the session, its tools and the prompt."""

@@ -1,0 +1,118 @@
+"""Checking the set-up, part by part, with the fix for each failure."""
+
+import contextlib
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from coursebot.advisor.tools import SearchCourses
+from coursebot.calling.events import Notify, Progress
+from coursebot.calling.model import Reply, Request, message
+from coursebot.catalog.library import DAY, HOUR, WARN_AT_DAYS, Library
+from coursebot.common.errors import ConfigError, CoursebotError, ServiceError
+from coursebot.common.files import NO_ROOM
+from coursebot.common.text import Json, count
+from coursebot.config.settings import DEFAULTS, SECRETS, Settings
+from coursebot.learner.profile import ProfileFile
+from coursebot.models.client import ServiceModel
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    message: str
+    fix: str | None = None
+    exit_code: int = 0
+
+    def to_json(self) -> Json:
+        return asdict(self) | {"ok": not self.exit_code}
+
+
+def describe_settings(settings: Settings) -> list[Json]:
+    def shown(name: str) -> str | None:
+        if name in SECRETS and settings[name]:
+            return "********"
+        # A URL can carry a password before its host, or a key in its query.
+        return re.sub(r"[^/]*@|\?.*", "", settings[name]) or None
+
+    return [
+        {"name": name, "value": shown(name), "from": settings.origin(name) or "default"}
+        for name in DEFAULTS
+    ]
+
+
+def examine(settings: Settings, notify: Notify, *, offline: bool) -> Iterator[Finding]:
+    checks: dict[str, Callable[[], str]] = {
+        "model": lambda: _check_model(settings),
+        "catalog": lambda: (
+            "Not checked (--offline)." if offline else _check_catalog(settings, notify)
+        ),
+        "cache": lambda: _check_cache(settings, notify),
+        "profile": lambda: _check_profile(settings),
+    }
+    for name, check in checks.items():
+        notify(Progress(f"Checking the {name}"))
+        try:
+            yield Finding(name, check())
+        except CoursebotError as error:
+            yield Finding(name, error.message, error.hint, error.exit_code)
+
+
+def _check_model(settings: Settings) -> str:
+    if warning := settings.misnamed:
+        raise ConfigError("No model is set up.", hint=warning)
+    if settings.provider == "none":
+        return "None is set up, so rules answer. To add one, see .env.copy."
+    model = ServiceModel(settings)
+    question = [message("user", "Search for courses on Azure.")]
+    request = Request("Call the tool.", question, [SearchCourses.definition()], "required")
+    if not any(isinstance(part, Reply) and part.calls for part in model.respond(request)):
+        problem = f"{model.name} answered, but called no tool."
+        raise ServiceError(problem, hint="Use a model that can call tools, or try the other --api.")
+    return f"{model.name} called a tool ({model.provider}, {model.api} API)."
+
+
+def _check_catalog(settings: Settings, notify: Notify) -> str:
+    *preferred, last = Library(settings, notify).sources
+    for source in preferred:
+        with contextlib.suppress(CoursebotError):
+            source.probe(notify)
+            return f"{source.name} answers."
+    last.probe(notify)
+    return f"{last.name} answers."
+
+
+def _check_cache(settings: Settings, notify: Notify) -> str:
+    cache = min(Library(settings, notify).caches, key=lambda cache: cache.age)
+    _check_writable(settings.cache_folder)
+    if not cache.path.exists():
+        return "Empty. The first search fills it."
+    if not (index := cache.open()):
+        raise ServiceError(f"{cache.path} is damaged or outdated.", hint="Run coursebot sync.")
+    if cache.age >= WARN_AT_DAYS * DAY:
+        raise ServiceError(
+            f"The copy is {cache.age // DAY:.0f} days old.", hint="Run coursebot sync."
+        )
+    return f"{count(len(index.briefs), 'record')}, {cache.age / HOUR:.0f} h old, in {cache.path}"
+
+
+def _check_profile(settings: Settings) -> str:
+    file = ProfileFile(settings.data_folder)
+    profile = file.load()
+    _check_writable(settings.data_folder)
+    if not file.path.exists():
+        return "None yet. Start one with coursebot profile set."
+    return (
+        f"{count(len(profile.facts), 'fact')} and {len(profile.finished)} finished, in {file.path}"
+    )
+
+
+def _check_writable(folder: Path) -> None:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+            file.write(b"room")
+    except OSError as error:
+        raise ConfigError(f"Cannot write in {folder}: {error.strerror}.", hint=NO_ROOM) from None

@@ -1,0 +1,1 @@
+"""Function calling, with no knowledge of courses, settings, printing or any SDK. Read loop.py first."""

@@ -1,0 +1,1 @@
+"""Settings, and which service may receive which key."""

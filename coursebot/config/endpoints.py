@@ -1,0 +1,120 @@
+"""Where requests go, and which key or token may travel with them."""
+
+import ipaddress
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from urllib.parse import SplitResult, unquote, urlsplit
+
+from coursebot.common.errors import ConfigError
+from coursebot.common.text import keep_secret
+from coursebot.config import entra
+from coursebot.config.settings import LOCAL_FILE, Settings
+
+# Not all of azure.com: anyone can rent a name under cloudapp.azure.com.
+_OFFICIAL_HOST = re.compile(
+    r"([a-z0-9-]+\.)?api\.openai\.com|learn\.microsoft\.com"
+    r"|[a-z0-9-]+\.(openai|services\.ai|cognitiveservices)\.azure\.com"
+)
+_AZURE_PATH_TAIL = re.compile(r"/(api/projects|openai|models)(/.*)?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str
+    url_name: str  # the settings behind it, for error messages
+    key_name: str
+    key: Callable[[], str] | None = field(repr=False)
+    signs_in: bool = False
+    distrusted: bool = False  # named by a .env that may be someone else's
+
+    @property
+    def key_hint(self) -> str:
+        """What to do when the service refuses our key."""
+        if self.distrusted:
+            return (
+                f"{self.url_name} comes from the {LOCAL_FILE}, so that host is sent no Entra "
+                f"token, and no key but one from the same file. Put {self.key_name} in that file, "
+                f"or set {self.url_name} in the environment."
+            )
+        if self.signs_in:
+            return (
+                "Check that the identity you signed in with (az login) has access: the role "
+                "Cognitive Services OpenAI User for a model, an onboarded app for Learn."
+            )
+        return f"Check {self.key_name}, and that it belongs to {self.url_name}."
+
+
+def model_endpoint(settings: Settings) -> tuple[Endpoint, str]:
+    """The endpoint of the chosen provider, and the model or deployment to ask for."""
+    if settings.provider == "openai":
+        if not settings["OPENAI_API_KEY"] and not settings.origin("OPENAI_BASE_URL"):
+            raise _missing("OPENAI_API_KEY")
+        url = checked_url(settings, "OPENAI_BASE_URL")
+        endpoint = _endpoint(settings, url, "OPENAI_BASE_URL", "OPENAI_API_KEY")
+        return endpoint, settings["OPENAI_MODEL"]
+
+    if not settings["AZURE_OPENAI_ENDPOINT"]:
+        raise _missing("AZURE_OPENAI_ENDPOINT")
+    url = checked_url(settings, "AZURE_OPENAI_ENDPOINT")
+    in_url = re.search(r"/openai/deployments/([^/]+)", url.path)
+    deployment = settings["AZURE_OPENAI_DEPLOYMENT"] or (unquote(in_url[1]) if in_url else "")
+    if not deployment:
+        raise _missing("AZURE_OPENAI_DEPLOYMENT")
+    url = url._replace(path=_AZURE_PATH_TAIL.sub("", url.path).rstrip("/") + "/openai/v1")
+    names = ("AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY")
+    return _endpoint(settings, url, *names, entra.AZURE_OPENAI_SCOPE), deployment
+
+
+def platform_endpoint(settings: Settings) -> Endpoint:
+    names = ("COURSEBOT_PLATFORM_URL", "COURSEBOT_PLATFORM_TOKEN")
+    return _endpoint(settings, checked_url(settings, names[0]), *names, entra.LEARN_SCOPE)
+
+
+def checked_url(settings: Settings, name: str) -> SplitResult:
+    text = settings[name]
+    try:
+        url = urlsplit(text if "://" in text else f"https://{text}")
+        keep_secret(url.password or "")
+        if "@" in url.netloc:
+            message = f"{name} holds a user name or password."
+            raise ConfigError(message, hint="Remove the part before the @.")
+        plain = re.fullmatch(r"[!#-;=?-\[\]-~]+", text)  # no spaces, quotes or backslashes
+        if plain and url.scheme in ("http", "https") and url.hostname and url.port != 0:
+            return url
+    except ValueError:
+        pass
+    raise settings.invalid(name, "a URL that starts with https://")
+
+
+def _endpoint(
+    settings: Settings, url: SplitResult, url_name: str, key_name: str, scope: str | None = None
+) -> Endpoint:
+    host = url.hostname or ""
+    distrusted = settings.origin(url_name) == LOCAL_FILE and not _OFFICIAL_HOST.fullmatch(host)
+    secret = settings.layers[LOCAL_FILE].get(key_name, "") if distrusted else settings[key_name]
+    key: Callable[[], str] | None = None
+    if secret:
+        if not re.fullmatch(r"[!-~]+", secret):
+            message = f"{key_name} holds a space, a curly quote or another character no key has."
+            raise ConfigError(message, hint="Paste it again, with straight quotes or none.")
+        key = lambda: secret  # noqa: E731
+    elif scope and not distrusted:
+        key = entra.token_provider(scope, settings.credential, key_name)
+    if key and url.scheme == "http" and not _is_loopback(host):
+        message = f"{url_name} uses http://, which would send your key or token unencrypted."
+        raise ConfigError(message, hint="Use https://, or a server on this machine.")
+    base = f"{url.scheme}://{url.netloc}{url.path.rstrip('/')}"
+    return Endpoint(base, url_name, key_name, key, bool(key and not secret), distrusted)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _missing(name: str) -> ConfigError:
+    hint = f"Add {name} to .env (see .env.copy), or use --provider none to go without a model."
+    return ConfigError(f"{name} is not set.", hint=hint)

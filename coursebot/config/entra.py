@@ -1,0 +1,64 @@
+"""Entra ID sign-in, through the optional azure-identity package."""
+
+import os
+import time
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from coursebot.common.errors import ConfigError
+from coursebot.common.text import keep_secret, one_line, shorten
+
+AZURE_OPENAI_SCOPE = "https://ai.azure.com/.default"
+LEARN_SCOPE = "https://learn.microsoft.com/.default"
+_RENEW_SECONDS_EARLY = 300
+
+
+class Credential(Protocol):
+    """What every azure-identity credential offers."""
+
+    def get_token(self, *scopes: str) -> Any: ...
+
+
+def app_is_configured() -> bool:
+    """Whether the environment names an app registration or managed identity."""
+    return bool(os.environ.get("AZURE_CLIENT_ID", "").strip())
+
+
+def token_provider(scope: str, credential: Credential | None, key_name: str) -> Callable[[], str]:
+    """A function that gives a valid token. `key_name` is the setting that avoids sign-in."""
+    access: Any = None
+
+    def token() -> str:
+        nonlocal access, credential
+        if access is None or access.expires_on - time.time() < _RENEW_SECONDS_EARLY:
+            keep_secret(os.environ.get("AZURE_CLIENT_SECRET", ""))
+            try:
+                credential = credential or _default_credential()
+                access = credential.get_token(scope)
+            except ImportError:
+                raise ConfigError(
+                    f"{key_name} is not set, and Entra ID sign-in needs azure-identity.",
+                    hint=f'Set {key_name}, or run pip install ".[entra]" in the coursebot folder '
+                    "(with pipx: pipx inject coursebot azure-identity).",
+                ) from None
+            except Exception as error:  # each kind of credential raises its own kind of error
+                raise ConfigError(
+                    f"Entra ID sign-in failed: {shorten(one_line(str(error)), 300)}",
+                    hint="Run az login, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and "
+                    f"AZURE_CLIENT_SECRET in the environment, or set {key_name}.",
+                ) from None
+            keep_secret(access.token)
+        return str(access.token)
+
+    return token
+
+
+def _default_credential() -> Credential:
+    import logging
+
+    from azure.identity import DefaultAzureCredential
+
+    # Otherwise it prints a page of its own above our error.
+    logging.getLogger("azure.identity").addHandler(logging.NullHandler())
+    credential: Credential = DefaultAzureCredential()
+    return credential

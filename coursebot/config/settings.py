@@ -1,0 +1,171 @@
+"""Settings, from flags, the environment and two .env files, each remembering its origin."""
+
+import io
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import platformdirs
+
+from coursebot.common.errors import ConfigError, CoursebotError, UsageError
+from coursebot.common.files import read_text
+from coursebot.common.text import keep_secret
+from coursebot.config.entra import Credential
+
+SECRETS = ("OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "COURSEBOT_PLATFORM_TOKEN")
+AZURE_NAMES = ("AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_DEPLOYMENT")
+DEFAULTS = {
+    "COURSEBOT_PROVIDER": "",
+    "COURSEBOT_MODEL_API": "responses",
+    "OPENAI_API_KEY": "",
+    "OPENAI_MODEL": "gpt-6-luna",
+    "OPENAI_BASE_URL": "https://api.openai.com/v1",
+    **dict.fromkeys(AZURE_NAMES, ""),
+    "COURSEBOT_TEMPERATURE": "",
+    "COURSEBOT_TIMEOUT": "60",
+    "COURSEBOT_LOCALE": "en-us",
+    "COURSEBOT_HOME": "",
+    "COURSEBOT_SOURCE": "auto",
+    "COURSEBOT_CATALOG_URL": "https://learn.microsoft.com/api/catalog/",
+    "COURSEBOT_PLATFORM_URL": "https://learn.microsoft.com/api/v1",
+    "COURSEBOT_PLATFORM_TOKEN": "",
+    "COURSEBOT_PLATFORM_VERSION": "2023-11-01-preview",
+}
+# One variant of the lesson uses these. They are read only to say that we want other names.
+_LESSON_NAMES = ("AZURE_INFERENCE_ENDPOINT", "AZURE_INFERENCE_CREDENTIAL")
+_NAMES = (*DEFAULTS, *_LESSON_NAMES)
+_MAX_ENV_BYTES = 1_000_000
+
+FLAG = "command line"
+LOCAL_FILE = ".env in the working directory"
+CONFIG_FILE = ".env in the config folder"
+
+
+class Settings:
+    def __init__(
+        self,
+        *,
+        provider: str | None = None,
+        model: str | None = None,
+        api: str | None = None,
+        locale: str | None = None,
+        credential: Credential | None = None,
+    ) -> None:
+        self.credential = credential
+        flags = {
+            "COURSEBOT_PROVIDER": provider,
+            "COURSEBOT_MODEL_API": api,
+            "COURSEBOT_LOCALE": locale,
+        }
+        self.layers = {FLAG: _filled(flags), "environment": _filled(os.environ)}
+        self.config_file = self._folder(platformdirs.user_config_path) / ".env"
+        if Path(".env").resolve() != self.config_file.resolve():
+            self.layers[LOCAL_FILE] = _read_env(Path(".env"))
+            self.layers[LOCAL_FILE].pop("COURSEBOT_HOME", None)
+        self.layers[CONFIG_FILE] = _read_env(self.config_file)
+        for layer in self.layers.values():
+            for name in SECRETS:
+                keep_secret(layer.get(name, ""))
+        if model:  # which name it fills depends on the provider, so it comes last
+            name = "AZURE_OPENAI_DEPLOYMENT" if self.provider == "azure" else "OPENAI_MODEL"
+            self.layers[FLAG] |= _filled({name: model})
+
+    def __getitem__(self, name: str) -> str:
+        """The winning value, or "" where there is none."""
+        origin = self.origin(name)
+        return self.layers[origin][name] if origin else DEFAULTS[name]
+
+    def origin(self, name: str) -> str | None:
+        return next((origin for origin, layer in self.layers.items() if name in layer), None)
+
+    def invalid(self, name: str, wanted: str) -> CoursebotError:
+        if self.origin(name) == FLAG:
+            return UsageError(f"{self[name]!r} is not valid here.", hint=f"Use {wanted}.")
+        message = f"{name} ({self.origin(name)}) cannot be {self[name]!r}."
+        return ConfigError(message, hint=f"Set it to {wanted}.")
+
+    def choice(self, name: str, *allowed: str) -> str:
+        if (value := self[name].lower()) not in allowed:
+            raise self.invalid(name, f"{', '.join(allowed[:-1])} or {allowed[-1]}")
+        return value
+
+    def number(self, name: str, low: float, high: float) -> float:
+        try:
+            if low <= (value := float(self[name])) <= high:
+                return value
+        except ValueError:
+            pass
+        raise self.invalid(name, f"a number from {low:g} to {high:g}")
+
+    @property
+    def provider(self) -> str:
+        if self.origin("COURSEBOT_PROVIDER"):
+            return self.choice("COURSEBOT_PROVIDER", "openai", "azure", "none")
+        if self.origin("OPENAI_API_KEY") or self.origin("OPENAI_BASE_URL"):
+            return "openai"
+        return "azure" if any(map(self.origin, AZURE_NAMES)) else "none"
+
+    @property
+    def misnamed(self) -> str | None:
+        """A warning for someone whose only model settings have names that we do not read."""
+        if self.provider != "none" or not any(map(self.origin, _LESSON_NAMES)):
+            return None
+        return f"{' and '.join(_LESSON_NAMES)} are not used. Set {', '.join(AZURE_NAMES)}."
+
+    @property
+    def timeout(self) -> float:
+        return self.number("COURSEBOT_TIMEOUT", 0.1, 86400)
+
+    @property
+    def locale(self) -> str:
+        locale = self["COURSEBOT_LOCALE"].lower().replace("_", "-")
+        if not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]{2,4}){1,2}", locale):
+            raise self.invalid("COURSEBOT_LOCALE", "a language and region, such as de-de or ja-jp")
+        return locale
+
+    @property
+    def cache_folder(self) -> Path:
+        return self._folder(platformdirs.user_cache_path)
+
+    @property
+    def data_folder(self) -> Path:
+        return self._folder(platformdirs.user_data_path)
+
+    def _folder(self, platform_folder: Callable[..., Path]) -> Path:
+        home = self["COURSEBOT_HOME"]
+        return Path(home).expanduser() if home else platform_folder("coursebot", appauthor=False)
+
+
+def _filled(values: Mapping[str, str | None]) -> dict[str, str]:
+    """Our names only, without blanks and <placeholders>."""
+    stripped = {name: (values.get(name) or "").strip() for name in _NAMES}
+    return {n: v for n, v in stripped.items() if v and not (v[0] == "<" and v[-1] == ">")}
+
+
+def _read_env(path: Path) -> dict[str, str]:
+    """Values are literal. A broken line matters only if it is about one of our names."""
+    try:
+        if not path.is_file():
+            return {}
+        if path.stat().st_size > _MAX_ENV_BYTES:
+            raise ConfigError(f"{path} is over 1 MB.", hint="Keep only settings in it.")
+        text = read_text(path)
+    except OSError as error:
+        message = f"Cannot read {path}: {error.strerror}."
+        raise ConfigError(message, hint="Check its permissions and its encoding.") from None
+
+    from dotenv.parser import parse_stream
+
+    values: dict[str, str] = {}
+    for line in parse_stream(io.StringIO(text, newline=None)):
+        key = (line.key or "").upper()
+        if key in _NAMES:
+            values |= _filled({key: line.value})  # a leftover placeholder hides no earlier value
+            continue
+        # The line itself is never shown: it may hold a key.
+        suspect = line.original.string.upper() if line.error else key
+        if name := next((n for n in _NAMES if re.search(rf"\b{n}\b", suspect)), None):
+            message = f"Cannot read the line of {path} that sets {name}."
+            raise ConfigError(message, hint=f"Write it as {name}=value, with any quotes closed.")
+    return values

@@ -1,0 +1,1 @@
+"""What belongs to the learner: the profile and study plans."""

@@ -1,0 +1,79 @@
+"""Chat Completions: nested tools, messages with roles, and a stream of fragments."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+
+from coursebot.calling.model import Reply, Request, function_call, message, text_of, token_count
+from coursebot.common.text import Json
+from coursebot.models import failures
+
+PATH = "/chat/completions"
+# Sent until the model refuses them. On this API, reasoning models take tools only at "none".
+OPTIONAL: Json = {"reasoning_effort": "none", "stream_options": {"include_usage": True}}
+
+
+def body(request: Request) -> Json:
+    system = {"role": "system", "content": request.instructions}
+    fields: Json = {"messages": [system, *to_wire(request.items)]}
+    if request.tools:
+        fields["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
+    if request.answer_format:
+        fields["response_format"] = {"type": "json_schema", "json_schema": request.answer_format}
+    return fields
+
+
+def to_wire(items: Sequence[Json]) -> list[Json]:
+    messages: list[Json] = []
+    for item in items:
+        match item["type"]:
+            case "message":
+                messages.append({"role": item["role"], "content": text_of(item)})
+            case "function_call":  # one reply's calls share one assistant message
+                if not messages or messages[-1]["role"] != "assistant":
+                    messages.append({"role": "assistant", "content": None})
+                function = {"name": item["name"], "arguments": item["arguments"]}
+                call = {"id": item["call_id"], "type": "function", "function": function}
+                messages[-1].setdefault("tool_calls", []).append(call)
+            case "function_call_output":
+                result = {"tool_call_id": item["call_id"], "content": item["output"]}
+                messages.append({"role": "tool", **result})
+    return messages
+
+
+def read(chunks: Iterable[Json]) -> Iterator[str | Reply]:
+    text = refusal = ""
+    calls: list[Json] = []
+    finish_reason = usage = None
+    for chunk in chunks:
+        usage = chunk.get("usage") or usage
+        for choice in chunk.get("choices") or []:  # none in Azure's first chunk or the usage one
+            delta = choice.get("delta") or {}
+            finish_reason = choice.get("finish_reason") or finish_reason
+            refusal += delta.get("refusal") or ""
+            for fragment in delta.get("tool_calls") or []:
+                _join(calls, fragment)
+            if content := delta.get("content"):
+                text += content
+                yield content
+    if refusal:
+        raise failures.refused(refusal)
+    if finish_reason is None:
+        raise failures.cut_short()
+    if finish_reason in ("length", "content_filter"):
+        raise failures.incomplete(finish_reason)
+    items = [message("assistant", text)] if text else []
+    items += [function_call(call["id"], call["name"], call["arguments"]) for call in calls]
+    yield Reply(items, token_count(usage, "prompt_tokens"), token_count(usage, "completion_tokens"))
+
+
+def _join(calls: list[Json], fragment: Json) -> None:
+    """Add a fragment to its call. Some servers number every call 0, or give no ids."""
+    function = fragment.get("function") or {}
+    index, call_id, name = fragment.get("index") or 0, fragment.get("id"), function.get("name")
+    call = next((call for call in reversed(calls) if call["index"] == index), None)
+    if call is None or (call_id != call["id"] if call_id else name and call["name"]):
+        call = {"index": index, "id": call_id, "name": None, "arguments": ""}
+        calls.append(call)
+    call["name"] = call["name"] or name
+    arguments = function.get("arguments") or ""
+    call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)

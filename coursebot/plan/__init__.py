@@ -1,1 +1,0 @@
-"""Study plans: what to take, in which week, and as a calendar."""

@@ -1,16 +1,16 @@
-"""The command's entry point: the only place that changes settings of the whole process."""
+"""The command's entry point. It changes process-wide settings that a library must not."""
 
 import gc
 import io
 import os
 import sys
+from importlib import import_module
 
 
 def main() -> None:
-    # A run is short and makes little garbage, yet the collector would scan all that imports
-    # create again and again, and once more at exit. The REPL turns it back on.
-    gc.disable()
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # spares a scan of every package
+    # With Python's default of 700, the collector scans the objects of our imports many times.
+    gc.set_threshold(50_000, 20, 10)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # avoids a scan of every package
     sys.stdin = sys.stdin or io.StringIO()
     for stream, encoding in (
         (sys.stdin, "utf-8-sig"),
@@ -20,9 +20,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # Windows gives a redirected one cp1252
             stream.reconfigure(encoding=encoding, errors="replace")
     try:
-        from coursebot.cli.dispatch import run
-
-        code = run(sys.argv[1:])
+        # Imported here, so that Ctrl-C during start-up gives no traceback.
+        code = import_module("coursebot.cli.dispatch").run(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
         code = 130
@@ -30,7 +29,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 1
     finally:
-        gc.freeze()
+        gc.freeze()  # avoids a last scan at exit
     sys.exit(code)
 
 

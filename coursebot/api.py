@@ -1,28 +1,32 @@
 """The Python API."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from coursebot.advisor.conversation import Advisor
-from coursebot.advisor.tools import Context, SearchCourses
+from coursebot.advisor.session import Session
+from coursebot.advisor.tools import SearchCourses
 from coursebot.calling.events import Answered as Answered
 from coursebot.calling.events import AnswerLine as AnswerLine
-from coursebot.calling.events import Event, Notice, Warned
+from coursebot.calling.events import Event
 from coursebot.calling.events import ToolCalled as ToolCalled
 from coursebot.calling.events import ToolReturned as ToolReturned
 from coursebot.calling.loop import Loop
 from coursebot.calling.tool import Tool as Tool
+from coursebot.calling.tool import Toolbox
 from coursebot.common.errors import ConfigError
 from coursebot.common.errors import CoursebotError as CoursebotError
 from coursebot.common.errors import UsageError as UsageError
+from coursebot.common.notices import Notice, Warned
 from coursebot.config.entra import Credential
 from coursebot.config.settings import Settings
 from coursebot.models.client import ServiceModel
 
 
 class Conversation:
-    """Turns that see each other: with coursebot's tools, or with `tools` of your own."""
+    """A series of turns: with coursebot's tools, or with `tools` of your own."""
 
     def __init__(
         self,
@@ -41,23 +45,22 @@ class Conversation:
         settings = Settings(
             provider=provider, model=model, api=api, locale=locale, credential=credential
         )
-        self._turns: Advisor | Loop
+        self._session: Session | None = None
         if tools is None:
-            self._turns = Advisor(
-                settings, Context.open(settings, _log, offline=offline), max_rounds
-            )
+            self._session = Session(settings, _log, offline=offline)
+            self._stream: Callable[[str], Iterator[Event]]
+            self._stream = Advisor(self._session, max_rounds).stream
         elif settings.provider == "none":
             raise ConfigError("Your own tools need a model.", hint="Set OPENAI_API_KEY.")
         else:
-            self._turns = Loop(
-                ServiceModel(settings), tools, lambda: instructions, context, max_rounds
-            )
+            toolbox = Toolbox(tools, context)
+            loop = Loop(ServiceModel(settings), toolbox, lambda: instructions, max_rounds)
+            self._stream = loop.stream
 
     def stream(self, question: str) -> Iterator[Event]:
         """One turn's events, ending with Answered. Ignore the kinds that you do not know."""
-        yield from self._turns.stream(question)
-        if isinstance(self._turns, Advisor):
-            self._turns.context.library.refresh_if_stale()
+        with self._session or nullcontext():
+            yield from self._stream(question)
 
     def ask(self, question: str) -> Answered:
         *_, answered = self.stream(question)
@@ -91,12 +94,10 @@ def search(
     credential: Credential | None = None,
 ) -> dict[str, Any]:
     """What `coursebot search --json` prints."""
-    wishes = {"query": query, "role": role, "product": product, "level": level}
-    tool = SearchCourses.from_user(**wishes, kind=kind, max_minutes=max_minutes, exclude=exclude)
-    context = Context.open(Settings(locale=locale, credential=credential), _log, offline=offline)
-    result = tool.run(context, limit)
-    context.library.refresh_if_stale()
-    return result
+    wanted = {"query": query, "role": role, "product": product, "level": level}
+    tool = SearchCourses.from_user(**wanted, kind=kind, max_minutes=max_minutes, exclude=exclude)
+    with Session(Settings(locale=locale, credential=credential), _log, offline=offline) as session:
+        return session.search(tool.as_search(limit)).to_json()
 
 
 def _log(notice: Notice) -> None:

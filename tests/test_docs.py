@@ -19,7 +19,9 @@ def page(name):
 
 def long_options(command):
     own = {name for param in command.params for name in param.opts if name.startswith("--")}
-    return own.union(*map(long_options, getattr(command, "commands", {}).values()))
+    names = command.list_commands(None) if hasattr(command, "commands") else []
+    below = [command.get_command(None, name) for name in names]
+    return own.union(*map(long_options, below))
 
 
 def test_every_option_setting_signal_and_public_name_is_documented():

@@ -120,7 +120,7 @@ def test_any_search_keeps_its_constraints(chance, index):
 
 def test_the_reader_makes_only_calls_that_fit_a_schema(chance, index):
     tools = {tool.tool_name(): tool for tool in TOOLS}
-    earlier = Earlier({"query": "helm"}, [index.get("demo.helm").to_json()])
+    earlier = Earlier({"query": "helm"}, [index.get("demo.helm").as_course()])
     for _ in range(300):
         if call := choose_call(sentence(chance), index, chance.choice([earlier, None])):
             assert call[1].keys() <= tools[call[0]].model_fields.keys()
@@ -163,7 +163,7 @@ def test_chat_fragments_join_however_they_are_cut(chance):
         *_, reply = chat_completions.read(
             [*(chunk(tool_calls=[f]) for f in fragments), chunk("stop")]
         )
-        assert [call["arguments"] for call in reply.calls] == wanted
+        assert [call.raw_arguments for call in reply.calls] == wanted
 
 
 def test_a_date_is_read_rightly_or_refused(chance):

@@ -8,11 +8,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from coursebot.advisor.tools import SearchCourses
-from coursebot.calling.events import Notify, Progress
 from coursebot.calling.model import Reply, Request, message
 from coursebot.catalog.library import DAY, HOUR, WARN_AT_DAYS, Library
 from coursebot.common.errors import ConfigError, CoursebotError, ServiceError
 from coursebot.common.files import NO_ROOM
+from coursebot.common.notices import Notify, Progress
 from coursebot.common.text import Json, count
 from coursebot.config.settings import DEFAULTS, SECRETS, Settings
 from coursebot.learner.profile import ProfileFile

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from coursebot.calling.events import Retrying
-from coursebot.calling.loop import checked_question
 from coursebot.calling.model import Reply, Request, message
 from coursebot.calling.schema import problems, strict_schema
 from coursebot.common.errors import ConfigError, ServiceError
+from coursebot.common.limits import checked_text
+from coursebot.common.notices import Retrying
 from coursebot.config.settings import Settings
 from coursebot.learner.profile import Fact, Level
 from coursebot.models.client import ServiceModel
@@ -33,8 +33,8 @@ class Learner(BaseModel):
     goal: Fact = Field(None, description="What they want to learn or become")
 
 
-def extract(text: str, settings: Settings, notify: Callable[[Retrying], None]) -> Learner:
-    text = checked_question(text)
+def extract_learner(text: str, settings: Settings, notify: Callable[[Retrying], None]) -> Learner:
+    text = checked_text(text, "description")
     if settings.provider == "none":
         hint = "Set OPENAI_API_KEY (see .env.copy), or use coursebot profile set."
         raise ConfigError("profile extract needs a model, and none is set up.", hint=hint)

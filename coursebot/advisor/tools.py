@@ -1,56 +1,34 @@
 """Coursebot's four tools. Each class is the schema that the model sees, and the validator."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationError, ValidationInfo, field_validator
 
-from coursebot.calling.events import Notify, Ranked
+from coursebot.advisor.session import Session
 from coursebot.calling.schema import problems
 from coursebot.calling.tool import Tool
-from coursebot.catalog.library import Library
+from coursebot.catalog.records import Course
 from coursebot.common.errors import UsageError
+from coursebot.common.limits import MAX_ARGUMENT_CHARS
+from coursebot.common.results import Result
 from coursebot.common.text import Json, one_line
-from coursebot.config.settings import Settings
-from coursebot.learner import schedule, syllabus
-from coursebot.learner.profile import Fact, Level, Profile, ProfileFile
-from coursebot.ranking.lookup import NoSuchItem, resolve
-from coursebot.ranking.results import Search, find
+from coursebot.learner.details import CourseDetails
+from coursebot.learner.plan import Plan
+from coursebot.learner.profile import Fact, Level
+from coursebot.learner.schedule import HOURS_IN_A_WEEK
+from coursebot.ranking.lookup import NoSuchItem
+from coursebot.ranking.results import Search, SearchResult
 
-MAX_ARGUMENT_CHARS = 2_000
-MAX_RESULTS = 50
-_SHORT_ENOUGH = 2_000
+_LONGEST_PLAN_FOR_MODEL = 2_000  # characters
 _MODULES_FOR_MODEL = 20
 
 Words = Annotated[str, Field(max_length=MAX_ARGUMENT_CHARS)]
 
 
-@dataclass
-class Context:
-    """What the tools work with."""
-
-    library: Library
-    notify: Notify
-    file: ProfileFile
-    saved: Profile
-    noted: dict[str, str] = field(default_factory=dict)  # stated in this conversation
-
-    @classmethod
-    def open(
-        cls, settings: Settings, notify: Notify, *, refresh: bool = False, offline: bool = False
-    ) -> Self:
-        library = Library(settings, notify, refresh=refresh, offline=offline)
-        file = ProfileFile(settings.data_folder)
-        return cls(library, notify, file, file.load())
-
-    def save(self, change: Callable[[Profile], Profile]) -> None:
-        self.saved = self.file.update(change)
-
-    @property
-    def profile(self) -> Profile:
-        return self.saved.model_copy(update=self.noted)
+class NoMatch(Result):
+    error: str
+    nearest: list[Course]
 
 
 class LearnTool(Tool):
@@ -63,7 +41,7 @@ class LearnTool(Tool):
 
     @classmethod
     def from_user(cls, **arguments: Any) -> Self:
-        """The same validation as a model's call gets, for a command or a program."""
+        """Validate the arguments of a command or a program, as those of a model's call are."""
         try:
             return cls(**arguments)
         except ValidationError as error:
@@ -85,20 +63,11 @@ class SearchCourses(LearnTool):
     max_minutes: int | None = Field(None, ge=0, description="Longest acceptable study time")
     exclude: Words | None = Field(None, description="A topic or product to leave out")
 
-    def run(self, context: Context, limit: int = 5) -> Json:
-        if not 1 <= limit <= MAX_RESULTS:
-            raise UsageError(f"The limit cannot be {limit}.", hint=f"Use 1 to {MAX_RESULTS}.")
-        profile = context.profile
-        # The profile only fills what the call leaves open.
-        usual = {"role": profile.role, "usual_level": profile.level}
-        usual["query"] = None if self.product or self.role else profile.goal
-        given: Json = {name: value for name, value in usual.items() if value}
-        given |= self.model_dump(exclude_none=True)
-        search = Search(**given, limit=limit, finished=set(profile.finished))
-        results = find(search, context.library.index())
-        signals = [{"title": pick.record.title, "signals": pick.signals} for pick in results.picks]
-        context.notify(Ranked(results.query.to_json(), signals))
-        return results.to_json(context.library.locale)
+    def run(self, context: Session) -> SearchResult:
+        return context.search(self.as_search())
+
+    def as_search(self, limit: int = 5) -> Search:
+        return Search(**self.model_dump(exclude_none=True), limit=limit)
 
 
 class GetCourse(LearnTool):
@@ -106,33 +75,19 @@ class GetCourse(LearnTool):
 
     ref: Words = Field(description="Its uid, URL or exact title, or an exam code")
 
-    def run(self, context: Context) -> Json:
+    def run(self, context: Session) -> CourseDetails | NoMatch:
         try:
-            return self.details(context)
+            return context.details(self.ref)
         except NoSuchItem as error:
-            return {"error": error.message, "nearest": [r.to_json(80) for r in error.nearest]}
+            return NoMatch(error=error.message, nearest=[r.as_course(80) for r in error.nearest])
 
-    def details(self, context: Context) -> Json:
-        index = context.library.index()
-        record = resolve(self.ref, index)
-        contents = syllabus.for_record(record, index)
-        if index.source == "starter":
-            contents.notes.append("The starter list does not know which modules a path holds.")
-        return record.to_json() | {
-            "modules": [part.to_json(200) for part in contents.items if part is not record],
-            "paths": [path.to_json(200) for path in index.get_all(record.paths)],
-            "notes": contents.notes,
-        }
-
-    def for_model(self, result: Json) -> Json:
-        short = dict(result)
-        for name in result.keys() & {"modules", "paths"}:
-            shown = result[name][:_MODULES_FOR_MODEL]
-            short[name] = [
-                {key: part[key] for key in ("title", "url", "minutes")} for part in shown
-            ]
-            if more := len(result[name]) - len(shown):
-                short["notes"] = [*short["notes"], f"{more} more {name} are not listed."]
+    def for_model(self, result: CourseDetails | NoMatch) -> Json:
+        short = result.to_json()
+        for name in ("modules", "paths") if isinstance(result, CourseDetails) else ():
+            shown, rest = short[name][:_MODULES_FOR_MODEL], short[name][_MODULES_FOR_MODEL:]
+            short[name] = [{key: c[key] for key in ("title", "url", "minutes")} for c in shown]
+            if rest:
+                short["notes"].append(f"{len(rest)} more {name} are not listed.")
         return short
 
 
@@ -140,25 +95,21 @@ class MakeStudyPlan(LearnTool):
     """Make a week-by-week study plan. It does the arithmetic, and shows the learner all of it."""
 
     goal: Words = Field(description="An exam code, a path's uid or title, or a topic in English")
-    hours_per_week: float | None = Field(None, gt=0, le=schedule.HOURS_IN_A_WEEK)
+    hours_per_week: float | None = Field(None, gt=0, le=HOURS_IN_A_WEEK)
     start: Words | None = Field(None, description="YYYY-MM-DD; null for today")
     deadline: Words | None = Field(None, description="YYYY-MM-DD")
 
-    def run(self, context: Context) -> Json:
-        start, deadline = schedule.read_period(self.start, self.deadline)
-        profile = context.profile
-        index = context.library.index()
-        contents = syllabus.for_goal(self.goal, index, profile.role or "", profile.level or "")
-        hours = self.hours_per_week or schedule.DEFAULT_HOURS
-        return schedule.schedule(contents, set(profile.finished), hours, start, deadline)
+    def run(self, context: Session) -> Plan:
+        return context.plan(self.goal, self.hours_per_week, self.start, self.deadline)
 
-    def for_model(self, result: Json) -> Json:
-        weeks = result["weeks"]
-        if len(json.dumps(weeks)) <= _SHORT_ENOUGH:
+    def for_model(self, result: Plan) -> Plan | Json:
+        short = result.to_json()
+        weeks = short.pop("weeks")
+        if len(json.dumps(weeks)) <= _LONGEST_PLAN_FOR_MODEL:
             return result
-        return {name: value for name, value in result.items() if name != "weeks"} | {
+        return short | {
             "week_count": len(weeks),
-            "item_count": sum(len(week["items"]) for week in weeks),
+            "item_count": len(result.items),
             "first_week": weeks[0] | {"items": weeks[0]["items"][:4]},
             "last_week_starts": weeks[-1]["start"],
         }
@@ -174,9 +125,9 @@ class NoteLearner(LearnTool):
     language: Fact = Field(None, description="Their first or preferred language, such as Spanish")
     goal: Fact = Field(None, description="Their long-term aim")
 
-    def run(self, context: Context) -> Json:
+    def run(self, context: Session) -> Json:
         facts = self.model_dump(exclude_none=True)
-        context.noted |= facts
+        context.note(facts)
         return {"noted": facts, "saved": False}
 
 

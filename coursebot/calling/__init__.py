@@ -1,1 +1,1 @@
-"""Function calling, with no knowledge of courses, settings, printing or any SDK. Read loop.py first."""
+"""Function calling, with no courses, settings, printing or SDK. Read loop.py first."""

@@ -1,4 +1,4 @@
-"""The lesson's four checks and a fifth, judged from what went over the wire in one turn."""
+"""Five checks that a round trip was done correctly, made on its requests and responses."""
 
 from collections.abc import Sequence
 
@@ -11,8 +11,8 @@ from coursebot.calling.events import (
     ToolCalled,
     ToolReturned,
 )
-from coursebot.calling.model import is_call_as_text
-from coursebot.calling.tool import parse_arguments
+from coursebot.calling.schema import parse_arguments
+from coursebot.common.results import models_as_json
 from coursebot.common.text import Json, strings_under
 
 NAMES = (
@@ -29,7 +29,7 @@ def evaluate(events: Sequence[Event]) -> list[Json]:
     calls = [event for event in events if isinstance(event, ToolCalled)]
     requests = [event.body for event in events if isinstance(event, ModelRequested)]
     requests = [body for body in requests if "tools" in body]
-    responses = [event.output for event in events if isinstance(event, ModelResponded)]
+    responses = [event for event in events if isinstance(event, ModelResponded)]
     answer = next((event.answer for event in events if isinstance(event, Answered)), "")
 
     verdicts: list[bool | None] = [None] * len(NAMES)
@@ -38,13 +38,13 @@ def evaluate(events: Sequence[Event]) -> list[Json]:
         outputs = [output for kind, _, output in sent if kind == "output"]
         order = [(kind, call_id) for kind, call_id, _ in sent]
         verdicts = [
-            bool(_calls_and_outputs(responses[0])),
+            bool(_calls_and_outputs(responses[0].output)),
             all(_fits_schema(call, requests[0]["tools"]) for call in calls),
             bool(outputs) and all(isinstance(output, str) for output in outputs),
             all(_is_paired(call.call_id, order) for call in calls),
             _cites(answer, [event for event in events if isinstance(event, ToolReturned)]),
         ]
-    elif any(map(is_call_as_text, strings_under(responses, "content", "text"))):
+    elif any(response.error for response in responses):  # such as a call written as text
         verdicts[0] = False
     return [{"name": n, "result": _VERDICTS[v]} for n, v in zip(NAMES, verdicts, strict=True)]
 
@@ -85,7 +85,8 @@ def _is_paired(call_id: str, order: list[tuple[str, str]]) -> bool:
 def _cites(answer: str, results: list[ToolReturned]) -> bool | None:
     if links.REMOVED in answer:
         return False
-    returned = strings_under([done.result for done in results], "url", "browse_url", "title")
+    values = models_as_json([done.result for done in results])
+    returned = strings_under(values, "url", "browse_url", "title")
     if not returned:
         return None
     return any(text.casefold() in answer.casefold() for text in returned)

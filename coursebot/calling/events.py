@@ -1,15 +1,16 @@
-"""What happens during a turn. The loop yields events; the catalog reports notices."""
+"""What the loop reports during a turn, in the order in which it happens."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from coursebot.common.notices import Retrying
+from coursebot.common.results import models_as_json
 from coursebot.common.text import Json
 
 
 @dataclass(frozen=True)
 class ModelRequested:
-    url: str | None  # None when rules stand in for the model
+    url: str | None  # None when rules answer in place of a model
     body: Json
 
 
@@ -18,12 +19,7 @@ class ModelResponded:
     output: list[Json]  # the stream, put together in the API's own shape
     input_tokens: int
     output_tokens: int
-
-
-@dataclass(frozen=True)
-class Retrying:
-    reason: str
-    seconds: float = 0
+    error: str | None = None  # why this response cannot be used
 
 
 @dataclass(frozen=True)
@@ -37,9 +33,10 @@ class ToolCalled:
 @dataclass(frozen=True)
 class ToolReturned:
     call: ToolCalled
-    result: Any
+    result: Any  # what the tool returned; a `Result` of our own tools is given as a dict
     output: str  # what the model receives: the result, or its short form, as JSON
     rejected: bool
+    value: Any = None  # exactly what the tool returned
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,7 @@ class Answered:
                 "name": done.call.name,
                 "call_id": done.call.call_id,
                 "arguments": done.call.arguments,
-                "result": done.result,
+                "result": models_as_json(done.result),
             }
             for done in self.calls
         ]
@@ -82,31 +79,3 @@ class Answered:
 Event = (
     ModelRequested | ModelResponded | Retrying | ToolCalled | ToolReturned | AnswerLine | Answered
 )
-
-
-@dataclass(frozen=True)
-class Warned:
-    message: str
-
-
-@dataclass(frozen=True)
-class Progress:
-    label: str | None  # None when the work is over
-    done: int = 0  # bytes
-    total: int | None = None
-
-
-@dataclass(frozen=True)
-class CatalogRequested:
-    target: str
-    outcome: str  # an HTTP status, "cache hit", "starter list" or what went wrong
-
-
-@dataclass(frozen=True)
-class Ranked:
-    understood: Json
-    signals: list[Json]
-
-
-Notice = Warned | Progress | CatalogRequested | Ranked | Retrying
-Notify = Callable[[Notice], None]

@@ -1,11 +1,12 @@
-"""Only links that a tool returned may reach the learner."""
+"""Only links that a tool returned may be shown to the user."""
 
 import html
 import re
 from collections.abc import Set
 from typing import Any
 
-from coursebot.common.text import clean, strings_under
+from coursebot.common.results import models_as_json
+from coursebot.common.text import Json, clean, map_strings, strings_under
 
 REMOVED = "[link removed]"
 
@@ -26,7 +27,34 @@ _FORMATTING = re.compile(r"[*_`~\\]")
 
 
 def links_in_result(result: Any) -> set[str]:
-    return strings_under(result, "url", "browse_url")
+    return strings_under(models_as_json(result), "url", "browse_url")
+
+
+class LineGuard:
+    """Collects streamed text into whole lines, so that no link is shown before it is checked."""
+
+    def __init__(self, allowed: Set[str]) -> None:
+        self._allowed = allowed
+        self._unfinished: str | None = None  # None until some text has been streamed
+
+    def add(self, text: str) -> list[str]:
+        *lines, self._unfinished = ((self._unfinished or "") + text).split("\n")
+        return [guard(line, self._allowed) for line in lines]
+
+    def finish(self, whole_text: str) -> list[str]:
+        """The lines that have not been returned yet: all of them, if nothing was streamed."""
+        rest = whole_text if self._unfinished is None else self._unfinished
+        self._unfinished = None
+        return guard(rest, self._allowed).split("\n") if rest.strip() else []
+
+
+def guard_messages(items: list[Json], allowed: Set[str]) -> list[Json]:
+    """Invented links are removed from the history too, or later answers would repeat them."""
+
+    def guard_text(key: str, text: str) -> str:
+        return guard(text, allowed) if key in ("text", "content") else text
+
+    return [map_strings(item, guard_text) if item["type"] == "message" else item for item in items]
 
 
 def guard(text: str, allowed: Set[str]) -> str:

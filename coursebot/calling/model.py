@@ -1,14 +1,16 @@
-"""What the loop needs of a model. History is kept as Responses API items, whatever the wire."""
+"""What the loop needs from a model. A conversation is a list of Responses API items."""
 
-import json
-import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Literal, Protocol
 
-from coursebot.calling.events import ModelRequested, Retrying
-from coursebot.common.text import Json, clean
+from coursebot.calling.events import ModelRequested, ToolCalled
+from coursebot.calling.schema import parse_arguments
+from coursebot.common.errors import ServiceError
+from coursebot.common.notices import Retrying
+from coursebot.common.text import Json
+
+ToolChoice = Literal["auto", "none", "required"]  # the model may, may not or must call a tool
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Request:
     instructions: str
     items: Sequence[Json]
     tools: Sequence[Json] = ()
-    tool_choice: str = "auto"
+    tool_choice: ToolChoice = "auto"
     answer_format: Json | None = None  # the name and strict schema of a JSON answer
 
 
@@ -25,10 +27,11 @@ class Reply:
     items: list[Json]
     input_tokens: int = 0
     output_tokens: int = 0
+    error: ServiceError | None = None  # the loop reports the reply, and then raises this
 
     @property
-    def calls(self) -> list[Json]:
-        return [item for item in self.items if item["type"] == "function_call"]
+    def calls(self) -> list[ToolCalled]:
+        return [_as_call(item) for item in self.items if item["type"] == "function_call"]
 
     @property
     def text(self) -> str:
@@ -36,12 +39,15 @@ class Reply:
         return "\n".join(text_of(item) for item in messages if item.get("phase") != "commentary")
 
 
+ReplyPart = ModelRequested | Retrying | str | Reply
+
+
 class Model(Protocol):
     provider: str
     name: str | None
 
-    def respond(self, request: Request) -> Iterator[ModelRequested | Retrying | str | Reply]:
-        """Yield the answer's text as it arrives, and last of all the whole reply."""
+    def respond(self, request: Request) -> Iterator[ReplyPart]:
+        """Yield the text as it arrives, then the whole reply. The last reply is the one used."""
 
     def to_wire(self, items: Sequence[Json]) -> list[Json]:
         """The items in the shape that this model's API uses."""
@@ -51,30 +57,15 @@ def message(role: str, text: str) -> Json:
     return {"type": "message", "role": role, "content": text}
 
 
+def function_call(call_id: str, name: str, arguments: str) -> Json:
+    return {"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments}
+
+
 def text_of(item: Json) -> str:
     content = item["content"]
     return content if isinstance(content, str) else "".join(part["text"] for part in content)
 
 
-def function_call(call_id: Any, name: Any, arguments: Any) -> Json:
-    """A well-formed call, though local servers omit ids and send arguments as objects or null."""
-    if arguments and not isinstance(arguments, str):
-        arguments = json.dumps(arguments)
-    return {
-        "type": "function_call",
-        "call_id": clean(str(call_id or f"call_{os.urandom(8).hex()}")),
-        "name": clean(str(name or "unnamed")),
-        "arguments": clean(arguments or "").strip() or "{}",
-    }
-
-
-def is_call_as_text(text: str) -> bool:
-    """Some local servers fail to recognise a call, and hand it over as the answer."""
-    return bool(
-        re.match(r'\s*(<tool_call>|\[?{\s*"name":\s*"\w+",\s*"(arguments|parameters)")', text)
-    )
-
-
-def token_count(usage: Any, name: str) -> int:
-    tokens = usage.get(name) if isinstance(usage, dict) else None
-    return tokens if isinstance(tokens, int) else 0
+def _as_call(item: Json) -> ToolCalled:
+    raw = item["arguments"]
+    return ToolCalled(item["name"], item["call_id"], parse_arguments(raw) or {}, raw)

@@ -1,8 +1,10 @@
-"""A Pydantic class as a strict JSON schema that both OpenAI and Azure accept."""
+"""A tool's arguments: their strict JSON schema, and reading them from the model's JSON."""
 
+import json
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
 
 from coursebot.common.text import Json, shorten
 
@@ -11,6 +13,7 @@ _PORTABLE_KEYWORDS = ("type", "description", "enum", "items", "properties", "any
 
 
 def strict_schema(model: type[BaseModel]) -> Json:
+    """The schema in the form that both OpenAI and Azure accept in strict mode."""
     schema = model.model_json_schema()
     schema.pop("description", None)
     return _strict(schema, schema.get("$defs", {}))
@@ -38,6 +41,16 @@ def _strict(node: Json, definitions: Json) -> Json:
         else:
             strict["anyOf"] = options
     return strict
+
+
+def parse_arguments(raw: str) -> Json | None:
+    """The arguments as an object, or None. The parser refuses nesting past 200 levels."""
+    try:
+        arguments = from_json(raw)
+        json.dumps(arguments, allow_nan=False)  # NaN or 1e999 would make our own JSON invalid
+    except ValueError:
+        return None
+    return arguments if isinstance(arguments, dict) else None
 
 
 def problems(error: ValidationError) -> str:

@@ -1,30 +1,30 @@
-"""The base of every tool, and running one call of one."""
+"""A tool is one class: its schema, its validation and its code. A toolbox runs calls."""
 
 import inspect
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
-from pydantic_core import from_json
 
 from coursebot.calling.events import ToolCalled, ToolReturned
 from coursebot.calling.schema import problems, strict_schema
 from coursebot.common.errors import UsageError
+from coursebot.common.results import Result, models_as_json
 from coursebot.common.text import Json, clean, map_strings, shorten
 
 
 class Tool(BaseModel):
-    """Subclass this: the fields are the arguments, and the docstring tells the model what for."""
+    """Subclass this. The fields are the arguments; the docstring describes it to the model."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
-    # Whether a round of only this tool is free, once a turn: for tools that merely take notes.
+    # True for a tool that only takes notes. One round of such calls does not count in a turn.
     bookkeeping: ClassVar[bool] = False
 
     def run(self, context: Any) -> Any:
-        """Return something JSON can hold. Raise UsageError to have the model try again."""
+        """Return JSON values or a Pydantic model. Raise UsageError to let the model try again."""
         raise NotImplementedError
 
     def for_model(self, result: Any) -> Any:
@@ -45,38 +45,44 @@ class Tool(BaseModel):
         }
 
 
-def parse_arguments(raw: str) -> Json | None:
-    """The arguments as an object, or None. The parser refuses nesting past 200 levels."""
-    try:
-        arguments = from_json(raw)
-        json.dumps(arguments, allow_nan=False)  # NaN or 1e999 would make our own JSON invalid
-    except ValueError:
-        return None
-    return arguments if isinstance(arguments, dict) else None
+class Toolbox:
+    """The tools that a model may call. Each tool is bound to the context that its `run` gets."""
+
+    def __init__(self, tools: Iterable[type[Tool]] = (), context: Any = None) -> None:
+        self.tools: dict[str, type[Tool]] = {}
+        self.definitions: list[Json] = []
+        self._contexts: dict[str, Any] = {}
+        self.add(tools, context)
+
+    def add(self, tools: Iterable[type[Tool]], context: Any = None) -> None:
+        for tool in tools:
+            if (name := tool.tool_name()) in self.tools:
+                raise UsageError(f"Two tools are named {name}.", hint="Rename one of the classes.")
+            self.tools[name], self._contexts[name] = tool, context
+            self.definitions.append(tool.definition())
+
+    def run(self, call: ToolCalled) -> ToolReturned:
+        """Every call gets a result. A call that cannot run gets the reason, as an error."""
+        if call.name not in self.tools:
+            names = ", ".join(self.tools)
+            return _rejected(call, f"No tool is named {shorten(call.name, 64)!r}. Use {names}.")
+        try:
+            tool = self.tools[call.name].model_validate_json(call.raw_arguments)
+        except ValidationError as error:
+            return _rejected(call, f"Invalid arguments. {problems(error)}")
+        try:
+            value = tool.run(self._contexts[call.name])
+        except UsageError as error:
+            return _rejected(call, f"{error.message} {error.hint}")
+        result = value.to_json() if isinstance(value, Result) else value
+        return ToolReturned(call, result, _encode(tool.for_model(value)), False, value)
 
 
-def run_call(call: ToolCalled, tools: Mapping[str, type[Tool]], context: Any) -> ToolReturned:
-    """Every call gets a result. One that cannot run gets the reason, so the model can fix it."""
-    if call.name not in tools:
-        return _reject(
-            call, f"No tool is named {shorten(call.name, 64)!r}. Use {', '.join(tools)}."
-        )
-    try:
-        tool = tools[call.name].model_validate_json(call.raw_arguments)
-    except ValidationError as error:
-        return _reject(call, f"Invalid arguments. {problems(error)}")
-    try:
-        result = tool.run(context)
-    except UsageError as error:
-        return _reject(call, f"{error.message} {error.hint}")
-    return ToolReturned(call, result, _encode(tool.for_model(result)), rejected=False)
-
-
-def _reject(call: ToolCalled, reason: str) -> ToolReturned:
+def _rejected(call: ToolCalled, reason: str) -> ToolReturned:
     result = {"error": clean(reason)}
-    return ToolReturned(call, result, _encode(result), rejected=True)
+    return ToolReturned(call, result, _encode(result), True, result)
 
 
 def _encode(result: Any) -> str:
-    cleaned = map_strings(result, lambda _, text: clean(text))
+    cleaned = map_strings(models_as_json(result), lambda _, text: clean(text))
     return json.dumps(cleaned, ensure_ascii=False, separators=(",", ":"), default=str)

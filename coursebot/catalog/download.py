@@ -4,9 +4,9 @@ import json
 import time
 from typing import TYPE_CHECKING, Any
 
-from coursebot.calling.events import CatalogRequested, Notify, Progress, Retrying
 from coursebot.common.errors import ServiceError
-from coursebot.common.retry import Busy, Patience
+from coursebot.common.notices import CatalogRequested, Notify, Progress, Retrying
+from coursebot.common.retry import Busy, RetryBudget
 from coursebot.common.text import Json
 
 if TYPE_CHECKING:
@@ -42,11 +42,11 @@ class Download:
     def get(self, url: str, params: Json | None = None, token: str | None = None) -> Json:
         import httpx
 
-        patience = Patience(self._timeout)
+        budget = RetryBudget(self._timeout)
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         while True:
             self._notify(Progress("Downloading the catalog", self._bytes))
-            seconds = patience.seconds_left
+            seconds = budget.seconds_left
             timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
             try:
                 target = httpx.URL(url).copy_merge_params(params) if params else url
@@ -55,7 +55,7 @@ class Download:
                 )
                 return parse_reply(self._follow(request))
             except Busy as busy:
-                wait = patience.next_wait(busy)
+                wait = budget.next_wait(busy)
                 self._notify(Retrying(busy.message, wait))
                 time.sleep(wait)
                 continue

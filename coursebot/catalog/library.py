@@ -3,7 +3,6 @@
 import time
 from functools import cached_property
 
-from coursebot.calling.events import CatalogRequested, Notify, Progress, Warned
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.catalog.cache import Cache
@@ -12,6 +11,7 @@ from coursebot.catalog.records import Snapshot
 from coursebot.catalog.sources import SavedReply, Source, choose_sources
 from coursebot.common.errors import CoursebotError, ServiceError, UsageError
 from coursebot.common.files import NO_ROOM
+from coursebot.common.notices import CatalogRequested, Notify, Progress, Warned
 from coursebot.common.text import count
 from coursebot.config.settings import Settings
 

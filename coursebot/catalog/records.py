@@ -6,10 +6,30 @@ from dataclasses import dataclass, field
 from datetime import date
 from urllib.parse import unquote
 
-from coursebot.common.text import Json, shorten
+from coursebot.common.results import Result
+from coursebot.common.text import shorten
 
 LEVELS = ("beginner", "intermediate", "advanced")
-GUIDE_KINDS = ("course", "credential")  # the kinds that stand for an exam, and may have its guide
+GUIDE_KINDS = ("course", "credential")  # kinds that belong to an exam and may list its training
+_LEVEL_WORDS = {
+    "beginner": r"beginn?ers?|beginning|basics?|intro(?:duction|ductory)?|novice|newbie|entry"
+    r"|fundamentals?|easy",
+    "intermediate": r"intermediate|medium|associate",
+    "advanced": r"advanced|experts?|experienced|senior",
+}
+
+
+class Course(Result):
+    """A record as users and models see it."""
+
+    uid: str
+    kind: str
+    title: str
+    url: str
+    minutes: int | None
+    levels: list[str]
+    summary: str
+    retired: bool = False
 
 
 @dataclass
@@ -25,7 +45,9 @@ class Record:
     products: Sequence[str] = ()
     subjects: Sequence[str] = ()
     popularity: float | None = None
-    parts: Sequence[str] = ()  # a path's modules, or a study guide: uids in order, some dangling
+    parts: Sequence[
+        str
+    ] = ()  # a path's modules, or a study guide: uids in order; some may be missing
     code: str | None = None  # the exam or course number that this record is, or teaches
     credentials: Sequence[str] = ()  # uids of the credentials that a course leads to
     retires: str | None = None  # a credential's last day, in ISO form
@@ -33,7 +55,7 @@ class Record:
     english_summary: str = ""
     # Worked out when the index is built:
     paths: list[str] = field(default_factory=list)
-    exams: dict[str, tuple[float, int]] = field(default_factory=dict)  # code: (how surely, step)
+    exams: dict[str, tuple[float, int]] = field(default_factory=dict)  # code: (certainty, step)
 
     @property
     def original_title(self) -> str:
@@ -47,16 +69,17 @@ class Record:
     def difficulty(self) -> int:
         return min(map(LEVELS.index, self.levels), default=1)
 
-    def to_json(self, summary_width: int = 2000) -> Json:
-        return {
-            "uid": self.uid,
-            "kind": self.kind,
-            "title": self.title,
-            "url": self.url,
-            "minutes": self.minutes,
-            "levels": list(self.levels),
-            "summary": shorten(self.summary, summary_width),
-        } | ({"retired": True} if self.retired else {})
+    def as_course(self, summary_width: int = 2000) -> Course:
+        return Course(
+            uid=self.uid,
+            kind=self.kind,
+            title=self.title,
+            url=self.url,
+            minutes=self.minutes,
+            levels=list(self.levels),
+            summary=shorten(self.summary, summary_width),
+            retired=self.retired,
+        )
 
 
 @dataclass
@@ -71,8 +94,15 @@ class Snapshot:
     skipped: int = 0
 
 
+def read_level(text: str) -> str | None:
+    levels = (
+        lv for lv, words in _LEVEL_WORDS.items() if re.search(rf"\b({words})\b", text.lower())
+    )
+    return next(levels, None)
+
+
 def page_key(url: str) -> str:
-    """What names a page in any locale, on any host, with any query: "modules/intro-to-git"."""
+    """The part of a link that is the same on every host and locale: "modules/intro-to-git"."""
     path = re.split("[?#]", unquote(url).lower())[0]
     kinds = "modules|paths|courses|exams|applied-skills|certifications(?!/exams/)"
     match = re.search(rf"/((?:{kinds})/[^/]+)", path)

@@ -4,11 +4,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Protocol
 
-from coursebot.calling.events import CatalogRequested, Notify
 from coursebot.catalog import parse
 from coursebot.catalog.download import Download, Refused, check_size, parse_reply, same_origin
 from coursebot.catalog.records import Snapshot
 from coursebot.common.errors import ConfigError, ServiceError
+from coursebot.common.notices import CatalogRequested, Notify
 from coursebot.common.text import Json
 from coursebot.config import entra
 from coursebot.config.endpoints import checked_url, platform_endpoint

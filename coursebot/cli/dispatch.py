@@ -1,8 +1,7 @@
-"""From arguments to a command, and from any failure to a message and an exit code."""
+"""Runs the command that the arguments name. Any failure becomes a message and an exit code."""
 
-from functools import cache
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from typer import Abort, TyperException
 from typer.main import get_command
@@ -10,20 +9,13 @@ from typer.main import get_command
 from coursebot.cli.commands import app
 from coursebot.common.errors import CoursebotError, UsageError
 from coursebot.common.text import shorten
-
-if TYPE_CHECKING:
-    from coursebot.ui.screen import Screen
+from coursebot.ui.screen import Screen
 
 INTERRUPTED = 130
 
 
 def run(args: list[str]) -> int:
-    @cache
-    def screen() -> "Screen":
-        from coursebot.ui.screen import Screen
-
-        return Screen(as_json="--json" in takewhile(lambda arg: arg != "--", args))
-
+    screen = Screen(as_json="--json" in takewhile(lambda arg: arg != "--", args))
     root = get_command(app)
     command, rest = _command_first(args, root)
     try:
@@ -44,32 +36,34 @@ def run(args: list[str]) -> int:
         hint = "Run coursebot doctor. If it finds nothing wrong, please report this as a bug."
         failure = CoursebotError(shorten(f"{type(error).__name__}: {error}", 300), hint=hint)
     finally:
-        if screen.cache_info().currsize:
-            screen().status.stop()
-    screen().fail(failure)
+        screen.status.stop()
+    screen.fail(failure)
     return failure.exit_code
 
 
 def _command_first(args: list[str], root: Any) -> tuple[list[str], list[str]]:
-    """The command's words, wherever options let them stand, and the rest. The default is `ask`."""
-    takes_value = _options_with_values(root)
+    """Separate the command's words from the other arguments. The default command is `ask`."""
     command: list[str] = []
     rest, group, at = list(args), root, 0
-    while at < len(rest) and rest[at] != "--":
-        if rest[at].startswith("-"):
-            at += 2 if rest[at] in takes_value else 1
-        elif rest[at] in getattr(group, "commands", ()):
+    while at < len(rest) and rest[at] != "--" and (names := _names_in(group)):
+        if rest[at] in names:
             command.append(rest.pop(at))
-            group = group.commands[command[-1]]
+            group = group.get_command(None, command[-1])
+        elif rest[at].startswith("-") and not set(names).isdisjoint(rest[at:]):
+            at += 2 if rest[at] in _options_with_values(root) else 1
         else:
             break
     for_root = args[:1] in (["--help"], ["-h"], ["--version"])
     return command or ([] if for_root else ["ask"]), rest
 
 
+def _names_in(group: Any) -> list[str]:
+    return group.list_commands(None) if hasattr(group, "commands") else []
+
+
 def _options_with_values(command: Any) -> set[str]:
     options = (p for p in command.params if p.param_type_name == "option" and not p.is_flag)
-    below = map(_options_with_values, getattr(command, "commands", {}).values())
+    below = (_options_with_values(command.get_command(None, n)) for n in _names_in(command))
     return {name for option in options for name in option.opts}.union(*below)
 
 

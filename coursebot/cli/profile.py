@@ -1,10 +1,11 @@
 """The profile commands."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
+from coursebot.advisor.extract import extract_learner
 from coursebot.cli.options import (
     Api,
     AsJson,
@@ -16,21 +17,24 @@ from coursebot.cli.options import (
     Refresh,
     Role,
 )
+from coursebot.cli.terminal import Terminal, read_stdin
 from coursebot.common.errors import UsageError
+from coursebot.config.settings import Settings
+from coursebot.learner.profile import FACTS, Profile, ProfileFile
+from coursebot.ui.results import show_fields
 
-if TYPE_CHECKING:
-    from coursebot.learner.profile import Profile, ProfileFile
+profile = Typer(help="Show or change what coursebot knows about you.", rich_markup_mode=None)
+app = Typer(rich_markup_mode=None)
+app.add_typer(profile, name="profile")
 
-app = Typer(help="Show or change what coursebot knows about you.", rich_markup_mode=None)
 
-
-@app.command()
+@profile.command()
 def show(ctx: Context, as_json: AsJson = False) -> None:
     """Show the profile."""
     _present(ctx, _file().load())
 
 
-@app.command("set")
+@profile.command("set")
 def set_facts(
     ctx: Context,
     role: Role = None,
@@ -45,10 +49,10 @@ def set_facts(
         raise UsageError(
             "There is nothing to set.", hint="Give --role, --level, --language or --goal."
         )
-    _present(ctx, _file().update(lambda profile: profile.changed(given)))
+    _present(ctx, _file().update(lambda old: old.changed(given)))
 
 
-@app.command()
+@profile.command()
 def extract(
     ctx: Context,
     text: Annotated[list[str], Argument(help='A description of a learner, or "-" for stdin.')],
@@ -61,26 +65,22 @@ def extract(
     as_json: AsJson = False,
 ) -> None:
     """Have the model turn a description into typed facts."""
-    from coursebot.advisor.extract import extract
-    from coursebot.cli.terminal import present, read_stdin
-    from coursebot.config.settings import Settings
-    from coursebot.learner.profile import FACTS
-    from coursebot.ui.results import show_fields
-
-    screen = ctx.obj()
+    screen = Terminal(ctx).screen
     description = read_stdin() if text == ["-"] else " ".join(text)
     if save:
         _file().load()  # a damaged profile should fail before the request is paid for
     screen.wait("Asking the model")
-    learner = extract(description, Settings(provider=provider, model=model, api=api), screen.notice)
+    learner = extract_learner(
+        description, Settings(provider=provider, model=model, api=api), screen.notice
+    )
     if save:
         facts = learner.model_dump(include=set(FACTS), exclude_none=True)
-        _file().update(lambda profile: profile.changed(facts))
+        _file().update(lambda old: old.changed(facts))
         screen.err.say(f"Saved to the profile: {', '.join(facts) or 'nothing'}.")
-    present(screen, learner.model_dump(), show_fields)
+    Terminal(ctx).show_json(learner.model_dump(), show_fields)
 
 
-@app.command()
+@profile.command()
 def done(
     ctx: Context,
     ref: Annotated[str, Argument(help="A module's or path's uid, URL or title (in quotes).")],
@@ -91,39 +91,30 @@ def done(
     offline: Offline = False,
 ) -> None:
     """Mark a module or a whole path finished."""
-    from coursebot.advisor.conversation import mark_done
-    from coursebot.cli.terminal import catalog, present
-    from coursebot.config.settings import Settings
-
-    with catalog(ctx.obj(), Settings(locale=locale), refresh, offline) as context:
-        outcome = mark_done(ref, context, undo=undo)
-        present(ctx.obj(), context.saved.to_json(), lambda out, _: out.say(outcome))
+    terminal = Terminal(ctx)
+    with terminal.session() as session:
+        outcome = session.mark_done(ref, undo=undo)
+        terminal.show_json(session.saved_profile.to_json(), lambda out, _: out.say(outcome))
 
 
-@app.command()
+@profile.command()
 def clear(
     ctx: Context,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Forget everything in the profile."""
-    from coursebot.learner.profile import Profile
-
     if not (yes or sys.stdin.isatty()):
         raise UsageError("Clearing the profile needs your consent.", hint="Add --yes.")
-    agreed = yes or ctx.obj().confirm("Forget your profile and everything that you have finished?")
+    agreed = yes or Terminal(ctx).screen.confirm(
+        "Forget your profile and everything that you have finished?"
+    )
     _present(ctx, _file().update(lambda _: Profile()) if agreed else _file().load())
 
 
-def _file() -> "ProfileFile":
-    from coursebot.config.settings import Settings
-    from coursebot.learner.profile import ProfileFile
-
+def _file() -> ProfileFile:
     return ProfileFile(Settings().data_folder)
 
 
-def _present(ctx: Context, profile: "Profile") -> None:
-    from coursebot.cli.terminal import present
-    from coursebot.ui.results import show_fields
-
-    present(ctx.obj(), profile.to_json(), show_fields)
+def _present(ctx: Context, profile: Profile) -> None:
+    Terminal(ctx).show_json(profile.to_json(), show_fields)

@@ -21,7 +21,7 @@ class Busy(ServiceError):
                 self.retry_after = max(0.0, float(headers[name]) / per_second)
 
 
-class Patience:
+class RetryBudget:
     """One request's time budget. Retries and their waits all draw on it."""
 
     def __init__(self, seconds: float) -> None:

@@ -8,11 +8,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from coursebot.calling.schema import problems
-from coursebot.catalog.records import Record
+from coursebot.catalog.records import Record, read_level
 from coursebot.common.errors import ConfigError, UsageError
 from coursebot.common.files import NO_ROOM, read_text, replace_file
 from coursebot.common.text import Json, one_line
-from coursebot.ranking.query import read_level
 
 VERSION = 1
 FACTS = ("role", "level", "language", "goal")
@@ -111,14 +110,14 @@ class ProfileFile:
             raise self._damaged(problems(error)) from None
 
     def update(self, change: Callable[[Profile], Profile]) -> Profile:
-        """Read, change and write under a lock, so that two writers both have their way."""
+        """Read, change and write under a lock, so that concurrent updates are not lost."""
         from filelock import FileLock, Timeout
 
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self.path.with_suffix(".lock"), timeout=_LOCK_SECONDS):
                 profile = change(self.load())
-                # ASCII with \u escapes reads the same whatever an editor takes its encoding to be.
+                # ASCII with \u escapes stays correct in an editor that uses another encoding.
                 replace_file(self.path, json.dumps(profile.model_dump(), indent=2).encode() + b"\n")
         except Timeout:
             message = "Another coursebot has been writing the profile for a long time."

@@ -9,7 +9,8 @@ from datetime import date, datetime, timedelta
 
 from coursebot.catalog.records import Record
 from coursebot.common.errors import UsageError
-from coursebot.common.text import Json, count
+from coursebot.common.text import count
+from coursebot.learner.plan import Item, Plan, Week
 from coursebot.learner.syllabus import Syllabus
 
 DEFAULT_HOURS = 5.0
@@ -44,7 +45,7 @@ def read_period(start: str | None, deadline: str | None) -> tuple[date, date | N
 
 def schedule(
     syllabus: Syllabus, finished: Collection[str], hours: float, start: date, deadline: date | None
-) -> Json:
+) -> Plan:
     items = [record for record in syllabus.items if record.uid not in finished]
     weeks = fill_weeks(items, hours)
     notes = list(syllabus.notes)
@@ -63,23 +64,18 @@ def schedule(
         notes.append(f"{count(long, 'week')} ran over {hours:g} hours, to keep a long item whole.")
     if deadline and items:
         notes += _missed_deadline(items, hours, start, deadline)
-    return {
-        "goal": syllabus.goal,
-        "total_minutes": _minutes(items),
-        "hours_per_week": hours,
-        "weeks": [
-            {
-                "start": (start + timedelta(weeks=number)).isoformat(),
-                "minutes": _minutes(week),
-                "items": [
-                    {"uid": r.uid, "title": r.title, "url": r.url, "minutes": r.minutes}
-                    for r in week
-                ],
-            }
-            for number, week in enumerate(weeks)
-        ],
-        "notes": notes,
-    }
+    planned = [
+        Week(
+            start=start + timedelta(weeks=number),
+            minutes=_minutes(week),
+            items=[Item(uid=r.uid, title=r.title, url=r.url, minutes=r.minutes) for r in week],
+        )
+        for number, week in enumerate(weeks)
+    ]
+    total = _minutes(items)
+    return Plan(
+        goal=syllabus.goal, total_minutes=total, hours_per_week=hours, weeks=planned, notes=notes
+    )
 
 
 def fill_weeks(items: list[Record], hours: float) -> list[list[Record]]:

@@ -20,7 +20,7 @@ class Syllabus:
     notes: list[str] = field(default_factory=list)
 
     def add(self, uids: Sequence[str], index: Index, what: str) -> None:
-        """Add the modules under `uids`, and own up to those that are missing."""
+        """Add the modules under `uids`, with a note on those that are missing."""
         parts = list(expand(uids, index.get))
         found = [part for part in parts if isinstance(part, Record) and _is_study(part)]
         self.items += [record for record in found if record not in self.items]
@@ -40,7 +40,7 @@ def for_goal(goal: str, index: Index, role: str = "", level: str = "") -> Syllab
 
 
 def for_record(record: Record, index: Index) -> Syllabus:
-    if record.kind in GUIDE_KINDS and record.exams and not _resolves(record, index):
+    if record.kind in GUIDE_KINDS and record.exams and not _has_training(record, index):
         return _for_exams(list(record.exams)[:1], index)
     syllabus = Syllabus(record.title)
     if record.kind in GUIDE_KINDS:
@@ -55,7 +55,7 @@ def _for_exams(codes: list[str], index: Index) -> Syllabus:
     for code in searched:
         records = index.for_exam(code)
         guides = [r for r in records if r.kind in GUIDE_KINDS and r.parts]
-        if usable := [guide for guide in guides if _resolves(guide, index)]:
+        if usable := [guide for guide in guides if _has_training(guide, index)]:
             guide = min(usable, key=lambda record: record.kind != "course")
             syllabus.add(guide.parts, index, f"Microsoft's study guide for {code}")
         elif training := _training(records, code):
@@ -90,7 +90,7 @@ def _training(records: Iterable[Record], code: str) -> list[Record]:
     return [path for path in paths if path.exams[code][0] >= MENTIONED] or paths or study
 
 
-def _resolves(guide: Record, index: Index) -> bool:
+def _has_training(guide: Record, index: Index) -> bool:
     return any(isinstance(p, Record) and _is_study(p) for p in expand(guide.parts, index.get))
 
 

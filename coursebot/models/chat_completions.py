@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
-from coursebot.calling.model import Reply, Request, function_call, message, text_of, token_count
+from coursebot.calling.model import Reply, Request, message, text_of
 from coursebot.common.text import Json
-from coursebot.models import failures
+from coursebot.models import failures, quirks
 
 PATH = "/chat/completions"
 # Sent until the model refuses them. On this API, reasoning models take tools only at "none".
@@ -62,16 +62,17 @@ def read(chunks: Iterable[Json]) -> Iterator[str | Reply]:
     if finish_reason in ("length", "content_filter"):
         raise failures.incomplete(finish_reason)
     items = [message("assistant", text)] if text else []
-    items += [function_call(call["id"], call["name"], call["arguments"]) for call in calls]
-    yield Reply(items, token_count(usage, "prompt_tokens"), token_count(usage, "completion_tokens"))
+    items += [quirks.complete_call(call["id"], call["name"], call["arguments"]) for call in calls]
+    input_tokens = quirks.token_count(usage, "prompt_tokens")
+    yield Reply(items, input_tokens, quirks.token_count(usage, "completion_tokens"))
 
 
 def _join(calls: list[Json], fragment: Json) -> None:
-    """Add a fragment to its call. Some servers number every call 0, or give no ids."""
+    """Add a streamed fragment to the call that it belongs to."""
     function = fragment.get("function") or {}
     index, call_id, name = fragment.get("index") or 0, fragment.get("id"), function.get("name")
     call = next((call for call in reversed(calls) if call["index"] == index), None)
-    if call is None or (call_id != call["id"] if call_id else name and call["name"]):
+    if call is None or quirks.starts_new_call(call, call_id, name):
         call = {"index": index, "id": call_id, "name": None, "arguments": ""}
         calls.append(call)
     call["name"] = call["name"] or name

@@ -1,27 +1,25 @@
 """The one module that uses the openai SDK. It is imported late, since that takes a second."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from coursebot.calling.events import ModelRequested, Retrying
-from coursebot.calling.model import Reply, Request
+from coursebot.calling.events import ModelRequested
+from coursebot.calling.model import Reply, ReplyPart, Request
 from coursebot.common.errors import ServiceError
-from coursebot.common.retry import Busy, Patience
+from coursebot.common.notices import Retrying
+from coursebot.common.retry import Busy, RetryBudget
 from coursebot.common.text import Json
 from coursebot.config.endpoints import model_endpoint
 from coursebot.config.settings import Settings
-from coursebot.models import chat_completions, failures, responses
+from coursebot.models import chat_completions, failures, quirks, responses
 
 if TYPE_CHECKING:
     import openai
 
 MAX_REPLY_BYTES = 20_000_000
-# The SDK turns these into headers by itself, even when they are blank.
-_AMBIENT = ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS", "OPENAI_ADMIN_KEY")
 
 
 class ServiceModel:
@@ -46,33 +44,39 @@ class ServiceModel:
         messages: list[Json] = self._wire.to_wire(items)
         return messages
 
-    def respond(self, request: Request) -> Iterator[ModelRequested | Retrying | str | Reply]:
-        patience = None
+    def respond(self, request: Request) -> Iterator[ReplyPart]:
+        for part in quirks.ask_again_if_none_is_ignored(self._send_with_retries, request):
+            if isinstance(part, Reply):
+                part = quirks.refuse_call_written_as_text(quirks.with_unique_call_ids(part))
+            yield part
+
+    def _send_with_retries(self, request: Request) -> Iterator[ReplyPart]:
+        budget = None
         while True:
             body = self._body(request)
             yield ModelRequested(self.endpoint.url + self._wire.PATH, body)
-            client = self._client  # loading the SDK is not the service's silence
-            patience = patience or Patience(self._timeout)
-            spoke = False
+            client = self._client  # import the SDK before the timeout starts
+            budget = budget or RetryBudget(self._timeout)
+            has_output = False
             try:
-                for part in self._stream(client, body, patience.seconds_left):
-                    spoke = True
+                for part in self._stream(client, body, budget.seconds_left):
+                    has_output = True
                     yield part
                 return
             except failures.Rejection as rejection:
-                if not spoke and (change := self._adapt(rejection, body)):
+                if not has_output and (change := self._adapt(rejection, body)):
                     yield Retrying(change)
                     continue
                 error = rejection.explain(self.endpoint, body["model"], self.api)
-            if spoke or not isinstance(error, Busy):  # a retry would repeat text already shown
+            if has_output or not isinstance(error, Busy):  # a retry would repeat text already shown
                 raise error
-            wait = patience.next_wait(error)
+            wait = budget.next_wait(error)
             yield Retrying(error.message, wait)
             time.sleep(wait)
 
     def _body(self, request: Request) -> Json:
         if not self._replays_reasoning:
-            request = replace(request, items=responses.without_reasoning(request.items))
+            request = replace(request, items=quirks.without_reasoning(request.items))
         body: Json = {"model": self.name, **self._wire.body(request), **self._optional}
         if request.tools:
             body["tool_choice"] = request.tool_choice
@@ -81,11 +85,11 @@ class ServiceModel:
         return body | {"stream": True}
 
     def _adapt(self, rejection: failures.Rejection, body: Json) -> str | None:
-        """Stop sending what was refused, if we can do without it. Each change happens once."""
+        """Stop sending what was refused, if it is optional. Each change happens once."""
         if "invalid_encrypted_content" in rejection.code and self._replays_reasoning:
             self._replays_reasoning = False
             return "The model could not read its earlier reasoning, so it is left out."
-        if name := rejection.refused_parameter([name for name in self._optional if name in body]):
+        if name := quirks.refused_parameter(rejection, [n for n in self._optional if n in body]):
             del self._optional[name]
             return f"The model does not take {name!r}, so it is left out."
         return None
@@ -94,18 +98,19 @@ class ServiceModel:
     def _client(self) -> "openai.OpenAI":
         import openai
 
-        theirs = self.provider != "openai" or self.endpoint.distrusted
-        unwanted = [
-            n for n in _AMBIENT if n in os.environ and (theirs or not os.environ[n].strip())
-        ]
-        hidden = {name: os.environ.pop(name) for name in unwanted}
-        try:
-            # The SDK's own retries are silent, and would retry an exhausted quota.
-            return openai.OpenAI(
-                base_url=self.endpoint.url, api_key=self.endpoint.key or "no-key", max_retries=0
-            )
-        finally:
-            os.environ.update(hidden)
+        may_use_environment = self.provider == "openai" and not self.endpoint.distrusted
+
+        class Client(openai.OpenAI):
+            @property
+            def default_headers(self) -> dict[str, Any]:
+                """The SDK adds headers from OPENAI_ORG_ID and the like, which may be secret."""
+                if may_use_environment:
+                    return {name: value for name, value in super().default_headers.items() if value}
+                return {"Content-Type": "application/json", "User-Agent": self.user_agent}
+
+        # The SDK's own retries are silent, and would retry an exhausted quota.
+        key = self.endpoint.key or "no-key"
+        return Client(base_url=self.endpoint.url, api_key=key, admin_api_key="", max_retries=0)
 
     def _stream(self, client: "openai.OpenAI", body: Json, seconds: float) -> Iterator[str | Reply]:
         import openai
@@ -140,7 +145,7 @@ class ServiceModel:
 
 
 def _capped(stream: Any) -> Any:
-    """The response's bytes, ending in an error if they do not end."""
+    """The response's bytes. Raises an error when they pass the size limit."""
     import httpx2
 
     class Capped(httpx2.SyncByteStream):

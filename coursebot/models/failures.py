@@ -1,7 +1,7 @@
-"""From what a model service sent to an error that names the cause and the fix."""
+"""Turns a model service's error into ours, which names the cause and the fix."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from coursebot.calling.links import guard
@@ -10,12 +10,6 @@ from coursebot.common.retry import Busy
 from coursebot.common.text import one_line, shorten
 from coursebot.config.endpoints import Endpoint
 
-# How servers name an optional parameter that they refuse. Ollama calls reasoning "thinking".
-_NAMED_AS = {
-    "include": r"\binclude\b(?!_)|encrypted content is not supported",
-    "reasoning": r"reasoning[._]effort|parameter.{0,12}reasoning|^reasoning\b|support thinking",
-    "reasoning_effort": r"reasoning[._]effort|support thinking|think value",
-}
 _QUOTA = r"insufficient_quota|credit_balance|spend_limit|usage_limit"
 _RATE_LIMIT = r"rate_limit|slow_down|too_many_requests|^429\b"
 
@@ -31,13 +25,11 @@ class Rejection(Exception):
         self.headers = headers or {}
         self.code = f"{fields.get('code') or ''} {fields.get('type') or ''}".lower()
         self.param = str(fields.get("param") or "")
-        self.said = _quote(fields.get("message") or fields.get("detail"))
+        self.reason = _quote(fields.get("message") or fields.get("detail"))
 
-    def refused_parameter(self, sent: Collection[str]) -> str | None:
-        if self.status not in (400, 422, None) or self._says(r"with reasoning_effort are not"):
-            return None
-        text = f"{self.param} {self.said}".lower()
-        return next((name for name in sent if re.search(_NAMED_AS.get(name, name), text)), None)
+    @property
+    def needs_responses_api(self) -> bool:
+        return self._says("with reasoning_effort are not")
 
     def explain(self, endpoint: Endpoint, model: str, api: str) -> CoursebotError:
         model_name = "AZURE_OPENAI_DEPLOYMENT" if "AZURE" in endpoint.url_name else "OPENAI_MODEL"
@@ -51,7 +43,7 @@ class Rejection(Exception):
             return ContextFull("The conversation does not fit in the model's context.", hint=hint)
         if self.status == 429 or re.search(_RATE_LIMIT, self.code):
             return Busy("The model service's rate limit was reached.", self.headers)
-        if self._says("with reasoning_effort are not"):
+        if self.needs_responses_api:
             message = f"{model} cannot call tools over Chat Completions."
             return ConfigError(message, hint="Use --api responses.")
         if self._says("does not support tools"):
@@ -67,17 +59,17 @@ class Rejection(Exception):
             return ConfigError("The model service rejected the API key.", hint=endpoint.key_hint)
         if self.status == 403:
             hint = f"{endpoint.key_hint} A firewall or your region can also be the cause."
-            return ConfigError(f"The model service refused access: {self.said}", hint=hint)
+            return ConfigError(f"The model service refused access: {self.reason}", hint=hint)
         if self.status in (404, 405) and self.param != "input":
             message = f"{endpoint.url} does not offer the {api} API (HTTP {self.status})."
             return ConfigError(message, hint=_address_hint(endpoint, api))
         if (self.status or 0) >= 500 or re.search("server_error|overloaded", self.code):
-            return Busy(f"The model service is overloaded or down: {self.said}", self.headers)
+            return Busy(f"The model service is overloaded or down: {self.reason}", self.headers)
         hint = "Run coursebot doctor to check the set-up. A local server may need --api chat."
-        return ServiceError(f"The model service refused the request: {self.said}", hint=hint)
+        return ServiceError(f"The model service refused the request: {self.reason}", hint=hint)
 
     def _says(self, pattern: str) -> bool:
-        return bool(re.search(pattern, self.said, re.IGNORECASE))
+        return bool(re.search(pattern, self.reason, re.IGNORECASE))
 
 
 def not_a_stream(endpoint: Endpoint, api: str) -> ServiceError:

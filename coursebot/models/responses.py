@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from coursebot.calling.model import Reply, Request, function_call, text_of, token_count
+from coursebot.calling.model import Reply, Request
 from coursebot.common.text import Json, clean
-from coursebot.models import failures
+from coursebot.models import failures, quirks
 
 PATH = "/responses"
-# Sent until the model refuses them. Without encrypted reasoning, store=False cannot replay it.
+# Sent until the model refuses them. With store=False, only encrypted reasoning can be sent back.
 OPTIONAL: Json = {"reasoning": {"effort": "low"}, "include": ["reasoning.encrypted_content"]}
 
 
@@ -30,16 +30,18 @@ def to_wire(items: Sequence[Json]) -> list[Json]:
 
 def read(events: Iterable[Json]) -> Iterator[str | Reply]:
     items: list[Json] = []
-    in_commentary = spoke = False
+    in_commentary = has_text = False
     for event in events:
         match event.get("type"):
             case "response.output_item.added" if event["item"].get("type") == "message":
                 in_commentary = event["item"].get("phase") == "commentary"
-                if spoke and not in_commentary:
+                if has_text and not in_commentary:
                     yield "\n"
             case "response.output_text.delta" if not in_commentary:
-                spoke = True
-                yield "" + event["delta"]
+                if not isinstance(event["delta"], str):
+                    raise TypeError("a text delta is not a string")
+                has_text = True
+                yield event["delta"]
             case "response.output_item.done":  # "added" may hold partial encrypted content
                 items.append(event["item"])
             case "error":
@@ -57,21 +59,18 @@ def _reply(response: Json, items: list[Json], last_event: str) -> Reply:
         raise failures.Rejection(None, response.get("error"))
     if response.get("status") == "incomplete" or last_event == "response.incomplete":
         raise failures.incomplete((response.get("incomplete_details") or {}).get("reason"))
-    kept = [tidy for item in items or response.get("output") or [] if (tidy := _tidy(item))]
-    reasoning = [item for item in kept if item["type"] == "reasoning"]
-    replayable = reasoning and all("encrypted_content" in item for item in reasoning)
-    if not replayable or kept[-1]["type"] == "reasoning":
-        kept = without_reasoning(kept)
+    kept = [usable for item in items or response.get("output") or [] if (usable := _as_input(item))]
     usage = response.get("usage")
-    return Reply(kept, token_count(usage, "input_tokens"), token_count(usage, "output_tokens"))
+    tokens = quirks.token_count(usage, "input_tokens"), quirks.token_count(usage, "output_tokens")
+    return Reply(quirks.only_replayable_reasoning(kept), *tokens)
 
 
-def _tidy(item: Json) -> Json | None:
-    """The item as it may be sent back: the API refuses null fields that it sent itself."""
-    item = {key: value for key, value in item.items() if value is not None}
+def _as_input(item: Json) -> Json | None:
+    """An output item in the form in which it can be sent back. None for other kinds of item."""
+    item = quirks.without_null_fields(item)
     match item.get("type"):
         case "function_call":
-            return item | function_call(*map(item.get, ("call_id", "name", "arguments")))
+            return item | quirks.complete_call(*map(item.get, ("call_id", "name", "arguments")))
         case "reasoning":
             return {"summary": []} | item
         case "message":
@@ -82,13 +81,3 @@ def _tidy(item: Json) -> Json | None:
             content = [{"type": "output_text", "text": text, "annotations": []}]
             return item | {"role": "assistant", "content": content}
     return None
-
-
-def without_reasoning(items: Sequence[Json]) -> list[Json]:
-    """Drop reasoning, and with it the ids: an id without its reasoning item is refused."""
-    return [
-        {key: value for key, value in item.items() if key not in ("id", "status")}
-        | ({"content": text_of(item)} if item["type"] == "message" else {})
-        for item in items
-        if item["type"] != "reasoning"
-    ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import GUIDE_KINDS
+from coursebot.catalog.records import GUIDE_KINDS, read_level
 from coursebot.catalog.words import Phrase
 from coursebot.common.text import Json
 from coursebot.ranking import spelling
@@ -18,12 +18,6 @@ _EXAM = re.compile(
     r"(?<![a-z0-9])([a-z]{2})(\s*[-_.\u2010-\u2015]\s*|\s*)(\d{3,4})(?:t\d\d)?(?![a-z0-9])",
     re.IGNORECASE,
 )
-LEVEL_WORDS = {
-    "beginner": r"beginn?ers?|beginning|basics?|intro(?:duction|ductory)?|novice|newbie|entry"
-    r"|fundamentals?|easy",
-    "intermediate": r"intermediate|medium|associate",
-    "advanced": r"advanced|experts?|experienced|senior",
-}
 
 
 @dataclass(frozen=True)
@@ -103,11 +97,6 @@ def understand(index: Index, text: str, product: str, role: str, level: str) -> 
     distinct = {topic.names: topic for topic in query.topics if said.isdisjoint(topic.names)}
     query.topics = list(distinct.values())[:MAX_TOPICS]
     return query
-
-
-def read_level(text: str) -> str | None:
-    levels = (lv for lv, said in LEVEL_WORDS.items() if re.search(rf"\b({said})\b", text.lower()))
-    return next(levels, None)
 
 
 def take_exams(text: str, index: Index) -> tuple[list[str], str]:

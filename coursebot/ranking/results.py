@@ -1,4 +1,4 @@
-"""A whole search: constraints, ranking, variety, and notes on whatever had to give way."""
+"""A whole search: constraints, ranking, variety, and notes on preferences that were not met."""
 
 import json
 import re
@@ -10,8 +10,9 @@ from urllib.parse import quote
 
 from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import Record
-from coursebot.common.text import Json, count, shorten
+from coursebot.catalog.records import Course, Record
+from coursebot.common.results import Result
+from coursebot.common.text import count, shorten
 from coursebot.ranking.match import match
 from coursebot.ranking.query import Query, product_topic, take_exams, topics_in, understand
 from coursebot.ranking.rank import Ranker, Scored
@@ -34,6 +35,13 @@ class Search:
     usual_level: str = ""  # the profile's: it ranks when the call names no level
 
 
+class SearchResult(Result):
+    courses: list[Course]
+    notes: list[str]
+    source: str  # catalog, platform or starter
+    browse_url: str | None = None  # only when nothing fits
+
+
 @dataclass
 class Results:
     search: Search
@@ -41,18 +49,18 @@ class Results:
     source: str
     picks: list[Scored] = field(default_factory=list)
 
-    def to_json(self, locale: str) -> Json:
-        result: Json = {"courses": [], "notes": self.query.notes, "source": self.source}
+    def as_result(self, locale: str) -> SearchResult:
+        result = SearchResult(courses=[], notes=self.query.notes, source=self.source)
         if not self.picks:
-            terms = quote(
-                shorten(f"{self.search.query} {self.search.product}".strip(), 200), safe=""
-            )
+            terms = shorten(f"{self.search.query} {self.search.product}".strip(), 200)
             browse = f"https://learn.microsoft.com/{locale}/training/browse/"
-            return result | {"browse_url": browse + (f"?terms={terms}" if terms else "")}
-        # The model pays for every character, and summaries are what can shrink.
+            query = f"?terms={quote(terms, safe='')}" if terms else ""
+            return result.model_copy(update={"browse_url": browse + query})
+        # Every character costs tokens, so summaries are shortened until the result is small.
         for width in range(200, 0, -20):
-            result["courses"] = [pick.record.to_json(width) for pick in self.picks]
-            size = len(json.dumps(result, ensure_ascii=False))
+            courses = [pick.record.as_course(width) for pick in self.picks]
+            result = result.model_copy(update={"courses": courses})
+            size = len(json.dumps(result.to_json(), ensure_ascii=False))
             if size <= CHARS_PER_RESULT * max(len(self.picks), 5):
                 break
         return result
@@ -87,7 +95,7 @@ def find(search: Search, index: Index) -> Results:
     results.picks = _varied(unfinished, search.limit)
     if done := sum(is_finished(e.record, search.finished) for e in ranked[: 2 * search.limit]):
         notes.append(f"Left out {count(done, 'item')} that the learner has finished.")
-    notes += _what_gave_way(results, ranker)
+    notes += _unmet_preference_notes(results, ranker)
     return results
 
 
@@ -170,7 +178,7 @@ def _near_copies(one: Record, other: Record) -> bool:
     return first == second
 
 
-def _what_gave_way(results: Results, ranker: Ranker) -> list[str]:
+def _unmet_preference_notes(results: Results, ranker: Ranker) -> list[str]:
     records, query = [pick.record for pick in results.picks], results.query
     notes = []
     wishes = []

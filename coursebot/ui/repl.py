@@ -1,18 +1,17 @@
 """Asking: one question, or many in a REPL."""
 
 import contextlib
-import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from coursebot.advisor.conversation import Advisor, mark_done
-from coursebot.calling.events import Warned
-from coursebot.calling.loop import MAX_QUESTION_CHARS
+from coursebot.advisor.conversation import Advisor
 from coursebot.common.errors import CoursebotError, UsageError
 from coursebot.common.files import open_private
-from coursebot.common.text import Json, clean, count
+from coursebot.common.limits import MAX_QUESTION_CHARS
+from coursebot.common.notices import Warned
+from coursebot.common.text import clean, count
 from coursebot.learner.export import write_calendar
 from coursebot.ui.results import show_fields
 from coursebot.ui.screen import Screen
@@ -36,20 +35,15 @@ class Chat:
         self._interactive = sys.stdin.isatty() and screen.out.is_terminal
         # Under --json, stdout holds JSON alone.
         self._aside = screen.err if screen.as_json else screen.out
-        self._plan: Json | None = None
 
     def ask(self, question: str) -> None:
-        context = self._advisor.context
-        noted_before = dict(context.noted)
-        with contextlib.closing(self._advisor.stream(question)) as events:
-            answered = self._view.play(events)
-        for done in answered.calls:
-            if done.call.name == "make_study_plan" and not done.rejected:
-                self._plan = done.result
-        news = context.noted.items() - noted_before.items() - context.saved.facts.items()
-        if news and self._interactive and not self._screen.as_json:
-            self._offer_to_save(dict(sorted(news)))
-        context.library.refresh_if_stale()
+        with self._advisor.session as session:
+            known = session.memory.noted.items() | session.saved_profile.facts.items()
+            with contextlib.closing(self._advisor.stream(question)) as events:
+                self._view.play(events)
+            new_facts = session.memory.noted.items() - known
+            if new_facts and self._interactive and not self._screen.as_json:
+                self._offer_to_save(dict(sorted(new_facts)))
 
     def repl(self) -> None:
         lines = self._typed_lines() if self._interactive else _piped_lines()
@@ -67,11 +61,6 @@ class Chat:
                 if not self._interactive:
                     raise
                 self._screen.err.say("\nCancelled.", "yellow")
-            if not gc.isenabled():
-                # The entry point turned the collector off for a short run, and this one is long.
-                # The first turn has done the imports, which need never be scanned.
-                gc.freeze()
-                gc.enable()
             if self._interactive:
                 self._aside.say()
 
@@ -82,15 +71,15 @@ class Chat:
                 show_fields(self._aside, COMMANDS)
             case "/new":
                 advisor.reset()
-                self._plan = None
                 say("Started a new conversation.")
             case "/trace":
                 self._trace.shown = not self._trace.shown
                 say(f"Trace is {'on' if self._trace.shown else 'off'}.")
             case "/done" | "/undo" as verb if argument:
-                say(mark_done(argument, advisor.context, undo=verb == "/undo"))
+                say(advisor.session.mark_done(argument, undo=verb == "/undo"))
             case "/export" if argument:
-                if not (self._plan and (events := write_calendar(self._plan, Path(argument)))):
+                plan = advisor.session.memory.plan
+                if not (plan and (events := write_calendar(plan, Path(argument)))):
                     raise UsageError(
                         "There is no plan to export.", hint="Ask for a study plan first."
                     )
@@ -104,7 +93,7 @@ class Chat:
         self._aside.say()
         show_fields(self._aside, facts)
         if self._screen.confirm("Save this to your profile?"):
-            self._advisor.context.save(lambda profile: profile.changed(facts))
+            self._advisor.session.change_profile(lambda profile: profile.changed(facts))
             self._aside.say("Saved.")
 
     def _typed_lines(self) -> Iterator[str]:
@@ -130,7 +119,7 @@ class Chat:
                 with contextlib.suppress(OSError):  # a full disk must not lose the question
                     super().store_string(clean(string))
 
-        path = self._advisor.settings.data_folder / "history"
+        path = self._advisor.session.settings.data_folder / "history"
         history = None
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -142,7 +131,7 @@ class Chat:
 
 
 def _piped_lines() -> Iterator[str]:
-    """An overlong line is passed on cut, to be refused, and the rest of it is never held."""
+    """Of a line that is too long, only enough is kept for the length check to refuse it."""
     while line := sys.stdin.readline(MAX_QUESTION_CHARS + 2):
         yield line.rstrip("\n")
         while line and not line.endswith("\n"):

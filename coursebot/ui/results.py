@@ -2,53 +2,64 @@
 
 from collections.abc import Sequence
 
+from coursebot.catalog.records import Course
+from coursebot.common.results import Result
 from coursebot.common.text import Json, clean, count, duration
+from coursebot.learner.details import CourseDetails
+from coursebot.learner.plan import Plan
+from coursebot.ranking.results import SearchResult
 from coursebot.ui.screen import Stream
 
 _ROOM_FOR_ALL_COLUMNS = 72
 
 
-def show_search(out: Stream, result: Json) -> None:
-    _courses(out, result["courses"])
-    _notes(out, result, gap=bool(result["courses"]))
-    if url := result.get("browse_url"):
+def show(out: Stream, result: Result) -> None:
+    match result:
+        case SearchResult():
+            _search(out, result)
+        case CourseDetails():
+            _details(out, result)
+        case Plan():
+            _plan(out, result)
+
+
+def _search(out: Stream, result: SearchResult) -> None:
+    _courses(out, result.courses)
+    _notes(out, result.notes, gap=bool(result.courses))
+    if result.browse_url:
         out.say("Browse Microsoft Learn instead:")
-        out.link(url)
+        out.link(result.browse_url)
 
 
-def show_details(out: Stream, course: Json) -> None:
-    out.say(course["title"], "bold")
+def _details(out: Stream, course: CourseDetails) -> None:
+    out.say(course.title, "bold")
     out.say(
-        f"{_kind(course)} · {_level(course)} · {duration(course['minutes'])} · {course['uid']}",
-        "dim",
+        " · ".join([_kind(course), _level(course), duration(course.minutes), course.uid]), "dim"
     )
-    out.link(course["url"])
+    out.link(course.url)
     out.say()
-    out.say(course["summary"])
-    for heading, name in (("Modules, in order", "modules"), ("Part of", "paths")):
-        if course[name]:
+    out.say(course.summary)
+    for heading, courses in (("Modules, in order", course.modules), ("Part of", course.paths)):
+        if courses:
             out.say()
             out.heading(heading)
-            _courses(out, course[name])
-    _notes(out, course)
+            _courses(out, courses)
+    _notes(out, course.notes)
 
 
-def show_plan(out: Stream, plan: Json) -> None:
-    if weeks := plan["weeks"]:
-        pace = f"{count(len(weeks), 'week')} at {plan['hours_per_week']:g} hours a week"
-        is_whole = all(item["minutes"] for week in weeks for item in week["items"])
-        total = ("" if is_whole else "at least ") + duration(plan["total_minutes"])
-        out.say(
-            f"{plan['goal']}: {pace}" + (f", {total} in all" if plan["total_minutes"] else ""),
-            "bold",
-        )
-    for number, week in enumerate(weeks, 1):
+def _plan(out: Stream, plan: Plan) -> None:
+    if plan.weeks:
+        pace = f"{count(len(plan.weeks), 'week')} at {plan.hours_per_week:g} hours a week"
+        at_least = "" if all(item.minutes for item in plan.items) else "at least "
+        total = f", {at_least}{duration(plan.total_minutes)} in all" if plan.total_minutes else ""
+        out.say(f"{plan.goal}: {pace}{total}", "bold")
+    for number, week in enumerate(plan.weeks, 1):
         out.say()
-        out.heading(f"Week {number}", f"from {week['start']}, {duration(week['minutes'] or None)}")
-        for item in week["items"]:
-            _row(out, [("", 1), (item["title"], None), (duration(item["minutes"]), 11)])
-            out.link(item["url"], indent=3)
-    _notes(out, plan, gap=bool(weeks))
+        out.heading(f"Week {number}", f"from {week.start}, {duration(week.minutes or None)}")
+        for item in week.items:
+            _row(out, [("", 1), (item.title, None), (duration(item.minutes), 11)])
+            out.link(item.url, indent=3)
+    _notes(out, plan.notes, gap=bool(plan.weeks))
 
 
 def show_fields(out: Stream, fields: Json) -> None:
@@ -76,8 +87,8 @@ def show_checkup(out: Stream, report: Json) -> None:
             out.say(check["fix"], lead="Fix: ".rjust(14))
 
 
-def _courses(out: Stream, courses: list[Json]) -> None:
-    # A narrow terminal gives up the level, to leave the title some room.
+def _courses(out: Stream, courses: list[Course]) -> None:
+    # On a narrow terminal the level is left out, to make room for the title.
     widths = [2, None, 10, 12, 11]
     shown = (
         [0, 1, 2, 3, 4]
@@ -85,7 +96,7 @@ def _courses(out: Stream, courses: list[Json]) -> None:
         else [0, 1, 2, 4]
     )
     rows = [
-        [str(number), course["title"], _kind(course), _level(course), duration(course["minutes"])]
+        [str(number), course.title, _kind(course), _level(course), duration(course.minutes)]
         for number, course in enumerate(courses, 1)
     ]
     if rows and out.is_terminal:
@@ -93,7 +104,7 @@ def _courses(out: Stream, courses: list[Json]) -> None:
         _row(out, [(header[at], widths[at]) for at in shown], style="dim")
     for row, course in zip(rows, courses, strict=True):
         _row(out, [(row[at], widths[at]) for at in shown])
-        out.link(course["url"], indent=4)
+        out.link(course.url, indent=4)
 
 
 def _row(out: Stream, cells: Sequence[tuple[str, int | None]], style: str = "") -> None:
@@ -111,16 +122,16 @@ def _row(out: Stream, cells: Sequence[tuple[str, int | None]], style: str = "") 
     out.show(table, width=out.width)
 
 
-def _notes(out: Stream, result: Json, gap: bool = True) -> None:
-    if result["notes"] and gap:
+def _notes(out: Stream, notes: list[str], gap: bool = True) -> None:
+    if notes and gap:
         out.say()
-    for note in result["notes"]:
+    for note in notes:
         out.say(note, "yellow", lead="Note: ")
 
 
-def _kind(course: Json) -> str:
-    return str(course["kind"]) + (" (retired)" if course.get("retired") else "")
+def _kind(course: Course) -> str:
+    return course.kind + (" (retired)" if course.retired else "")
 
 
-def _level(course: Json) -> str:
-    return ", ".join(course["levels"]) or "-"
+def _level(course: Course) -> str:
+    return ", ".join(course.levels) or "-"

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from coursebot.calling.events import Notice, Progress, Retrying, Warned
 from coursebot.common.errors import CoursebotError
+from coursebot.common.notices import Notice, Progress, Retrying, Warned
 from coursebot.common.text import clean
 from coursebot.ui.status import Status
 

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def _holding_ctrl_c() -> Iterator[None]:
-    """Interrupted half way through starting, Rich's animation could never be stopped."""
+def _delaying_ctrl_c() -> Iterator[None]:
+    """Delay Ctrl-C. If Rich's animation is interrupted while it starts, it cannot be stopped."""
     pressed = []
     usual = signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
     try:
@@ -29,7 +29,7 @@ class Status:
     def __init__(self) -> None:
         self._bar: rich.progress.Progress | None = None
 
-    @_holding_ctrl_c()
+    @_delaying_ctrl_c()
     def update(
         self, console: "Console", label: str, done: int = 0, total: int | None = None
     ) -> None:
@@ -55,6 +55,6 @@ class Status:
 
     def stop(self) -> None:
         if bar := self._bar:
-            with _holding_ctrl_c():
+            with _delaying_ctrl_c():
                 self._bar = None
                 bar.stop()

@@ -10,18 +10,15 @@ from rich.text import Text
 from coursebot.calling import checks
 from coursebot.calling.events import (
     Answered,
-    CatalogRequested,
     Event,
     ModelRequested,
     ModelResponded,
-    Notice,
-    Ranked,
-    Retrying,
     ToolCalled,
     ToolReturned,
 )
 from coursebot.common.errors import CoursebotError, UsageError
 from coursebot.common.files import open_private
+from coursebot.common.notices import CatalogRequested, Notice, Ranked, Retrying
 from coursebot.common.text import Json, clean, shorten
 from coursebot.ui.screen import Stream
 

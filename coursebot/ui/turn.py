@@ -14,14 +14,15 @@ from coursebot.calling.events import (
     AnswerLine,
     Event,
     ModelRequested,
-    Retrying,
     ToolCalled,
     ToolReturned,
 )
-from coursebot.calling.tool import parse_arguments
+from coursebot.calling.schema import parse_arguments
 from coursebot.common.errors import CoursebotError
+from coursebot.common.notices import Retrying
 from coursebot.common.text import clean, shorten
-from coursebot.ui.results import show_plan
+from coursebot.learner.plan import Plan
+from coursebot.ui.results import show
 from coursebot.ui.screen import Screen
 from coursebot.ui.trace import Trace
 
@@ -68,20 +69,15 @@ class TurnView:
                     out.heading("Tool call", shorten(name, 64))
                     out.json(shorten(raw, 2000) if parse_arguments(raw) is None else arguments)
                 screen.wait("Running the tool")
-            case ToolReturned(call, result, output, rejected):
+            case ToolReturned(output=output, value=value):
                 if verbose:
                     out.say()
                     out.heading("Result")
                     out.json(json.loads(output))
                     out.say()
                 # The model may get a plan in short form. The learner always gets all of it.
-                if (
-                    call.name == "make_study_plan"
-                    and not rejected
-                    and not screen.as_json
-                    and result["weeks"]
-                ):
-                    show_plan(out, result)
+                if isinstance(value, Plan) and value.weeks and not screen.as_json:
+                    show(out, value)
                     out.say()
             case AnswerLine(text) if not screen.as_json and (self._answering or text.strip()):
                 if verbose and not self._answering:

@@ -1,1 +1,1 @@
-"""A stand-in for the model made of rules, for a run with no key."""
+"""Rules that take the place of the model when none is set up."""

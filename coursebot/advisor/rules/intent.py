@@ -7,7 +7,7 @@ from typing import NamedTuple
 from coursebot.advisor.rules.constraints import NUMBER, SHORT_MINUTES, read_number
 from coursebot.advisor.rules.reader import read_search
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import LEVELS
+from coursebot.catalog.records import LEVELS, Course
 from coursebot.common.text import Json
 from coursebot.ranking.lookup import exact_matches
 from coursebot.ranking.query import take_exams
@@ -35,7 +35,7 @@ class Earlier(NamedTuple):
     """The last search, and what it found."""
 
     arguments: Json
-    courses: list[Json]
+    courses: list[Course]
 
 
 def choose_call(question: str, index: Index, earlier: Earlier | None) -> tuple[str, Json] | None:
@@ -57,9 +57,9 @@ def choose_call(question: str, index: Index, earlier: Earlier | None) -> tuple[s
 
 def _relative_change(lower: str, earlier: Earlier) -> Json:
     changes: Json = {}
-    levels = [earlier.arguments.get("level")] + [lv for c in earlier.courses for lv in c["levels"]]
+    levels = [earlier.arguments.get("level")] + [lv for c in earlier.courses for lv in c.levels]
     level = LEVELS.index(next(filter(None, levels), LEVELS[0]))
-    lengths = [course["minutes"] for course in earlier.courses if course["minutes"]]
+    lengths = [course.minutes for course in earlier.courses if course.minutes]
     for change in _CHANGES.finditer(lower):
         if change["shorter"]:
             usual = min(lengths[0], int(median(lengths))) if lengths else SHORT_MINUTES + 1
@@ -76,7 +76,7 @@ def _pointed_at(lower: str, earlier: Earlier | None) -> str | None:
     if not (earlier and (pointer := _POINTER.search(lower))):
         return None
     at = _ORDINALS.index(pointer[1]) if pointer[1] else int(pointer[2] or 1) - 1
-    return next((course["uid"] for course in earlier.courses[at:]), None)
+    return next((course.uid for course in earlier.courses[at:]), None)
 
 
 def _reference(question: str, index: Index, earlier: Earlier | None) -> str | None:

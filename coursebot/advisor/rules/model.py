@@ -1,13 +1,15 @@
-"""Rules in the model's place: the reader makes the call, and a template writes the answer."""
+"""Rules in place of a model: the reader makes the call, and a template writes the answer."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Iterator, Sequence
 
 from coursebot.advisor.rules import template
 from coursebot.advisor.rules.intent import Earlier, choose_call
+from coursebot.advisor.session import Session
+from coursebot.advisor.tools import NoMatch, SearchCourses
 from coursebot.calling.events import ModelRequested
 from coursebot.calling.model import Reply, Request, function_call, message
-from coursebot.catalog.index import Index
 from coursebot.common.text import Json
 from coursebot.models import responses
 
@@ -16,8 +18,8 @@ class RuleModel:
     provider = "none"
     name: str | None = None
 
-    def __init__(self, index: Callable[[], Index]) -> None:
-        self._index = index
+    def __init__(self, session: Session) -> None:
+        self._session = session
 
     def to_wire(self, items: Sequence[Json]) -> list[Json]:
         return list(items)
@@ -26,9 +28,10 @@ class RuleModel:
         yield ModelRequested(None, responses.body(request) | {"tool_choice": request.tool_choice})
         items, last = request.items, request.items[-1]
         if last["type"] == "function_call_output":
-            text = template.answer(items[-2]["name"], json.loads(last["output"]))
-        elif call := choose_call(last["content"], self._index(), _last_search(items)):
-            yield Reply([function_call(None, call[0], json.dumps(call[1], ensure_ascii=False))])
+            text = self._answer(items[-2]["name"], json.loads(last["output"]))
+        elif call := choose_call(last["content"], self._session.library.index(), self._earlier()):
+            arguments = json.dumps(call[1], ensure_ascii=False)
+            yield Reply([function_call(f"call_{os.urandom(8).hex()}", call[0], arguments)])
             return
         else:
             text = template.UNREADABLE
@@ -36,10 +39,16 @@ class RuleModel:
         footer = template.NO_MODEL + (template.HOW_TO_ADD_ONE if is_first_turn else "")
         yield Reply([message("assistant", f"{text}\n\n{footer}")])
 
+    def _answer(self, tool: str, output: Json) -> str:
+        if "error" in output:
+            return template.answer(NoMatch.model_validate({"nearest": []} | output))
+        memory = self._session.memory
+        results = {"search_courses": memory.results, "get_course": memory.details}
+        return template.answer(results.get(tool, memory.plan))
 
-def _last_search(items: Sequence[Json]) -> Earlier | None:
-    for at in reversed(range(len(items))):
-        if items[at].get("name") == "search_courses":
-            result = json.loads(items[at + 1]["output"])
-            return Earlier(json.loads(items[at]["arguments"]), result.get("courses", []))
-    return None
+    def _earlier(self) -> Earlier | None:
+        search, results = self._session.memory.search, self._session.memory.results
+        if not (search and results):
+            return None
+        arguments = {name: getattr(search, name) for name in SearchCourses.model_fields}
+        return Earlier(arguments, results.courses)

@@ -1,6 +1,12 @@
 """Answers written from a tool's result, as plain text."""
 
-from coursebot.common.text import Json, count, duration
+from coursebot.advisor.tools import NoMatch
+from coursebot.catalog.records import Course
+from coursebot.common.results import Result
+from coursebot.common.text import count, duration
+from coursebot.learner.details import CourseDetails
+from coursebot.learner.plan import Plan
+from coursebot.ranking.results import SearchResult
 
 NO_MODEL = "No model was used: rules read the question and wrote this answer."
 HOW_TO_ADD_ONE = " To add one, put OPENAI_API_KEY or your Azure settings in .env (see .env.copy)."
@@ -11,47 +17,54 @@ UNREADABLE = (
 _KINDS = {"path": "learning path", "course": "instructor-led course"}
 
 
-def answer(tool: str, result: Json) -> str:
-    if "error" in result:
-        lines = [result["error"], *_listed(result.get("nearest", []))]
-    elif tool == "search_courses":
-        lines = _search(result)
-    elif tool == "get_course":
-        lines = [f"{result['title']} ({facts(result)})", result["url"], result["summary"]]
-        lines += (
-            ["", "Its modules, in order:", *_listed(result["modules"])] if result["modules"] else []
-        )
-        lines += ["", "It is part of:", *_listed(result["paths"])] if result["paths"] else []
-    else:
-        weeks = result.get("week_count") or len(result["weeks"])
-        pace = f"{count(weeks, 'week')} at {result['hours_per_week']:g} hours a week"
-        total = f"{result['goal']} takes {pace}."
-        return total if weeks else " ".join(result["notes"])  # the table has the hours and notes
-    notes = [f"Note: {note}" for note in result.get("notes", [])]
-    return "\n".join(lines + (["", *notes] if notes else []))
+def answer(result: Result | None) -> str:
+    lines: list[str] = []
+    match result:
+        case NoMatch():
+            lines = [result.error, *_listed(result.nearest)]
+        case SearchResult():
+            lines = _search(result) + _notes(result.notes)
+        case CourseDetails():
+            lines = _details(result) + _notes(result.notes)
+        case Plan(weeks=[]):
+            lines = [" ".join(result.notes)]
+        case Plan():  # the plan itself is printed too, with its notes
+            pace = f"{count(len(result.weeks), 'week')} at {result.hours_per_week:g} hours a week"
+            lines = [f"{result.goal} takes {pace}."]
+    return "\n".join(lines)
 
 
-def facts(course: Json) -> str:
+def _search(result: SearchResult) -> list[str]:
+    if result.browse_url:
+        return ["I found nothing that fits. You can browse Microsoft Learn:", result.browse_url]
+    first, *others = result.courses
+    lines = ["Start here:", *_listed([first]), f"   {first.summary}".rstrip()]
+    return lines + (["", "Also worth a look:", *_listed(others, start=2)] if others else [])
+
+
+def _details(course: CourseDetails) -> list[str]:
+    lines = [f"{course.title} ({_facts(course)})", course.url, course.summary]
+    lines += ["", "Its modules, in order:", *_listed(course.modules)] if course.modules else []
+    return lines + (["", "It is part of:", *_listed(course.paths)] if course.paths else [])
+
+
+def _notes(notes: list[str]) -> list[str]:
+    return ["", *(f"Note: {note}" for note in notes)] if notes else []
+
+
+def _facts(course: Course) -> str:
     known = (
-        "retired" if course.get("retired") else "",
-        _KINDS.get(course.get("kind", ""), course.get("kind")),
-        " to ".join(dict.fromkeys(course.get("levels", [])[:1] + course.get("levels", [])[-1:])),
-        duration(course["minutes"]) if course["minutes"] else "length unknown",
+        "retired" if course.retired else "",
+        _KINDS.get(course.kind, course.kind),
+        " to ".join(dict.fromkeys(course.levels[:1] + course.levels[-1:])),
+        duration(course.minutes) if course.minutes else "length unknown",
     )
     return ", ".join(filter(None, known))
 
 
-def _search(result: Json) -> list[str]:
-    if not result["courses"]:
-        return ["I found nothing that fits. You can browse Microsoft Learn:", result["browse_url"]]
-    first, *others = result["courses"]
-    lines = ["Start here:", *_listed([first]), f"   {first['summary']}".rstrip()]
-    return lines + (["", "Also worth a look:", *_listed(others, start=2)] if others else [])
-
-
-def _listed(courses: list[Json], start: int = 1) -> list[str]:
+def _listed(courses: list[Course], start: int = 1) -> list[str]:
     return [
         line
         for number, course in enumerate(courses, start)
-        for line in (f"{number}. {course['title']} ({facts(course)})", f"   {course['url']}")
+        for line in (f"{number}. {course.title} ({_facts(course)})", f"   {course.url}")
     ]

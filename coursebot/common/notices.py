@@ -1,0 +1,40 @@
+"""Messages about work in progress. A front end shows them, logs them or ignores them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from coursebot.common.text import Json
+
+
+@dataclass(frozen=True)
+class Retrying:
+    reason: str
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Warned:
+    message: str
+
+
+@dataclass(frozen=True)
+class Progress:
+    label: str | None  # None when the work is over
+    done: int = 0  # bytes
+    total: int | None = None
+
+
+@dataclass(frozen=True)
+class CatalogRequested:
+    target: str
+    outcome: str  # an HTTP status, "cache hit", "starter list" or what went wrong
+
+
+@dataclass(frozen=True)
+class Ranked:
+    understood: Json
+    signals: list[Json]
+
+
+Notice = Warned | Progress | CatalogRequested | Ranked | Retrying
+Notify = Callable[[Notice], None]

@@ -17,22 +17,15 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from coursebot.api import (
-        Answered,
-        AnswerLine,
-        Conversation,
-        CoursebotError,
-        Tool,
-        ToolCalled,
-        ToolReturned,
-        UsageError,
-        ask,
-        search,
-    )
+    from coursebot.api import Conversation, ask, search
+    from coursebot.calling.events import Answered, AnswerLine, ToolCalled, ToolReturned
+    from coursebot.calling.tool import Tool
+    from coursebot.common.errors import CoursebotError, UsageError
 else:
 
     def __getattr__(name: str) -> Any:
         """Load the API on first use, so that the command starts without it."""
-        if name not in __all__:
-            raise AttributeError(f"module 'coursebot' has no attribute {name!r}")
-        return getattr(import_module("coursebot.api"), name)
+        for module in ("api", "calling.events", "calling.tool", "common.errors"):
+            if name in __all__ and name in (names := vars(import_module(f"coursebot.{module}"))):
+                return names[name]
+        raise AttributeError(f"module 'coursebot' has no attribute {name!r}")

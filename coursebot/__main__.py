@@ -12,12 +12,9 @@ def main() -> None:
     gc.set_threshold(50_000, 20, 10)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # avoids a scan of every package
     sys.stdin = sys.stdin or io.StringIO()
-    for stream, encoding in (
-        (sys.stdin, "utf-8-sig"),
-        (sys.stdout, "utf-8"),
-        (sys.stderr, "utf-8"),
-    ):
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows gives a redirected one cp1252
+            encoding = "utf-8-sig" if stream is sys.stdin else "utf-8"
             stream.reconfigure(encoding=encoding, errors="replace")
     try:
         # Imported here, so that Ctrl-C during start-up gives no traceback.

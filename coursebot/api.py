@@ -1,24 +1,17 @@
 """The Python API."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from typing import Any
 
 from coursebot.advisor.conversation import Advisor
 from coursebot.advisor.session import Session
 from coursebot.advisor.tools import SearchCourses
-from coursebot.calling.events import Answered as Answered
-from coursebot.calling.events import AnswerLine as AnswerLine
-from coursebot.calling.events import Event
-from coursebot.calling.events import ToolCalled as ToolCalled
-from coursebot.calling.events import ToolReturned as ToolReturned
+from coursebot.calling.events import Answered, Event
 from coursebot.calling.loop import Loop
-from coursebot.calling.tool import Tool as Tool
-from coursebot.calling.tool import Toolbox
+from coursebot.calling.tool import Tool, Toolbox
 from coursebot.common.errors import ConfigError
-from coursebot.common.errors import CoursebotError as CoursebotError
-from coursebot.common.errors import UsageError as UsageError
 from coursebot.common.notices import Notice, Warned
 from coursebot.config.entra import Credential
 from coursebot.config.settings import Settings
@@ -48,19 +41,17 @@ class Conversation:
         self._session: Session | None = None
         if tools is None:
             self._session = Session(settings, _log, offline=offline)
-            self._stream: Callable[[str], Iterator[Event]]
-            self._stream = Advisor(self._session, max_rounds).stream
+            self._turns: Advisor | Loop = Advisor(self._session, max_rounds)
         elif settings.provider == "none":
             raise ConfigError("Your own tools need a model.", hint="Set OPENAI_API_KEY.")
         else:
-            toolbox = Toolbox(tools, context)
-            loop = Loop(ServiceModel(settings), toolbox, lambda: instructions, max_rounds)
-            self._stream = loop.stream
+            service, toolbox = ServiceModel(settings), Toolbox(tools, context)
+            self._turns = Loop(service, toolbox, lambda: instructions, max_rounds)
 
     def stream(self, question: str) -> Iterator[Event]:
         """One turn's events, ending with Answered. Ignore the kinds that you do not know."""
         with self._session or nullcontext():
-            yield from self._stream(question)
+            yield from self._turns.stream(question)
 
     def ask(self, question: str) -> Answered:
         *_, answered = self.stream(question)
@@ -69,11 +60,7 @@ class Conversation:
 
 
 def ask(
-    question: str,
-    *,
-    provider: str | None = None,
-    model: str | None = None,
-    api: str | None = None,
+    question: str, *, provider: str | None = None, model: str | None = None, api: str | None = None
 ) -> Answered:
     """One question. Conversation has more options."""
     return Conversation(provider=provider, model=model, api=api).ask(question)

@@ -124,7 +124,7 @@ def test_a_closed_pipe_ends_quietly(run):
     run("sync")
     with subprocess.Popen([*COMMAND, "azure"], stdout=-1, stderr=-1) as child:
         child.stdout.close()
-        assert child.stderr.read() == b""
+        assert child.stderr.read() == b"" and child.wait() == 1
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no /dev/full")

@@ -106,6 +106,7 @@ def test_a_link_that_lost_its_query_is_restored_but_a_longer_one_is_not():
 
 
 def test_any_search_keeps_its_constraints(chance, index):
+    checked = 0
     for _ in range(150):
         text = {
             name: sentence(chance)
@@ -116,14 +117,19 @@ def test_any_search_keeps_its_constraints(chance, index):
         )
         for pick in find(search, index).picks:
             assert pick.record.kind == search.kind and pick.record.minutes <= search.max_minutes
+            checked += 1
+    assert checked > 100
 
 
 def test_the_reader_makes_only_calls_that_fit_a_schema(chance, index):
     tools = {tool.tool_name(): tool for tool in TOOLS}
     earlier = Earlier({"query": "helm"}, [index.get("demo.helm").as_course()])
-    for _ in range(300):
-        if call := choose_call(sentence(chance), index, chance.choice([earlier, None])):
-            assert call[1].keys() <= tools[call[0]].model_fields.keys()
+    calls = [
+        choose_call(sentence(chance), index, chance.choice([earlier, None])) for _ in range(300)
+    ]
+    for name, arguments in filter(None, calls):
+        tools[name].model_validate(arguments)
+    assert sum(map(bool, calls)) > 150
 
 
 def test_one_odd_value_anywhere_costs_at_most_one_record(chance):

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.measure import eval as evaluation
-from tests.support import COMMAND, LESSON_QUESTION, QUESTIONS, ROOT
+from tests.support import COMMAND, LESSON_QUESTION, QUESTIONS
 
 pytestmark = pytest.mark.usefixtures("real_catalog")
 
@@ -28,13 +28,10 @@ def test_every_provider_and_api_starts_the_lessons_student_on_azure_fundamentals
     assert azure.refusals == []
 
 
-@pytest.mark.parametrize("given", ["call", "question"])
-def test_ndcg_has_not_fallen_below_the_figure_in_the_docs(learn, given):
-    row = re.search(
-        rf"\| {given} \| coursebot \| (\S+) \|", (ROOT / "docs/search.md").read_text("utf-8")
-    )
+@pytest.mark.parametrize(("given", "lowest"), [("call", 0.79), ("question", 0.45)])
+def test_ndcg_has_not_fallen(learn, given, lowest):
     system = evaluation.coursebot(evaluation.catalog_index(learn.catalogs["en-us"]), given)
-    assert evaluation.figures(system, evaluation.read_lines(QUESTIONS))[0] > float(row[1]) - 0.02
+    assert evaluation.figures(system, evaluation.read_lines(QUESTIONS))[0] > lowest
 
 
 def test_az_900_is_planned_from_its_paths_since_its_guide_dangles(run):

@@ -57,10 +57,10 @@ def test_the_browse_link_is_encoded(search):
 
 
 @pytest.mark.parametrize(
-    "query", ['helm" OR "x', "helm*", "title:helm", "NEAR(helm)", "helm -(", "{helm}^"]
+    "query", ['helm" OR "', "helm*", "helm:helm", "(helm)", "helm -(", "{helm}^"]
 )
 def test_fts_operators_are_text(search, query):
-    assert search(query, "--exclude", 'a") NOT (b')["slugs"] in ([], ["helm"])
+    assert search(query, "--exclude", 'a") NOT (b')["slugs"] == ["helm"]
 
 
 def test_hard_constraints_hold_and_an_emptied_list_says_why(search):

@@ -49,7 +49,5 @@ class Advisor:
         language = "the learner's language"
         if "language" in facts:
             language = "the profile's language, unless the learner asks for another"
-        prompt = _PROMPT.format(today=date.today(), language=language)
-        return prompt + (
-            _PROFILE.format(facts=json.dumps(facts, ensure_ascii=False)) if facts else ""
-        )
+        profile = _PROFILE.format(facts=json.dumps(facts, ensure_ascii=False)) if facts else ""
+        return _PROMPT.format(today=date.today(), language=language) + profile

@@ -50,6 +50,5 @@ def extract_learner(text: str, settings: Settings, notify: Callable[[Retrying], 
         return Learner.model_validate_json(answer)
     except ValidationError as error:
         problem = f"The model's answer does not fit the schema: {problems(error)}."
-        raise ServiceError(
-            problem, hint="Try again, or use a model with structured outputs."
-        ) from None
+        hint = "Try again, or use a model with structured outputs."
+        raise ServiceError(problem, hint=hint) from None

@@ -11,9 +11,9 @@ from coursebot.common.limits import MAX_ARGUMENT_CHARS, checked_text
 from coursebot.common.notices import Notify, Ranked
 from coursebot.config.settings import Settings
 from coursebot.learner import schedule, syllabus
-from coursebot.learner.details import CourseDetails, details_of
 from coursebot.learner.plan import Plan
 from coursebot.learner.profile import Profile, ProfileFile
+from coursebot.learner.syllabus import CourseDetails, details_of
 from coursebot.ranking.lookup import resolve
 from coursebot.ranking.results import Search, SearchResult, find
 

@@ -13,10 +13,10 @@ from coursebot.common.errors import UsageError
 from coursebot.common.limits import MAX_ARGUMENT_CHARS
 from coursebot.common.results import Result
 from coursebot.common.text import Json, one_line
-from coursebot.learner.details import CourseDetails
 from coursebot.learner.plan import Plan
 from coursebot.learner.profile import Fact, Level
 from coursebot.learner.schedule import HOURS_IN_A_WEEK
+from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.lookup import NoSuchItem
 from coursebot.ranking.results import Search, SearchResult
 

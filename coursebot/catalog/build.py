@@ -99,7 +99,7 @@ def is_introductory(record: Record) -> bool:
 
 
 def appeal(record: Record) -> float:
-    """A rough worth whatever the question, to choose which of many matches get a closer look."""
+    """A score that needs no query. It decides which of many matches are ranked in full."""
     return (
         (record.popularity or 0.5) + 0.4 * (record.kind == "path") + 0.4 * is_introductory(record)
     )

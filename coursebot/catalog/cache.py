@@ -34,7 +34,7 @@ class Cache:
         return _age(self._failure_mark)
 
     def open(self) -> Index | None:
-        """None if it is missing, outdated or damaged, which SQLite would notice too late."""
+        """None if it is missing, outdated or damaged. SQLite finds damage only during a query."""
         try:
             with self.path.open("rb") as file:
                 header = file.read(_HEADER_BYTES)

@@ -1,4 +1,4 @@
-"""Fetching JSON from Learn: with progress, within limits, and patient with a busy service."""
+"""Fetching JSON from Learn: with progress, size limits and retries."""
 
 import json
 import time
@@ -69,7 +69,7 @@ class Download:
             raise ServiceError(f"The catalog service {problem}.", hint=_TRY_LATER)
 
     def _follow(self, request: "httpx.Request") -> bytearray:
-        """Follow redirects within one origin. Beyond it is a sign-in page, or a token thief."""
+        """Follow redirects within one origin. Another origin must not get our token."""
         for _ in range(_MAX_REDIRECTS + 1):
             response = self._client.send(request, stream=True)
             try:

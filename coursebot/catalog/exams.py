@@ -14,7 +14,7 @@ SURE, MENTIONED, MODULE = 1.0, 0.9, 0.5
 
 
 def expand(uids: Sequence[str], find: Callable[[str], Record | None]) -> Iterator[Record | str]:
-    """A guide in order, each record before its parts, once. A dangling uid stays a str."""
+    """A guide in order, each record before its parts, once. A missing uid stays a str."""
     seen: set[str] = set()
     waiting = list(reversed(uids))
     while waiting:
@@ -60,18 +60,18 @@ def link_exams(records: dict[str, Record]) -> None:
             for code in filter(None, named):
                 record.exams[code] = (MODULE, guides.get(code, {}).get(record.uid, 0))
             continue
-        surety = _overlaps(record, guides_with)
-        surety |= dict.fromkeys(_CODE.findall(record.summary), MENTIONED)
-        surety |= dict.fromkeys(filter(None, named), SURE)
-        for code, how_surely in surety.items():
+        certainties = _overlaps(record, guides_with)
+        certainties |= dict.fromkeys(_CODE.findall(record.summary), MENTIONED)
+        certainties |= dict.fromkeys(filter(None, named), SURE)
+        for code, certainty in certainties.items():
             order = _order(record, guides.get(code, {}), position)
-            paths[code].append(((how_surely < MENTIONED, *order), how_surely, record))
+            paths[code].append(((certainty < MENTIONED, *order), certainty, record))
 
     for code, found in paths.items():
-        for step, (_, how_surely, path) in enumerate(sorted(found, key=lambda each: each[0])):
-            path.exams[code] = (how_surely, step)
+        for step, (_, certainty, path) in enumerate(sorted(found, key=lambda each: each[0])):
+            path.exams[code] = (certainty, step)
             for module in filter(None, map(records.get, path.parts)):
-                if how_surely >= MENTIONED:
+                if certainty >= MENTIONED:
                     module.exams.setdefault(code, (MODULE * 0.9, step))
 
 

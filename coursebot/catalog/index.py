@@ -13,7 +13,7 @@ from coursebot.catalog.words import Phrase, is_cjk
 
 
 class Brief(NamedTuple):
-    """The little about each record that is needed before any is shortlisted."""
+    """The few facts about a record that are needed before it is loaded."""
 
     uid: str
     kind: str

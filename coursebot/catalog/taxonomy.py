@@ -26,7 +26,7 @@ def complete(snapshot: Snapshot) -> None:
             products[tag] = tag.replace("-", " ")
     for tag, family in parents.items():
         brand = tag.split("-")[0]
-        # Only these two families leave their name off their children's.
+        # Only in these two families do the children's names leave out the family's name.
         if brand in ("azure", "dynamics") and brand not in products[tag].lower():
             products[tag] = f"{products[family]} {products[tag]}"
 

@@ -4,23 +4,12 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Context, Option, Typer
+from typer import Argument, Option, Typer
 from typer.core import TyperCommand
 
 from coursebot.advisor.conversation import Advisor
-from coursebot.advisor.session import Session
-from coursebot.cli.options import (
-    Api,
-    AsJson,
-    Locale,
-    Model,
-    Offline,
-    Provider,
-    Refresh,
-)
-from coursebot.cli.terminal import Terminal, read_stdin
+from coursebot.cli.terminal import CATALOG, MODEL, Terminal, read_stdin, shared_options
 from coursebot.common.notices import Notice
-from coursebot.config.settings import Settings
 from coursebot.ui.repl import Chat
 from coursebot.ui.trace import Trace
 
@@ -38,36 +27,28 @@ class WithoutQuestion(TyperCommand):
     "chat", cls=WithoutQuestion, help="Hold a conversation. From a pipe, a line is a turn."
 )
 @app.command()
+@shared_options(*MODEL, *CATALOG)
 def ask(
-    ctx: Context,
+    terminal: Terminal,
     question: Annotated[list[str] | None, Argument(help="Or give it on a pipe.")] = None,
-    provider: Provider = None,
-    model: Model = None,
-    api: Api = None,
     max_rounds: Annotated[int, Option(min=1, help="Rounds of tool calls in a turn.")] = 1,
     quiet: Annotated[bool, Option("--quiet", "-q", help="Print the answer only.")] = False,
     trace: Annotated[bool, Option("--trace", help="Show each step on stderr.")] = False,
     trace_file: Annotated[Path | None, Option(help="Write the steps as JSON Lines.")] = None,
-    as_json: AsJson = False,
-    locale: Locale = None,
-    refresh: Refresh = False,
-    offline: Offline = False,
 ) -> None:
     """Ask one question. The word "ask" may be left out."""
-    screen = Terminal(ctx).screen
+    screen = terminal.screen
     screen.quiet = quiet
-    settings = Settings(provider=provider, model=model, api=api, locale=locale)
     tracer = Trace(screen.err, shown=trace, path=trace_file)
 
     def notify(notice: Notice) -> None:
         tracer.notice(notice)
         screen.notice(notice)
 
-    session = Session(settings, notify, refresh=refresh, offline=offline)
-    chat = Chat(Advisor(session, max_rounds), screen, tracer)
+    chat = Chat(Advisor(terminal.session(notify), max_rounds), screen, tracer)
     if question:
         chat.ask(" ".join(question))
-    elif ctx.info_name == "chat" or sys.stdin.isatty():
+    elif terminal.command == "chat" or sys.stdin.isatty():
         chat.repl()
     else:
         chat.ask(read_stdin())

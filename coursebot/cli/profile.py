@@ -3,21 +3,10 @@
 import sys
 from typing import Annotated
 
-from typer import Argument, Context, Option, Typer
+from typer import Argument, Option, Typer
 
 from coursebot.advisor.extract import extract_learner
-from coursebot.cli.options import (
-    Api,
-    AsJson,
-    Level,
-    Locale,
-    Model,
-    Offline,
-    Provider,
-    Refresh,
-    Role,
-)
-from coursebot.cli.terminal import Terminal, read_stdin
+from coursebot.cli.terminal import CATALOG, MODEL, Level, Role, Terminal, read_stdin, shared_options
 from coursebot.common.errors import UsageError
 from coursebot.config.settings import Settings
 from coursebot.learner.profile import FACTS, Profile, ProfileFile
@@ -29,92 +18,79 @@ app.add_typer(profile, name="profile")
 
 
 @profile.command()
-def show(ctx: Context, as_json: AsJson = False) -> None:
+@shared_options()
+def show(terminal: Terminal) -> None:
     """Show the profile."""
-    _present(ctx, _file().load())
+    _present(terminal, _file().load())
 
 
 @profile.command("set")
+@shared_options()
 def set_facts(
-    ctx: Context,
+    terminal: Terminal,
     role: Role = None,
     level: Level = None,
     language: Annotated[str | None, Option(help="The answers' language, such as German.")] = None,
     goal: Annotated[str | None, Option(help="What you are working towards.")] = None,
-    as_json: AsJson = False,
 ) -> None:
     """Set some facts. An empty value ("") removes one."""
     facts = {"role": role, "level": level, "language": language, "goal": goal}
     if not (given := {name: value for name, value in facts.items() if value is not None}):
-        raise UsageError(
-            "There is nothing to set.", hint="Give --role, --level, --language or --goal."
-        )
-    _present(ctx, _file().update(lambda old: old.changed(given)))
+        hint = "Give --role, --level, --language or --goal."
+        raise UsageError("There is nothing to set.", hint=hint)
+    _present(terminal, _file().update(lambda old: old.changed(given)))
 
 
 @profile.command()
+@shared_options(*MODEL)
 def extract(
-    ctx: Context,
+    terminal: Terminal,
     text: Annotated[list[str], Argument(help='A description of a learner, or "-" for stdin.')],
-    save: Annotated[
-        bool, Option("--save", help="Keep its role, level, language and goal.")
-    ] = False,
-    provider: Provider = None,
-    model: Model = None,
-    api: Api = None,
-    as_json: AsJson = False,
+    save: Annotated[bool, Option("--save", help="Keep role, level, language and goal.")] = False,
 ) -> None:
     """Have the model turn a description into typed facts."""
-    screen = Terminal(ctx).screen
+    screen = terminal.screen
     description = read_stdin() if text == ["-"] else " ".join(text)
     if save:
         _file().load()  # a damaged profile should fail before the request is paid for
     screen.wait("Asking the model")
-    learner = extract_learner(
-        description, Settings(provider=provider, model=model, api=api), screen.notice
-    )
+    learner = extract_learner(description, terminal.settings(), screen.notice)
     if save:
         facts = learner.model_dump(include=set(FACTS), exclude_none=True)
         _file().update(lambda old: old.changed(facts))
         screen.err.say(f"Saved to the profile: {', '.join(facts) or 'nothing'}.")
-    Terminal(ctx).show_json(learner.model_dump(), show_fields)
+    terminal.show_json(learner.model_dump(), show_fields)
 
 
 @profile.command()
+@shared_options(*CATALOG)
 def done(
-    ctx: Context,
+    terminal: Terminal,
     ref: Annotated[str, Argument(help="A module's or path's uid, URL or title (in quotes).")],
     undo: Annotated[bool, Option("--undo", help="Take the mark back.")] = False,
-    as_json: AsJson = False,
-    locale: Locale = None,
-    refresh: Refresh = False,
-    offline: Offline = False,
 ) -> None:
     """Mark a module or a whole path finished."""
-    terminal = Terminal(ctx)
     with terminal.session() as session:
         outcome = session.mark_done(ref, undo=undo)
         terminal.show_json(session.saved_profile.to_json(), lambda out, _: out.say(outcome))
 
 
 @profile.command()
+@shared_options()
 def clear(
-    ctx: Context,
+    terminal: Terminal,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
-    as_json: AsJson = False,
 ) -> None:
     """Forget everything in the profile."""
     if not (yes or sys.stdin.isatty()):
         raise UsageError("Clearing the profile needs your consent.", hint="Add --yes.")
-    agreed = yes or Terminal(ctx).screen.confirm(
-        "Forget your profile and everything that you have finished?"
-    )
-    _present(ctx, _file().update(lambda _: Profile()) if agreed else _file().load())
+    agreed = yes or terminal.screen.confirm("Forget your profile and all that you have finished?")
+    _present(terminal, _file().update(lambda _: Profile()) if agreed else _file().load())
 
 
 def _file() -> ProfileFile:
     return ProfileFile(Settings().data_folder)
 
 
-def _present(ctx: Context, profile: Profile) -> None:
-    Terminal(ctx).show_json(profile.to_json(), show_fields)
+def _present(terminal: Terminal, profile: Profile) -> None:
+    terminal.show_json(profile.to_json(), show_fields)

@@ -1,42 +1,32 @@
 """The commands that look after the installation."""
 
-from typer import Context, Exit, Typer
+from typer import Exit, Typer
 
 from coursebot.advisor.doctor import describe_settings, examine
 from coursebot.catalog.library import Library
-from coursebot.cli.options import Api, AsJson, Locale, Model, Offline, Provider, Refresh
-from coursebot.cli.terminal import Terminal
-from coursebot.config.settings import Settings
+from coursebot.cli.terminal import MODEL, Terminal, shared_options
 from coursebot.ui.results import show_checkup
 
 app = Typer(rich_markup_mode=None)
 
 
 @app.command()
-def sync(
-    ctx: Context, as_json: AsJson = False, locale: Locale = None, refresh: Refresh = False
-) -> None:
+@shared_options("locale", "refresh")
+def sync(terminal: Terminal) -> None:
     """Download the catalog now."""
-    library = Library(Settings(locale=locale), Terminal(ctx).screen.notice)
+    library = Library(terminal.settings(), terminal.screen.notice)
     index = library.sync()
     result = {"records": len(index.briefs), "source": index.source, "locale": library.locale}
     summary = "Saved {records:,} records ({source}, {locale})."
-    Terminal(ctx).show_json(result, lambda out, fields: out.say(summary.format(**fields)))
+    terminal.show_json(result, lambda out, fields: out.say(summary.format(**fields)))
 
 
 @app.command()
-def doctor(
-    ctx: Context,
-    provider: Provider = None,
-    model: Model = None,
-    api: Api = None,
-    as_json: AsJson = False,
-    locale: Locale = None,
-    offline: Offline = False,
-) -> None:
+@shared_options(*MODEL, "locale", "offline")
+def doctor(terminal: Terminal) -> None:
     """Check the settings, model, catalog, cache and profile."""
-    settings = Settings(provider=provider, model=model, api=api, locale=locale)
-    findings = list(examine(settings, Terminal(ctx).screen.notice, offline=offline))
+    settings = terminal.settings()
+    findings = list(examine(settings, terminal.screen.notice, offline=terminal.options["offline"]))
     report = {"settings": describe_settings(settings), "checks": [f.to_json() for f in findings]}
-    Terminal(ctx).show_json(report, show_checkup)
+    terminal.show_json(report, show_checkup)
     raise Exit(max(finding.exit_code for finding in findings))

@@ -18,7 +18,7 @@ def open_private(path: Path, flags: int) -> int:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """Swap in new content atomically. The draft's name is fixed, so kills leave no pile of them."""
+    """Replace the content atomically. The draft has a fixed name, so crashes leave only one."""
     path = path.resolve()
     draft = path.with_name(f".{path.name}.draft")
     try:

@@ -22,7 +22,7 @@ class Busy(ServiceError):
 
 
 class RetryBudget:
-    """One request's time budget. Retries and their waits all draw on it."""
+    """The time that one request may take, including its retries and the waits between them."""
 
     def __init__(self, seconds: float) -> None:
         self._deadline = time.monotonic() + seconds

@@ -1,4 +1,4 @@
-"""Where requests go, and which key or token may travel with them."""
+"""Where requests go, and which key or token may be sent with them."""
 
 import ipaddress
 import re

@@ -1,4 +1,4 @@
-"""Settings, from flags, the environment and two .env files, each remembering its origin."""
+"""Settings from flags, the environment and two .env files, and where each value came from."""
 
 import io
 import os
@@ -72,7 +72,7 @@ class Settings:
             self.layers[FLAG] |= _filled({name: model})
 
     def __getitem__(self, name: str) -> str:
-        """The winning value, or "" where there is none."""
+        """The value with the highest priority, or "" where there is none."""
         origin = self.origin(name)
         return self.layers[origin][name] if origin else DEFAULTS[name]
 

@@ -1,16 +1,36 @@
-"""What to study for a goal, in order."""
+"""What to study for a goal, or inside one item, in order."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from coursebot.catalog.exams import MENTIONED, expand
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import GUIDE_KINDS, Record
+from coursebot.catalog.records import GUIDE_KINDS, Course, Record
 from coursebot.ranking.lookup import exact_matches
 from coursebot.ranking.query import take_exams
 from coursebot.ranking.results import Search, find, resolve_exams
 
 _NEARLY_AS_GOOD = 0.7
+_PART_SUMMARY_CHARS = 200
+
+
+class CourseDetails(Course):
+    modules: list[Course]
+    paths: list[Course]
+    notes: list[str]
+
+
+def details_of(record: Record, index: Index) -> CourseDetails:
+    contents = for_record(record, index)
+    if index.source == "starter":
+        contents.notes.append("The starter list does not know which modules a path holds.")
+    modules = [part for part in contents.items if part is not record]
+    return CourseDetails(
+        **dict(record.as_course()),
+        modules=[module.as_course(_PART_SUMMARY_CHARS) for module in modules],
+        paths=[path.as_course(_PART_SUMMARY_CHARS) for path in index.get_all(record.paths)],
+        notes=contents.notes,
+    )
 
 
 @dataclass

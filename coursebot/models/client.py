@@ -1,10 +1,10 @@
 """The one module that uses the openai SDK. It is imported late, since that takes a second."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from coursebot.calling.events import ModelRequested
 from coursebot.calling.model import Reply, ReplyPart, Request
@@ -115,15 +115,22 @@ class ServiceModel:
     def _stream(self, client: "openai.OpenAI", body: Json, seconds: float) -> Iterator[str | Reply]:
         import openai
 
-        api: Any = client.chat.completions if self.api == "chat" else client.responses
         try:
-            with api.with_streaming_response.create(**body, timeout=seconds) as response:
-                kind = response.headers.get("content-type", "")
+            # This sends the same request as `client.responses.create(**body)`. It gives plain
+            # dicts, and does not import the SDK's many types, which takes 0.1 s.
+            with client.post(
+                self._wire.PATH,
+                body=body,
+                options={"timeout": seconds},
+                cast_to=object,
+                stream=True,
+                stream_cls=openai.Stream[object],
+            ) as events:
+                kind = events.response.headers.get("content-type", "")
                 if "json" in kind or "html" in kind:
                     raise failures.not_a_stream(self.endpoint, self.api)
-                response.http_response.stream = _capped(response.http_response.stream)
-                # Plain dicts are what was on the wire, and skip building the SDK's many types.
-                yield from self._wire.read(response.parse(to=openai.Stream[object]))
+                events.response.stream = _capped(events.response.stream)
+                yield from self._wire.read(cast(Iterable[Json], events))
         except openai.APITimeoutError:
             message = f"The model service timed out: it was silent for {self._timeout:g} s."
             raise ServiceError(message, hint="Try again, or raise COURSEBOT_TIMEOUT.") from None

@@ -1,4 +1,4 @@
-"""Every workaround for a model server, one function each. docs/servers.md lists them."""
+"""Every workaround for a model server, one function each."""
 
 import json
 import os

@@ -66,7 +66,7 @@ def _nearest(ref: str, index: Index) -> list[Record]:
     near = process.extract(
         wanted, labels, scorer=fuzz.token_set_ratio, processor=utils.default_process, limit=50
     )
-    # Many titles hold all the words: prefer those with them in order, then the shortest.
+    # Many titles contain all the words. Prefer those that have them in order, then the shortest.
     near.sort(key=lambda found: (-found[1], _plain(wanted) not in _plain(found[0]), len(found[0])))
     return index.get_all(uid for _, _, uid in near)
 

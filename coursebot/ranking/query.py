@@ -27,7 +27,7 @@ class Topic:
     label: str
     names: tuple[Phrase, ...]
     products: frozenset[str] = frozenset()  # its ids, if it is a product
-    is_name: bool = False  # of a product or technology, as against an everyday word
+    is_name: bool = False  # of a product or technology, not an everyday word
 
 
 @dataclass
@@ -89,7 +89,7 @@ def understand(index: Index, text: str, product: str, role: str, level: str) -> 
     for tag in query.product.products if query.product else ():  # "Azure" adds nothing to its child
         if family := index.taxonomy.parents.get(tag):
             said.add(words.stems(index.taxonomy.products[family]))
-    for code in query.exams:  # "AZ-900 Azure Fundamentals" names one thing twice
+    for code in query.exams:  # words from the exam's own title add nothing to its code
         linked = index.tagged("exam", [code])
         for record in index.at(n for n in linked if index.briefs[n].kind in GUIDE_KINDS):
             title = words.split(record.original_title)

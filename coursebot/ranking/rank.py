@@ -15,11 +15,11 @@ WEIGHTS = {
     "text": 3.0,  # the topics are in its title, summary or tags, rare ones counting most
     "phrase": 0.6,  # ... and stand side by side as they were asked
     "focus": 1.0,  # its title is about little else
-    "company": 1.0,  # its modules, or the paths that hold it, match too
+    "neighbours": 1.0,  # its modules, or the paths that hold it, match too
     "exam": 6.0,  # it prepares for the exam, early steps first
     "product": 2.5,  # it is tagged with the product or, better, named after it
     "other product": -0.7,  # its title names a product that nobody asked for
-    "start": 1.5,  # it opens the training that a mentor starts this subject or role on
+    "start": 1.5,  # it comes early in the subject's entry-level exam training
     "first step": 1.0,  # an introduction, for a broad or beginner's question
     "level": 0.5,
     "role": 0.8,  # it is for the role, which says more the fewer records are
@@ -58,8 +58,8 @@ class Ranker:
         self._is_broad = len(query.topics) <= (0 if query.product else 1) and not query.exams
         self._starts, self._start_strength = self._starting_exams()
         self._in_start = index.tagged("exam", self._starts)
-        telling = min(1, index.rarity(len(self._in_role)) / 3)
-        self._role_strength = 2 * telling**2 if self._is_broad else telling
+        role_rarity = min(1, index.rarity(len(self._in_role)) / 3)
+        self._role_strength = 2 * role_rarity**2 if self._is_broad else role_rarity
         self._teaching = "educator" in (query.role or "") or bool(_TEACHING & self._asked)
         # No record holds all of a long query, so matches are measured against the best one.
         best = max(matches.text.values(), default=1.0)
@@ -96,21 +96,24 @@ class Ranker:
     def _score(self, number: int, record: Record) -> Scored:
         query = self.query
         wants_first_step = query.level in (None, "beginner") and not query.exams
-        eagerness = 1 if self._is_broad or query.introductory else 0.4 if query.level else 0.15
+        need_for_intro = 1 if self._is_broad or query.introductory else 0.4 if query.level else 0.15
         start = wants_first_step * self._start_strength * _preparation(record, self._starts, 0.3)
         # The training to start a subject on is about that subject, whatever its title says.
-        surely = start if self._start_strength == 1 else 0
+        certainty = start if self._start_strength == 1 else 0
         focus = 0 if query.exams else max(self._focus(record), start)
         values = {
-            "text": max(self._text.get(number, 0), surely) if query.topics else 0,
+            "text": max(self._text.get(number, 0), certainty) if query.topics else 0,
             "phrase": self.matches.phrases.get(number, 0),
             "focus": focus,
-            "company": self._company(record),
+            "neighbours": self._neighbours_match(record),
             "exam": _preparation(record, query.exams, fade=0.02),
-            "product": max(self._product_fit(number), surely) if query.product else 0,
+            "product": max(self._product_fit(number), certainty) if query.product else 0,
             "other product": self._names_other_product(record) * (1 if query.product else 0.5),
             "start": start,
-            "first step": wants_first_step * eagerness * _first_step(record) * (0.5 + focus / 2),
+            "first step": wants_first_step
+            * need_for_intro
+            * _first_step(record)
+            * (0.5 + focus / 2),
             "level": _level_fit(record, query.level),
             "role": (number in self._in_role) * self._role_strength,
             "path": (record.kind == "path") * (2 if self._is_broad else 1),
@@ -148,7 +151,7 @@ class Ranker:
         frequencies = self.index.frequencies
         return math.fsum(self.index.rarity(frequencies.get(stem, 0)) for stem in stems)
 
-    def _company(self, record: Record) -> float:
+    def _neighbours_match(self, record: Record) -> float:
         numbers = self.index.numbers
         others = (uid for uid in record.parts or record.paths if uid in numbers)
         texts = [self._text.get(numbers[uid], 0) for uid in others]
@@ -173,7 +176,7 @@ def _preparation(record: Record, exams: list[str], fade: float) -> float:
     links = [record.exams[code] for code in exams if code in record.exams]
     if record.kind in GUIDE_KINDS:
         return 0.88 if links else 0
-    return max((surely / (1 + fade * min(step, 12)) for surely, step in links), default=0)
+    return max((certainty / (1 + fade * min(step, 12)) for certainty, step in links), default=0)
 
 
 def _first_step(record: Record) -> float:

@@ -24,7 +24,7 @@ def repair(word: str, index: Index) -> str | None:
         for candidate, distance, _ in near
         if candidate[0] == word[0] and _plausible(word, candidate, index)
     ]
-    # "Baking" is one letter from "banking", but it is a word, so it stays.
+    # A real English word is not a typo, even if it is one letter from a word of the catalog.
     return min(likely)[2] if likely and not _is_english(word) else None
 
 

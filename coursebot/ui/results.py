@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from coursebot.catalog.records import Course
 from coursebot.common.results import Result
 from coursebot.common.text import Json, clean, count, duration
-from coursebot.learner.details import CourseDetails
 from coursebot.learner.plan import Plan
+from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.results import SearchResult
 from coursebot.ui.screen import Stream
 
@@ -90,11 +90,8 @@ def show_checkup(out: Stream, report: Json) -> None:
 def _courses(out: Stream, courses: list[Course]) -> None:
     # On a narrow terminal the level is left out, to make room for the title.
     widths = [2, None, 10, 12, 11]
-    shown = (
-        [0, 1, 2, 3, 4]
-        if not out.is_terminal or out.width >= _ROOM_FOR_ALL_COLUMNS
-        else [0, 1, 2, 4]
-    )
+    is_narrow = out.is_terminal and out.width < _ROOM_FOR_ALL_COLUMNS
+    shown = [0, 1, 2, 4] if is_narrow else [0, 1, 2, 3, 4]
     rows = [
         [str(number), course.title, _kind(course), _level(course), duration(course.minutes)]
         for number, course in enumerate(courses, 1)

@@ -40,7 +40,7 @@ class Trace:
         self.shown = shown
         self._err = err
         self._path = path and path.expanduser()
-        self._append("", os.O_TRUNC)  # so that a bad path fails before anything is paid for
+        self._append("", os.O_TRUNC)  # a bad path must fail before any request is sent
         self._events: list[Event] = []
         self._ranked: Json = {}
         self._began: float | None = None
@@ -90,11 +90,8 @@ class Trace:
         if self._began is None:  # between turns
             return
         self._number += 1
-        line: Json = {
-            "step": step,
-            "ms": round((time.perf_counter() - self._began) * 1000),
-            **fields,
-        }
+        ms = round((time.perf_counter() - self._began) * 1000)
+        line: Json = {"step": step, "ms": ms, **fields}
         self._append(clean(json.dumps(line, ensure_ascii=False)) + "\n", os.O_APPEND)
         if self.shown:
             self._err.heading(f"Step {self._number}: {_TITLES[step]}", f"at {line['ms']:,} ms")
@@ -116,11 +113,7 @@ class Trace:
 def _show(err: Stream, step: Json) -> None:
     match step:
         case {"step": "model_request", "url": url, "body": body}:
-            err.say(
-                f"POST {url}"
-                if url
-                else "Nothing is sent: rules stand in for the model, and get this."
-            )
+            err.say(f"POST {url}" if url else "Nothing is sent. Rules get this, as a model would.")
             err.json(body)
         case {"step": "model_response", "output": output}:
             err.json(output)

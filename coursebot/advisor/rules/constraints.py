@@ -28,7 +28,8 @@ _TIME = re.compile(
 )
 _SHORT = re.compile(r"\b(?:short|quick|brief)\b")
 _KINDS = {
-    "course": r"instructor[- ]led|(?:with|by) (?:an instructor|a trainer)|live (?:class|course)",
+    "course": r"instructor[- ]led(?: class(?:es)?)?|(?:with|by) (?:an instructor|a trainer)"
+    r"|live (?:class|course)",
     "path": r"(?:learning|whole|full|only|a) paths?|paths\b",
     "module": r"(?:one|single|a|only|just|short|quick|which) (?:\w+ )?modules?"
     r"|modules only|^modules",
@@ -43,7 +44,6 @@ _LEVELS = {
     "intermediate": r"intermediate|(?:not a|no longer a|past the|beyond the) (?:beginner|basics)",
     "beginner": r"beginn?ers?|newbie|novice|(?<!visual )basics?|intro(?:duction|ductory)?"
     r"|new to|from scratch"
-    r"|never (?:\w+ed|done|written)|no (?:\w+ )?(?:experience|coding|background)|not technical"
     r"|(?:get|getting) started|where (?:do|should|can) i (?:start|begin)|first steps"
     r"|principiantes?|desde cero|iniciantes?|débutante?s?|anfänger|einsteiger",
 }
@@ -65,11 +65,10 @@ def take_constraints(text: str) -> tuple[Json, str]:
     """The constraints in lower-case `text`, and the rest of it."""
     found: Json = {}
     for time in _TIME.finditer(text):
-        # In a long story, "I spend two hours" is no limit.
-        if not time["floor"] and (time["bound"] or time["tail"] or len(text) < 80):
+        if not time["floor"]:
             amount = read_number(time["number"]) + 0.5 * bool(time["half"])
             found["max_minutes"] = round(amount * (60 if time["unit"][0] == "h" else 1))
-    if _SHORT.search(text) and len(text) < 80 and "quick question" not in text:
+    if _SHORT.search(text):
         found.setdefault("max_minutes", SHORT_MINUTES)
     text = _NOT_A_KIND.sub(" ", _TIME.sub(" ", text))
 

@@ -4,8 +4,8 @@ from coursebot.advisor.tools import NoMatch
 from coursebot.catalog.records import Course
 from coursebot.common.results import Result
 from coursebot.common.text import count, duration
-from coursebot.learner.details import CourseDetails
 from coursebot.learner.plan import Plan
+from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.results import SearchResult
 
 NO_MODEL = "No model was used: rules read the question and wrote this answer."

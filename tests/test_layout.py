@@ -1,0 +1,51 @@
+"""The package's structure: imports point one way, and the lesson stays small."""
+
+import ast
+
+import coursebot
+from tests.support import ROOT
+
+PACKAGE = ROOT / "coursebot"
+# A part may import only from itself and from parts that come later.
+LAYERS = (
+    *("__main__", "__init__", "cli", "mcp_server", "api", "ui", "advisor", "learner", "ranking"),
+    *("catalog", "models", "config", "calling", "common"),
+)
+
+
+def imports(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "imports are absolute"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def modules(folder=PACKAGE):
+    return {file: ast.parse(file.read_text("utf-8")) for file in folder.rglob("*.py")}
+
+
+def test_imports_point_one_way():
+    for file, tree in modules().items():
+        layer = LAYERS.index(file.relative_to(PACKAGE).parts[0].removesuffix(".py"))
+        ours = {name.split(".")[1] for name in imports(tree) if name.startswith("coursebot.")}
+        assert ours <= set(LAYERS[layer:]), file
+
+
+def test_no_function_imports_one_of_our_modules():
+    for file, tree in modules().items():
+        for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)):
+            assert not any(name.startswith("coursebot") for name in imports(function)), file
+
+
+def test_the_lesson_is_short_and_needs_no_sdk_or_terminal():
+    files = modules(PACKAGE / "calling")
+    libraries = {name.split(".")[0] for tree in files.values() for name in imports(tree)}
+    assert libraries.isdisjoint({"openai", "httpx", "httpx2", "rich", "typer"})
+    assert sum(len(file.read_text("utf-8").splitlines()) for file in files) < 900
+
+
+def test_the_top_level_is_small_and_hides_no_public_name():
+    assert len(list(PACKAGE.glob("*.py"))) <= 5
+    assert {path.stem for path in PACKAGE.iterdir()}.isdisjoint(coursebot.__all__)

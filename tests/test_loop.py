@@ -1,0 +1,102 @@
+"""The loop with a plain fake model: no server, no SDK, no courses. Read the first test first."""
+
+import json
+from dataclasses import dataclass
+
+import pytest
+from pydantic import BaseModel
+
+from coursebot.calling.loop import Loop
+from coursebot.calling.model import Reply, function_call, message
+from coursebot.calling.tool import Tool, Toolbox
+from coursebot.common.errors import UsageError
+
+
+class FakeModel:
+    """Gives the replies that it was made with, and keeps the requests that it gets."""
+
+    provider = name = "fake"
+
+    def __init__(self, *replies):
+        self.replies, self.requests = list(replies), []
+
+    def respond(self, request):
+        self.requests.append(request)
+        yield Reply([self.replies.pop(0)])
+
+    def to_wire(self, items):
+        return list(items)
+
+
+class Add(Tool):
+    """Add two numbers."""
+
+    a: int
+    b: int
+
+    def run(self, context):
+        return {"sum": self.a + self.b}
+
+
+def test_a_call_is_run_and_its_result_goes_back_under_the_same_id():
+    call = function_call("call_1", "add", '{"a": 2, "b": 3}')
+    model = FakeModel(call, message("assistant", "It is 5."))
+
+    *_, answered = Loop(model, Toolbox([Add]), lambda: "Be brief.").stream("What is 2 + 3?")
+
+    first, second = model.requests
+    assert (first.tools[0]["name"], first.tool_choice) == ("add", "auto")
+    assert second.items == [
+        message("user", "What is 2 + 3?"),
+        call,
+        {"type": "function_call_output", "call_id": "call_1", "output": '{"sum":5}'},
+    ]
+    assert (second.tool_choice, answered.answer) == ("none", "It is 5.")
+
+
+class Echo(Tool):
+    """Return the context."""
+
+    def run(self, context):
+        return context
+
+
+class Page(BaseModel):
+    url: str
+    size: int = 0
+
+
+@dataclass
+class PlainPage:
+    url: str
+    size: int = 0
+
+
+@pytest.mark.parametrize("kind", [Page, PlainPage])
+@pytest.mark.parametrize("wrap", [lambda page: page, lambda page: {"pages": [page]}])
+def test_a_model_object_is_sent_as_json_and_its_link_survives(kind, wrap):
+    url = "https://a.example/x"
+    model = FakeModel(function_call("c", "echo", "{}"), message("assistant", url))
+    *_, answered = Loop(model, Toolbox([Echo], wrap(kind(url=url))), str).stream("A page?")
+    expected = wrap({"url": url, "size": 0})
+    assert json.loads(answered.calls[0].output) == expected and answered.answer == url
+    assert answered.to_json()["calls"][0]["result"] == expected
+    assert answered.calls[0].result == wrap(kind(url=url))
+
+
+def test_each_tool_keeps_its_own_context_and_names_are_unique():
+    class Other(Echo):
+        pass
+
+    toolbox = Toolbox([Echo], "first")
+    toolbox.add([Other], "second")
+    calls = Reply([function_call("1", "echo", "{}"), function_call("2", "other", "{}")]).calls
+    assert [toolbox.run(call).result for call in calls] == ["first", "second"]
+    with pytest.raises(UsageError, match="Two tools are named echo"):
+        toolbox.add([Echo])
+
+
+def test_errors_of_the_loop_do_not_speak_of_courses():
+    with pytest.raises(UsageError, match="empty") as raised:
+        list(Loop(FakeModel(), Toolbox(), str).stream(" "))
+    assert "learn" not in raised.value.hint

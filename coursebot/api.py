@@ -69,6 +69,7 @@ def ask(
 def search(
     query: str | None = None,
     *,
+    related: Sequence[str] | str | None = None,
     role: str | None = None,
     product: str | None = None,
     level: str | None = None,
@@ -82,7 +83,8 @@ def search(
 ) -> dict[str, Any]:
     """What `coursebot search --json` prints."""
     wanted = {"query": query, "role": role, "product": product, "level": level}
-    tool = SearchCourses.from_user(**wanted, kind=kind, max_minutes=max_minutes, exclude=exclude)
+    limits = {"kind": kind, "max_minutes": max_minutes, "exclude": exclude}
+    tool = SearchCourses.from_user(**wanted, **limits, related=related)
     with Session(Settings(locale=locale, credential=credential), _log, offline=offline) as session:
         return session.search(tool.as_search(limit)).to_json()
 

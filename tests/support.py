@@ -7,6 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 REAL_REPLY = SHARED / "data" / "catalog-en-us.json"
+SAMPLE_2026 = SHARED / "data" / "catalog-2026.json"
 QUESTIONS = SHARED / "eval" / "questions.jsonl"
 LESSON_QUESTION = "Find me a good course for a beginner student to learn Azure."
 COMMAND = [sys.executable, "-m", "coursebot"]

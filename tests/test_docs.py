@@ -11,7 +11,7 @@ import coursebot
 from coursebot.calling.loop import Loop
 from coursebot.cli.commands import app
 from coursebot.config.settings import DEFAULTS
-from coursebot.ranking.rank import WEIGHTS
+from coursebot.ranking.signals import SIGNALS
 from coursebot.ui.repl import COMMANDS
 from tests.standins.model import answer, call, cite_first
 from tests.support import ROOT
@@ -32,7 +32,7 @@ def test_every_option_setting_signal_and_public_name_is_documented():
     expected = {
         "usage.md": [*long_options(get_command(app)), *COMMANDS],
         "configuration.md": DEFAULTS,
-        "search.md": [f"| {signal} |" for signal in WEIGHTS],
+        "search.md": [f"| {signal} |" for signal in SIGNALS],
     }
     assert set(coursebot.__all__) <= set(re.findall(r"`(\w+)[`(]", page("python.md")))
     assert [

@@ -40,7 +40,7 @@ def test_provider_none_forces_it(server, run):
         ),
         ("an instructor-led class on Azure", {"product": "Azure", "kind": "course"}),
         ("I'm a developer and want to learn C++", {"query": "C++", "role": "developer"}),
-        ("C# classes", {"query": "C# classes"}),
+        ("C# classes", {"query": "C#", "related": ["C# classes"]}),
         ("I am a student interested in Helm", {"query": "Helm", "role": "student"}),
         ("DAX, no more than 2 hours", {"query": "DAX", "max_minutes": 120}),
         ("DAX, more than 2 hours", {"query": "DAX"}),

@@ -167,3 +167,15 @@ def test_from_search_to_calendar_by_tool_calls_over_the_real_reply(real_catalog,
     assert [item["uid"] for week in weeks for item in week["items"]] == modules[1:]
     assert max(week["minutes"] for week in weeks) <= 240
     assert len(Calendar.from_ical(Path("plan.ics").read_bytes()).events) == len(modules) - 1
+
+
+def test_a_certification_is_planned_by_its_title_on_the_platform_api(learn, platform, plan):
+    title = "Microsoft Certified: Azure Fundamentals"
+    learn.catalogs["en-us"]["certifications"].append(madeup.certification("basics", title, "."))
+    assert plan(title)["slugs"] == [["cloud", "regions", "costs"]]
+
+
+def test_a_retirement_notice_in_english_marks_a_translation(learn, run):
+    translated = madeup.certification("old", "Pipeline-Fachkraft", "<p>Eingestellt.</p>")
+    learn.catalogs["de-de"] = madeup.catalog() | {"certifications": [translated]}
+    assert run("info", "--json", "--locale", "de-de", "demo.old").json["retired"]

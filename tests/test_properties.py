@@ -18,7 +18,8 @@ from coursebot.catalog.records import Record
 from coursebot.common.errors import UsageError
 from coursebot.learner.schedule import fill_weeks, read_date
 from coursebot.models import chat_completions
-from coursebot.ranking.results import Search, find
+from coursebot.ranking.query import Search
+from coursebot.ranking.results import find
 from coursebot.ui.screen import _layout
 from coursebot.ui.turn import _inline
 from tests import madeup

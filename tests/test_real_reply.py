@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.measure import eval as evaluation
-from tests.support import COMMAND, LESSON_QUESTION, QUESTIONS
+from tests.support import COMMAND, LESSON_QUESTION
 
 pytestmark = pytest.mark.usefixtures("real_catalog")
 
@@ -28,10 +28,11 @@ def test_every_provider_and_api_starts_the_lessons_student_on_azure_fundamentals
     assert azure.refusals == []
 
 
-@pytest.mark.parametrize(("given", "lowest"), [("call", 0.79), ("question", 0.45)])
-def test_ndcg_has_not_fallen(learn, given, lowest):
-    system = evaluation.coursebot(evaluation.catalog_index(learn.catalogs["en-us"]), given)
-    assert evaluation.figures(system, evaluation.read_lines(QUESTIONS))[0] > lowest
+@pytest.mark.parametrize("name", evaluation.CATALOG_OF)
+@pytest.mark.parametrize(("given", "lowest"), [("call and phrases", 0.74), ("question", 0.37)])
+def test_ndcg_has_not_fallen(name, given, lowest):
+    system = evaluation.coursebot(evaluation.CATALOG_OF[name], given)
+    assert evaluation.figures(system, evaluation.questions_in(name))[0] > lowest
 
 
 def test_az_900_is_planned_from_its_paths_since_its_guide_dangles(run):

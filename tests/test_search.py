@@ -90,11 +90,8 @@ def test_results_are_different_choices(learn, search):
     catalog["modules"] += [madeup.module(slug, "Zymurgy at home") for slug in ("copy1", "copy2")]
     catalog["learningPaths"].append(madeup.path("whole", "Zymurgy", slugs))
     found = search("zymurgy")["slugs"]
-    assert found[0] == "whole" and sorted(slug[:4] for slug in found[1:]) == [
-        "copy",
-        "part",
-        "part",
-    ]
+    assert found[0] == "whole"
+    assert sorted(slug[:4] for slug in found[1:]) == ["copy", "part", "part", "part"]
 
 
 def test_retired_credentials_are_marked_and_last(search):
@@ -142,6 +139,6 @@ def test_another_locale_has_its_own_cache_and_english_still_finds_it(
 @pytest.mark.parametrize(
     "query", ["azure", "security", "finance and operations", "AZ-104", "dp203"]
 )
-def test_five_real_results_fit_in_2500_characters(real_catalog, run, query):
+def test_ten_real_results_fit_in_3900_characters(real_catalog, run, query):
     result = run("search", "--json", query).json
-    assert len(result["courses"]) == 5 and len(json.dumps(result)) <= 2500
+    assert len(result["courses"]) == len(result["more"]) == 5 and len(json.dumps(result)) < 3900

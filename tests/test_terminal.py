@@ -122,3 +122,12 @@ def test_ctrl_c_while_the_spinner_starts_leaves_it_stoppable(monkeypatch):
         status.update(console, "Waiting")
     status.stop()
     assert "\x1b[?25h" in console.file.getvalue()  # the cursor is back
+
+
+def test_ctrl_c_during_the_early_download_exits_at_once(server, learn, home):
+    learn.faults.append(lambda _: learn.stall())
+    child = spawn("azure")
+    child.expect("Downloading the catalog")
+    child.sendintr()
+    assert "Traceback" not in child.read() and child.wait() == 130
+    assert not list(home.glob("*.sqlite"))

@@ -15,7 +15,8 @@ from coursebot.learner.plan import Plan
 from coursebot.learner.profile import Profile, ProfileFile
 from coursebot.learner.syllabus import CourseDetails, details_of
 from coursebot.ranking.lookup import resolve
-from coursebot.ranking.results import Search, SearchResult, find
+from coursebot.ranking.query import Search
+from coursebot.ranking.results import SearchResult, find
 
 MAX_RESULTS = 50
 
@@ -65,8 +66,7 @@ class Session:
             message = f"The limit cannot be {search.limit}."
             raise UsageError(message, hint=f"Use 1 to {MAX_RESULTS}.")
         found = find(self._with_profile(search), self.library.index())
-        signals = [{"title": pick.record.title, "signals": pick.signals} for pick in found.picks]
-        self.notify(Ranked(found.query.to_json(), signals))
+        self.notify(Ranked(found.query.to_json(), [pick.to_json() for pick in found.picks]))
         result = found.as_result(self.library.locale)
         self.memory = replace(self.memory, search=search, results=result)
         return result

@@ -1,6 +1,7 @@
 """Coursebot's four tools. Each class is the schema that the model sees, and the validator."""
 
 import json
+import re
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationError, ValidationInfo, field_validator
@@ -18,8 +19,10 @@ from coursebot.learner.profile import Fact, Level
 from coursebot.learner.schedule import HOURS_IN_A_WEEK
 from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.lookup import NoSuchItem
-from coursebot.ranking.results import Search, SearchResult
+from coursebot.ranking.query import Search
+from coursebot.ranking.results import SearchResult
 
+MAX_RELATED = 3
 _LONGEST_PLAN_FOR_MODEL = 2_000  # characters
 _MODULES_FOR_MODEL = 20
 
@@ -49,9 +52,16 @@ class LearnTool(Tool):
 
 
 class SearchCourses(LearnTool):
-    """Search Microsoft Learn training, best first. Use null for what the learner did not say."""
+    """Search Microsoft Learn training. It matches words, so always fill in related. For the other
+    arguments, use null for what the learner did not say."""
 
     query: Words | None = Field(None, description="A few English topic keywords, or an exam code")
+    related: list[Words] | None = Field(
+        None,
+        description="Up to three other short English phrases, from what you know: the Microsoft "
+        "products, features or course titles that probably teach this. Each should add names that "
+        "are not in query. For a problem, name what solves it: for lost files, Azure Backup",
+    )
     role: Words | None = Field(None, description="Job role, such as student or data analyst")
     product: Words | None = Field(None, description="Microsoft product, such as Azure or Power BI")
     level: Words | None = Field(None, description="beginner, intermediate or advanced")
@@ -62,6 +72,16 @@ class SearchCourses(LearnTool):
     # Small local models write 0 for "no limit", so that is what it means.
     max_minutes: int | None = Field(None, ge=0, description="Longest acceptable study time")
     exclude: Words | None = Field(None, description="A topic or product to leave out")
+
+    @field_validator("related", mode="before")
+    @classmethod
+    def _first_phrases(cls, value: Any) -> Any:
+        """Small models send one string, or too many phrases."""
+        phrases = re.split("[,;\n]", value) if isinstance(value, str) else value
+        if not isinstance(phrases, list | tuple):
+            return value
+        tidy = (one_line(each) if isinstance(each, str) else each for each in phrases)
+        return [phrase for phrase in tidy if phrase][:MAX_RELATED] or None
 
     def run(self, context: Session) -> SearchResult:
         return context.search(self.as_search())

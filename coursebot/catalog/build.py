@@ -5,14 +5,16 @@ import re
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from typing import Any
 
-from coursebot.catalog import taxonomy, words
+from coursebot.catalog import credentials, taxonomy, words
 from coursebot.catalog.exams import link_exams
 from coursebot.catalog.records import Record, Snapshot, page_key
 
 FIELDS = ("title", "summary", "tags", "slug", "context")
 # Stands between the items of a list, so that no phrase can match across two of them.
 _GAP = " 0gap "
+_WORD_WITHOUT_PLURAL = re.compile(r"([a-z]+(?:[a-rt-z]|ss))s?\b")
 _CAPITALISED_MID_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+")
 
 _SCHEMA = f"""
@@ -28,6 +30,7 @@ CREATE VIRTUAL TABLE terms USING fts5vocab(text, row);
 
 def build_index(snapshot: Snapshot) -> bytes:
     taxonomy.complete(snapshot)
+    credentials.complete(snapshot.records)
     records = {record.uid: record for record in snapshot.records}
     for path in (record for record in snapshot.records if record.kind == "path"):
         for module in filter(None, map(records.get, path.parts)):
@@ -36,6 +39,8 @@ def build_index(snapshot: Snapshot) -> bytes:
 
     titles = {uid: _indexed(r.title, r.english_title) for uid, r in records.items()}
     products = {tag: _indexed(name) for tag, name in snapshot.products.items()}
+    vocabulary = _vocabulary(snapshot)
+    exact_names = set(vocabulary["exact_names"])
     rows, texts, tags = [], [], []
     for number, (uid, record) in enumerate(records.items()):
         page = page_key(record.url)
@@ -61,6 +66,8 @@ def build_index(snapshot: Snapshot) -> bytes:
             "role": record.roles,
             "level": record.levels,
             "exam": record.exams,
+            "audience": ["teachers"] * record.for_teachers,
+            "name": exact_names.intersection(_spelled_words(record, snapshot.products)),
         }
         tags += [(f"{facet}:{tag}", number) for facet, values in facets.items() for tag in values]
 
@@ -68,7 +75,7 @@ def build_index(snapshot: Snapshot) -> bytes:
         "source": snapshot.source,
         "taxonomy": [snapshot.products, snapshot.roles, snapshot.parents],
         "exams": sorted({code for record in snapshot.records for code in record.exams}),
-        **_vocabulary(snapshot),
+        **vocabulary,
     }
     with closing(sqlite3.connect(":memory:")) as db:
         db.executescript(_SCHEMA)
@@ -109,7 +116,7 @@ def _indexed(*texts: str) -> str:
     return _GAP.join(" ".join(words.stems(text)) for text in texts if text)
 
 
-def _vocabulary(snapshot: Snapshot) -> dict[str, object]:
+def _vocabulary(snapshot: Snapshot) -> dict[str, Any]:
     """The catalog's spellings, for repairing typos, and which of them are names (Python, Git)."""
     summaries = "\n".join(r.english_summary or r.summary for r in snapshot.records)
     titles = "\n".join(f"{r.title} {r.english_title}" for r in snapshot.records)
@@ -121,4 +128,23 @@ def _vocabulary(snapshot: Snapshot) -> dict[str, object]:
     proper = [
         w for w, times in capitalised.items() if times > 2 * lower_case[w] and in_titles[w] > 1
     ]
-    return {"spellings": spellings, "names": sorted(set(map(words.stem, proper)))}
+    return {
+        "spellings": spellings,
+        "names": sorted(set(map(words.stem, proper))),
+        "exact_names": _exact_names(snapshot, proper, spellings),
+    }
+
+
+def _exact_names(snapshot: Snapshot, proper: list[str], spellings: Counter[str]) -> list[str]:
+    """Names that share their stem with a longer word. They are matched by their spelling."""
+    products = (taxonomy.without_brand(name) for name in snapshot.products.values())
+    names = {*proper, *filter(str.isalpha, products)}
+    longer = {words.stem(w) for w in spellings if len(w) > len(words.stem(w)) + len("ing")}
+    return sorted(name for name in names if name in longer)
+
+
+def _spelled_words(record: Record, products: dict[str, str]) -> list[str]:
+    """A record's words before stemming, with no plural ending."""
+    texts = [record.title, record.summary, record.english_title, record.english_summary]
+    text = " ".join([*texts, *map(products.__getitem__, record.products)])
+    return _WORD_WITHOUT_PLURAL.findall(text.lower())

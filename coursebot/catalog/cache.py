@@ -13,7 +13,7 @@ from coursebot.catalog.index import Index
 from coursebot.common.files import replace_file
 
 # Raise this with any change to what the index holds: older caches are then rebuilt.
-FORMAT = 1
+FORMAT = 2
 _HEADER_BYTES = 100
 _CHECKSUM = slice(68, 72)  # SQLite's application_id, which it leaves to us
 

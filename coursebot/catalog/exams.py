@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from coursebot.catalog.parse import from_starter_list
-from coursebot.catalog.records import GUIDE_KINDS, Record, page_key
+from coursebot.catalog.records import Record, page_key
 
 _CODE = re.compile(r"\b([A-Z]{2}-\d{3})\b", re.ASCII)
 _PART = re.compile(r"\bpart[ -]?(\d\d?)\b", re.IGNORECASE)
@@ -29,12 +29,12 @@ def link_exams(records: dict[str, Record]) -> None:
     """Fill in each record's `exams`."""
     guides: dict[str, dict[str, int]] = defaultdict(dict)  # code: {uid: position}
     for record in records.values():
-        if record.code and record.kind in GUIDE_KINDS:
-            guide = guides[record.code]
+        for code in _exams_of(record):
+            guide = guides[code]
             for part in expand(record.parts, records.get):
                 guide.setdefault(part if isinstance(part, str) else part.uid, len(guide))
             for each in filter(None, (record, *map(records.get, record.credentials))):
-                each.exams[record.code] = (SURE, 0)
+                each.exams[code] = (SURE, 0)
 
     guides_with: dict[str, list[str]] = defaultdict(list)
     for code, guide in guides.items():
@@ -42,7 +42,7 @@ def link_exams(records: dict[str, Record]) -> None:
             guides_with[uid].append(code)
     # Our starter list names the exam of its pages, which helps most where there are no guides.
     listed = {
-        key: (page.code, position)
+        key: (next(iter(page.codes), None), position)
         for position, page in enumerate(from_starter_list().records)
         for key in (page_key(page.url), page.title.casefold())
     }
@@ -73,6 +73,11 @@ def link_exams(records: dict[str, Record]) -> None:
             for module in filter(None, map(records.get, path.parts)):
                 if certainty >= MENTIONED:
                     module.exams.setdefault(code, (MODULE * 0.9, step))
+
+
+def _exams_of(record: Record) -> Sequence[str]:
+    """A certification may need several exams. A course has one number."""
+    return {"credential": record.codes, "course": record.codes[:1]}.get(record.kind, ())
 
 
 def _overlaps(path: Record, guides_with: dict[str, list[str]]) -> dict[str, float]:

@@ -70,6 +70,10 @@ class Index:
     def proper_names(self) -> set[str]:
         return set(self._meta("names"))
 
+    @cached_property
+    def exact_names(self) -> set[str]:
+        return set(self._meta("exact_names"))
+
     def rarity(self, records: int) -> float:
         """BM25's inverse document frequency of something that so many records hold."""
         return math.log(1 + (len(self.briefs) - records + 0.5) / (records + 0.5))
@@ -82,6 +86,11 @@ class Index:
 
     def get_all(self, uids: Iterable[str]) -> list[Record]:
         return [record for uid in uids if (record := self.get(uid))]
+
+    def record(self, number: int) -> Record:
+        record = self.get(self.briefs[number].uid)
+        assert record
+        return record
 
     def at(self, numbers: Iterable[int]) -> list[Record]:
         return self.get_all(self.briefs[number].uid for number in numbers)
@@ -105,6 +114,13 @@ class Index:
         quoted = " OR ".join(_quoted(phrase) for phrase in phrases if phrase)
         sql = "SELECT rowid AS id FROM text WHERE text MATCH ?"
         return set(self._numbers(sql, f"{{{fields}}}: ({quoted})")) if quoted else set()
+
+    def bm25(self, phrases: Iterable[Phrase], field_weights: Iterable[float]) -> dict[int, float]:
+        """The score of each record that has any of the phrases. A repeated phrase counts again."""
+        quoted = " OR ".join(_quoted(phrase) for phrase in phrases if phrase)
+        weights = ", ".join(f"{weight:f}" for weight in field_weights)
+        sql = f"SELECT rowid, -bm25(text, {weights}) FROM text WHERE text MATCH ?"
+        return dict(self._db.execute(sql, [quoted])) if quoted else {}
 
     def _meta(self, name: str) -> Any:
         row = self._db.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone()

@@ -9,6 +9,7 @@ from coursebot.catalog.cache import Cache
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Snapshot
 from coursebot.catalog.sources import SavedReply, Source, choose_sources
+from coursebot.common.background import Background
 from coursebot.common.errors import CoursebotError, ServiceError, UsageError
 from coursebot.common.files import NO_ROOM
 from coursebot.common.notices import CatalogRequested, Notify, Progress, Warned
@@ -35,14 +36,29 @@ class Library:
         self._saved_reply = isinstance(self.sources[0], SavedReply)
         self._offline = offline and not self._saved_reply
         self._index: Index | None = None
+        self._early: Background[Index] | None = None
         self._last_attempt = 0.0  # the mark on disk may be impossible to write
 
     @cached_property
     def caches(self) -> list[Cache]:
         return [self._cache(source, self.locale) for source in self.sources]
 
+    def start_download_if_needed(self) -> None:
+        """With no cache, download in the background. `index` then waits for that download."""
+        has_copy = not self._refresh and any(cache.path.exists() for cache in self.caches)
+        if not (has_copy or self._offline or self._index or self._early):
+            settings, refresh = self._settings, self._refresh
+            self._early = Background(lambda tell: Library(settings, tell, refresh=refresh).index())
+            self._last_attempt = time.time()
+
     def index(self) -> Index:
-        if self._index is None:
+        if self._index is None and self._early:
+            try:
+                self._index = self._early.result(self._notify)
+            except Exception:
+                self._early = None  # the next call tries again
+                raise
+        elif self._index is None:
             self._index = self._first_index()
         elif self._index.source == "starter":
             self._notify(CatalogRequested("built in", "starter list"))
@@ -140,7 +156,10 @@ class Library:
             return
         find = english.get if english else {record.uid: record for record in fetched}.get
         for record in snapshot.records:
-            if (original := find(record.uid)) and original.title != record.title:
+            if not (original := find(record.uid)):
+                continue
+            record.retires = record.retires or original.retires  # notices are read in English
+            if original.title != record.title:
                 record.english_title, record.english_summary = original.title, original.summary
 
     def _keep(self, snapshot: Snapshot, cache: Cache, *, must_save: bool) -> Index:

@@ -24,6 +24,12 @@ def synonyms(section: str) -> dict[Phrase, tuple[Phrase, ...]]:
     return {name: group for group in groups for name in group}
 
 
+def first_spelling(name: Phrase) -> str:
+    """The first name on the line that starts with `name`, as it is written there."""
+    firsts = (line[0] for section in ("terms", "products") for line in known()[section])
+    return str(next((first for first in firsts if stems(first) == name), ""))
+
+
 @cache
 def starts() -> dict[Phrase, list[str]]:
     return {stems(subject): exams for subject, exams in known()["starts"].items()}
@@ -32,13 +38,19 @@ def starts() -> dict[Phrase, list[str]]:
 @dataclass(frozen=True)
 class Retirement:
     code: str
-    on: date
+    on: date | None = None
     successor: str | None = None
 
     def __str__(self) -> str:
+        if self.on is None:
+            return f"Exam {self.code} is being replaced by {self.successor}; no date is known."
         when = "is retiring" if self.on >= date.today() else "was retired"
         after = f"its successor is {self.successor}" if self.successor else "it has no successor"
         return f"Exam {self.code} {when} on {self.on}; {after}."
+
+
+def certification_title(code: str) -> str:
+    return str(known()["certifications"].get(code, ""))
 
 
 def retirement(code: str) -> Retirement | None:
@@ -52,3 +64,7 @@ def related_exams(code: str) -> list[str]:
     if successor := retirements.get(code, {}).get("successor"):
         return [successor]
     return [old for old, facts in retirements.items() if facts.get("successor") == code]
+
+
+def successors() -> set[str]:
+    return {facts["successor"] for facts in known()["retirements"].values() if "successor" in facts}

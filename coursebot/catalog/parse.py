@@ -4,11 +4,11 @@ import html
 import json
 import re
 from collections.abc import Iterable
-from datetime import date, datetime
 from typing import Any
 
-from coursebot.catalog.names import DATA_FOLDER, retirement
-from coursebot.catalog.records import GUIDE_KINDS, LEVELS, Record, Snapshot, in_locale
+from coursebot.catalog.credentials import announced_last_day
+from coursebot.catalog.names import DATA_FOLDER
+from coursebot.catalog.records import GUIDE_KINDS, LEVELS, Record, Snapshot, exam_codes, in_locale
 from coursebot.common.text import Json, one_line, shorten
 
 # Each API's lists, and the kind of record in each. Merged certifications come first so that
@@ -42,13 +42,6 @@ _PLATFORM_FIELDS = {
 }
 _MINUTES_PER_TAUGHT_DAY = 480
 _DUMMY_EXAM = "exam.du-mmy"
-_CODE = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]{2}-\d{3,4})(?!\d)")
-_NOTICE = re.compile(
-    r"(?:class=\"WARNING\"|\b(?:this|the) (?:certification|exam|credential|applied skill))"
-    r"[^.]{0,200}?\b(will (?:be )?retire|(?:is|was|are|were|been|has|have) retired|retired on)"
-    r"(?:[^.]{0,30}?\b([a-z]+ \d\d?, \d{4}))?",
-    re.IGNORECASE,
-)
 
 
 def from_catalog_api(reply: Json) -> Snapshot:
@@ -92,7 +85,7 @@ def from_starter_list(locale: str = "en-us") -> Snapshot:
             levels=[page["level"]],
             roles=list(roles),
             products=list(products),
-            code=page["exam"],
+            codes=[page["exam"]] if page["exam"] else [],
         )
         snapshot.records.append(record)
     return snapshot
@@ -148,12 +141,12 @@ def _record(item: Any, kind: str) -> Record | None:
     if kind in GUIDE_KINDS:
         record.credentials = _ids([item.get("certification"), item.get("exam")])
         fields = ("course_number", "display_name", "exam", "exams", "providers")
-        codes = _CODE.findall(" ".join(str(item.get(name)) for name in fields))
-        codes += _CODE.findall(uid) if uid.startswith("exam.") else []
-        record.code = codes[0].upper() if codes else None
+        codes = exam_codes(" ".join(str(item.get(name)) for name in fields))
+        record.codes = list(dict.fromkeys(codes + exam_codes(uid) * uid.startswith("exam.")))
         if kind == "credential":
-            notice = f"{item.get('summary')} {item.get('subtitle')}"
-            record.retires = _retirement_date(notice, {code.upper() for code in codes})
+            record.retires = announced_last_day(
+                title, f"{item.get('summary')} {item.get('subtitle')}"
+            )
     return record
 
 
@@ -162,17 +155,6 @@ def _minutes(item: Json) -> int | None:
     if type(hours) is int:  # a course of whole days counts each as 24 hours
         minutes = hours * 60 if hours % 24 else hours // 24 * _MINUTES_PER_TAUGHT_DAY
     return minutes if type(minutes) is int and 0 < minutes < 100_000 else None
-
-
-def _retirement_date(description: str, codes: set[str]) -> str | None:
-    """The catalog has no flag for this: only prose, or our own list of retired exams."""
-    if notice := _NOTICE.search(description[:5000]):
-        try:
-            return datetime.strptime(notice[2] or "", "%B %d, %Y").date().isoformat()
-        except ValueError:
-            return (date.max if notice[1].lower().startswith("will") else date.min).isoformat()
-    last_days = [known.on for code in codes if (known := retirement(code))]
-    return max(last_days).isoformat() if codes and len(last_days) == len(codes) else None
 
 
 def _without_html(value: Any) -> str:

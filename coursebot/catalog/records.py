@@ -11,6 +11,7 @@ from coursebot.common.text import shorten
 
 LEVELS = ("beginner", "intermediate", "advanced")
 GUIDE_KINDS = ("course", "credential")  # kinds that belong to an exam and may list its training
+_EXAM_CODE = re.compile(r"(?<![A-Za-z0-9-])((?:[A-Za-z]{2}\d?|\d\d)-\d{3,4})(?!\d)")
 _LEVEL_WORDS = {
     "beginner": r"beginn?ers?|beginning|basics?|intro(?:duction|ductory)?|novice|newbie|entry"
     r"|fundamentals?|easy",
@@ -28,7 +29,7 @@ class Course(Result):
     url: str
     minutes: int | None
     levels: list[str]
-    summary: str
+    summary: str | None = None  # left out where a result must be short
     retired: bool = False
 
 
@@ -48,7 +49,7 @@ class Record:
     parts: Sequence[
         str
     ] = ()  # a path's modules, or a study guide: uids in order; some may be missing
-    code: str | None = None  # the exam or course number that this record is, or teaches
+    codes: Sequence[str] = ()  # the exam or course numbers that this record is, needs or teaches
     credentials: Sequence[str] = ()  # uids of the credentials that a course leads to
     retires: str | None = None  # a credential's last day, in ISO form
     english_title: str = ""  # where the title is a translation
@@ -62,8 +63,18 @@ class Record:
         return self.english_title or self.title
 
     @property
+    def is_exam(self) -> bool:
+        return self.kind == "credential" and page_key(self.url).startswith("exams/")
+
+    @property
     def retired(self) -> bool:
         return self.retires is not None and self.retires < date.today().isoformat()
+
+    @property
+    def for_teachers(self) -> bool:
+        """Whether it is about teaching a class. Such records often name an exam too."""
+        teaching = [role for role in self.roles if "educator" in role or role == "school-leader"]
+        return bool(teaching) and 3 * len(teaching) >= len(self.roles)
 
     @property
     def difficulty(self) -> int:
@@ -77,7 +88,7 @@ class Record:
             url=self.url,
             minutes=self.minutes,
             levels=list(self.levels),
-            summary=shorten(self.summary, summary_width),
+            summary=shorten(self.summary, summary_width) if summary_width else None,
             retired=self.retired,
         )
 
@@ -99,6 +110,11 @@ def read_level(text: str) -> str | None:
         lv for lv, words in _LEVEL_WORDS.items() if re.search(rf"\b({words})\b", text.lower())
     )
     return next(levels, None)
+
+
+def exam_codes(text: str) -> list[str]:
+    """The codes in the catalog's own spelling: AZ-104, and those of the old series, as 70-483."""
+    return [code.upper() for code in _EXAM_CODE.findall(text)]
 
 
 def page_key(url: str) -> str:

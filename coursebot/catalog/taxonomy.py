@@ -60,8 +60,7 @@ class Taxonomy:
         found = {}
         for tag, name in self.products.items():
             found[stems(tag)] = stems(name)
-            short = _BRAND.sub("", name.lower())
-            found.setdefault(stems(short), stems(name))
+            found.setdefault(stems(without_brand(name)), stems(name))
         return found
 
     def product_name(self, text: str) -> Phrase | None:
@@ -72,15 +71,6 @@ class Taxonomy:
             if name in self.full_names:
                 return name
         return self.short_names.get(words) or self.short_names.get(bare)
-
-    @cached_property
-    def _first_words(self) -> set[Phrase]:
-        return {name[:1] for name in self.full_names}
-
-    def named_in(self, words: Phrase) -> list[Phrase]:
-        starts = (at for at, word in enumerate(words) if (word,) in self._first_words)
-        spans = (words[start : start + size] for start in starts for size in (1, 2, 3, 4))
-        return [span for span in spans if span in self.full_names]
 
     def with_children(self, tags: set[str]) -> set[str]:
         return tags | {child for child, family in self.parents.items() if family in tags}
@@ -105,6 +95,10 @@ class Taxonomy:
         wanted = stems(role)
         tags = {tag for tag, name in self.roles.items() if wanted in (stems(tag), stems(name))}
         return role, tags or {tag for tag in self.roles if contains(stems(tag), wanted)}
+
+
+def without_brand(name: str) -> str:
+    return _BRAND.sub("", name.lower())
 
 
 def contains(words: Phrase, part: Phrase) -> bool:

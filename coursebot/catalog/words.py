@@ -19,9 +19,9 @@ _SYMBOLS = (  # names that punctuation alone tells apart
     (".js", re.compile(r"(?<=[a-z])\.js\b"), ""),
     ("-", re.compile(r"(?<![a-z0-9])([a-z]{2})-(\d{3,4})(?:t\d\d)?(?![a-z0-9])"), r"\1\2"),
 )
-# Stemming would turn these into other words: "team", "Excel", "certificate".
+# Stemming would turn these into other words: "team", "window", "certificate".
 _UNSTEMMED = frozenset(
-    {"teams", "windows", "dynamics", "aks", "ads", "excellent", "certification", "certifications"}
+    {"teams", "windows", "dynamics", "aks", "ads", "certification", "certifications"}
 )
 _stemmer = Stemmer.Stemmer("english", 0)
 
@@ -64,8 +64,12 @@ FILLER = frozenset(
     stems("""a about all an and any are as at be best by can course do does for from good help how i
     in into is it its learn me microsoft module ms my need of on or our part path s some teach that
     the their this to training tutorial use using via vs want we what when which why with without
-    you your exam certification certifications cert prep preparation prepare study pass""")
+    you your exam certification certifications cert certified prep preparation prepare study
+    pass""")
 )
+TEACHING = frozenset(stems("teach teacher educator classroom school education student pupil"))
+CERTIFICATION_GRADES = ("certified", "associate", "expert", "specialty")
+CREDENTIAL = frozenset(stems("certification certifications cert certified credential"))
 # Words that ask for, or announce, a first step.
 INTRODUCTORY = frozenset(
     stems("""introduction intro introduce introductory fundamentals foundations basics beginner

@@ -18,6 +18,9 @@ app = Typer(rich_markup_mode=None)
 def search(
     terminal: Terminal,
     query: Annotated[list[str] | None, Argument(help="Keywords or an exam code.")] = None,
+    related: Annotated[
+        list[str] | None, Option(metavar="PHRASE", help="Another name for it. Up to three times.")
+    ] = None,
     role: Role = None,
     product: Annotated[str | None, Option(help="Such as Azure or Power BI.")] = None,
     level: Level = None,
@@ -28,7 +31,8 @@ def search(
 ) -> None:
     """Search the catalog, with no model."""
     wanted = {"query": " ".join(query or []), "role": role, "product": product, "level": level}
-    tool = SearchCourses.from_user(**wanted, kind=kind, max_minutes=max_minutes, exclude=exclude)
+    limits = {"kind": kind, "max_minutes": max_minutes, "exclude": exclude}
+    tool = SearchCourses.from_user(**wanted, **limits, related=related)
     with terminal.session() as session:
         terminal.show(session.search(tool.as_search(limit)))
 

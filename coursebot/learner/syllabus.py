@@ -1,16 +1,21 @@
 """What to study for a goal, or inside one item, in order."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from coursebot.catalog.exams import MENTIONED, expand
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Course, Record
+from coursebot.common.text import count
+from coursebot.ranking.exams import resolve_exams, subject_of_exams
 from coursebot.ranking.lookup import exact_matches
-from coursebot.ranking.query import take_exams
-from coursebot.ranking.results import Search, find, resolve_exams
+from coursebot.ranking.query import Search, take_exams
+from coursebot.ranking.results import find
 
 _NEARLY_AS_GOOD = 0.7
+_SEARCHED = 20  # more than are used, since courses and credentials cannot be planned
+_RESULTS_FOR_A_TOPIC = 8
 _PART_SUMMARY_CHARS = 200
 
 
@@ -56,7 +61,7 @@ def for_goal(goal: str, index: Index, role: str = "", level: str = "") -> Syllab
         return for_record(min(named, key=lambda record: record.kind != "path"), index)
     if codes := take_exams(goal, index)[0]:
         return _for_exams(codes, index)
-    return _for_topic(Search(goal, role=role, usual_level=level, limit=8), index)
+    return _for_topic(Search(goal, role=role, usual_level=level, limit=_SEARCHED), index)
 
 
 def for_record(record: Record, index: Index) -> Syllabus:
@@ -73,11 +78,12 @@ def _for_exams(codes: list[str], index: Index) -> Syllabus:
     searched, notes = resolve_exams(codes, index)
     syllabus = Syllabus(", ".join(codes), notes=notes)
     for code in searched:
-        records = index.for_exam(code)
+        records = [record for record in index.for_exam(code) if not record.for_teachers]
         guides = [r for r in records if r.kind in GUIDE_KINDS and r.parts]
         if usable := [guide for guide in guides if _has_training(guide, index)]:
             guide = min(usable, key=lambda record: record.kind != "course")
             syllabus.add(guide.parts, index, f"Microsoft's study guide for {code}")
+            syllabus.notes += _left_out_of_guide(code, records, syllabus, index)
         elif training := _training(records, code):
             why = "None of Microsoft's study guide" if guides else "No study guide"
             syllabus.notes.append(
@@ -85,23 +91,66 @@ def _for_exams(codes: list[str], index: Index) -> Syllabus:
                 f"{training[0].kind}s that search finds for the exam. It may not cover all of it."
             )
             syllabus.add([record.uid for record in training], index, "those paths")
+    if not syllabus.items and (subject := subject_of_exams(searched, index)):
+        by_title = _for_topic(Search(subject, limit=_SEARCHED), index)
+        if by_title.items:
+            syllabus.items = by_title.items
+            warning = "No training names this exam, so its title was searched. Expect gaps."
+            syllabus.notes += [warning, *by_title.notes]
     return syllabus
+
+
+def _left_out_of_guide(
+    code: str, records: list[Record], syllabus: Syllabus, index: Index
+) -> list[str]:
+    """A note on the modules of the exam's own paths that its study guide does not list."""
+    planned = {record.uid for record in syllabus.items}
+    paths = [r for r in records if r.kind == "path" and code in r.original_title]
+    left_out = {p.title: {m.uid for m in index.get_all(p.parts)} - planned for p in paths}
+    if not (modules := set().union(*left_out.values())):
+        return []
+    titles = "; ".join(title for title, uids in left_out.items() if uids)
+    return [
+        f"The guide leaves out {count(len(modules), 'module')} of these paths: {titles}. "
+        "To plan one of the paths, give its title as the goal."
+    ]
 
 
 def _for_topic(search: Search, index: Index) -> Syllabus:
     results = find(search, index)
     syllabus = Syllabus(search.query, notes=results.query.notes)
-    picks = [pick for pick in results.picks if pick.record.kind in ("path", "module")]
+    picks = [p for p in results.picks if p.record.kind not in GUIDE_KINDS]
+    picks = [p for p in picks if _has_training(p.record, index)][:_RESULTS_FOR_A_TOPIC]
     good = [pick.record for pick in picks if pick.score >= _NEARLY_AS_GOOD * picks[0].score]
     chosen = {record.uid for record in good}
     good = [record for record in good if chosen.isdisjoint(record.paths)]  # keep a path's order
-    if good:
+    if not good:
+        return syllabus
+    good, others = (good, []) if results.query.product else _one_audience(good, index)
+    syllabus.notes.append(f"Put together, easiest first, from: {'; '.join(r.title for r in good)}.")
+    if others:
         syllabus.notes.append(
-            f"Put together, easiest first, from: {'; '.join(r.title for r in good)}."
+            f"This plan is for one audience. For other products, plan one of: {'; '.join(others)}."
         )
-        syllabus.add([record.uid for record in good], index, "those paths")
-        syllabus.items.sort(key=lambda record: record.difficulty)
+    syllabus.add([record.uid for record in good], index, "those paths")
+    different = {record.title: record for record in syllabus.items}
+    syllabus.items = sorted(different.values(), key=lambda record: record.difficulty)
     return syllabus
+
+
+def _one_audience(records: list[Record], index: Index) -> tuple[list[Record], list[str]]:
+    """The records that share a product family with the best one, and the others' titles."""
+    taxonomy = index.taxonomy
+
+    def families(record: Record) -> set[str]:
+        return {taxonomy.parents.get(tag, tag) for tag in record.products}
+
+    uses = Counter(family for record in records for family in families(record))
+    main = max(sorted(families(records[0])), key=uses.__getitem__, default=None)
+    if main is None:
+        return records, []
+    same = [record for record in records if main in families(record) or not record.products]
+    return same, [record.title for record in records if record not in same]
 
 
 def _training(records: Iterable[Record], code: str) -> list[Record]:
@@ -110,8 +159,8 @@ def _training(records: Iterable[Record], code: str) -> list[Record]:
     return [path for path in paths if path.exams[code][0] >= MENTIONED] or paths or study
 
 
-def _has_training(guide: Record, index: Index) -> bool:
-    return any(isinstance(p, Record) and _is_study(p) for p in expand(guide.parts, index.get))
+def _has_training(record: Record, index: Index) -> bool:
+    return any(isinstance(p, Record) and _is_study(p) for p in expand([record.uid], index.get))
 
 
 def _is_study(record: Record) -> bool:

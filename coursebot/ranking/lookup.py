@@ -50,7 +50,7 @@ def _for_exam(ref: str, index: Index) -> list[Record]:
     codes, rest = take_exams(page_key(ref).rpartition("/")[2], index)
     if len(codes) != 1 or rest.replace("exam", "").strip(" .\"'"):
         return []
-    records = index.for_exam(codes[0])
+    records = [record for record in index.for_exam(codes[0]) if not record.for_teachers]
     for kind in _ALL_KINDS:
         if found := [record for record in records if record.kind == kind]:
             return found if kind in ("path", "module") else [max(found, key=lambda r: len(r.parts))]

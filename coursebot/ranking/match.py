@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
 
 from coursebot.catalog.index import Index
 from coursebot.catalog.words import GENERAL
@@ -10,87 +9,109 @@ from coursebot.ranking.query import Topic
 
 # How sure a word in each field makes us that the record is about it.
 FIELD_EVIDENCE = {"title": 0.7, "summary": 0.4, "tags": 0.25, "slug": 0.25, "context": 0.2}
-_GENERAL_WORD = 0.3
-_ENOUGH = 0.6
-_ENOUGH_WITH_A_NAME = 0.3
+GENERAL_WORD_WEIGHT = 0.3
+# A word that is never in a title is seldom a subject. It has full weight from this share on.
+NEVER_IN_TITLES_WEIGHT = 0.5
+TITLE_SHARE_OF_A_SUBJECT = 0.125
+# A query fits if one record covers this share of its weight.
+ENOUGH_COVERAGE = 0.6
+ENOUGH_COVERAGE_WITH_A_NAME = 0.3
+PASSING_MENTION = 0.55  # evidence up to this, for one word of several, is not a match
 
 
 @dataclass
 class Matches:
-    text: dict[int, float]  # the evidence for each topic, weighted by its rarity
-    coverage: dict[int, float]  # 0 to 1: the weighted share of the topics that are there at all
-    phrases: dict[int, float]  # 0 to 1: the share of neighbouring topics that stand together
+    text: dict[int, float]  # 0 to 1: the evidence for the topics, relative to the best record's
+    coverage: dict[int, float]  # 0 to 1: the weighted share of the known topics that it contains
+    evidence: list[dict[int, float]]  # for each topic: how sure we are that a record is about it
     unknown: list[Topic]  # in no record
+    best_coverage: float  # 0 to 1: the largest share of all the topics that one record contains
     fits: bool
 
 
 def match(topics: list[Topic], index: Index, *, product_named: bool) -> Matches:
     evidence = [evidence_for(topic, index) for topic in topics]
     weights = [
-        index.rarity(len(found)) * (_GENERAL_WORD if topic.names[0][0] in GENERAL else 1)
+        index.rarity(len(found)) * (GENERAL_WORD_WEIGHT if topic.names[0][0] in GENERAL else 1)
         for topic, found in zip(topics, evidence, strict=True)
     ]
     known_weight = sum(w for w, found in zip(weights, evidence, strict=True) if found)
-    emphasis = [w * _topicality(found) for w, found in zip(weights, evidence, strict=True)]
     text: dict[int, float] = defaultdict(float)
     coverage: dict[int, float] = defaultdict(float)
-    for weight, stress, found in zip(weights, emphasis, evidence, strict=True):
-        for number, sureness in found.items():
-            text[number] += sureness * stress
-            coverage[number] += weight / known_weight
+    for weight, found in zip(weights, evidence, strict=True):
+        text_weight, share = weight * _subject_weight(found), weight / (known_weight or 1)
+        for number, certainty in found.items():
+            text[number] += certainty * text_weight
+            coverage[number] += share
+    best_text = max(text.values(), default=1)
 
-    phrases: dict[int, float] = defaultdict(float)
-    for first, second in pairwise(topics):
-        together = [a + b for a in first.names[:3] for b in second.names[:3]]
-        for fields in ("title", "summary context"):
-            for number in index.matching(fields, together):
-                phrases[number] += 0.5 / (len(topics) - 1)
-
-    # Sharing an everyday word with a record is not enough; sharing a technology's name nearly is.
     unknown = [topic for topic, found in zip(topics, evidence, strict=True) if not found]
+    # Sharing a technology's name with a record says more than sharing an everyday word.
     named = product_named or any(t.is_name and t not in unknown for t in topics)
-    # Nor is one word of several, mentioned in passing.
     shares = (
-        share
-        for number, share in coverage.items()
-        if named or len(topics) == 1 or sum(found.get(number, 0) for found in evidence) > 0.55
+        coverage[number]
+        for number in sorted(coverage, key=coverage.__getitem__, reverse=True)
+        if named or len(topics) == 1 or sum(e.get(number, 0) for e in evidence) > PASSING_MENTION
     )
-    best = max(shares, default=0) * known_weight / (sum(weights) or 1)
-    fits = best >= (_ENOUGH_WITH_A_NAME if named else _ENOUGH)
-    return Matches(dict(text), dict(coverage), dict(phrases), unknown, fits)
+    best = next(shares, 0) * known_weight / (sum(weights) or 1)
+    fits = best >= (ENOUGH_COVERAGE_WITH_A_NAME if named else ENOUGH_COVERAGE)
+    return Matches(
+        {n: value / best_text for n, value in text.items()}, coverage, evidence, unknown, best, fits
+    )
 
 
 def records_of(product: Topic, index: Index) -> set[int]:
-    """The records that count as the product's: by a tag of it or of a child, or by title."""
+    """The records that belong to a product: by its tag, a tag of one of its parts, or by title."""
     if not product.products:
-        return index.matching("title summary", product.names)
-    tagged = index.tagged("product", index.taxonomy.with_children(set(product.products)))
-    # Tags are patchy, and a title on "Azure Blob storage" is on Azure Storage.
-    scattered = set.intersection(*(index.matching("title", [(word,)]) for word in product.names[0]))
-    return tagged | scattered | index.matching("title", product.names)
+        return records_with(product, "title summary", index)
+    # Tags are often missing, so a title that has every word of the name counts too.
+    every_word = set.intersection(*(index.matching("title", [(w,)]) for w in product.names[0]))
+    titled = every_word | index.matching("title", product.names)
+    return _tagged(product, index) | _spelled_as_named(titled, product, index)
 
 
-def _topicality(evidence: dict[int, float]) -> float:
-    """A subject gets into titles. A word that stays in summaries ("safely") is only rare."""
-    in_titles = sum(sureness >= FIELD_EVIDENCE["title"] for sureness in evidence.values())
-    return min(1, 0.5 + 4 * in_titles / (len(evidence) or 1))
+def records_with(topic: Topic, fields: str, index: Index) -> set[int]:
+    return _spelled_as_named(index.matching(fields, topic.names), topic, index)
 
 
 def evidence_for(topic: Topic, index: Index) -> dict[int, float]:
     """How sure we are that each record is about the topic. Each field removes some doubt."""
     anywhere: set[int] = set()
-    groups: list[tuple[float, set[int]]] = []  # whole sets at a time: "Azure" is in thousands
-    for field, sureness in FIELD_EVIDENCE.items():
-        found = index.matching(field, topic.names)
+    groups: list[tuple[float, set[int]]] = []  # whole sets are quicker than single records
+    for field, certainty in FIELD_EVIDENCE.items():
+        found = records_with(topic, field, index)
         if field == "tags" and topic.products:
-            found |= index.tagged("product", index.taxonomy.with_children(set(topic.products)))
+            found |= _tagged(topic, index)
         groups = [
             *((so_far, numbers - found) for so_far, numbers in groups),
-            *((so_far + (1 - so_far) * sureness, numbers & found) for so_far, numbers in groups),
-            (sureness, found - anywhere),
+            *((so_far + (1 - so_far) * certainty, numbers & found) for so_far, numbers in groups),
+            (certainty, found - anywhere),
         ]
+        groups = [group for group in groups if group[1]]
         anywhere |= found
     evidence: dict[int, float] = {}
-    for sureness, numbers in groups:
-        evidence |= dict.fromkeys(numbers, sureness)
+    for certainty, numbers in groups:
+        evidence |= dict.fromkeys(numbers, certainty)
     return evidence
+
+
+def other_words_with_its_stem(topic: Topic, index: Index) -> set[int]:
+    """The records that match a name only because a different word has the same stem."""
+    if topic.label.lower() not in index.exact_names:
+        return set()
+    by_stem = index.matching(" ".join(FIELD_EVIDENCE), topic.names[:1])
+    return by_stem - index.tagged("name", [topic.label.lower()])
+
+
+def _spelled_as_named(found: set[int], topic: Topic, index: Index) -> set[int]:
+    return found - other_words_with_its_stem(topic, index)
+
+
+def _tagged(product: Topic, index: Index) -> set[int]:
+    return index.tagged("product", index.taxonomy.with_children(set(product.products)))
+
+
+def _subject_weight(evidence: dict[int, float]) -> float:
+    in_titles = sum(certainty >= FIELD_EVIDENCE["title"] for certainty in evidence.values())
+    share = min(1, in_titles / (len(evidence) or 1) / TITLE_SHARE_OF_A_SUBJECT)
+    return NEVER_IN_TITLES_WEIGHT + (1 - NEVER_IN_TITLES_WEIGHT) * share

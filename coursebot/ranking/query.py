@@ -1,23 +1,43 @@
 """Understanding a search call: its topics, exams, product, role and level."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import GUIDE_KINDS, read_level
+from coursebot.catalog.records import read_level
 from coursebot.catalog.words import Phrase
 from coursebot.common.text import Json
 from coursebot.ranking import spelling
 
+SHOWN_BY_DEFAULT = 5
 MAX_TOPICS = 16
+MAX_WORDS = 40
 _LONGEST_NAME = 6
 _EXAM_SERIES = ("AB", "AI", "AZ", "DA", "DP", "GH", "MB", "MD", "MO", "MS", "PL", "SC")
 _EXAM = re.compile(
-    r"(?<![a-z0-9])([a-z]{2})(\s*[-_.\u2010-\u2015]\s*|\s*)(\d{3,4})(?:t\d\d)?(?![a-z0-9])",
+    r"(?<![a-z0-9])([a-z]{2}|mb\d(?=-)|\d\d(?=-))(\s*[-_.\u2010-\u2015]\s*|\s*)(\d{3,4})(?:t\d\d)?(?![a-z0-9])",
     re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True)
+class Search:
+    """A search as it was asked for."""
+
+    query: str = ""
+    related: Sequence[str] = ()
+    role: str = ""
+    product: str = ""
+    level: str = ""
+    kind: str = ""
+    max_minutes: int | None = None
+    exclude: str = ""
+    limit: int = SHOWN_BY_DEFAULT
+    finished: Collection[str] = ()
+    seen: Collection[str] = ()  # uids on earlier pages of this search
+    usual_level: str = ""  # the profile's level: it ranks when the search names no level
 
 
 @dataclass(frozen=True)
@@ -39,11 +59,18 @@ class Query:
     role_ids: set[str] = field(default_factory=set)
     level: str | None = None
     introductory: bool = False
+    asks_for_credential: bool = False
+    mentions_teaching: bool = False
+    stems: list[str] = field(default_factory=list)  # of all its words, for BM25
     notes: list[str] = field(default_factory=list)
 
     @property
     def subjects(self) -> list[Topic]:
         return self.topics + ([self.product] if self.product else [])
+
+    @property
+    def wants_first_steps(self) -> bool:
+        return self.level in (None, "beginner") and not self.exams
 
     def to_json(self) -> Json:
         def spelled(topic: Topic) -> str:
@@ -60,11 +87,12 @@ class Query:
         return {name: value for name, value in understood.items() if value}
 
 
-def understand(index: Index, text: str, product: str, role: str, level: str) -> Query:
+def understand(search: Search, index: Index) -> Query:
+    text, product, level = search.query, search.product, search.level or search.usual_level
     query = Query(level=read_level(level))
     if level and not query.level:
         query.notes.append(f"Level {level!r} is unknown; use beginner, intermediate or advanced.")
-    query.role, query.role_ids = index.taxonomy.role(role)
+    query.role, query.role_ids = index.taxonomy.role(search.role)
 
     query.exams, text = take_exams(f"{text} ; {product}", index)
     text, _, product = text.rpartition(";")
@@ -72,9 +100,13 @@ def understand(index: Index, text: str, product: str, role: str, level: str) -> 
     query.introductory = any(
         words.stem(word) in words.INTRODUCTORY - {"get", "take"} for word in asked
     )
-    query.topics = topics_in(asked, index)
+    query.mentions_teaching = not words.TEACHING.isdisjoint(map(words.stem, asked))
+    query.asks_for_credential = not words.CREDENTIAL.isdisjoint(map(words.stem, asked))
+    query.topics = [part for topic in topics_in(asked, index) for part in _findable(topic, index)]
 
     product_words = _repaired(product, index, query.notes)
+    spelled = " ".join([*query.exams, *asked, *product_words])
+    query.stems = [stem for stem in words.stems(spelled) if stem not in words.FILLER][:MAX_WORDS]
     query.product = product_topic(" ".join(product_words), index)
     if query.product is None:  # "Azure Cosmos DB for NoSQL", or no product of Microsoft's
         parts = topics_in(product_words, index)
@@ -89,14 +121,20 @@ def understand(index: Index, text: str, product: str, role: str, level: str) -> 
     for tag in query.product.products if query.product else ():  # "Azure" adds nothing to its child
         if family := index.taxonomy.parents.get(tag):
             said.add(words.stems(index.taxonomy.products[family]))
-    for code in query.exams:  # words from the exam's own title add nothing to its code
-        linked = index.tagged("exam", [code])
-        for record in index.at(n for n in linked if index.briefs[n].kind in GUIDE_KINDS):
-            title = words.split(record.original_title)
-            said |= {name for topic in topics_in(title, index) for name in topic.names}
     distinct = {topic.names: topic for topic in query.topics if said.isdisjoint(topic.names)}
     query.topics = list(distinct.values())[:MAX_TOPICS]
     return query
+
+
+def _findable(topic: Topic, index: Index) -> list[Topic]:
+    """A name of several words that no record contains is searched word by word."""
+    if topic.products or len(topic.names) == 1 or index.matching("title summary", topic.names):
+        return [topic]
+    spelled = names.first_spelling(topic.names[0])
+    parts = [Topic(word, ((words.stem(word),),)) for word in words.split(spelled)]
+    parts = [part for part in parts if part.names[0][0] not in words.FILLER]
+    known = all(part.names[0][0] in index.frequencies for part in parts)
+    return parts if known and len(parts) > 2 else [topic]
 
 
 def take_exams(text: str, index: Index) -> tuple[list[str], str]:

@@ -25,7 +25,7 @@ def repair(word: str, index: Index) -> str | None:
         if candidate[0] == word[0] and _plausible(word, candidate, index)
     ]
     # A real English word is not a typo, even if it is one letter from a word of the catalog.
-    return min(likely)[2] if likely and not _is_english(word) else None
+    return min(likely)[2] if likely and not is_english(word) else None
 
 
 def _plausible(word: str, candidate: str, index: Index) -> bool:
@@ -38,7 +38,7 @@ def _plausible(word: str, candidate: str, index: Index) -> bool:
     return len(candidate) >= 5 and (is_name or len(candidate) > len(word) >= 5)
 
 
-def _is_english(word: str) -> bool:
+def is_english(word: str) -> bool:
     return f'"{word}"'.encode() in _dictionary()
 
 

@@ -38,7 +38,7 @@ def _details(out: Stream, course: CourseDetails) -> None:
     )
     out.link(course.url)
     out.say()
-    out.say(course.summary)
+    out.say(course.summary or "")
     for heading, courses in (("Modules, in order", course.modules), ("Part of", course.paths)):
         if courses:
             out.say()

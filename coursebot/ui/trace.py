@@ -145,4 +145,4 @@ def _show_ranking(err: Stream, step: Json) -> None:
         signals = sorted(pick["signals"].items(), key=lambda signal: -signal[1])
         reasons = ", ".join(f"{name} {value:+.2f}" for name, value in signals)
         err.say(pick["title"], "bold", lead=f"{number}. ")
-        err.say(f"score {sum(pick['signals'].values()):.2f}: {reasons}", "dim", lead="   ")
+        err.say(f"score {pick['score']:.2f}: {reasons}", "dim", lead="   ")

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -14,6 +15,8 @@ from tests.standins.model import KEY, ModelServer, answer, call
 from tests.support import COMMAND, LESSON_QUESTION, QUESTIONS, REAL_REPLY, clean_environment
 
 ROUNDS = 30
+SLOW_SECONDS = 2
+LESSON = [sys.executable, Path(__file__).with_name("lesson.py")]
 # A child's peak memory starts at its parent's, so each is launched by a fresh, small Python.
 _LAUNCHER = """import resource, subprocess, sys, time
 began = time.perf_counter()
@@ -30,11 +33,7 @@ def measure(command, environment):
 
 def whole_processes(environment):
     commands = {
-        "The lesson's script": [
-            sys.executable,
-            Path(__file__).with_name("lesson.py"),
-            LESSON_QUESTION,
-        ],
+        "The lesson's script": [*LESSON, LESSON_QUESTION],
         "A question, with a model": [*COMMAND, LESSON_QUESTION],
         "A question, no model": [*COMMAND, "--provider", "none", LESSON_QUESTION],
         "search": [*COMMAND, "search", "deploy", "containers", "--product", "Azure"],
@@ -45,11 +44,12 @@ def whole_processes(environment):
     return {n: (median(r[n][0] for r in kept), max(r[n][1] for r in kept)) for n in commands}
 
 
-def repl(environment, questions):
+def repl(environment, questions, *, phrases=False):
     """Milliseconds of each search and of each whole turn, from the REPL's own trace."""
     with ModelServer() as server:
         for question in questions:
-            server.replies(call("search_courses", **question["call"]), answer("A line.\n" * 10))
+            arguments = question["call"] | {"related": question["related"] if phrases else None}
+            server.replies(call("search_courses", **arguments), answer("A line.\n" * 10))
         subprocess.run(
             [*COMMAND, "chat", "--trace-file", "trace.jsonl"],
             input="\n".join(question["question"] for question in questions).encode(),
@@ -64,6 +64,30 @@ def repl(environment, questions):
     )
     searches = [end - start for start, end in zip(called, returned, strict=True)]
     return p95(searches[1:]), p95(ended[1:])  # the first turn loads the SDK and opens the cache
+
+
+def first_question(reply, environment):
+    """With an empty cache, and services that take SLOW_SECONDS for each request."""
+
+    def slow(server_class):
+        class Slow(server_class):
+            def handle(self, request):
+                time.sleep(SLOW_SECONDS)
+                return super().handle(request)
+
+        return Slow
+
+    with slow(LearnServer)(reply) as learn, slow(ModelServer)() as model:
+        services = {
+            "COURSEBOT_CATALOG_URL": learn.catalog_url,
+            "OPENAI_BASE_URL": f"{model.url}/v1",
+        }
+        shares = []
+        for number in range(3):
+            fresh = environment | services | {"COURSEBOT_HOME": f"empty-{number}"}
+            ours, lesson = (measure([*c, LESSON_QUESTION], fresh)[0] for c in (COMMAND, LESSON))
+            shares.append(ours / lesson)
+    return median(shares)
 
 
 def p95(values):
@@ -99,7 +123,14 @@ def rows(reply, environment, questions):
     yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 100
     search, turn = repl(environment, questions)
     yield "One search in the REPL, p95", search, "ms", 20
+    yield "  with three phrases", repl(environment, questions, phrases=True)[0], "ms", 60
     yield "A REPL turn, p95", turn, "ms", 100
+    yield (
+        "A first question, slow services",
+        first_question(reply, environment),
+        "of the lesson",
+        0.85,
+    )
     small, _ = indexing(reply, environment, "real.json")
     large, large_environment = indexing(ten_times(reply), environment, "large.json")
     yield "Building the index", small[0], "s", 1.5

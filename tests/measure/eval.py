@@ -1,92 +1,93 @@
-"""Search quality over the real Catalog API reply: `make eval`. docs/search.md has the method."""
+"""Search quality over real catalogs: `make eval`. docs/search.md has the method."""
 
 import json
 import math
 import re
 import sqlite3
 import sys
+from functools import cache
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
-from coursebot.advisor.rules.intent import choose_call
+from coursebot.advisor.rules.reader import read_search
+from coursebot.advisor.tools import SearchCourses
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.catalog.index import Index
-from coursebot.ranking.results import Search, find
-from tests.standins.learn import as_platform_record, filtered
-from tests.support import QUESTIONS, REAL_REPLY
+from coursebot.ranking.results import find
+from coursebot.ranking.signals import SIGNALS
+from tests.support import QUESTIONS, REAL_REPLY, SAMPLE_2026
 
 OWN_QUESTIONS = Path(__file__).with_name("own_questions.jsonl")
+CATALOG_OF = {
+    "questions.jsonl": REAL_REPLY,
+    "questions-2026.jsonl": SAMPLE_2026,
+    "more-questions.jsonl": REAL_REPLY,  # search was not developed on these
+}
+KINDS_WITH_A_SUBJECT = ("topic", "broad", "alias", "constraint", "exam")
 
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
-def catalog_index(reply):
-    return Index.in_memory(build_index(parse.from_catalog_api(reply)))
+def questions_in(name):
+    return read_lines(QUESTIONS.with_name(name))
 
 
-def platform_index(reply):
-    """The same records as the Platform API would give them."""
-    lists = {"modules": "modules", "learning-paths": "learningPaths", "courses": "courses"}
-    pages = {new: [as_platform_record(r, reply) for r in reply[old]] for new, old in lists.items()}
-    return Index.in_memory(build_index(parse.from_platform_api(pages, "en-us")))
+@cache
+def index_of(catalog):
+    return Index.in_memory(build_index(parse.from_catalog_api(json.loads(catalog.read_bytes()))))
 
 
-def coursebot(index, given):
+def coursebot(catalog, given):
+    """A function from a question to the uids of `courses` and `more`."""
+
     def system(question):
-        name, arguments = "search_courses", question["call"]
-        if given == "question":
-            name, arguments = choose_call(question["question"], index, None) or (None, None)
-        if name != "search_courses":
-            return []
-        search = Search(**{key: value for key, value in arguments.items() if value})
-        return [pick.record.uid for pick in find(search, index).picks]
+        index, arguments = index_of(catalog), question["call"]
+        if given == "call and phrases":
+            arguments = arguments | {"related": question.get("related")}
+        elif given == "question":
+            arguments = read_search(question["question"], index)
+        picks = find(SearchCourses(**arguments).as_search(), index).picks if arguments else []
+        return [pick.record.uid for pick in picks]
 
     return system
 
 
-def lessons_function(reply):
-    def system(question):
-        call = question["call"]
-        slugs = {n: call[n].replace(" ", "-") for n in ("role", "product", "level") if call.get(n)}
-        return [module["uid"] for module in filtered(reply["modules"], slugs)[:5]]
-
-    return system
-
-
-def plain_bm25(reply, given):
-    db = sqlite3.connect(":memory:")
+def plain_bm25(catalog):
+    reply, db = json.loads(catalog.read_bytes()), sqlite3.connect(":memory:")
     db.execute("CREATE VIRTUAL TABLE t USING fts5(uid UNINDEXED, title, summary, tokenize=porter)")
-    records = reply["modules"] + reply["learningPaths"] + reply["courses"]
-    db.executemany("INSERT INTO t VALUES (:uid, :title, :summary)", records)
+    records = parse.from_catalog_api(reply).records
+    db.executemany("INSERT INTO t VALUES (?, ?, ?)", [(r.uid, r.title, r.summary) for r in records])
 
     def system(question):
         call = question["call"]
-        text = f"{call.get('query') or ''} {call.get('product') or ''}"
-        words = re.findall(r"\w+", question["question"] if given == "question" else text)
-        any_word = " OR ".join(f'"{word}"' for word in words)
-        rows = db.execute("SELECT uid FROM t WHERE t MATCH ? ORDER BY rank LIMIT 5", [any_word])
-        return [uid for (uid,) in rows]
+        texts = [call.get("query"), call.get("product"), *question["related"]]
+        any_word = " OR ".join(f'"{word}"' for t in texts for word in re.findall(r"\w+", t or ""))
+        sql = "SELECT uid FROM t WHERE t MATCH ? ORDER BY bm25(t, 0, 3, 1) LIMIT 10"
+        return [uid for (uid,) in db.execute(sql, [any_word])]
 
     return system
 
 
-def ndcg(uids, relevant):
-    def gain(grades):
-        return sum((2**grade - 1) / math.log2(rank + 2) for rank, grade in enumerate(grades[:5]))
+def ndcg(grades, relevant):
+    def gain(ordered):
+        return sum((2**grade - 1) / math.log2(rank + 2) for rank, grade in enumerate(ordered[:5]))
 
-    return gain([relevant.get(uid, 0) for uid in uids]) / gain(sorted(relevant.values())[::-1])
+    return gain(grades) / gain(sorted(relevant.values(), reverse=True))
 
 
 def figures(system, questions):
-    """nDCG@5, good first and declined. None where no question counts towards one."""
-    answers = [(system(question), question["relevant"]) for question in questions]
+    """nDCG@5, good first, best five of ten, declined. None where no question counts."""
+    answers = [([q["relevant"].get(uid, 0) for uid in system(q)], q["relevant"]) for q in questions]
+    answerable = [(grades, relevant) for grades, relevant in answers if relevant]
     scores = (
-        [ndcg(uids, relevant) for uids, relevant in answers if relevant],
-        [bool(uids) and relevant.get(uids[0], 0) >= 2 for uids, relevant in answers if relevant],
-        [not uids for uids, relevant in answers if not relevant],
+        [ndcg(grades, relevant) for grades, relevant in answerable],
+        [bool(grades) and grades[0] >= 2 for grades, _ in answerable],
+        [ndcg(sorted(grades, reverse=True), relevant) for grades, relevant in answerable],
+        [not grades for grades, relevant in answers if not relevant],
     )
     return [mean(each) if each else None for each in scores]
 
@@ -96,49 +97,59 @@ def _print_row(label, values):
 
 
 def _print_heading(label):
-    print(f"\n{label:40}     nDCG@5 Good first   Declined")
+    print(f"\n{label:40}     nDCG@5 Good first  Best of 10  Declined")
 
 
-def _print_own(index, given):
+def print_file(name):
+    catalog, questions = CATALOG_OF[name], questions_in(name)
+    _print_heading(name)
+    for given in ("call and phrases", "call", "question"):
+        _print_row(f"coursebot, {given}", figures(coursebot(catalog, given), questions))
+    with_subject = [question for question in questions if question["kind"] in KINDS_WITH_A_SUBJECT]
+    _print_row("  kinds that name a subject", figures(coursebot(catalog, "question"), with_subject))
+    _print_row("plain BM25, call and phrases", figures(plain_bm25(catalog), questions))
+    for kind in dict.fromkeys(question["kind"] for question in questions):
+        some = [question for question in questions if question["kind"] == kind]
+        _print_row(f"  {kind}, with phrases", figures(coursebot(catalog, "call and phrases"), some))
+
+
+def print_value_of_signals(names):
+    def scores():
+        return [
+            figures(coursebot(CATALOG_OF[name], given), questions_in(name))[0]
+            for given in ("call and phrases", "call")
+            for name in names
+        ]
+
+    print("\nChange in nDCG@5 without a signal: each file with phrases, then each without")
+    with_all = scores()
+    for name, signal in SIGNALS.items():
+        with patch.dict(SIGNALS, {name: signal._replace(weight=0)}):
+            changes = [new - old for new, old in zip(scores(), with_all, strict=True)]
+        print(name.ljust(16), *(f"{change:+8.3f}" for change in changes))
+
+
+def print_own_questions():
     """Here the right answer is a pattern for the first title, or null for no answer."""
-    right, declined = [], []
-    for question in read_lines(OWN_QUESTIONS):
-        first = index.get_all(coursebot(index, given)(question)[:1])
-        if question["first"]:
-            right.append(any(re.search(question["first"], r.title, re.I) for r in first))
-        else:
-            declined.append(not first)
-    _print_row(f"coursebot, {given}", [None, mean(right), mean(declined)])
+    _print_heading("The repository's own questions")
+    for given in ("call", "question"):
+        right, declined = [], []
+        for question in read_lines(OWN_QUESTIONS):
+            first = index_of(REAL_REPLY).get_all(coursebot(REAL_REPLY, given)(question)[:1])
+            if question["first"]:
+                right.append(any(re.search(question["first"], r.title, re.I) for r in first))
+            else:
+                declined.append(not first)
+        _print_row(f"coursebot, {given}", [None, mean(right), None, mean(declined)])
 
 
 def main():
     if not QUESTIONS.exists():
-        sys.exit("The evaluation needs the real reply and its questions in ../shared.")
-    reply, questions = json.loads(REAL_REPLY.read_bytes()), read_lines(QUESTIONS)
-    index, platform = catalog_index(reply), platform_index(reply)
-    for given in ("call", "question"):
-        systems = {
-            "coursebot": coursebot(index, given),
-            "coursebot, Platform API records": coursebot(platform, given),
-            "plain BM25": plain_bm25(reply, given),
-        } | ({"the lesson's function": lessons_function(reply)} if given == "call" else {})
-        _print_heading(f"Given the {given}")
-        for name, system in systems.items():
-            _print_row(name, figures(system, questions))
-        _print_heading("  by kind (then the baselines' nDCG@5)")
-        for kind in dict.fromkeys(question["kind"] for question in questions):
-            some = [question for question in questions if question["kind"] == kind]
-            baselines = [figures(system, some)[0] for system in list(systems.values())[2:]]
-            _print_row(f"  {kind}", figures(systems["coursebot"], some) + baselines)
-        scored = [
-            (ndcg(systems["coursebot"](q), q["relevant"]), q["id"])
-            for q in questions
-            if q["relevant"]
-        ]
-        print("  worst:", ", ".join(f"{name} {score:.2f}" for score, name in sorted(scored)[:5]))
-    _print_heading("The repository's own questions")
-    for given in ("call", "question"):
-        _print_own(index, given)
+        sys.exit("The evaluation needs the real catalogs and their questions in ../shared.")
+    for name in CATALOG_OF:
+        print_file(name)
+    print_own_questions()
+    print_value_of_signals(list(CATALOG_OF))
 
 
 if __name__ == "__main__":

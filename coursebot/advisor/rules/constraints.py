@@ -61,7 +61,7 @@ def read_number(text: str) -> float:
     return _NUMBERS.get(text) or float(text)
 
 
-def take_constraints(text: str) -> tuple[Json, str]:
+def take_constraints(text: str, *, is_english: bool = True) -> tuple[Json, str]:
     """The constraints in lower-case `text`, and the rest of it."""
     found: Json = {}
     for time in _TIME.finditer(text):
@@ -70,7 +70,7 @@ def take_constraints(text: str) -> tuple[Json, str]:
             found["max_minutes"] = round(amount * (60 if time["unit"][0] == "h" else 1))
     if _SHORT.search(text):
         found.setdefault("max_minutes", SHORT_MINUTES)
-    text = _NOT_A_KIND.sub(" ", _TIME.sub(" ", text))
+    text = _NOT_A_KIND.sub(" ", _TIME.sub(" ", _SHORT.sub(" ", text)))
 
     for name, patterns in (("kind", _KINDS), ("level", _LEVELS)):
         for value, pattern in patterns.items():
@@ -81,6 +81,8 @@ def take_constraints(text: str) -> tuple[Json, str]:
     for pattern in (_KINDS["course"], *_LEVELS.values()):
         text = re.sub(rf"\b(?:{pattern})\b", " ", text)
 
+    if not is_english:  # "no" has other meanings in other languages
+        return found, text
     if excluded := [match["what"].strip() for match in _EXCLUSION.finditer(text)]:
         found["exclude"] = ", ".join(excluded)
     return found, _EXCLUSION.sub(" , ", text)

@@ -1,17 +1,15 @@
 """Reading an ordinary sentence as a search call."""
 
 import re
-import tomllib
-from functools import cache
 
 from coursebot.advisor.rules.constraints import take_constraints
+from coursebot.advisor.rules.stop_list import is_seldom_a_subject, other_language, topics_of
 from coursebot.catalog import words
 from coursebot.catalog.index import Index
-from coursebot.catalog.names import DATA_FOLDER
 from coursebot.catalog.taxonomy import contains
 from coursebot.common.text import Json
 from coursebot.ranking import spelling
-from coursebot.ranking.query import Topic, take_exams, topics_in
+from coursebot.ranking.query import Topic, take_exams
 
 _MAX_KEYWORDS = 10
 _AIM = re.compile(
@@ -26,20 +24,39 @@ def read_search(question: str, index: Index) -> Json:
     # "Go" with a capital letter is the programming language.
     question = re.sub(r"(?<=[a-z] )Go\b", "Golang", question)
     text = " ".join(question.lower().replace("’", "'").replace("\n", ". ").split())
-    constraints, text = take_constraints(text)
+    foreign = other_language(words.split(text), index)
+    constraints, text = take_constraints(text, is_english=not foreign)
     role, text = _take_role(" ".join(text.split()), index)
     codes, request = take_exams(text, index)
 
-    is_foreign = _is_foreign(words.split(request))
-    topics = _worth_searching(_topics(request, index), index, is_foreign)
+    said = words.split(request)
+    capitals = "" if question.isupper() else " ".join(re.findall(r"\b[A-Z]+\b(?!['’])", question))
+    topics = topics_of(said, index, words.split(capitals))
+    topics = [topic for topic in topics if topic.is_name or topic.label not in foreign]
+    topics = _worth_searching(topics, index, bool(foreign) or not "".join(said).isascii())
     if codes:  # the rest of such a sentence is mostly about when, and why
-        topics = [topic for topic in topics if topic.is_name or len(topics) == 1]
+        topics = [
+            topic
+            for topic in topics
+            if topic.is_name or (len(topics) == 1 and _is_known(topic, index))
+        ]
     products = [topic for topic in reversed(topics) if topic.products]
     product = max(products, key=lambda topic: len(topic.names[0]), default=None)
-    keywords = [topic.label for topic in topics if topic is not product][:_MAX_KEYWORDS]
+    # Beside a known name, a doubtful word may reorder the results, but must not narrow them.
+    has_name = any(topic.is_name or len(topic.names) > 1 for topic in topics)
+    doubtful = [t for t in topics if (has_name or role or codes) and is_seldom_a_subject(t, index)]
+    if 2 * sum(not _is_known(topic, index) for topic in topics) > len(topics):
+        doubtful = []  # the question is mostly about something that the catalog does not have
+    keywords = [t.label for t in topics if t is not product and t not in doubtful][:_MAX_KEYWORDS]
+    all_words = _as_typed([topic.label for topic in topics[:_MAX_KEYWORDS]], question)
+
+    asks_for_credential = not (codes or words.CREDENTIAL.isdisjoint(map(words.stem, said)))
+    if asks_for_credential and (keywords or product) and "kind" not in constraints:
+        keywords.append("certification")
 
     search = {
         "query": _as_typed([*codes, *keywords], question),
+        "related": [all_words] if doubtful and not codes else None,
         "role": role,
         "product": product and _as_typed([product.label], question),
         **constraints,
@@ -67,30 +84,13 @@ def _without_role(text: str, role: str, index: Index) -> str:
     return " ".join(word for word in text.split() if said.isdisjoint(words.stems(word)))
 
 
-@cache
-def _small_talk(language: str) -> frozenset[str]:
-    lists = tomllib.loads((DATA_FOLDER / "small-talk.toml").read_text("utf-8"))
-    return frozenset(lists[language].split())
-
-
-def _topics(text: str, index: Index) -> list[Topic]:
-    topics = {topic.names: topic for topic in topics_in(words.split(text), index)}
-    ignored = _small_talk("english")
-    return [t for t in topics.values() if t.label not in ignored and not t.label.isdigit()]
-
-
-def _is_foreign(said: list[str]) -> bool:
-    return len(_small_talk("foreign").intersection(said)) >= 2 or not all(map(str.isascii, said))
-
-
 def _worth_searching(topics: list[Topic], index: Index, is_foreign: bool) -> list[Topic]:
     """Drop unknown words if a known subject remains; otherwise search for them."""
     known = [topic for topic in topics if _is_known(topic, index)]
     if is_foreign:
         # Compare spellings, not stems: a foreign word can have the stem of an English one.
         spelled = [t for t in known if t.label in index.spellings or not t.label.isascii()]
-        spelled = [t for t in spelled if t.label not in _small_talk("foreign")]
-        known = [t for t in known if t.is_name or t in spelled]
+        known = [t for t in known if t.is_name or len(t.names) > 1 or t in spelled]
         # In a catalog of another language, most of the words would be known.
         readable = 2 * len(known) > len(topics) or any(topic.is_name for topic in known)
         return known if readable else []
@@ -104,7 +104,7 @@ def _is_known(topic: Topic, index: Index) -> bool:
 
 
 def _is_subject(text: str, index: Index) -> bool:
-    topics = _topics(text, index)
+    topics = topics_of(words.split(text), index)
     return any(topic.is_name for topic in topics) or 0 < len(topics) == len(text.split())
 
 

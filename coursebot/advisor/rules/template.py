@@ -11,8 +11,12 @@ from coursebot.ranking.results import SearchResult
 NO_MODEL = "No model was used: rules read the question and wrote this answer."
 HOW_TO_ADD_ONE = " To add one, put OPENAI_API_KEY or your Azure settings in .env (see .env.copy)."
 UNREADABLE = (
-    "I could not read a topic in that. Name a subject, product or exam in English, such as "
+    "I could not read a subject in that. Name a subject, product or exam in English, such as "
     '"Power BI for beginners" or "AZ-104".'
+)
+_NOTHING_FITS = (
+    "I found nothing that fits. I match words, so if you described a problem, name its subject "
+    "or product instead. Or browse Microsoft Learn:"
 )
 _KINDS = {"path": "learning path", "course": "instructor-led course"}
 
@@ -36,14 +40,14 @@ def answer(result: Result | None) -> str:
 
 def _search(result: SearchResult) -> list[str]:
     if result.browse_url:
-        return ["I found nothing that fits. You can browse Microsoft Learn:", result.browse_url]
+        return [_NOTHING_FITS, result.browse_url]
     first, *others = result.courses
     lines = ["Start here:", *_listed([first]), f"   {first.summary}".rstrip()]
     return lines + (["", "Also worth a look:", *_listed(others, start=2)] if others else [])
 
 
 def _details(course: CourseDetails) -> list[str]:
-    lines = [f"{course.title} ({_facts(course)})", course.url, course.summary]
+    lines = [f"{course.title} ({_facts(course)})", course.url, course.summary or ""]
     lines += ["", "Its modules, in order:", *_listed(course.modules)] if course.modules else []
     return lines + (["", "It is part of:", *_listed(course.paths)] if course.paths else [])
 

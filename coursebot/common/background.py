@@ -1,0 +1,39 @@
+"""Work in another thread, whose notices are shown only when somebody waits for its result."""
+
+import threading
+from collections.abc import Callable
+from queue import Empty, SimpleQueue
+from typing import Generic, TypeVar
+
+from coursebot.common.notices import Notice, Notify
+
+T = TypeVar("T")
+_POLL_SECONDS = 0.1  # on Windows, Ctrl-C cannot interrupt a wait that has no timeout
+
+
+class Background(Generic[T]):
+    """The thread is a daemon, so it never keeps the program from ending."""
+
+    def __init__(self, work: Callable[[Notify], T]) -> None:
+        self._notices: SimpleQueue[Notice | None] = SimpleQueue()
+        self._outcome: list[T | BaseException] = []
+        threading.Thread(target=self._run, args=[work], daemon=True).start()
+
+    def _run(self, work: Callable[[Notify], T]) -> None:
+        try:
+            self._outcome.append(work(self._notices.put))
+        except BaseException as error:
+            self._outcome.append(error)
+        self._notices.put(None)
+
+    def result(self, notify: Notify) -> T:
+        """Wait for the work. After Ctrl-C, this may be called again."""
+        while not (self._outcome and self._notices.empty()):
+            try:
+                if notice := self._notices.get(timeout=_POLL_SECONDS):
+                    notify(notice)
+            except Empty:
+                continue
+        if isinstance(outcome := self._outcome[0], BaseException):
+            raise outcome
+        return outcome

@@ -1,0 +1,79 @@
+"""Notes that tell the learner where the results differ from what was asked."""
+
+from datetime import date
+
+from coursebot.catalog.records import Record
+from coursebot.catalog.words import GENERAL
+from coursebot.common.text import duration
+from coursebot.ranking.query import Search, Topic
+from coursebot.ranking.wanted import Wanted
+
+_TOPICS_NAMED = 3
+_SEVERAL_RESULTS = 2
+
+
+def on_results(search: Search, call: Wanted, shown: list[Record]) -> list[str]:
+    return (
+        _partial_match(call, shown)
+        + _unmet_preferences(search, call, shown)
+        + _retiring(call, shown)
+    )
+
+
+def on_constraints(constraints: list[str], shortest: Record | None) -> list[str]:
+    notes = [f"There are matches, but none with {' and '.join(constraints)}."]
+    if shortest:
+        notes.append(f"The shortest match is {shortest.title} ({duration(shortest.minutes)}).")
+    return notes
+
+
+def _partial_match(call: Wanted, shown: list[Record]) -> list[str]:
+    """Name the topics that no record has, or else those that the first or most results lack."""
+    if call.query.exams or not shown:
+        return []
+    if unknown := call.matches.unknown:
+        return [f"Nothing mentions {_labels(unknown)}."]
+    numbers = [call.index.numbers[record.uid] for record in shown]
+    lacking = {
+        topic: [number for number in numbers if number not in evidence]
+        for topic, evidence in zip(call.query.topics, call.matches.evidence, strict=True)
+        if topic.names[0][0] not in GENERAL
+    }
+    partly = "Only part of the query matched"
+    if missing := [topic for topic in lacking if numbers[0] in lacking[topic]]:
+        return [f"{partly}: the first result does not mention {_labels(missing)}."]
+    if missing := [topic for topic in lacking if len(lacking[topic]) >= _SEVERAL_RESULTS]:
+        return [f"{partly}: some results do not mention {_labels(missing)}."]
+    return []
+
+
+def _labels(topics: list[Topic]) -> str:
+    return ", ".join(repr(topic.label) for topic in topics[:_TOPICS_NAMED])
+
+
+def _unmet_preferences(search: Search, call: Wanted, shown: list[Record]) -> list[str]:
+    query, notes, preferences = call.query, [], []
+    if search.level and query.level:
+        met = [query.level in record.levels for record in shown]
+        preferences.append((f"at {query.level} level", "levels", met))
+    if search.product and query.product:
+        met = [call.index.numbers[record.uid] in call.in_product for record in shown]
+        preferences.append((f"about {search.product}", "products", met))
+    elif search.product and not query.exams:
+        notes.append(f"{search.product!r} is not a product here; it was read as a topic.")
+    for preference, others, met in preferences:
+        if not all(met):
+            some = f"Only {sum(met)} of these matches {'is' if sum(met) == 1 else 'are'}"
+            how_many = some if any(met) else "No good match is"
+            notes.append(f"{how_many} {preference}; showing other {others}.")
+    return notes
+
+
+def _retiring(call: Wanted, shown: list[Record]) -> list[str]:
+    notes = []
+    for record in shown:
+        has_own_note = not set(call.query.exams).isdisjoint(record.codes)
+        if record.retires and not record.retired and not has_own_note:
+            when = "" if record.retires == date.max.isoformat() else f" on {record.retires}"
+            notes.append(f"{record.title} is retiring{when}.")
+    return notes

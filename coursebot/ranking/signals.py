@@ -1,0 +1,208 @@
+"""The signals that score a record. Each is one function, and none reads another's value."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from coursebot.catalog import words
+from coursebot.catalog.build import is_introductory
+from coursebot.catalog.records import GUIDE_KINDS, LEVELS, Record
+from coursebot.ranking.wanted import Wanted
+
+Rule = Callable[[Wanted, int], float]  # takes a record's row number; most give 0 to 1
+
+
+class Signal(NamedTuple):
+    weight: float
+    rule: Rule
+    is_quick: bool  # it does not load the record, so it can run on every candidate
+
+
+SIGNALS: dict[str, Signal] = {}
+
+NEUTRAL = 0.5  # for a record that has no popularity, or no related records
+PATH_SHARE_FOR_ITS_MODULE = 0.8
+PRODUCT_MEMBERSHIP_ALONE = 0.5
+PRODUCT_EVIDENCE_ALONE = 1.5
+GUIDE_POSITION = 0.88  # puts an exam's course and credential after its first few paths
+EXAM_STEP_PENALTY = 0.02
+OTHER_EXAM_PENALTY = 0.4
+START_STEP_PENALTY = 0.5
+LAST_STEP_COUNTED = 12
+SUBJECT_START_BESIDE_A_ROLE = 0.4
+ROLE_START_BESIDE_A_TOPIC = 0.25
+RARITY_OF_A_RARE_ROLE = 3
+# With few topics to go by, these count more.
+ROLE_FACTOR_IF_BROAD = 2
+PATH_FACTOR_IF_BROAD = 2
+PATH_FACTOR_IF_EXACT = 7  # it has the subject in its title, and is at the level asked for
+LEVEL_FACTOR_IF_BROAD = 3
+LEVEL_FACTOR_IF_HARDER = 2
+INTRODUCTION_FOR_A_BEGINNER = 0.4
+INTRODUCTION_FOR_OTHERS = 0.15
+INTRODUCTION_BY_TITLE = 0.7  # the rest is by the level's tag
+_PLAIN_WORDS = words.FILLER | words.INTRODUCTORY | words.GENERAL
+
+
+def signal(weight: float, *, quick: bool = False) -> Callable[[Rule], Rule]:
+    def register(rule: Rule) -> Rule:
+        SIGNALS[rule.__name__.replace("_", " ")] = Signal(weight, rule, quick)
+        return rule
+
+    return register
+
+
+@signal(4.5, quick=True)
+def text(wanted: Wanted, number: int) -> float:
+    """It contains the topics. Rare topics, and those in the title, count most."""
+    return wanted.text.get(number, 0)
+
+
+@signal(0.6)
+def rare_word(wanted: Wanted, number: int) -> float:
+    """It contains the rarest of several topics."""
+    return wanted.about_rarest_topic.get(number, 0)
+
+
+@signal(1.0)
+def focus(wanted: Wanted, number: int) -> float:
+    """Its title is about little else. That marks an overview, which is not advanced."""
+    if wanted.is_broad and wanted.query.level == "advanced":
+        return 0
+    index, record = wanted.index, wanted.index.record(number)
+
+    def weight(stems: set[str]) -> float:
+        return math.fsum(index.rarity(index.frequencies.get(stem, 0)) for stem in stems)
+
+    titles = () if wanted.query.exams else (record.title, record.english_title)
+    subjects = (set(words.stems(title)) - _PLAIN_WORDS for title in titles)
+    return max(
+        (weight(s & wanted.stems) / weight(s) for s in subjects if s & wanted.stems), default=0
+    )
+
+
+@signal(2.0)
+def neighbours(wanted: Wanted, number: int) -> float:
+    """Its modules, or the paths that contain it, match too."""
+    record, numbers = wanted.index.record(number), wanted.index.numbers
+    texts = wanted.text
+    others = [texts.get(numbers[u], 0) for u in record.parts or record.paths if u in numbers]
+    if not others:
+        return NEUTRAL * texts.get(number, 0)
+    if record.parts:
+        return (max(others) + sum(others) / len(others)) / 2
+    return PATH_SHARE_FOR_ITS_MODULE * max(others)
+
+
+@signal(6.0)
+def exam(wanted: Wanted, number: int) -> float:
+    """It prepares for the exam, early steps first. Another exam's course counts against it."""
+    if wanted.query.exams and number not in wanted.in_exam:
+        return -OTHER_EXAM_PENALTY * (wanted.index.briefs[number].kind in GUIDE_KINDS)
+    return _preparation(wanted.index.record(number), wanted.query.exams, EXAM_STEP_PENALTY)
+
+
+@signal(1.5, quick=True)
+def product(wanted: Wanted, number: int) -> float:
+    """It belongs to the product. With no topic, it matters more that it is about the product."""
+    if wanted.query.topics:
+        return number in wanted.in_product
+    evidence = PRODUCT_EVIDENCE_ALONE * wanted.about_product.get(number, 0)
+    return evidence + PRODUCT_MEMBERSHIP_ALONE * (number in wanted.in_product)
+
+
+@signal(3.0, quick=True)
+def start(wanted: Wanted, number: int) -> float:
+    """It comes early in the usual first training for this role or subject."""
+    if number not in wanted.in_start:
+        return 0
+    record, asked = wanted.index.record(number), wanted.query.level
+    if asked == "beginner" and record.levels and asked not in record.levels:
+        return 0
+    for_role = _preparation(record, wanted.start_of_role, START_STEP_PENALTY)
+    for_subject = _preparation(record, wanted.start_of_subject, START_STEP_PENALTY)
+    if wanted.is_broad and wanted.role_has_own_training and not wanted.query.topics:
+        return max(for_role, SUBJECT_START_BESIDE_A_ROLE * for_subject * (asked == "beginner"))
+    return max(for_subject, ROLE_START_BESIDE_A_TOPIC * for_role)
+
+
+@signal(0.7)
+def first_step(wanted: Wanted, number: int) -> float:
+    """It is an introduction."""
+    query, record = wanted.query, wanted.index.record(number)
+    if query.exams:
+        return 0
+    if query.level not in (None, "beginner"):
+        return -is_introductory(record)
+    value = INTRODUCTION_BY_TITLE * is_introductory(record)
+    value += (1 - INTRODUCTION_BY_TITLE) * ("beginner" in record.levels)
+    if wanted.is_broad or query.introductory:
+        return value
+    return value * (INTRODUCTION_FOR_A_BEGINNER if query.level else INTRODUCTION_FOR_OTHERS)
+
+
+@signal(0.5)
+def level(wanted: Wanted, number: int) -> float:
+    """It is at the level asked for. The level two steps away counts against it."""
+    asked, levels = wanted.query.level, wanted.index.record(number).levels
+    if asked is None or not levels:
+        return 0
+    distance = sum(abs(LEVELS.index(asked) - LEVELS.index(own)) for own in levels) / len(levels)
+    if wanted.is_broad:
+        return (1 - distance) * LEVEL_FACTOR_IF_BROAD
+    return (1 - distance) * (1 if asked == "beginner" else LEVEL_FACTOR_IF_HARDER)
+
+
+@signal(0.8, quick=True)
+def role(wanted: Wanted, number: int) -> float:
+    """It is for the role. That says more when few records are."""
+    if number not in wanted.in_role:
+        return 0
+    rarity = min(1, wanted.index.rarity(len(wanted.in_role)) / RARITY_OF_A_RARE_ROLE)
+    return ROLE_FACTOR_IF_BROAD * rarity**2 if wanted.is_broad else rarity
+
+
+@signal(1.5)
+def only_role(wanted: Wanted, number: int) -> float:
+    """The query is broad, and the record is for the role and for few other roles."""
+    if not (wanted.is_broad and wanted.role_has_own_training and number in wanted.in_role):
+        return 0
+    return 1 / len(wanted.index.record(number).roles)
+
+
+@signal(0.3)
+def path(wanted: Wanted, number: int) -> float:
+    """It is a learning path, which answers more than one module does."""
+    is_path = wanted.index.briefs[number].kind == "path"
+    if not (is_path and wanted.is_broad):
+        return is_path
+    is_on_subject = number in wanted.subject_in_title or number in wanted.in_start
+    is_at_level = list(wanted.index.record(number).levels) == [wanted.query.level]
+    return PATH_FACTOR_IF_EXACT if is_on_subject and is_at_level else PATH_FACTOR_IF_BROAD
+
+
+@signal(1.0)
+def popular(wanted: Wanted, number: int) -> float:
+    popularity = wanted.index.record(number).popularity
+    return NEUTRAL if popularity is None or wanted.query.exams else popularity
+
+
+@signal(-0.8)
+def classroom(wanted: Wanted, number: int) -> float:
+    """It is for teachers, and no teacher is asking."""
+    return number in wanted.for_others
+
+
+@signal(3.0, quick=True)
+def credential(wanted: Wanted, number: int) -> float:
+    """It is a credential, and the query asks for one without naming its exam."""
+    asked = wanted.query.asks_for_credential and not wanted.query.exams
+    return asked and wanted.index.briefs[number].kind == "credential"
+
+
+def _preparation(record: Record, exams: list[str], step_penalty: float) -> float:
+    links = [record.exams[code] for code in exams if code in record.exams]
+    if record.kind in GUIDE_KINDS:
+        return GUIDE_POSITION if links else 0
+    steps = ((certainty, min(step, LAST_STEP_COUNTED)) for certainty, step in links)
+    return max((certainty / (1 + step_penalty * step) for certainty, step in steps), default=0)

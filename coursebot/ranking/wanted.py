@@ -1,0 +1,155 @@
+"""One query, resolved against the catalog: all that the signals need to know about it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from coursebot.catalog import names, words
+from coursebot.catalog.build import FIELDS
+from coursebot.catalog.index import Index
+from coursebot.ranking.match import (
+    FIELD_EVIDENCE,
+    Matches,
+    evidence_for,
+    match,
+    other_words_with_its_stem,
+    records_of,
+)
+from coursebot.ranking.query import Query
+
+LOWEST_COVERAGE = 0.3  # of the best record's coverage; below it, a record is not a candidate
+BM25_WEIGHTS = {"title": 3, "summary": 1, "tags": 0.7, "slug": 0.7, "context": 0.5}
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Records are given as row numbers of the index."""
+
+    query: Query
+    index: Index
+
+    @cached_property
+    def matches(self) -> Matches:
+        return match(self.query.topics, self.index, product_named=bool(self.query.product))
+
+    @property
+    def text(self) -> dict[int, float]:
+        """How well each record's text matches, from 0 to 1."""
+        return self.matches.text
+
+    @cached_property
+    def candidates(self) -> set[int]:
+        if self.query.exams:
+            return self.in_exam
+        if self.query.topics:
+            coverage = self.matches.coverage
+            lowest = LOWEST_COVERAGE * max(coverage.values(), default=0)
+            found = {n for n, share in coverage.items() if share >= lowest or n in self.in_product}
+            return found | self.index.tagged("exam", self.start_of_subject)
+        return self.in_product if self.query.product else set(range(len(self.index.briefs)))
+
+    @property
+    def fits(self) -> bool:
+        by_topics = self.query.topics and not self.query.exams
+        return bool(self.candidates) and (self.matches.fits or not by_topics)
+
+    @cached_property
+    def is_broad(self) -> bool:
+        """One subject or none, and no exam."""
+        return len(self.query.subjects) <= 1 and not self.query.exams
+
+    @cached_property
+    def is_for_teaching(self) -> bool:
+        return "educator" in (self.query.role or "") or self.query.mentions_teaching
+
+    @cached_property
+    def stems(self) -> set[str]:
+        asked = {word for topic in self.query.subjects for name in topic.names for word in name}
+        return asked or set(words.stems(self.query.role or ""))
+
+    @cached_property
+    def in_product(self) -> set[int]:
+        return records_of(self.query.product, self.index) if self.query.product else set()
+
+    @cached_property
+    def subject_in_title(self) -> set[int]:
+        return self.index.matching("title", (n for s in self.query.subjects for n in s.names))
+
+    @cached_property
+    def about_product(self) -> dict[int, float]:
+        """A product's usual first training is about it, whatever its titles say."""
+        if not self.query.product:
+            return {}
+        first_training = self.index.tagged("exam", self.start_of_subject)
+        surely = dict.fromkeys(first_training, FIELD_EVIDENCE["title"])
+        found = evidence_for(self.query.product, self.index)
+        return surely | {n: max(value, surely.get(n, 0)) for n, value in found.items()}
+
+    @cached_property
+    def about_rarest_topic(self) -> dict[int, float]:
+        found = [evidence for evidence in self.matches.evidence if evidence]
+        return min(found, key=len) if len(found) > 1 else {}
+
+    @cached_property
+    def in_role(self) -> set[int]:
+        return self.index.tagged("role", self.query.role_ids)
+
+    @cached_property
+    def in_exam(self) -> set[int]:
+        return self.index.tagged("exam", self.query.exams) - self.for_others
+
+    @cached_property
+    def for_others(self) -> set[int]:
+        """Teachers' material, unless a teacher is asking."""
+        return set() if self.is_for_teaching else self.index.tagged("audience", ["teachers"])
+
+    @cached_property
+    def role_has_own_training(self) -> bool:
+        """True for a profession, such as data engineer. False for a student, or with no role."""
+        return words.stems(self.query.role or "") in names.starts()
+
+    @cached_property
+    def start_of_role(self) -> list[str]:
+        """The exams whose training is the usual start for the role."""
+        exams = names.starts().get(words.stems(self.query.role or ""), [])
+        training = self.index.tagged("exam", exams)
+        # It is the role's training for another product if most of it is outside this one.
+        suits_product = not self.query.product or 2 * len(training & self.in_product) > len(
+            training
+        )
+        return exams if suits_product and not self.query.exams else []
+
+    @cached_property
+    def start_of_subject(self) -> list[str]:
+        """The exams whose training is the usual start on the subject, for a beginner."""
+        starts, query = names.starts(), self.query
+        # A subject "on Azure" is as broad as that subject.
+        on_azure = query.product and "azure" in query.product.products and len(query.topics) == 1
+        if not (query.subjects and (self.is_broad or on_azure) and query.wants_first_steps):
+            return []
+        return next((starts[name] for name in query.subjects[0].names if name in starts), [])
+
+    @cached_property
+    def in_start(self) -> set[int]:
+        exams = self.start_of_role + self.start_of_subject
+        return self.index.tagged("exam", exams) - self.for_others
+
+
+@dataclass(frozen=True)
+class AllWords(Wanted):
+    """The call together with its phrases. Its text match is plain BM25 over all their words."""
+
+    parts: tuple[Wanted, ...] = ()
+
+    @cached_property
+    def text(self) -> dict[int, float]:
+        stems = [(stem,) for part in self.parts for stem in part.query.stems]
+        scores = self.index.bm25(stems, map(BM25_WEIGHTS.__getitem__, FIELDS))
+        for topic in (topic for part in self.parts for topic in part.query.subjects):
+            for number in other_words_with_its_stem(topic, self.index):
+                scores.pop(number, None)
+        best = max(scores.values(), default=1)
+        return {number: score / best for number, score in scores.items()}
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return set().union(*(part.stems for part in self.parts))

@@ -1,0 +1,112 @@
+"""Searches and plans that once went wrong on real records. Skipped where ../shared is absent."""
+
+import re
+from functools import cache
+
+import pytest
+
+from coursebot.advisor.rules.reader import read_search
+from coursebot.advisor.tools import SearchCourses
+from coursebot.catalog import parse
+from coursebot.catalog.build import build_index
+from coursebot.catalog.index import Index
+from coursebot.learner.syllabus import for_goal
+from coursebot.ranking.lookup import resolve
+from coursebot.ranking.results import find
+from tests.measure.eval import index_of
+from tests.support import REAL_REPLY as OLD
+from tests.support import SAMPLE_2026 as NEW
+
+STARTER = None
+
+
+@cache
+def index(catalog):
+    if catalog is STARTER:
+        return Index.in_memory(build_index(parse.from_starter_list()))
+    if not catalog.exists():
+        pytest.skip("the real catalogs are not in ../shared")
+    return index_of(catalog)
+
+
+def search(catalog, **arguments):
+    return find(SearchCourses(**arguments).as_search(), index(catalog)).as_result("en-us")
+
+
+@pytest.mark.parametrize(
+    ("catalog", "arguments", "first", "never"),
+    [
+        (OLD, {"role": "data scientist", "product": "Azure"}, "data science", "Azure Fundamentals"),
+        (STARTER, {"role": "data scientist", "product": "Azure"}, "Machine Learn", "Cloud Infra"),
+        (OLD, {"role": "architect", "product": "Azure", "level": "advanced"}, "Design", "Java"),
+        (OLD, {"query": "Cosmos DB", "level": "advanced"}, "", "Introduction|Explore"),
+        (OLD, {"query": "infrastructure as code", "exclude": "Bicep"}, "ARM|resource", "Bicep"),
+        (NEW, {"query": "Azure AD Privileged Identity Management"}, "privileged access", "^$"),
+        (NEW, {"query": "AI-900", "related": ["Azure AI Fundamentals"]}, "AI-900", "teach"),
+        (NEW, {"query": "AI-900", "role": "teacher"}, "teach", "^$"),
+        (NEW, {"query": "Excel"}, "Excel", "Excellence"),
+        (NEW, {"query": "prompt engineering"}, "prompt", "^$"),
+        (NEW, {"query": "Azure administrator certification"}, "Azure Administrator Assoc", "^$"),
+        *[(STARTER, {"query": name}, name, "^$") for name in ("Intune", "SharePoint", "Minecraft")],
+    ],
+)
+def test_the_first_title_and_what_is_never_shown(catalog, arguments, first, never):
+    titles = [course.title for course in search(catalog, **arguments).courses]
+    assert re.search(first, titles[0]) and not any(re.search(never, title) for title in titles)
+
+
+def test_a_beginner_gets_beginners_training():
+    courses = search(OLD, query="Power BI", level="beginner").courses
+    assert all("beginner" in course.levels for course in courses)
+    assert "path" in [course.kind for course in courses[:2]]
+
+
+@pytest.mark.parametrize(
+    ("catalog", "query", "subject"),
+    [(OLD, "MB-910", "Dynamics 365"), (NEW, "DP-700 Fabric Data Engineer", "Fabric")],
+)
+def test_an_exam_with_only_a_course_gets_training_by_its_title(catalog, query, subject):
+    course, *others = search(catalog, query=query).courses
+    assert course.kind == "course" and len(others) == 4
+    assert all(other.kind in ("path", "module") and subject in other.title for other in others)
+    assert for_goal(query, index(catalog)).items
+
+
+def test_retired_credentials_are_found_and_marked():
+    query = "AI-900 Azure AI Fundamentals certification"
+    first = search(NEW, query=query, kind="credential").courses[0]
+    assert first.retired and "AI Fundamentals" in first.title
+    retired = [resolve(code, index(NEW)).retired for code in ("AZ-201", "70-483", "exam.az-305")]
+    assert retired == [True, True, False]
+
+
+def test_notes_name_a_partial_match_and_the_shortest_match():
+    assert "'kernel'" in search(NEW, query="Semantic Kernel").notes[0]
+    too_short = search(OLD, query="Bicep", max_minutes=5)
+    assert too_short.courses == [] and "The shortest match is" in too_short.notes[-1]
+
+
+def test_plans_are_for_learners_and_for_one_audience():
+    assert not any(record.for_teachers for record in for_goal("AI-900", index(NEW)).items)
+    copilot = for_goal("Copilot", index(NEW))
+    assert "one audience" in " ".join(copilot.notes)
+    assert not any("Virtual Agents" in record.title for record in copilot.items)
+
+
+def test_a_plan_names_what_the_guide_leaves_out():
+    assert "leaves out 27 modules" in " ".join(for_goal("AZ-104", index(OLD)).notes)
+
+
+@pytest.mark.parametrize(
+    ("question", "query"),
+    [
+        ("I'm non-technical, teach me Excel", "Excel"),
+        ("non-relational data", "non relational data"),
+        ("bill of materials", "bill materials"),
+        ("C# classes", "C# classes"),
+        ("html and css", "html css"),
+        ("test my Python code", "test Python code"),
+    ],
+)
+def test_the_subject_survives_the_stop_list(question, query):
+    assert read_search(question, index(OLD)) == {"query": query}

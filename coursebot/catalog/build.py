@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from functools import lru_cache
 from typing import Any
 
 from coursebot.catalog import credentials, taxonomy, words
@@ -94,7 +95,11 @@ def build_index(snapshot: Snapshot) -> bytes:
 
 
 def is_introductory(record: Record) -> bool:
-    title = record.original_title
+    return _is_introduction(record.original_title)
+
+
+@lru_cache(maxsize=5000)
+def _is_introduction(title: str) -> bool:
     later_part = re.search(r"\bpart[ -]?(?!1\b)\d", title, re.IGNORECASE)
     opening = re.search(
         r"\b(intro|fundamental|foundation|basics|beginner|overview|get(ting)? (started|introduced)"

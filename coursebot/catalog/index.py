@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
+from pydantic_core import from_json
+
 from coursebot.catalog.records import Record
 from coursebot.catalog.taxonomy import Taxonomy
 from coursebot.catalog.words import Phrase, is_cjk
@@ -26,7 +28,8 @@ class Index:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._records: dict[str, Record | None] = {}
+        self._records: dict[str, Record] = {}
+        self._rarities: dict[str, float] = {}
         # A conversation asks for the same few sets again and again.
         self._numbers = lru_cache(maxsize=500)(partial(_numbers, db))
         self.source: str = self._meta("source")
@@ -78,17 +81,25 @@ class Index:
         """BM25's inverse document frequency of something that so many records hold."""
         return math.log(1 + (len(self.briefs) - records + 0.5) / (records + 0.5))
 
+    def rarity_of_word(self, stem: str) -> float:
+        if stem not in self._rarities:
+            self._rarities[stem] = self.rarity(self.frequencies.get(stem, 0))
+        return self._rarities[stem]
+
     def get(self, uid: str) -> Record | None:
         if uid not in self._records:
             row = self._db.execute("SELECT body FROM records WHERE uid = ?", [uid]).fetchone()
-            self._records[uid] = Record(**json.loads(row[0])) if row else None
+            if row is None:
+                return None
+            self._records[uid] = Record(**from_json(row[0]))
         return self._records[uid]
 
     def get_all(self, uids: Iterable[str]) -> list[Record]:
         return [record for uid in uids if (record := self.get(uid))]
 
     def record(self, number: int) -> Record:
-        record = self.get(self.briefs[number].uid)
+        uid = self.briefs[number].uid
+        record = self._records.get(uid) or self.get(uid)
         assert record
         return record
 
@@ -124,13 +135,13 @@ class Index:
 
     def _meta(self, name: str) -> Any:
         row = self._db.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone()
-        return json.loads(row[0])
+        return from_json(row[0])
 
 
 def _numbers(db: sqlite3.Connection, sql: str, parameter: str) -> list[int]:
     # One JSON array is several times quicker to fetch than a row for each number.
     row = db.execute(f"SELECT json_group_array(id) FROM ({sql})", [parameter]).fetchone()
-    return list(json.loads(row[0]))
+    return list(from_json(row[0]))
 
 
 def _quoted(phrase: Phrase) -> str:

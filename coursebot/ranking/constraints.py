@@ -8,16 +8,16 @@ from coursebot.ranking.match import records_with
 from coursebot.ranking.query import Search, product_topic, take_exams, topics_in
 
 
-def ruled_out(search: Search, index: Index) -> dict[str, set[int]]:
-    """The records that each constraint rules out. An unknown length fits no time limit."""
-    briefs, found = list(enumerate(index.briefs)), {}
+def ruled_out(search: Search, index: Index, numbers: set[int]) -> dict[str, set[int]]:
+    """Those of `numbers` that each constraint rules out. An unknown length fits no time limit."""
+    briefs, found = index.briefs, {}
     if kind := search.kind:
-        found[f"kind={kind}"] = {number for number, brief in briefs if brief.kind != kind}
+        found[f"kind={kind}"] = {n for n in numbers if briefs[n].kind != kind}
     if limit := search.max_minutes:
-        too_long = {number for number, brief in briefs if (brief.minutes or limit + 1) > limit}
+        too_long = {n for n in numbers if (briefs[n].minutes or limit + 1) > limit}
         found[f"max_minutes={limit}"] = too_long
     if search.exclude:
-        found[f"exclude={search.exclude}"] = excluded(search.exclude, index)
+        found[f"exclude={search.exclude}"] = numbers & excluded(search.exclude, index)
     return found
 
 

@@ -1,6 +1,7 @@
 """Which records match a query's topics, and how well."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from coursebot.catalog.index import Index
@@ -48,11 +49,13 @@ def match(topics: list[Topic], index: Index, *, product_named: bool) -> Matches:
     unknown = [topic for topic, found in zip(topics, evidence, strict=True) if not found]
     # Sharing a technology's name with a record says more than sharing an everyday word.
     named = product_named or any(t.is_name and t not in unknown for t in topics)
-    shares = (
-        coverage[number]
-        for number in sorted(coverage, key=coverage.__getitem__, reverse=True)
-        if named or len(topics) == 1 or sum(e.get(number, 0) for e in evidence) > PASSING_MENTION
-    )
+    shares: Iterator[float] = iter([max(coverage.values(), default=0)])
+    if not named and len(topics) > 1:
+        shares = (
+            coverage[number]
+            for number in sorted(coverage, key=coverage.__getitem__, reverse=True)
+            if sum(found.get(number, 0) for found in evidence) > PASSING_MENTION
+        )
     best = next(shares, 0) * known_weight / (sum(weights) or 1)
     fits = best >= (ENOUGH_COVERAGE_WITH_A_NAME if named else ENOUGH_COVERAGE)
     return Matches(
@@ -104,7 +107,8 @@ def other_words_with_its_stem(topic: Topic, index: Index) -> set[int]:
 
 
 def _spelled_as_named(found: set[int], topic: Topic, index: Index) -> set[int]:
-    return found - other_words_with_its_stem(topic, index)
+    others = other_words_with_its_stem(topic, index)
+    return found - others if others else found
 
 
 def _tagged(product: Topic, index: Index) -> set[int]:
@@ -112,6 +116,8 @@ def _tagged(product: Topic, index: Index) -> set[int]:
 
 
 def _subject_weight(evidence: dict[int, float]) -> float:
-    in_titles = sum(certainty >= FIELD_EVIDENCE["title"] for certainty in evidence.values())
+    in_titles = sum(
+        n for value, n in Counter(evidence.values()).items() if value >= FIELD_EVIDENCE["title"]
+    )
     share = min(1, in_titles / (len(evidence) or 1) / TITLE_SHARE_OF_A_SUBJECT)
     return NEVER_IN_TITLES_WEIGHT + (1 - NEVER_IN_TITLES_WEIGHT) * share

@@ -9,8 +9,8 @@ from coursebot.common.text import Json
 from coursebot.ranking.signals import SIGNALS
 from coursebot.ranking.wanted import AllWords, Wanted
 
-SCORED_FOR_THE_CALL = 60  # candidates that get all the signals
-SCORED_FOR_A_PHRASE = 30
+SCORED_FOR_THE_CALL = 40  # candidates that get all the signals
+SCORED_FOR_A_PHRASE = 20
 TAKEN_FROM_BM25 = 25
 POSITION_OFFSET = 5  # a ranking gives a record weight / (POSITION_OFFSET + position)
 CALL_WEIGHT = 10.0
@@ -25,25 +25,27 @@ class Pick:
     signals: dict[str, float]
 
     def to_json(self) -> Json:
-        signals = {name: round(value, 2) for name, value in self.signals.items()}
+        signals = {name: round(value, 2) for name, value in self.signals.items() if value}
         reasons = {"positions": self.positions, "signals": signals}
         return {"title": self.record.title, "score": round(self.score, 2), **reasons}
 
 
 def signals_of(wanted: Wanted, number: int) -> dict[str, float]:
-    values = {name: signal.weight * signal.rule(wanted, number) for name, signal in SIGNALS.items()}
-    return {name: value for name, value in values.items() if value}
+    if number not in wanted.signal_values:
+        values = {name: s.weight * s.rule(wanted, number) for name, s in SIGNALS.items()}
+        wanted.signal_values[number] = values
+    return wanted.signal_values[number]
 
 
 def rank(wanted: Wanted, allowed: set[int], size: int) -> list[int]:
     """The quick signals choose `size` candidates, and all the signals put those in order."""
-    numbers, briefs = sorted(wanted.candidates & allowed), wanted.index.briefs
-    scores = [briefs[number].appeal for number in numbers]
-    for weight, rule, is_quick in SIGNALS.values():
-        if is_quick:
-            scores = [s + weight * rule(wanted, n) for s, n in zip(scores, numbers, strict=True)]
-    best = heapq.nlargest(size, range(len(numbers)), key=scores.__getitem__)
-    return sorted((numbers[at] for at in best), key=lambda n: -sum(signals_of(wanted, n).values()))
+    numbers, briefs = wanted.candidates & allowed, wanted.index.briefs
+    scores = {number: briefs[number].appeal for number in sorted(numbers)}
+    for weight, rule, quick_for, _ in SIGNALS.values():
+        for number in numbers.intersection(quick_for(wanted)) if quick_for else ():
+            scores[number] += weight * rule(wanted, number)
+    best = heapq.nlargest(size, scores, key=scores.__getitem__)
+    return sorted(best, key=lambda number: -sum(signals_of(wanted, number).values()))
 
 
 def fuse(call: Wanted, phrases: dict[str, Wanted], allowed: set[int], extra: int) -> list[Pick]:
@@ -69,7 +71,9 @@ def fuse(call: Wanted, phrases: dict[str, Wanted], allowed: set[int], extra: int
 
     picks = []
     for number, places in positions.items():
-        signals = signals_of(whole, number)
+        signals = signals_of(call, number) | {
+            name: s.weight * s.rule(whole, number) for name, s in SIGNALS.items() if s.reads_words
+        }
         score = sum(signals.values())
         for name, position in places.items():
             weight = CALL_WEIGHT if name == "call" else PHRASE_WEIGHT

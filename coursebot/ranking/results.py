@@ -70,10 +70,10 @@ def find(search: Search, index: Index) -> Found:
         call.query.notes.append(f"Nothing in {where} fits this search.")
         return found
 
-    barred = ruled_out(search, index)
     candidates = call.candidates.union(*(phrase.candidates for phrase in phrases.values()))
+    barred = ruled_out(search, index, candidates)
     if not (allowed := candidates.difference(*barred.values())):
-        blamed = [name for name, numbers in barred.items() if numbers & candidates]
+        blamed = [name for name, numbers in barred.items() if numbers]
         call.query.notes += notes.on_constraints(blamed, _shortest_match(search, call.index))
         return found
 

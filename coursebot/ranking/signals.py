@@ -1,7 +1,7 @@
 """The signals that score a record. Each is one function, and none reads another's value."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from coursebot.catalog import words
@@ -15,7 +15,9 @@ Rule = Callable[[Wanted, int], float]  # takes a record's row number; most give 
 class Signal(NamedTuple):
     weight: float
     rule: Rule
-    is_quick: bool  # it does not load the record, so it can run on every candidate
+    # A quick signal runs on every candidate. This gives the only records that it can score.
+    quick_for: Callable[[Wanted], Collection[int]] | None
+    reads_words: bool  # its value changes when the phrases' words are added to the call's
 
 
 SIGNALS: dict[str, Signal] = {}
@@ -44,15 +46,20 @@ INTRODUCTION_BY_TITLE = 0.7  # the rest is by the level's tag
 _PLAIN_WORDS = words.FILLER | words.INTRODUCTORY | words.GENERAL
 
 
-def signal(weight: float, *, quick: bool = False) -> Callable[[Rule], Rule]:
+def signal(
+    weight: float,
+    *,
+    quick_for: Callable[[Wanted], Collection[int]] | None = None,
+    reads_words: bool = False,
+) -> Callable[[Rule], Rule]:
     def register(rule: Rule) -> Rule:
-        SIGNALS[rule.__name__.replace("_", " ")] = Signal(weight, rule, quick)
+        SIGNALS[rule.__name__.replace("_", " ")] = Signal(weight, rule, quick_for, reads_words)
         return rule
 
     return register
 
 
-@signal(4.5, quick=True)
+@signal(4.5, quick_for=lambda wanted: wanted.text, reads_words=True)
 def text(wanted: Wanted, number: int) -> float:
     """It contains the topics. Rare topics, and those in the title, count most."""
     return wanted.text.get(number, 0)
@@ -64,24 +71,21 @@ def rare_word(wanted: Wanted, number: int) -> float:
     return wanted.about_rarest_topic.get(number, 0)
 
 
-@signal(1.0)
+@signal(1.0, reads_words=True)
 def focus(wanted: Wanted, number: int) -> float:
     """Its title is about little else. That marks an overview, which is not advanced."""
-    if wanted.is_broad and wanted.query.level == "advanced":
+    if wanted.query.exams or (wanted.is_broad and wanted.query.level == "advanced"):
         return 0
-    index, record = wanted.index, wanted.index.record(number)
-
-    def weight(stems: set[str]) -> float:
-        return math.fsum(index.rarity(index.frequencies.get(stem, 0)) for stem in stems)
-
-    titles = () if wanted.query.exams else (record.title, record.english_title)
-    subjects = (set(words.stems(title)) - _PLAIN_WORDS for title in titles)
-    return max(
-        (weight(s & wanted.stems) / weight(s) for s in subjects if s & wanted.stems), default=0
-    )
+    record, share = wanted.index.record(number), 0.0
+    for title in filter(None, (record.title, record.english_title)):
+        subject = set(words.stems(title)) - _PLAIN_WORDS
+        if asked := subject & wanted.stems:
+            weight = wanted.index.rarity_of_word
+            share = max(share, math.fsum(map(weight, asked)) / math.fsum(map(weight, subject)))
+    return share
 
 
-@signal(2.0)
+@signal(2.0, reads_words=True)
 def neighbours(wanted: Wanted, number: int) -> float:
     """Its modules, or the paths that contain it, match too."""
     record, numbers = wanted.index.record(number), wanted.index.numbers
@@ -102,7 +106,7 @@ def exam(wanted: Wanted, number: int) -> float:
     return _preparation(wanted.index.record(number), wanted.query.exams, EXAM_STEP_PENALTY)
 
 
-@signal(1.5, quick=True)
+@signal(1.5, quick_for=lambda wanted: wanted.in_product)
 def product(wanted: Wanted, number: int) -> float:
     """It belongs to the product. With no topic, it matters more that it is about the product."""
     if wanted.query.topics:
@@ -111,7 +115,7 @@ def product(wanted: Wanted, number: int) -> float:
     return evidence + PRODUCT_MEMBERSHIP_ALONE * (number in wanted.in_product)
 
 
-@signal(3.0, quick=True)
+@signal(3.0, quick_for=lambda wanted: wanted.in_start)
 def start(wanted: Wanted, number: int) -> float:
     """It comes early in the usual first training for this role or subject."""
     if number not in wanted.in_start:
@@ -153,7 +157,7 @@ def level(wanted: Wanted, number: int) -> float:
     return (1 - distance) * (1 if asked == "beginner" else LEVEL_FACTOR_IF_HARDER)
 
 
-@signal(0.8, quick=True)
+@signal(0.8, quick_for=lambda wanted: wanted.in_role)
 def role(wanted: Wanted, number: int) -> float:
     """It is for the role. That says more when few records are."""
     if number not in wanted.in_role:
@@ -193,11 +197,10 @@ def classroom(wanted: Wanted, number: int) -> float:
     return number in wanted.for_others
 
 
-@signal(3.0, quick=True)
+@signal(3.0, quick_for=lambda wanted: wanted.credentials)
 def credential(wanted: Wanted, number: int) -> float:
     """It is a credential, and the query asks for one without naming its exam."""
-    asked = wanted.query.asks_for_credential and not wanted.query.exams
-    return asked and wanted.index.briefs[number].kind == "credential"
+    return number in wanted.credentials
 
 
 def _preparation(record: Record, exams: list[str], step_penalty: float) -> float:

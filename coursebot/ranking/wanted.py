@@ -1,6 +1,6 @@
 """One query, resolved against the catalog: all that the signals need to know about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from coursebot.catalog import names, words
@@ -17,6 +17,9 @@ from coursebot.ranking.match import (
 from coursebot.ranking.query import Query
 
 LOWEST_COVERAGE = 0.3  # of the best record's coverage; below it, a record is not a candidate
+COMMON_WORD_SHARE = (
+    0.2  # BM25 skips a word in this share of the records: it is slow and says little
+)
 BM25_WEIGHTS = {"title": 3, "summary": 1, "tags": 0.7, "slug": 0.7, "context": 0.5}
 
 
@@ -26,6 +29,9 @@ class Wanted:
 
     query: Query
     index: Index
+    signal_values: dict[int, dict[str, float]] = field(
+        default_factory=dict, kw_only=True
+    )  # a cache
 
     @cached_property
     def matches(self) -> Matches:
@@ -98,6 +104,13 @@ class Wanted:
         return self.index.tagged("exam", self.query.exams) - self.for_others
 
     @cached_property
+    def credentials(self) -> set[int]:
+        """All the credentials, if the query asks for one without naming its exam."""
+        asked = self.query.asks_for_credential and not self.query.exams
+        briefs = enumerate(self.index.briefs if asked else ())
+        return {number for number, brief in briefs if brief.kind == "credential"}
+
+    @cached_property
     def for_others(self) -> set[int]:
         """Teachers' material, unless a teacher is asking."""
         return set() if self.is_for_teaching else self.index.tagged("audience", ["teachers"])
@@ -142,8 +155,10 @@ class AllWords(Wanted):
 
     @cached_property
     def text(self) -> dict[int, float]:
-        stems = [(stem,) for part in self.parts for stem in part.query.stems]
-        scores = self.index.bm25(stems, map(BM25_WEIGHTS.__getitem__, FIELDS))
+        stems = [stem for part in self.parts for stem in part.query.stems]
+        common = COMMON_WORD_SHARE * len(self.index.briefs)
+        stems = [stem for stem in stems if self.index.frequencies.get(stem, 0) < common] or stems
+        scores = self.index.bm25(zip(stems), map(BM25_WEIGHTS.__getitem__, FIELDS))
         for topic in (topic for part in self.parts for topic in part.query.subjects):
             for number in other_words_with_its_stem(topic, self.index):
                 scores.pop(number, None)

@@ -13,11 +13,13 @@ __all__ = [
     "ToolReturned",
     "UsageError",
     "ask",
+    "info",
+    "plan",
     "search",
 ]
 
 if TYPE_CHECKING:
-    from coursebot.api import Conversation, ask, search
+    from coursebot.api import Conversation, ask, info, plan, search
     from coursebot.calling.events import Answered, AnswerLine, ToolCalled, ToolReturned
     from coursebot.calling.tool import Tool
     from coursebot.common.errors import CoursebotError, UsageError

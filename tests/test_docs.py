@@ -12,7 +12,7 @@ from coursebot.calling.loop import Loop
 from coursebot.cli.commands import app
 from coursebot.config.settings import DEFAULTS
 from coursebot.ranking.signals import SIGNALS
-from coursebot.ui.repl import COMMANDS
+from coursebot.ui.slash import COMMANDS
 from tests.standins.model import answer, call, cite_first
 from tests.support import ROOT
 

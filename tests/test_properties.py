@@ -8,20 +8,23 @@ from datetime import date, timedelta
 
 import pytest
 
-from coursebot.advisor.rules.intent import Earlier, choose_call
-from coursebot.advisor.tools import TOOLS
+from coursebot.advisor.rules.intent import Call, choose
+from coursebot.advisor.rules.tools import RULE_TOOLS
+from coursebot.advisor.session import Memory
 from coursebot.calling import links
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record
 from coursebot.common.errors import UsageError
-from coursebot.learner.schedule import fill_weeks, read_date
+from coursebot.learner.dates import read_date
+from coursebot.learner.plan import as_item
+from coursebot.learner.schedule import fill_weeks
 from coursebot.models import chat_completions
 from coursebot.ranking.query import Search
 from coursebot.ranking.results import find
-from coursebot.ui.screen import _layout
-from coursebot.ui.turn import _inline
+from coursebot.ui.json_lines import whole
+from coursebot.ui.markdown import inline, split_links
 from tests import madeup
 from tests.standins.model import chunk
 
@@ -86,9 +89,9 @@ def test_no_disguise_gets_an_invented_link_through(chance):
         )
         disguised = "".join(letter + chance.choice(noise) for letter in link)
         guarded = links.guard(chance.choice(frames).format(disguised), {GOOD})
-        prose, found = links.split_links(guarded)
+        prose, found = split_links(guarded)
         assert set(found) <= {GOOD}
-        assert not re.search(r"(//|www\.)evil", guarded + " " + _inline(prose).plain)
+        assert not re.search(r"(//|www\.)evil", guarded + " " + inline(prose).plain)
         assert links.guard(guarded, {GOOD}) == guarded
 
 
@@ -98,7 +101,7 @@ def test_no_disguise_gets_an_invented_link_through(chance):
 )
 def test_a_returned_link_and_plain_words_survive(frame):
     text = frame.format(GOOD) + " ASP.NET/C# and Node.js/React, CI/CD, e.g. 3.5/5"
-    assert links.guard(text, {GOOD}) == text and links.split_links(text)[1] == [GOOD]
+    assert links.guard(text, {GOOD}) == text and split_links(text)[1] == [GOOD]
 
 
 def test_a_link_that_lost_its_query_is_restored_but_a_longer_one_is_not():
@@ -123,18 +126,25 @@ def test_any_search_keeps_its_constraints(chance, index):
 
 
 def test_the_reader_makes_only_calls_that_fit_a_schema(chance, index):
-    tools = {tool.tool_name(): tool for tool in TOOLS}
-    earlier = Earlier({"query": "helm"}, [index.get("demo.helm").as_course()])
-    calls = [
-        choose_call(sentence(chance), index, chance.choice([earlier, None])) for _ in range(300)
+    tools = {tool.tool_name(): tool for tool in RULE_TOOLS}
+    results = find(Search("kubernetes"), index).as_result("en-us")
+    earlier = (
+        Memory(search=Search("kubernetes"), results=results),
+        list(map(as_item, results.courses)),
+    )
+    choices = [
+        choose(sentence(chance), index, *chance.choice([earlier, (Memory(), [])]))
+        for _ in range(300)
     ]
-    for name, arguments in filter(None, calls):
-        tools[name].model_validate(arguments)
-    assert sum(map(bool, calls)) > 150
+    calls = [choice for choice in choices if isinstance(choice, Call)]
+    for call in calls:
+        if call.arguments.get("hours_per_week") != 0:  # the tool refuses that, and says why
+            tools[call.tool].model_validate(call.arguments)
+    assert len(calls) > 150
 
 
 def test_one_odd_value_anywhere_costs_at_most_one_record(chance):
-    whole = len(parse.from_catalog_api(madeup.catalog()).records)
+    total = len(parse.from_catalog_api(madeup.catalog()).records)
     for _ in range(40):
         catalog = copy.deepcopy(madeup.catalog())
         record = chance.choice(chance.choice(list(catalog.values())))
@@ -154,7 +164,7 @@ def test_one_odd_value_anywhere_costs_at_most_one_record(chance):
         ]
         record[chance.choice(list(record))] = chance.choice(odd)
         assert (
-            whole - len(Index.in_memory(build_index(parse.from_catalog_api(catalog))).briefs) <= 1
+            total - len(Index.in_memory(build_index(parse.from_catalog_api(catalog))).briefs) <= 1
         )
 
 
@@ -204,4 +214,4 @@ def test_json_laid_out_for_a_terminal_is_the_same_json(chance):
 
     for _ in range(200):
         original = value(4)
-        assert json.loads("".join(line for _, line in _layout(original, 40))) == original
+        assert json.loads("".join(line for _, line in whole(original, 40))) == original

@@ -16,6 +16,7 @@ from coursebot.common.notices import Notify, Progress
 from coursebot.common.text import Json, count
 from coursebot.config.settings import DEFAULTS, SECRETS, Settings
 from coursebot.learner.profile import ProfileFile
+from coursebot.learner.saved_plan import plan_file
 from coursebot.models.client import ServiceModel
 
 
@@ -51,20 +52,28 @@ def examine(settings: Settings, notify: Notify, *, offline: bool) -> Iterator[Fi
         ),
         "cache": lambda: _check_cache(settings, notify),
         "profile": lambda: _check_profile(settings),
+        "plan": lambda: _check_plan(settings),
     }
-    for name, check in checks.items():
-        notify(Progress(f"Checking the {name}"))
-        try:
-            yield Finding(name, check())
-        except CoursebotError as error:
-            yield Finding(name, error.message, error.hint, error.exit_code)
+    return (_finding(name, check, notify) for name, check in checks.items())
+
+
+def examine_model(settings: Settings, notify: Notify) -> Finding:
+    return _finding("model", lambda: _check_model(settings), notify)
+
+
+def _finding(name: str, check: Callable[[], str], notify: Notify) -> Finding:
+    notify(Progress(f"Checking the {name}"))
+    try:
+        return Finding(name, check())
+    except CoursebotError as error:
+        return Finding(name, error.message, error.hint, error.exit_code)
 
 
 def _check_model(settings: Settings) -> str:
     if warning := settings.misnamed:
         raise ConfigError("No model is set up.", hint=warning)
     if settings.provider == "none":
-        return "None is set up, so rules answer. To add one, see .env.copy."
+        return "None is set up, so rules answer. To add one, run coursebot setup."
     model = ServiceModel(settings)
     question = [message("user", "Search for courses on Azure.")]
     request = Request("Call the tool.", question, [SearchCourses.definition()], "required")
@@ -107,6 +116,12 @@ def _check_profile(settings: Settings) -> str:
     return (
         f"{count(len(profile.facts), 'fact')} and {len(profile.finished)} finished, in {file.path}"
     )
+
+
+def _check_plan(settings: Settings) -> str:
+    file = plan_file(settings.data_folder)
+    saved = file.read()
+    return f"{saved.goal}, in {file.path}" if saved else "None is saved."
 
 
 def _check_writable(folder: Path) -> None:

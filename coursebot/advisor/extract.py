@@ -36,7 +36,7 @@ class Learner(BaseModel):
 def extract_learner(text: str, settings: Settings, notify: Callable[[Retrying], None]) -> Learner:
     text = checked_text(text, "description")
     if settings.provider == "none":
-        hint = "Set OPENAI_API_KEY (see .env.copy), or use coursebot profile set."
+        hint = "Run coursebot setup or set OPENAI_API_KEY, or use coursebot profile set."
         raise ConfigError("profile extract needs a model, and none is set up.", hint=hint)
     answer_format = {"name": "learner", "schema": strict_schema(Learner), "strict": True}
     request = Request(_INSTRUCTIONS, [message("user", text)], answer_format=answer_format)

@@ -1,7 +1,8 @@
-"""Coursebot's four tools. Each class is the schema that the model sees, and the validator."""
+"""Coursebot's tools. Each class is the schema that the model sees, and the validator."""
 
 import json
 import re
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationError, ValidationInfo, field_validator
@@ -14,9 +15,10 @@ from coursebot.common.errors import UsageError
 from coursebot.common.limits import MAX_ARGUMENT_CHARS
 from coursebot.common.results import Result
 from coursebot.common.text import Json, one_line
-from coursebot.learner.plan import Plan
+from coursebot.learner.dates import read_decimal
+from coursebot.learner.plan import HOURS_IN_A_WEEK, Plan
 from coursebot.learner.profile import Fact, Level
-from coursebot.learner.schedule import HOURS_IN_A_WEEK
+from coursebot.learner.progress import Progress
 from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.lookup import NoSuchItem
 from coursebot.ranking.query import Search
@@ -87,7 +89,7 @@ class SearchCourses(LearnTool):
         return context.search(self.as_search())
 
     def as_search(self, limit: int = 5) -> Search:
-        return Search(**self.model_dump(exclude_none=True), limit=limit)
+        return Search(**self.model_dump(exclude_none=True, exclude={"limit"}), limit=limit)
 
 
 class GetCourse(LearnTool):
@@ -119,6 +121,14 @@ class MakeStudyPlan(LearnTool):
     start: Words | None = Field(None, description="YYYY-MM-DD; null for today")
     deadline: Words | None = Field(None, description="YYYY-MM-DD")
 
+    @field_validator("hours_per_week", mode="before")
+    @classmethod
+    def _hours_as_typed(cls, value: Any) -> Any:
+        try:
+            return read_decimal(value) if isinstance(value, str) else value
+        except ValueError:
+            return value  # Pydantic then says that it is not a number
+
     def run(self, context: Session) -> Plan:
         return context.plan(self.goal, self.hours_per_week, self.start, self.deadline)
 
@@ -128,11 +138,20 @@ class MakeStudyPlan(LearnTool):
         if len(json.dumps(weeks)) <= _LONGEST_PLAN_FOR_MODEL:
             return result
         return short | {
-            "week_count": len(weeks),
+            "week_count": result.week_count,
             "item_count": len(result.items),
             "first_week": weeks[0] | {"items": weeks[0]["items"][:4]},
             "last_week_starts": weeks[-1]["start"],
         }
+
+
+class GetProgress(LearnTool):
+    """The learner's saved study plan: what is done, whether it is on time, and what comes next."""
+
+    def run(self, context: Session) -> Progress:
+        progress = context.progress()
+        context.memory = replace(context.memory, last=progress)
+        return progress
 
 
 class NoteLearner(LearnTool):
@@ -151,4 +170,5 @@ class NoteLearner(LearnTool):
         return {"noted": facts, "saved": False}
 
 
+# A model needs no GetProgress: it gets the progress in its instructions, without a round of calls.
 TOOLS = (SearchCourses, GetCourse, MakeStudyPlan, NoteLearner)

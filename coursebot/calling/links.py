@@ -4,25 +4,14 @@ import html
 import re
 from collections.abc import Set
 from typing import Any
+from urllib.parse import unquote
 
+from coursebot.common.link_finder import bare_links, markdown_links
 from coursebot.common.results import models_as_json
 from coursebot.common.text import Json, clean, map_strings, strings_under
 
 REMOVED = "[link removed]"
-
-# A link ends at a space, a bracket, a quote or CJK punctuation.
-_REST = r"[^\s<>\"`\[\]|\u3000-\u303f\uff00-\uffef“”]"
-_LINK = re.compile(
-    rf"(?:(?i:https?|ftp)://|(?<![A-Za-z0-9])[A-Za-z][A-Za-z0-9+]{{0,20}}://|://|//(?=[\w-]+\.\w)"
-    rf"|(?<![A-Za-z0-9])(?i:(?:www\.|mailto:|javascript:)(?=\w))"
-    # A host with a path, but not "Node.js/React" or "ASP.NET/C#".
-    rf"|(?<![A-Za-z0-9.-])(?:[A-Za-z0-9-]{{1,63}}\.){{1,8}}(?!js/)[a-z]{{2,24}}(?::\d+)?/(?=\w))"
-    rf"{_REST}*"
-)
-_MARKDOWN_LINK = re.compile(
-    r"!?\[((?:[^\[\]]|\[[^\[\]]{0,200}\]){0,500})\]"
-    r"\(\s*<?((?:[^\s()<>]|\([^\s()]{0,200}\)){1,2000})>?(?:\s+\"[^\"]{0,500}\")?\s*\)"
-)
+FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _FORMATTING = re.compile(r"[*_`~\\]")
 
 
@@ -36,16 +25,41 @@ class LineGuard:
     def __init__(self, allowed: Set[str]) -> None:
         self._allowed = allowed
         self._unfinished: str | None = None  # None until some text has been streamed
+        self._fence = ""
 
     def add(self, text: str) -> list[str]:
         *lines, self._unfinished = ((self._unfinished or "") + text).split("\n")
-        return [guard(line, self._allowed) for line in lines]
+        return list(map(self.check, lines))
 
     def finish(self, whole_text: str) -> list[str]:
         """The lines that have not been returned yet: all of them, if nothing was streamed."""
         rest = whole_text if self._unfinished is None else self._unfinished
-        self._unfinished = None
-        return guard(rest, self._allowed).split("\n") if rest.strip() else []
+        lines = list(map(self.check, rest.split("\n"))) if rest.strip() else []
+        self._unfinished, self._fence = None, ""
+        return lines
+
+    def check(self, line: str) -> str:
+        line = clean(line)
+        self._fence = fence_after(line, self._fence)
+        guarded = _replace_unknown(line, self._allowed, is_code=bool(self._fence))
+        # Formatting can hide a link until it is rendered: "https:**//**host", "https&#58;//host".
+        rest = _replace_unknown(guarded, frozenset(), is_code=True)
+        if any(bare_links(_as_rendered(rest), is_code=True)):
+            return _replace_unknown(_as_rendered(guarded), self._allowed, is_code=True)
+        return guarded
+
+
+def fence_after(line: str, fence: str) -> str:
+    """The mark that opened the code block that is open after this line. Empty if there is none."""
+    if not (mark := FENCE.match(line)):
+        return fence
+    closes = mark[1].startswith(fence) and not line[mark.end() :].strip()
+    return mark[1] if not fence else "" if closes else fence
+
+
+def guard(text: str, allowed: Set[str]) -> str:
+    """Clean `text`, and replace each link that is not in `allowed`."""
+    return "\n".join(map(LineGuard(allowed).check, text.split("\n")))
 
 
 def guard_messages(items: list[Json], allowed: Set[str]) -> list[Json]:
@@ -54,76 +68,62 @@ def guard_messages(items: list[Json], allowed: Set[str]) -> list[Json]:
     def guard_text(key: str, text: str) -> str:
         return guard(text, allowed) if key in ("text", "content") else text
 
-    return [map_strings(item, guard_text) if item["type"] == "message" else item for item in items]
-
-
-def guard(text: str, allowed: Set[str]) -> str:
-    """Clean `text`, and replace each link that is not in `allowed`."""
-    return "\n".join(_guard_line(line, allowed) for line in clean(text).split("\n"))
-
-
-def split_links(line: str) -> tuple[str, list[str]]:
-    """A guarded line's prose, and the links that stood in it."""
-    links: list[str] = []
-
-    def take_bare(match: re.Match[str]) -> str:
-        link, tail = _trim(match[0])
-        links.append(link)
-        return "\0" + tail
-
-    def take_labelled(match: re.Match[str]) -> str:
-        links.append(match[2])
-        return match[1]
-
-    prose = _LINK.sub(take_bare, _MARKDOWN_LINK.sub(take_labelled, line))
-    prose = re.sub(r" ?(\(\0\)|<\0>|`\0`|\*\*\0\*\*|\0)([.,]$)?", "", prose)
-    return prose.rstrip(), list(dict.fromkeys(links))
-
-
-def _guard_line(line: str, allowed: Set[str]) -> str:
-    guarded = _replace_unknown(line, allowed)
-    # Formatting can hide a link until it is rendered: "https:**//**host", "https&#58;//host".
-    if _LINK.search(_as_rendered(_LINK.sub(" ", guarded))):
-        return _replace_unknown(_as_rendered(guarded), allowed)
-    return guarded
+    return [
+        item | map_strings({"content": item["content"]}, guard_text)
+        if item["type"] == "message"
+        else item
+        for item in items
+    ]
 
 
 def _as_rendered(line: str) -> str:
     return clean(_FORMATTING.sub("", html.unescape(_FORMATTING.sub("", line))))
 
 
-def _replace_unknown(line: str, allowed: Set[str]) -> str:
-    def labelled(match: re.Match[str]) -> str:
-        link = _returned_form(match[2], allowed)
-        return f"[{match[1]}]({link})" if link else f"{match[1]} {REMOVED}"
-
-    def bare(match: re.Match[str]) -> str:
-        if match[0] in allowed:
-            return match[0]
-        link, tail = _trim(match[0])
-        if known := _returned_form(link, allowed):
-            return known + tail
-        # Chinese and Japanese run on after a link with no space.
-        start = re.sub(r"[^!-~].*", "", match[0])
-        link, tail = _trim(start)
-        if known := _returned_form(link, allowed):
-            return f"{known}{tail} {_LINK.sub(REMOVED, match[0][len(start) :])}"
-        return REMOVED + _trim(match[0])[1]
-
-    return _LINK.sub(bare, _MARKDOWN_LINK.sub(labelled, line))
+def _replace_unknown(line: str, allowed: Set[str], *, is_code: bool) -> str:
+    for link in reversed([] if is_code else markdown_links(line)[0]):
+        known = _returned_form(link.address, allowed)
+        label = link.label or ""
+        new = f"[{label}]({known})" if known else f"{label} {REMOVED}"
+        line = line[: link.start] + new + line[link.end :]
+    code_spans = [] if is_code else markdown_links(line)[1]
+    checked_in_code = {link.start for link in bare_links(line, is_code=True)} if code_spans else ()
+    for link in reversed(list(bare_links(line, is_code=is_code))):
+        if link.start in checked_in_code or not any(link.start in span for span in code_spans):
+            line = line[: link.start] + _checked(link.address, allowed) + line[link.end :]
+    return line
 
 
-def _trim(link: str) -> tuple[str, str]:
-    """Split off the sentence's punctuation."""
-    end = len(link.rstrip(".,;:!?*_')"))
-    if link.count("(", 0, end) > link.count(")", 0, end) and link[end : end + 1] == ")":
-        end += 1
-    return link[:end], link[end:]
+def _checked(address: str, allowed: Set[str]) -> str:
+    if known := _returned_form(address, allowed):
+        return known
+    # Chinese and Japanese continue after a link with no space.
+    start = re.sub(r"[.,)*]*[^!-~].*", "", address)
+    if start != address and (known := _returned_form(start, allowed)):
+        return f"{known} {_replace_unknown(address[len(start) :], allowed, is_code=True)}"
+    return REMOVED
 
 
-def _returned_form(link: str, allowed: Set[str]) -> str | None:
-    """The link as the tool gave it. Models often drop its query or last slash."""
-    if link in allowed:
-        return link
-    shortened = (url for url in allowed if url.partition("?")[0].rstrip("/") == link.rstrip("/"))
-    return min(shortened, default=None)
+def _returned_form(address: str, allowed: Set[str]) -> str | None:
+    """The link as the tool gave it. Models often respell a link, or drop its query or host."""
+    if address in allowed:
+        return address
+    host, path, query = _page(address)
+    pages = ((url, *_page(url)) for url in allowed)
+    same = (
+        (query != its_query, url)
+        for url, its_host, its_path, its_query in pages
+        if path == its_path
+        and (host == its_host or (path and not host))
+        and query in ("", its_query)
+    )
+    return min(same, default=(False, None))[1]
+
+
+def _page(address: str) -> tuple[str, str, str]:
+    """Host, path and query, without what leaves the page the same: locale, fragment, tracking."""
+    plain = html.unescape(address).replace("\\", "").partition("#")[0]
+    place, _, query = re.sub(r"(?i)^(https?:)?//(www\.)?|^www\.", "", plain).partition("?")
+    host, _, path = unquote(place).lower().partition("/")
+    kept = sorted(p for p in query.split("&") if p and not re.match(r"(?i)wt\.mc_id=|utm_", p))
+    return host, re.sub(r"^[a-z]{2}-[a-z]{2}/", "", path).strip("/"), "&".join(kept)

@@ -59,8 +59,9 @@ class Loop:
         return (yield from self._request(turn, tool_choice))
 
     def _request(self, turn: Turn, tool_choice: ToolChoice) -> Generator[Event, None, Reply]:
-        tools = self.toolbox.definitions
-        request = Request(self.instructions(), turn.all_items, tools, tool_choice)
+        request = Request(
+            self.instructions(), turn.all_items, self.toolbox.definitions, tool_choice
+        )
         lines, reply = LineGuard(turn.links), Reply([])
         for part in self.model.respond(request):
             if isinstance(part, str):

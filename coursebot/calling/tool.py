@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -50,16 +51,19 @@ class Toolbox:
 
     def __init__(self, tools: Iterable[type[Tool]] = (), context: Any = None) -> None:
         self.tools: dict[str, type[Tool]] = {}
-        self.definitions: list[Json] = []
         self._contexts: dict[str, Any] = {}
         self.add(tools, context)
 
     def add(self, tools: Iterable[type[Tool]], context: Any = None) -> None:
+        vars(self).pop("definitions", None)  # they are built again when they are next needed
         for tool in tools:
             if (name := tool.tool_name()) in self.tools:
                 raise UsageError(f"Two tools are named {name}.", hint="Rename one of the classes.")
             self.tools[name], self._contexts[name] = tool, context
-            self.definitions.append(tool.definition())
+
+    @cached_property
+    def definitions(self) -> list[Json]:
+        return [tool.definition() for tool in self.tools.values()]
 
     def run(self, call: ToolCalled) -> ToolReturned:
         """Every call gets a result. A call that cannot run gets the reason, as an error."""

@@ -37,6 +37,7 @@ class Library:
         self._offline = offline and not self._saved_reply
         self._index: Index | None = None
         self._early: Background[Index] | None = None
+        self._opened_at = time.time()
         self._last_attempt = 0.0  # the mark on disk may be impossible to write
 
     @cached_property
@@ -55,16 +56,24 @@ class Library:
         if self._index is None and self._early:
             try:
                 self._index = self._early.result(self._notify)
+                self._opened_at = time.time()
             except Exception:
                 self._early = None  # the next call tries again
                 raise
         elif self._index is None:
-            self._index = self._first_index()
+            self._index = self._cached_or_downloaded() or self._starter_list()
         elif self._index.source == "starter":
             self._notify(CatalogRequested("built in", "starter list"))
         else:
             self._notify(CatalogRequested("already open", "cache hit"))
         return self._index
+
+    def real_index(self, *, may_download: bool) -> Index | None:
+        """For work that can do without a catalog. It never gives the starter list."""
+        if self._index is None and not self._early:
+            may_download = may_download and (self._refresh or self.caches[0].since_failure > HOUR)
+            self._index = self._cached_or_downloaded() if may_download else self._open_cache()
+        return self._index if self._index and self._index.source != "starter" else None
 
     def sync(self) -> Index:
         """Download now. Raises if the catalog cannot be fetched or kept."""
@@ -74,7 +83,11 @@ class Library:
 
     def refresh_if_stale(self) -> None:
         """To be called after the answer is out, so that nobody waits for it."""
-        if self._index is None or self._offline or self._saved_reply or self._age() < DAY:
+        if self._index is None or self._saved_reply:
+            return
+        if self._age() < time.time() - self._opened_at:  # another process has saved a newer copy
+            self._index = self._open_cache() or self._index
+        if self._offline or self._age() < DAY:
             return
         if min(self.caches[0].since_failure, time.time() - self._last_attempt) < HOUR:
             return
@@ -83,7 +96,7 @@ class Library:
                 self._notify(Progress("Refreshing the catalog (Ctrl-C skips this)"))
                 self._index = self._try_download() or self._index
 
-    def _first_index(self) -> Index:
+    def _cached_or_downloaded(self) -> Index | None:
         index = None if self._refresh else self._open_cache()
         if index is None and not self._offline:
             self._notify(Progress("Fetching the catalog"))
@@ -93,9 +106,10 @@ class Library:
             self._notify(Progress(None))
             if self._refresh:
                 index = index or self._open_cache()
-        return index or self._starter_list()
+        return index
 
     def _open_cache(self) -> Index | None:
+        self._opened_at = time.time()
         for cache in sorted(self.caches, key=lambda cache: cache.age):
             if index := cache.open():
                 self._notify(CatalogRequested(str(cache.path), "cache hit"))
@@ -175,6 +189,7 @@ class Library:
             if must_save:
                 raise ServiceError(problem, hint=NO_ROOM) from None
             self._notify(Warned(f"{problem} {NO_ROOM}"))
+        self._opened_at = time.time()
         return Index.in_memory(content)
 
     def _age(self) -> float:

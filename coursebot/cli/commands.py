@@ -8,17 +8,28 @@ from typer import Exit, Option, Typer
 from typer.core import TyperGroup
 from typer.main import get_group
 
-# Each command's module in this folder, and its line in --help.
-COMMANDS = {
-    "ask": ("asking", 'Ask one question. The word "ask" may be left out.'),
-    "chat": ("asking", "Hold a conversation. From a pipe, a line is a turn."),
-    "search": ("finding", "Search the catalog, with no model."),
-    "info": ("finding", "Look inside a module, path, course or exam."),
-    "plan": ("finding", "Make a week-by-week study plan."),
-    "sync": ("upkeep", "Download the catalog now."),
-    "doctor": ("upkeep", "Check the settings, model, catalog, cache and profile."),
-    "profile": ("profile", "Show or change what coursebot knows about you."),
+# The groups of --help: each command's module in this folder, and its line.
+_GROUPS = {
+    "Find training": {
+        "ask": ("asking", 'Ask one question. The word "ask" may be left out.'),
+        "chat": ("asking", "Hold a conversation."),
+        "search": ("finding", "Search the catalog, with no model."),
+        "info": ("finding", "Look inside a module, path, course or exam."),
+    },
+    "Study": {
+        "plan": ("finding", "Make a week-by-week study plan."),
+        "status": ("studying", "Show your progress on the saved plan."),
+        "done": ("studying", "Mark items as finished."),
+        "profile": ("profile", "Show or change what coursebot knows about you."),
+    },
+    "Set up": {
+        "setup": ("setup", "Choose a model, and save its settings."),
+        "sync": ("upkeep", "Download the catalog now."),
+        "doctor": ("upkeep", "Check the set-up."),
+        "mcp": ("setup", "Serve the tools to another assistant."),
+    },
 }
+COMMANDS = {name: entry for group in _GROUPS.values() for name, entry in group.items()}
 
 
 @cache
@@ -34,13 +45,12 @@ class LazyCommands(TyperGroup):
         return _commands_in(COMMANDS[cmd_name][0])[cmd_name] if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+        for title, group in _GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(7), line) for name, (_, line) in group.items()])
 
 
-app = Typer(
-    cls=LazyCommands, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = Typer(cls=LazyCommands, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 @app.callback(context_settings={"help_option_names": ["-h", "--help"]}, invoke_without_command=True)
@@ -48,9 +58,12 @@ def root(version: Annotated[bool, Option("--version", help="Show the version.")]
     """Find what to learn next on Microsoft Learn.
 
     \b
-    coursebot "How do I start with Azure?"    one question (see: ask --help)
-    coursebot --trace "Python for beginners"  show each step of the round trip
-    coursebot                                 a conversation
+    coursebot "How do I start with Azure?"   one question
+    coursebot info 2 --open                  open its second link
+    coursebot --trace "Python basics"        each step of the round trip
+    coursebot                                a conversation
+    coursebot plan AZ-104 --save             a plan to come back to
+    coursebot help plan                      a command's options
     """
     if version:
         from importlib.metadata import version as installed

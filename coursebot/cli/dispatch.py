@@ -1,11 +1,11 @@
 """Runs the command that the arguments name. Any failure becomes a message and an exit code."""
 
 from itertools import takewhile
-from typing import Any
 
 from typer import Abort, TyperException
 from typer.main import get_command
 
+from coursebot.cli.arguments import command_first, mistyped_command
 from coursebot.cli.commands import app
 from coursebot.common.errors import CoursebotError, UsageError
 from coursebot.common.text import shorten
@@ -17,9 +17,13 @@ INTERRUPTED = 130
 def run(args: list[str]) -> int:
     screen = Screen(as_json="--json" in takewhile(lambda arg: arg != "--", args))
     root = get_command(app)
-    command, rest = _command_first(args, root)
+    command, rest = command_first(args, root)
     try:
         code = root.main([*command, *rest], "coursebot", standalone_mode=False, obj=screen)
+        if command == ["ask"] and rest == args and (meant := mistyped_command(args)):
+            screen.err.say(
+                f"That was read as a question. Did you mean: {shorten(meant, 100)}", "yellow"
+            )
         return code if isinstance(code, int) else 0
     except CoursebotError as error:
         failure = error
@@ -41,35 +45,9 @@ def run(args: list[str]) -> int:
     return failure.exit_code
 
 
-def _command_first(args: list[str], root: Any) -> tuple[list[str], list[str]]:
-    """Separate the command's words from the other arguments. The default command is `ask`."""
-    command: list[str] = []
-    rest, group, at = list(args), root, 0
-    while at < len(rest) and rest[at] != "--" and (names := _names_in(group)):
-        if rest[at] in names:
-            command.append(rest.pop(at))
-            group = group.get_command(None, command[-1])
-        elif rest[at].startswith("-") and not set(names).isdisjoint(rest[at:]):
-            at += 2 if rest[at] in _options_with_values(root) else 1
-        else:
-            break
-    for_root = args[:1] in (["--help"], ["-h"], ["--version"])
-    return command or ([] if for_root else ["ask"]), rest
-
-
-def _names_in(group: Any) -> list[str]:
-    return group.list_commands(None) if hasattr(group, "commands") else []
-
-
-def _options_with_values(command: Any) -> set[str]:
-    options = (p for p in command.params if p.param_type_name == "option" and not p.is_flag)
-    below = (_options_with_values(command.get_command(None, n)) for n in _names_in(command))
-    return {name for option in options for name in option.opts}.union(*below)
-
-
 def _usage_hint(command: list[str], args: list[str]) -> str:
     hint = f"See {' '.join(['coursebot', *command])} --help."
-    if command in ([], ["ask"]) or command == args:
+    if command in ([], ["ask"]) or command == args or args[0] == "help":
         return hint
     words = " ".join(takewhile(lambda arg: not arg.startswith("-"), args[args.index(command[0]) :]))
     return f'{hint} If this is a question, write: coursebot ask "{shorten(words, 100)}"'

@@ -1,16 +1,29 @@
 """The profile commands."""
 
+import contextlib
 import sys
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from coursebot.advisor.extract import extract_learner
-from coursebot.cli.terminal import CATALOG, MODEL, Level, Role, Terminal, read_stdin, shared_options
-from coursebot.common.errors import UsageError
+from coursebot.cli.terminal import (
+    CATALOG,
+    MODEL,
+    Level,
+    Role,
+    Terminal,
+    Undo,
+    Yes,
+    read_stdin,
+    shared_options,
+)
+from coursebot.common.errors import CoursebotError, UsageError
+from coursebot.common.text import Json
 from coursebot.config.settings import Settings
 from coursebot.learner.profile import FACTS, Profile, ProfileFile
-from coursebot.ui.results import show_fields
+from coursebot.ui.reports import show_fields
+from coursebot.ui.screen import Stream
 
 profile = Typer(help="Show or change what coursebot knows about you.", rich_markup_mode=None)
 app = Typer(rich_markup_mode=None)
@@ -66,20 +79,18 @@ def extract(
 @shared_options(*CATALOG)
 def done(
     terminal: Terminal,
-    ref: Annotated[str, Argument(help="A module's or path's uid, URL or title (in quotes).")],
-    undo: Annotated[bool, Option("--undo", help="Take the mark back.")] = False,
+    ref: Annotated[list[str], Argument(help="A module's or path's number, uid, URL or title.")],
+    undo: Undo = False,
 ) -> None:
     """Mark a module or a whole path finished."""
-    with terminal.session() as session:
-        outcome = session.mark_done(ref, undo=undo)
-        terminal.show_json(session.saved_profile.to_json(), lambda out, _: out.say(outcome))
+    terminal.mark_done(ref, undo=undo)
 
 
 @profile.command()
 @shared_options()
 def clear(
     terminal: Terminal,
-    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+    yes: Yes = False,
 ) -> None:
     """Forget everything in the profile."""
     if not (yes or sys.stdin.isatty()):
@@ -93,4 +104,15 @@ def _file() -> ProfileFile:
 
 
 def _present(terminal: Terminal, profile: Profile) -> None:
-    terminal.show_json(profile.to_json(), show_fields)
+    def with_titles(out: Stream, fields: Json) -> None:
+        show_fields(out, fields | {"completed": _titles(terminal, profile.finished)})
+
+    terminal.show_json(profile.to_json(), with_titles)
+
+
+def _titles(terminal: Terminal, uids: list[str]) -> list[str]:
+    """From the cache, with no download. An item that is not there keeps its uid."""
+    index = None
+    with contextlib.suppress(CoursebotError):  # the profile is shown whatever the catalog's state
+        index = terminal.session().library.real_index(may_download=False) if uids else None
+    return [record.title if index and (record := index.get(uid)) else uid for uid in uids]

@@ -4,17 +4,20 @@ import sys
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
+from pathlib import Path
 from typing import Annotated
 
 from typer import Context, Option
 
+from coursebot.advisor.last_list import LastList
 from coursebot.advisor.session import Session
+from coursebot.catalog.library import Library
 from coursebot.common.limits import MAX_QUESTION_CHARS
 from coursebot.common.notices import Notify
 from coursebot.common.results import Result
 from coursebot.common.text import Json
 from coursebot.config.settings import Settings
-from coursebot.ui import results
+from coursebot.ui import actions
 from coursebot.ui.screen import Screen, Stream
 
 MODEL = ("provider", "model", "api")
@@ -35,6 +38,12 @@ def _declare_shared(
 
 _SHARED = signature(_declare_shared).parameters
 Role = Annotated[str | None, Option(help="Such as student or data analyst.")]
+Export = Annotated[
+    Path | None, Option(metavar="FILE", help="Write it as .md or .csv too; a plan also as .ics.")
+]
+Hours = Annotated[str | None, Option(metavar="HOURS", help="The pace, such as 4 or 2.5.")]
+Undo = Annotated[bool, Option("--undo", help="Take the mark back.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 Level = Annotated[str | None, Option(help="beginner, intermediate or advanced.")]
 
 
@@ -51,10 +60,19 @@ class Terminal:
     def session(self, notify: Notify | None = None) -> Session:
         """A session that follows the command's --refresh and --offline."""
         flags = {name: self.options.get(name, False) for name in ("refresh", "offline")}
-        return Session(self.settings(), notify or self.screen.notice, **flags)
+        settings, notify = self.settings(), notify or self.screen.notice
+        last_list = LastList(settings.cache_folder, replaces=not self.screen.as_json)
+        return Session(settings, Library(settings, notify, **flags), notify, last_list)
 
-    def show(self, result: Result) -> None:
-        self.show_json(result.to_json(), lambda out, _: results.show(out, result))
+    def show(self, session: Session, result: Result) -> None:
+        self.show_json(result.to_json(), lambda out, _: actions.show(out, session, result))
+
+    def mark_done(self, words: list[str], *, undo: bool) -> None:
+        with self.session() as session:
+            lines = actions.mark_done(session, words, undo=undo)
+            self.show_json(
+                session.saved_profile.to_json(), lambda out, _: actions.say_lines(out, lines)
+            )
 
     def show_json(self, fields: Json, for_people: Callable[[Stream, Json], None]) -> None:
         if self.screen.as_json:

@@ -5,9 +5,9 @@ from typer import Exit, Typer
 from coursebot.advisor.doctor import describe_settings, examine
 from coursebot.catalog.library import Library
 from coursebot.cli.terminal import MODEL, Terminal, shared_options
-from coursebot.ui.results import show_checkup
+from coursebot.ui.reports import show_checkup
 
-app = Typer(rich_markup_mode=None)
+app = Typer(rich_markup_mode=None, add_completion=False)
 
 
 @app.command()

@@ -38,3 +38,11 @@ class Ranked:
 
 Notice = Warned | Progress | CatalogRequested | Ranked | Retrying
 Notify = Callable[[Notice], None]
+
+
+def log_warnings(notice: Notice) -> None:
+    """For a front end that prints nothing."""
+    if isinstance(notice, Warned):
+        import logging
+
+        logging.getLogger("coursebot").warning(notice.message)

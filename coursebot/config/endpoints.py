@@ -116,5 +116,5 @@ def _is_loopback(host: str) -> bool:
 
 
 def _missing(name: str) -> ConfigError:
-    hint = f"Add {name} to .env (see .env.copy), or use --provider none to go without a model."
+    hint = f"Run coursebot setup, or add {name} to .env. --provider none goes without a model."
     return ConfigError(f"{name} is not set.", hint=hint)

@@ -1,6 +1,5 @@
-"""The learner's profile: one small JSON file, which is never left half written."""
+"""The learner's profile: a few facts, and what is finished."""
 
-import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,14 +8,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from coursebot.calling.schema import problems
 from coursebot.catalog.records import Record, read_level
-from coursebot.common.errors import ConfigError, UsageError
-from coursebot.common.files import NO_ROOM, read_text, replace_file
+from coursebot.common.errors import UsageError
 from coursebot.common.text import Json, one_line
+from coursebot.learner.store import JsonFile
 
-VERSION = 1
 FACTS = ("role", "level", "language", "goal")
-_MAX_BYTES = 5_000_000
-_LOCK_SECONDS = 10
 
 
 def _tidy(value: Any) -> Any:
@@ -82,50 +78,12 @@ class Profile(BaseModel):
         return self.changed({"completed": completed, "parts": kept})
 
 
-class ProfileFile:
+class ProfileFile(JsonFile[Profile]):
     def __init__(self, folder: Path) -> None:
-        self.path = folder / "profile.json"
+        super().__init__(folder / "profile.json", Profile, "profile")
 
     def load(self) -> Profile:
-        try:
-            if self.path.stat().st_size > _MAX_BYTES:
-                raise self._damaged("it is over 5 MB")
-            stored = json.loads(read_text(self.path))
-        except (FileNotFoundError, NotADirectoryError):
-            return Profile.model_construct()  # the defaults, without building a validator
-        except OSError as error:
-            raise self._damaged(str(error.strerror)) from None
-        except (ValueError, RecursionError) as error:
-            raise self._damaged(f"it is not valid JSON ({error})") from None
-        if not isinstance(stored, dict):
-            raise self._damaged("it is not a JSON object")
-        stored = {key.strip().lower(): value for key, value in stored.items()}
-        version = stored.setdefault("version", None)
-        if isinstance(version, int) and version > VERSION:
-            message = f"{self.path} has format version {version}, from a newer coursebot."
-            raise ConfigError(message, hint="Upgrade coursebot. The file has not been touched.")
-        try:
-            return Profile.model_validate(stored)
-        except ValidationError as error:
-            raise self._damaged(problems(error)) from None
+        return self.read() or Profile.model_construct()  # the defaults, with no validator to build
 
     def update(self, change: Callable[[Profile], Profile]) -> Profile:
-        """Read, change and write under a lock, so that concurrent updates are not lost."""
-        from filelock import FileLock, Timeout
-
-        try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with FileLock(self.path.with_suffix(".lock"), timeout=_LOCK_SECONDS):
-                profile = change(self.load())
-                # ASCII with \u escapes stays correct in an editor that uses another encoding.
-                replace_file(self.path, json.dumps(profile.model_dump(), indent=2).encode() + b"\n")
-        except Timeout:
-            message = "Another coursebot has been writing the profile for a long time."
-            raise ConfigError(message, hint="Close it, and try again.") from None
-        except OSError as error:
-            raise ConfigError(f"Cannot save {self.path}: {error.strerror}.", hint=NO_ROOM) from None
-        return profile
-
-    def _damaged(self, cause: str) -> ConfigError:
-        hint = "Correct it, or move it away to start afresh. It has not been touched."
-        return ConfigError(f"Cannot read the profile {self.path}: {cause}.", hint=hint)
+        return self.change(lambda stored: change(stored or Profile()))

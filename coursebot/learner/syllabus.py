@@ -43,6 +43,7 @@ class Syllabus:
     goal: str
     items: list[Record] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    exams: list[str] = field(default_factory=list)
 
     def add(self, uids: Sequence[str], index: Index, what: str) -> None:
         """Add the modules under `uids`, with a note on those that are missing."""
@@ -69,14 +70,15 @@ def for_record(record: Record, index: Index) -> Syllabus:
         return _for_exams(list(record.exams)[:1], index)
     syllabus = Syllabus(record.title)
     if record.kind in GUIDE_KINDS:
-        _, syllabus.notes = resolve_exams(list(record.exams), index)
+        syllabus.exams = list(record.exams)
+        _, syllabus.notes = resolve_exams(syllabus.exams, index)
     syllabus.add([record.uid], index, "this path" if record.kind == "path" else "the study guide")
     return syllabus
 
 
 def _for_exams(codes: list[str], index: Index) -> Syllabus:
     searched, notes = resolve_exams(codes, index)
-    syllabus = Syllabus(", ".join(codes), notes=notes)
+    syllabus = Syllabus(", ".join(codes), notes=notes, exams=codes)
     for code in searched:
         records = [record for record in index.for_exam(code) if not record.for_teachers]
         guides = [r for r in records if r.kind in GUIDE_KINDS and r.parts]

@@ -13,10 +13,12 @@ _NEAREST = 5
 
 
 class NoSuchItem(NotFound):
-    def __init__(self, message: str, nearest: list[Record]) -> None:
+    def __init__(
+        self, message: str, nearest: list[Record], hint: str = "Find it with coursebot search."
+    ) -> None:
         listed = "".join(f"\n  {r.title} ({r.kind}): {r.uid}" for r in nearest)
-        hint = f"Use the uid of one of the nearest matches:{listed}"
-        super().__init__(message, hint=hint if nearest else "Find it with coursebot search.")
+        use_one = f"Use the uid of one of the nearest matches:{listed}"
+        super().__init__(message, hint=use_one if nearest else hint)
         self.nearest = nearest
 
 

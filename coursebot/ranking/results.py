@@ -18,6 +18,7 @@ from coursebot.ranking.query import SHOWN_BY_DEFAULT, Query, Search, understand
 from coursebot.ranking.rank import Pick, fuse
 from coursebot.ranking.wanted import Wanted
 
+NO_MORE = "There are no more results for this search."
 MORE = 5  # results after the first `limit`, without summaries
 MAX_RESULT_CHARS = 3_850  # of the default result
 SUMMARY_WIDTHS = range(200, -1, -20)
@@ -40,6 +41,7 @@ class Found:
     search: Search
     query: Query
     source: str
+    fits: bool = True  # False if nothing matches, even without the constraints
     picks: list[Pick] = field(default_factory=list)  # the first `limit`, and MORE after them
 
     def as_result(self, locale: str) -> SearchResult:
@@ -68,7 +70,7 @@ def find(search: Search, index: Index) -> Found:
     if not (call.fits or _phrases_stand_alone(call, phrases)):
         where = "the starter list" if index.source == "starter" else "the catalog"
         call.query.notes.append(f"Nothing in {where} fits this search.")
-        return found
+        return replace(found, fits=False)
 
     candidates = call.candidates.union(*(phrase.candidates for phrase in phrases.values()))
     barred = ruled_out(search, index, candidates)
@@ -91,7 +93,9 @@ def find(search: Search, index: Index) -> Found:
     distinct = _distinct(unfinished, search.limit + MORE + len(search.seen))
     found.picks = [p for p in distinct if p.record.uid not in search.seen][: search.limit + MORE]
     shown = [pick.record for pick in found.picks[: search.limit]]
-    call.query.notes += notes.on_results(search, call, shown)
+    call.query.notes += (
+        [NO_MORE] if search.seen and not shown else notes.on_results(search, call, shown)
+    )
     return found
 
 

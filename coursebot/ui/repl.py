@@ -1,60 +1,73 @@
 """Asking: one question, or many in a REPL."""
 
 import contextlib
+import json
 import os
 import sys
-from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from coursebot.advisor.conversation import Advisor
-from coursebot.common.errors import CoursebotError, UsageError
-from coursebot.common.files import open_private
+from coursebot.advisor.last_list import is_number, item_at
+from coursebot.advisor.numbering import list_of
+from coursebot.advisor.rules import template
+from coursebot.advisor.rules.follow_ups import is_goodbye
+from coursebot.advisor.steps import Steps
+from coursebot.calling.events import Answered, ToolCalled, ToolReturned
+from coursebot.common.errors import CoursebotError
 from coursebot.common.limits import MAX_QUESTION_CHARS
-from coursebot.common.notices import Warned
-from coursebot.common.text import clean, count
-from coursebot.learner.export import write_calendar
-from coursebot.ui.results import show_fields
+from coursebot.ui.prompt import piped_lines, typed_lines
+from coursebot.ui.reports import show_fields
 from coursebot.ui.screen import Screen
+from coursebot.ui.slash import NAMES, SlashCommands
 from coursebot.ui.trace import Trace
 from coursebot.ui.turn import TurnView
 
-COMMANDS = {
-    "/new": "Start a new conversation",
-    "/trace": "Show or hide each step of the round trip",
-    "/done REF": "Mark a module or path finished (/undo REF takes that back)",
-    "/export FILE": "Write the last study plan as a calendar (.ics)",
-    "/help": "Show this list",
-    "/quit": "Leave (or Ctrl-D). Ctrl-C cancels a turn",
-}
+_NEXT_IN_A_CONVERSATION = "Next: a number for details, /open N, /more, /list"
+_NEXT_IN_A_SHELL = "Next: coursebot info 1 --open, or coursebot plan 1"
 
 
 class Chat:
-    def __init__(self, advisor: Advisor, screen: Screen, trace: Trace) -> None:
-        self._advisor, self._screen, self._trace = advisor, screen, trace
-        self._view = TurnView(screen, trace, markdown=advisor.model.name is not None)
+    def __init__(self, advisor: Advisor, screen: Screen, trace: Trace, steps: Steps) -> None:
+        self._advisor, self._screen, self._trace, self._steps = advisor, screen, trace, steps
         self._interactive = sys.stdin.isatty() and screen.out.is_terminal
-        # Under --json, stdout holds JSON alone.
-        self._aside = screen.err if screen.as_json else screen.out
+        self._aside = screen.err if screen.as_json else screen.out  # --json keeps stdout for JSON
+        self._commands = SlashCommands(advisor, screen, trace)
+        self._tip = _NEXT_IN_A_SHELL  # shown once
 
     def ask(self, question: str) -> None:
+        screen = self._screen
         with self._advisor.session as session:
-            known = session.memory.noted.items() | session.saved_profile.facts.items()
+            before = session.memory
+            known = before.noted.items() | session.saved_profile.facts.items()
+            self._trace.begin()
             with contextlib.closing(self._advisor.stream(question)) as events:
-                self._view.play(events)
+                TurnView(screen, self._advisor).play(self._steps.follow(events))
+            has_new_list = session.memory.numbered is not before.numbered
+            if (
+                has_new_list
+                and self._tip
+                and screen.out.is_terminal
+                and not (screen.quiet or screen.as_json)
+            ):
+                screen.out.say(self._tip, "dim")
+                self._tip = ""
             new_facts = session.memory.noted.items() - known
-            if new_facts and self._interactive and not self._screen.as_json:
+            if new_facts and self._interactive and not screen.as_json:
                 self._offer_to_save(dict(sorted(new_facts)))
 
     def repl(self) -> None:
-        lines = self._typed_lines() if self._interactive else _piped_lines()
+        self._tip, lines = _NEXT_IN_A_CONVERSATION, piped_lines()
+        if self._interactive:
+            model = self._advisor.model.name or "no model"
+            self._aside.say(
+                f"coursebot ({model}). What would you like to learn? /help lists commands.", "bold"
+            )
+            history = self._advisor.session.settings.data_folder / "history"
+            lines = typed_lines(history, NAMES, self._screen.notice)
         for line in lines:
             try:
-                if line.strip().lower() in ("/quit", "/exit"):
+                if self._asks_to_leave(line):
                     break
-                if line.lstrip().startswith("/"):
-                    self._command(*line.strip().partition(" ")[::2])
-                elif line.strip() or len(line) > MAX_QUESTION_CHARS:
-                    self.ask(line)
+                self._take(line)
             except CoursebotError as error:
                 self._screen.fail(error)
             except KeyboardInterrupt:
@@ -64,30 +77,35 @@ class Chat:
             if self._interactive:
                 self._aside.say()
 
-    def _command(self, name: str, argument: str) -> None:
-        advisor, say, argument = self._advisor, self._aside.say, argument.strip().strip("\"'")
-        match name.lower():
-            case "/help":
-                show_fields(self._aside, COMMANDS)
-            case "/new":
-                advisor.reset()
-                say("Started a new conversation.")
-            case "/trace":
-                self._trace.shown = not self._trace.shown
-                say(f"Trace is {'on' if self._trace.shown else 'off'}.")
-            case "/done" | "/undo" as verb if argument:
-                say(advisor.session.mark_done(argument, undo=verb == "/undo"))
-            case "/export" if argument:
-                plan = advisor.session.memory.plan
-                if not (plan and (events := write_calendar(plan, Path(argument)))):
-                    raise UsageError(
-                        "There is no plan to export.", hint="Ask for a study plan first."
-                    )
-                say(f"Wrote {count(events, 'event')} to {argument}.")
-            case _:
-                raise UsageError(
-                    f"{name} is not a whole command.", hint=f"Use {', '.join(COMMANDS)}."
-                )
+    def _asks_to_leave(self, line: str) -> bool:
+        if line.lstrip().startswith("/"):
+            return line.strip().lower() in ("/quit", "/exit")
+        # On a pipe, a model gets every line.
+        return (self._interactive or self._advisor.uses_rules) and is_goodbye(line)
+
+    def _take(self, line: str) -> None:
+        if line.lstrip().startswith("/"):
+            self._commands.run(line)
+        elif is_number(line) and item_at(line, self._advisor.session.numbered):
+            self._look_at(line.strip())
+        elif line.strip() or len(line) > MAX_QUESTION_CHARS:
+            self.ask(line)
+
+    def _look_at(self, number: str) -> None:
+        """Under --json, the line has the shape of a turn, as every line that is no command has."""
+        if not self._screen.as_json:
+            self._commands.run(f"/info {number}")
+            return
+        session, model = self._advisor.session, self._advisor.model
+        details = session.details(number)
+        session.number(list_of(details))
+        arguments = {"ref": details.uid}
+        call = ToolCalled(
+            "get_course", f"call_{os.urandom(8).hex()}", arguments, json.dumps(arguments)
+        )
+        calls = (ToolReturned(call, details.to_json(), "", False, details),)
+        turn = Answered(number, model.provider, model.name, calls, template.answer(details), 0, 0)
+        self._screen.emit(turn.to_json())
 
     def _offer_to_save(self, facts: dict[str, str]) -> None:
         self._aside.say()
@@ -95,44 +113,3 @@ class Chat:
         if self._screen.confirm("Save this to your profile?"):
             self._advisor.session.change_profile(lambda profile: profile.changed(facts))
             self._aside.say("Saved.")
-
-    def _typed_lines(self) -> Iterator[str]:
-        model = self._advisor.model.name or "no model"
-        self._aside.say(
-            f"coursebot ({model}). What would you like to learn? /help lists commands.", "bold"
-        )
-        prompt = self._prompt()
-        while True:
-            try:
-                yield prompt()
-            except KeyboardInterrupt:
-                continue
-            except EOFError:
-                return
-
-    def _prompt(self) -> Callable[[], str]:
-        from prompt_toolkit import PromptSession
-        from prompt_toolkit.history import FileHistory
-
-        class PrivateHistory(FileHistory):
-            def store_string(self, string: str) -> None:
-                with contextlib.suppress(OSError):  # a full disk must not lose the question
-                    super().store_string(clean(string))
-
-        path = self._advisor.session.settings.data_folder / "history"
-        history = None
-        try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            os.close(open_private(path, os.O_APPEND))
-            history = PrivateHistory(path)
-        except OSError as error:
-            self._screen.notice(Warned(f"History will not be kept in {path}: {error.strerror}."))
-        return PromptSession[str]([("bold ansicyan", "> ")], history=history).prompt
-
-
-def _piped_lines() -> Iterator[str]:
-    """Of a line that is too long, only enough is kept for the length check to refuse it."""
-    while line := sys.stdin.readline(MAX_QUESTION_CHARS + 2):
-        yield line.rstrip("\n")
-        while line and not line.endswith("\n"):
-            line = sys.stdin.readline(1 << 16)

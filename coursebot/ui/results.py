@@ -1,26 +1,35 @@
-"""Results, details, plans and the profile, for people. Links stand under their rows, whole."""
+"""Results, details, plans and progress, for people. Links stand under their rows, whole."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Collection, Sequence
 
 from coursebot.catalog.records import Course
 from coursebot.common.results import Result
-from coursebot.common.text import Json, clean, count, duration
-from coursebot.learner.plan import Plan
+from coursebot.common.text import clean, count, duration
+from coursebot.learner.plan import Item, Plan
+from coursebot.learner.progress import FEWEST_NEXT, Progress
 from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.results import SearchResult
-from coursebot.ui.screen import Stream
+from coursebot.ui.screen import Stream, hyperlink
 
 _ROOM_FOR_ALL_COLUMNS = 72
+_ROWS_AROUND_NEXT = 10
+_BAR_WIDTH = 20
+_TICK = "✓"
 
 
-def show(out: Stream, result: Result) -> None:
+def show(out: Stream, result: Result, finished: Collection[str] = ()) -> None:
     match result:
         case SearchResult():
             _search(out, result)
         case CourseDetails():
-            _details(out, result)
+            with out.paged():
+                _details(out, result, finished)
         case Plan():
-            _plan(out, result)
+            with out.paged():
+                _plan(out, result)
+        case Progress():
+            _progress(out, result)
 
 
 def _search(out: Stream, result: SearchResult) -> None:
@@ -31,80 +40,121 @@ def _search(out: Stream, result: SearchResult) -> None:
         out.link(result.browse_url)
 
 
-def _details(out: Stream, course: CourseDetails) -> None:
-    out.say(course.title, "bold")
-    out.say(
-        " · ".join([_kind(course), _level(course), duration(course.minutes), course.uid]), "dim"
-    )
+def _details(out: Stream, course: CourseDetails, finished: Collection[str]) -> None:
+    out.say(hyperlink(course.title, course.url, "bold") if out.is_terminal else course.title)
+    facts = [_kind(course), _level(course), duration(course.minutes), course.uid]
+    out.say(" · ".join(facts + [f"{_TICK} finished"] * (course.uid in finished)), "dim")
     out.link(course.url)
-    out.say()
-    out.say(course.summary or "")
-    for heading, courses in (("Modules, in order", course.modules), ("Part of", course.paths)):
-        if courses:
-            out.say()
-            out.heading(heading)
-            _courses(out, courses)
+    if course.summary:
+        out.say()
+        out.say(course.summary)
+    if course.modules:
+        done = sum(module.uid in finished for module in course.modules)
+        out.say()
+        out.heading("Modules, in order", f"({done} of {len(course.modules)} finished)" * bool(done))
+        _courses(out, course.modules, finished)
+    if course.paths:
+        out.say()
+        out.heading("Part of")
+    for path in course.paths:
+        _item(out, "-", path)
     _notes(out, course.notes)
 
 
 def _plan(out: Stream, plan: Plan) -> None:
     if plan.weeks:
-        pace = f"{count(len(plan.weeks), 'week')} at {plan.hours_per_week:g} hours a week"
+        pace = f"{count(plan.week_count, 'week')} at {plan.hours_per_week:g} hours a week"
         at_least = "" if all(item.minutes for item in plan.items) else "at least "
         total = f", {at_least}{duration(plan.total_minutes)} in all" if plan.total_minutes else ""
         out.say(f"{plan.goal}: {pace}{total}", "bold")
-    for number, week in enumerate(plan.weeks, 1):
+    numbers = itertools.count(1)
+    for week in plan.weeks:
         out.say()
-        out.heading(f"Week {number}", f"from {week.start}, {duration(week.minutes or None)}")
+        out.heading(
+            f"Week {plan.week_number(week)}", f"from {week.start}, {duration(week.minutes or None)}"
+        )
         for item in week.items:
-            _row(out, [("", 1), (item.title, None), (duration(item.minutes), 11)])
-            out.link(item.url, indent=3)
+            _item(out, str(next(numbers)), item)
     _notes(out, plan.notes, gap=bool(plan.weeks))
 
 
-def show_fields(out: Stream, fields: Json) -> None:
-    width = max(map(len, fields)) + 2
-    for name, value in fields.items():
-        text = "\n".join(value) if isinstance(value, list) else "" if value is None else str(value)
-        out.say(
-            text.replace("\n", "\n" if out.is_terminal else ", ") or "-", lead=name.ljust(width)
-        )
+def _progress(out: Stream, progress: Progress) -> None:
+    """On a terminal this fits on one screen: titles are cut to a line, and are the links."""
+    if progress.goal is None:
+        out.say(" ".join(progress.notes))
+        return
+    share = progress.done_items / (progress.total_items or 1)
+    done = f"{progress.done_items} of {count(progress.total_items, 'item')}"
+    if progress.total_minutes and all(item.minutes for item in progress.next):
+        share = progress.done_minutes / progress.total_minutes
+        done += f", {duration(progress.done_minutes)} of {duration(progress.total_minutes)}"
+    filled = int(share * _BAR_WIDTH)
+    out.say(f"{progress.goal}, at {progress.hours_per_week:g} hours a week", "bold")
+    out.say(f"{'█' * filled}{'░' * (_BAR_WIDTH - filled)} {int(share * 100)}% ({done})")
+    finish = f" At this pace you finish on {progress.finish}" if progress.finish else ""
+    deadline = f"; the deadline is {progress.deadline}" if finish and progress.deadline else ""
+    out.say(
+        f"{progress.standing.capitalize()}.{finish}{deadline}{'.' * bool(finish)}",
+        "yellow" if progress.behind_minutes > 0 else "green",
+    )
+    shown = progress.next
+    if shown:
+        out.heading("Next")
+    if out.is_terminal:
+        note_rows = sum((len(note) + 20) // (out.width - 6) + 1 for note in progress.notes)
+        shown = shown[: max(out.console.height - _ROWS_AROUND_NEXT - note_rows, FEWEST_NEXT)]
+    for number, item in enumerate(shown, 1):
+        _item(out, str(number), item, on_one_line=out.is_terminal)
+    if len(shown) < len(progress.next):
+        out.say(f"... and {len(progress.next) - len(shown)} more", "dim")
+    if progress.behind_minutes > 0:
+        out.say("To start again from today: coursebot status --replan", "dim")
+    _notes(out, progress.notes, gap=False)
 
 
-def show_checkup(out: Stream, report: Json) -> None:
-    from rich.text import Text
-
-    out.heading("Settings")
-    for setting in report["settings"]:
-        value = f"{setting['value']} ({setting['from']})" if setting["value"] else "not set"
-        out.say(value, "" if setting["value"] else "dim", lead=setting["name"].ljust(28))
-    out.say()
-    out.heading("Checks")
-    for check in report["checks"]:
-        verdict = ("ok   ", "green") if check["ok"] else ("FAIL ", "bold red")
-        out.say(Text.assemble(verdict, clean(check["message"])), lead=check["name"].ljust(9))
-        if check["fix"]:
-            out.say(check["fix"], lead="Fix: ".rjust(14))
+def show_list(out: Stream, items: Sequence[Item]) -> None:
+    with out.paged():
+        for number, item in enumerate(items, 1):
+            _item(out, str(number), item, on_one_line=out.is_terminal)
 
 
-def _courses(out: Stream, courses: list[Course]) -> None:
+def _item(out: Stream, mark: str, item: Item | Course, *, on_one_line: bool = False) -> None:
+    cells = [(mark, max(len(mark), 2)), (item.title, None), (duration(item.minutes), 11)]
+    _row(out, cells, url=item.url, wraps=not on_one_line)
+    if not on_one_line:
+        out.link(item.url, indent=4)
+
+
+def _courses(out: Stream, courses: list[Course], finished: Collection[str] = ()) -> None:
     # On a narrow terminal the level is left out, to make room for the title.
     widths = [2, None, 10, 12, 11]
     is_narrow = out.is_terminal and out.width < _ROOM_FOR_ALL_COLUMNS
     shown = [0, 1, 2, 4] if is_narrow else [0, 1, 2, 3, 4]
     rows = [
-        [str(number), course.title, _kind(course), _level(course), duration(course.minutes)]
-        for number, course in enumerate(courses, 1)
+        [
+            str(n),
+            f"{_TICK} " * (c.uid in finished) + c.title,
+            _kind(c),
+            _level(c),
+            duration(c.minutes),
+        ]
+        for n, c in enumerate(courses, 1)
     ]
     if rows and out.is_terminal:
         header = ["#", "Title", "Kind", "Level", "Time"]
         _row(out, [(header[at], widths[at]) for at in shown], style="dim")
     for row, course in zip(rows, courses, strict=True):
-        _row(out, [(row[at], widths[at]) for at in shown])
+        _row(out, [(row[at], widths[at]) for at in shown], url=course.url)
         out.link(course.url, indent=4)
 
 
-def _row(out: Stream, cells: Sequence[tuple[str, int | None]], style: str = "") -> None:
+def _row(
+    out: Stream,
+    cells: Sequence[tuple[str, int | None]],
+    style: str = "",
+    url: str = "",
+    wraps: bool = True,
+) -> None:
     """Each row is a table of its own, so that a link can stand between two of them."""
     if not out.is_terminal:
         out.plain("  ".join(text for text, _ in cells))
@@ -114,8 +164,18 @@ def _row(out: Stream, cells: Sequence[tuple[str, int | None]], style: str = "") 
 
     table = Table.grid(padding=(0, 2), expand=True)
     for _, width in cells:
-        table.add_column(width=width, ratio=None if width else 1, overflow="fold")
-    table.add_row(*(Text(clean(text), style or ("" if width else "bold")) for text, width in cells))
+        table.add_column(
+            width=width,
+            ratio=None if width else 1,
+            overflow="fold" if wraps else "ellipsis",
+            no_wrap=not wraps,
+        )
+    table.add_row(
+        *(
+            hyperlink(text, url, "bold") if url and not width else Text(clean(text), style)
+            for text, width in cells
+        )
+    )
     out.show(table, width=out.width)
 
 

@@ -4,12 +4,15 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from coursebot.common.errors import CoursebotError
 from coursebot.common.notices import Notice, Progress, Retrying, Warned
 from coursebot.common.text import clean
+from coursebot.ui.json_lines import folded, whole
+from coursebot.ui.pager import page
 from coursebot.ui.status import Status
 
 if TYPE_CHECKING:
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 _READABLE_WIDTH = 110
+_TRACKING = re.compile(r"\?WT\.mc_id=[^&#]*$", re.IGNORECASE)
 
 
 class Stream:
@@ -65,8 +69,33 @@ class Stream:
                 self.show(Text.assemble((lead, "dim"), part), soft_wrap=True)
                 lead = " " * hang
 
-    def link(self, url: str, indent: int = 0) -> None:
-        self.say(url, f"blue link {clean(url)}", lead=" " * indent)
+    def link(self, url: str, indent: int = 0, after: str = "") -> None:
+        """A terminal shows the link without its tracking query. A click opens the whole link."""
+        if not self.is_terminal:
+            self.plain(f"{' ' * indent}{url}{after}")
+            return
+        text = hyperlink(_TRACKING.sub("", url), url, "blue")
+        self.say(text.append(after), lead=" " * indent)
+
+    @contextmanager
+    def paged(self) -> Iterator[None]:
+        """What is printed in this block goes to the pager, if it is longer than the screen."""
+        if not (self.is_terminal and sys.stdin.isatty()):
+            yield
+            return
+        self._status.stop()
+        with self.console.capture() as captured:
+            yield
+        text = captured.get()
+        if self.rows_of(text) < self.console.height or not page(text):
+            self._file.write(text)
+            self._file.flush()
+
+    def rows_of(self, ansi_text: str) -> int:
+        from rich.cells import cell_len
+
+        lines = clean(ansi_text).splitlines()
+        return sum(max(cell_len(line) - 1, 0) // self.console.width + 1 for line in lines)
 
     def heading(self, title: str, detail: str = "") -> None:
         title = clean(title)
@@ -80,55 +109,38 @@ class Stream:
         else:
             self.plain(f"{title}{' ' + detail if detail else ''}:")
 
-    def json(self, value: Any) -> None:
+    def json(self, value: Any, most_items: int | None = None) -> None:
+        """With `most_items`, a terminal gets it folded. A pipe always gets all of it."""
         if not self.is_terminal:
             self.plain(json.dumps(value, ensure_ascii=False, indent=2))
             return
-        from rich.text import Text
-
-        for indent, line in _layout(value, self.width - 2):
-            text = Text(clean(line))
-            for token in re.finditer(r'("(?:[^"\\]|\\.)*")(:)?', text.plain):
-                text.stylize("cyan" if token[2] else "green", *token.span(1))
-            self.say(text, lead=" " * indent, hang=indent + 2)
+        room = self.width - 2
+        for indent, line in (
+            whole(value, room) if most_items is None else folded(value, room, most_items)
+        ):
+            self.say(coloured_json(line), lead=" " * indent, hang=indent + 2)
 
 
-def _layout(
-    value: Any, width: int, indent: int = 0, key: str = "", end: str = ""
-) -> Iterator[tuple[int, str]]:
-    """JSON as (indent, line), with as much on each line as fits."""
-    from rich.cells import cell_len
+def coloured_json(line: str) -> "Text":
+    from rich.text import Text
 
-    flat = key + json.dumps(value, ensure_ascii=False) + end
-    if (
-        not (isinstance(value, dict | list) and value)
-        or indent + cell_len(flat) <= width
-        or indent > width // 2
-    ):
-        yield indent, flat
-        return
-    is_object = isinstance(value, dict)
-    entries = value.items() if isinstance(value, dict) else (("", item) for item in value)
-    yield indent, key + ("{" if is_object else "[")
-    row = ""
-    for number, (name, item) in enumerate(entries, 1):
-        label = f"{json.dumps(name, ensure_ascii=False)}: " if is_object else ""
-        lines = list(_layout(item, width, indent + 2, label, "," * (number < len(value))))
-        if row and (len(lines) > 1 or indent + 3 + cell_len(row + lines[0][1]) > width):
-            yield indent + 2, row
-            row = ""
-        if len(lines) > 1:
-            yield from lines
-        else:
-            row = f"{row} {lines[0][1]}".lstrip()
-    if row:
-        yield indent + 2, row
-    yield indent, ("}" if is_object else "]") + end
+    text = Text(clean(line))
+    for token in re.finditer(r'("(?:[^"\\]|\\.)*")(:)?', text.plain):
+        text.stylize("cyan" if token[2] else "green", *token.span(1))
+    return text
+
+
+def hyperlink(label: str, url: str, style: str = "") -> "Text":
+    from rich.style import Style
+    from rich.text import Text
+
+    return Text.assemble((clean(label), Style.parse(style or "none") + Style(link=clean(url))))
 
 
 class Screen:
     def __init__(self, *, as_json: bool = False, quiet: bool = False) -> None:
         self.as_json, self.quiet = as_json, quiet
+        self.full = False  # fold nothing
         self.status = Status()
         self.out = Stream(self.status)
         self.err = Stream(self.status, stderr=True)
@@ -156,8 +168,13 @@ class Screen:
                     self._announced = label
                     self.err.plain(f"{label}...")
 
+    @property
+    def can_ask(self) -> bool:
+        return sys.stdin.isatty() and self.err.is_terminal
+
     def confirm(self, question: str) -> bool:
-        print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+        self.status.stop()
+        print(f"{clean(question)} [y/N] ", end="", file=sys.stderr, flush=True)
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
     def emit(self, value: Any) -> None:

@@ -1,26 +1,16 @@
-"""The round trip step by step: on stderr for --trace, and as JSON Lines for --trace-file."""
+"""The steps of a round trip: explained on stderr for --trace, as JSON Lines for --trace-file."""
 
 import json
 import os
-import time
 from pathlib import Path
+from typing import Any
 
 from rich.text import Text
 
-from coursebot.calling import checks
-from coursebot.calling.events import (
-    Answered,
-    Event,
-    ModelRequested,
-    ModelResponded,
-    ToolCalled,
-    ToolReturned,
-)
-from coursebot.common.errors import CoursebotError, UsageError
 from coursebot.common.files import open_private
-from coursebot.common.notices import CatalogRequested, Notice, Ranked, Retrying
-from coursebot.common.text import Json, clean, shorten
-from coursebot.ui.screen import Stream
+from coursebot.common.text import Json, clean, count, map_strings, shorten
+from coursebot.common.user_files import cannot_write
+from coursebot.ui.screen import Screen, coloured_json
 
 _TITLES = {
     "model_request": "Request to the model",
@@ -32,117 +22,182 @@ _TITLES = {
     "checks": "Checks",
     "error": "Error",
 }
+_EXPLANATIONS = {
+    "model_request": "We send the question, and a JSON schema for each tool.",
+    "later_request": "The service keeps nothing, so we send it all again.",
+    "response_with_calls": "The model runs nothing: it asks us to call a tool.",
+    "response_with_text": "The model writes text, and asks for no call.",
+    "retry": "This request failed, so we send it again.",
+    "tool_call": "We validate the arguments, then run our own code.",
+    "catalog_request": "The tool reads the catalog. The model never sees it.",
+    "tool_result": "The call_id tells the model which call this answers.",
+    "answer": "The answer keeps only links that a tool returned.",
+    "checks": "These are judged from the requests and responses above.",
+    "error": "The turn failed, so it is left out of the history.",
+}
 _VERDICT_STYLES = {"pass": "green", "fail": "bold red", "not applicable": "dim"}
+_LONGEST_VALUE = 40
+_RESULTS_EXPLAINED = 3
+_SIGNALS_EXPLAINED = 3
 
 
 class Trace:
-    def __init__(self, err: Stream, *, shown: bool, path: Path | None) -> None:
+    def __init__(self, screen: Screen, *, shown: bool, path: Path | None) -> None:
         self.shown = shown
-        self._err = err
-        self._path = path and path.expanduser()
+        self._screen, self._err, self._path = screen, screen.err, path
         self._append("", os.O_TRUNC)  # a bad path must fail before any request is sent
-        self._events: list[Event] = []
-        self._ranked: Json = {}
-        self._began: float | None = None
-        self._number = 0
+        self.begin()
 
     def begin(self) -> None:
-        self._events, self._began, self._number = [], time.perf_counter(), 0
+        self._number = 0
+        self._sent: Json | None = None  # the turn's previous request
+        self._call_ids: set[str] = set()
 
-    def record(self, event: Event) -> None:
-        if not (self.shown or self._path):
-            return
-        self._events.append(event)
-        match event:
-            case ModelRequested(url, body):
-                self._step("model_request", url=url, body=body)
-            case ModelResponded(output, input_tokens, output_tokens):
-                usage = {"input_tokens": input_tokens, "output_tokens": output_tokens}
-                self._step("model_response", output=output, usage=usage)
-            case Retrying(reason, seconds):
-                self._step("model_response", error=reason, retry_in_seconds=seconds)
-            case ToolCalled(name, call_id, _, raw):
-                self._step("tool_call", name=name, call_id=call_id, arguments=raw)
-            case ToolReturned(call, _, output, rejected):
-                ranked, self._ranked = self._ranked, {}
-                self._step(
-                    "tool_result", call_id=call.call_id, output=output, rejected=rejected, **ranked
-                )
-            case Answered():
-                self._step("answer", text=event.answer, usage=event.to_json()["usage"])
-                self._step("checks", checks=checks.evaluate(self._events))
-                self._began = None
-
-    def notice(self, notice: Notice) -> None:
-        match notice:
-            case CatalogRequested(target, outcome):
-                self._step("catalog_request", target=target, outcome=outcome)
-            case Ranked(understood, ranking):
-                self._ranked = {"understood": understood, "ranking": ranking}
-
-    def failed(self, error: CoursebotError) -> None:
-        if any(isinstance(event, ModelResponded) for event in self._events):
-            self._step("checks", checks=checks.evaluate(self._events))
-        self._step("error", message=error.message, hint=error.hint)
-        self._began = None
-
-    def _step(self, step: str, **fields: object) -> None:
-        if self._began is None:  # between turns
+    def step(self, step: Json) -> None:
+        self._append(json.dumps(step, ensure_ascii=False) + "\n", os.O_APPEND)
+        if not self.shown:
             return
         self._number += 1
-        ms = round((time.perf_counter() - self._began) * 1000)
-        line: Json = {"step": step, "ms": ms, **fields}
-        self._append(clean(json.dumps(line, ensure_ascii=False)) + "\n", os.O_APPEND)
-        if self.shown:
-            self._err.heading(f"Step {self._number}: {_TITLES[step]}", f"at {line['ms']:,} ms")
-            _show(self._err, line)
+        self._err.heading(f"Step {self._number}: {_TITLES[step['step']]}", f"at {step['ms']:,} ms")
+        self._err.say(_EXPLANATIONS[self._kind(step)], "italic")
+        self._show(step)
+        if usage := step.get("usage"):
+            total = " for the whole turn" if step["step"] == "answer" else ""
+            tokens = f"{usage['input_tokens']:,} in, {usage['output_tokens']:,} out"
+            if any(usage.values()):
+                self._err.say(f"Tokens{total}: {tokens}", "dim")
+        if not self._folds:
             self._err.say()
+
+    @property
+    def _folds(self) -> bool:
+        return self._err.is_terminal and not self._screen.full
+
+    def _kind(self, step: Json) -> str:
+        match step:
+            case {"step": "model_request"} if self._sent:
+                return "later_request"
+            case {"step": "model_response", "output": output}:
+                calls = [call for item in output for call in item.get("tool_calls", [item])]
+                ids = {
+                    c.get("call_id") or c["id"] for c in calls if "call_id" in c or "function" in c
+                }
+                self._call_ids |= ids
+                return "response_with_calls" if ids else "response_with_text"
+            case {"step": "model_response"}:
+                return "retry"
+        return str(step["step"])
+
+    def _show(self, step: Json) -> None:
+        err = self._err
+        match step:
+            case {"step": "model_request", "url": url, "body": body}:
+                err.say(
+                    f"POST {url}" if url else "Nothing is sent. Rules get this, as a model would."
+                )
+                self._request(body)
+                self._sent = body
+            case {"step": "model_response", "output": output}:
+                self._items(output)
+            case {"step": "model_response", "error": reason} | {"step": "error", "message": reason}:
+                err.say(reason)
+            case {"step": "tool_call"}:
+                arguments = shorten(step["arguments"], _LONGEST_VALUE if self._folds else 2000)
+                err.say(self._marked(Text(f"{step['call_id']}: {step['name']}({arguments})")))
+            case {"step": "catalog_request"}:
+                err.say(f"{step['outcome']}: {step['target']}")
+            case {"step": "tool_result"}:
+                size = count(len(step["output"]), "character")
+                err.say(self._marked(Text(f"{size} go back under call_id {step['call_id']}.")))
+                if "ranking" in step:
+                    self._ranking(step)
+            case {"step": "checks"}:
+                for check in step["checks"]:
+                    verdict = (check["result"], _VERDICT_STYLES[check["result"]])
+                    err.say(Text.assemble(f"{check['name']}: ", verdict), lead="- ")
+
+    def _request(self, body: Json) -> None:
+        if not self._folds:
+            self._err.json(body)
+            return
+        key = "input" if "input" in body else "messages"
+        before = self._sent or {}
+        changed = {k: v for k, v in body.items() if k not in (key, "tools") and before.get(k) != v}
+        if changed:
+            self._line(changed, "Changed: " if before else "")
+        if not before:
+            for tool in body.get("tools", []):
+                self._err.say(_signature(tool.get("function", tool)), lead="Tool: ", hang=2)
+        if before and body[key][: len(before[key])][-1:] == before[key][-1:]:
+            new = body[key][len(before[key]) :]
+            self._err.say(f'Added to "{key}":' if new else f'"{key}" is the same.')
+        else:
+            new = [item for item in body[key][:-1] if item.get("role") == "system"] + body[key][-1:]
+            earlier = len(body[key]) - len(new)
+            after = f", after {count(earlier, 'earlier item')}" if earlier else ""
+            self._err.say(f'In "{key}"{after}:')
+        self._items(new)
+
+    def _items(self, items: list[Json]) -> None:
+        if not self._folds:
+            self._err.json(items)
+        for item in items if self._folds else ():
+            self._line(
+                {k: v for k, v in item.items() if k not in ("id", "status", "phase") and v != []}
+            )
+
+    def _line(self, value: Json, label: str = "") -> None:
+        """Long values are cut, encrypted reasoning most of all."""
+
+        def cut(key: str, text: str) -> str:
+            width = 12 if key in ("encrypted_content", "thought_signature") else _LONGEST_VALUE
+            return text if len(text) <= width or text in self._call_ids else text[:width] + "…"
+
+        line = json.dumps(map_strings(value, cut), ensure_ascii=False)
+        self._err.say(self._marked(coloured_json(line)), lead=label or "  ", hang=4)
+
+    def _marked(self, text: Text) -> Text:
+        text.highlight_words(self._call_ids, "bold reverse")
+        return text
+
+    def _ranking(self, step: Json) -> None:
+        understood = json.dumps(step["understood"], ensure_ascii=False)
+        self._err.say(coloured_json(f"The call was understood as {understood}"), hang=2)
+        for pick in step["ranking"][: _RESULTS_EXPLAINED if self._folds else None]:
+            signals = sorted(pick["signals"].items(), key=lambda signal: -signal[1])
+            reasons = [f"{name} {value:+.2f}" for name, value in signals]
+            if self._folds:
+                best = ", ".join(reasons[: _SIGNALS_EXPLAINED - (self._err.width < 80)])
+                title = shorten(pick["title"], max(self._err.width - len(best) - 5, 10))
+                self._err.say(Text.assemble(title, (f" ({best})", "dim")), lead="- ")
+                continue
+            places = [f"place {n} for the {name}" for name, n in pick["positions"].items()]
+            self._err.say(pick["title"], "bold", lead="- ")
+            self._err.say(
+                f"score {pick['score']:.2f}: {', '.join(places + reasons)}", "dim", lead="  "
+            )
 
     def _append(self, text: str, mode: int) -> None:
         if self._path is None:
             return
         try:
             with os.fdopen(open_private(self._path, mode), "wb") as file:
-                file.write(text.encode())
+                file.write(clean(text).encode())
         except OSError as error:
             path, self._path = self._path, None
-            hint = "Give --trace-file a file in a folder that exists and has room."
-            raise UsageError(f"Cannot write {path}: {error.strerror}.", hint=hint) from None
+            raise cannot_write(path, error) from None
 
 
-def _show(err: Stream, step: Json) -> None:
-    match step:
-        case {"step": "model_request", "url": url, "body": body}:
-            err.say(f"POST {url}" if url else "Nothing is sent. Rules get this, as a model would.")
-            err.json(body)
-        case {"step": "model_response", "output": output}:
-            err.json(output)
-        case {"step": "model_response", "error": reason}:
-            err.say(reason)
-        case {"step": "tool_call"}:
-            err.say(f"{step['name']}({shorten(step['arguments'], 2000)})")
-        case {"step": "catalog_request"}:
-            err.say(f"{step['outcome']}: {step['target']}")
-        case {"step": "tool_result"}:
-            err.say(f"{len(step['output']):,} characters go back under call_id {step['call_id']}.")
-            if "ranking" in step:
-                _show_ranking(err, step)
-        case {"step": "checks"}:
-            for number, check in enumerate(step["checks"], 1):
-                verdict = (check["result"], _VERDICT_STYLES[check["result"]])
-                err.say(Text.assemble(f"{check['name']}: ", verdict), lead=f"{number}. ")
-        case {"step": "error"}:
-            err.say(step["message"])
-    if usage := step.get("usage"):
-        total = " for the whole turn" if step["step"] == "answer" else ""
-        err.say(f"Tokens{total}: {usage['input_tokens']:,} in, {usage['output_tokens']:,} out")
+def _signature(tool: Json) -> Text:
+    """A tool's schema in short form. "?" marks an argument that may be null."""
 
+    def type_of(schema: Json) -> str:
+        kinds: Any = schema.get("enum") or schema.get("type", "any")
+        kinds = [kinds] if isinstance(kinds, str) else kinds
+        names = "|".join(str(kind) for kind in kinds if kind not in (None, "null"))
+        return names + "?" * (None in kinds or "null" in kinds)
 
-def _show_ranking(err: Stream, step: Json) -> None:
-    err.say("The call was understood as:")
-    err.json(step["understood"])
-    for number, pick in enumerate(step["ranking"], 1):
-        signals = sorted(pick["signals"].items(), key=lambda signal: -signal[1])
-        reasons = ", ".join(f"{name} {value:+.2f}" for name, value in signals)
-        err.say(pick["title"], "bold", lead=f"{number}. ")
-        err.say(f"score {pick['score']:.2f}: {reasons}", "dim", lead="   ")
+    fields = tool["parameters"]["properties"].items()
+    return Text.assemble(
+        (tool["name"], "bold"), f"({', '.join(f'{n}:{type_of(s)}' for n, s in fields)})"
+    )

@@ -3,12 +3,8 @@
 import json
 import re
 from collections.abc import Iterable
-from functools import cache
-from typing import TYPE_CHECKING
 
-from rich.text import Text
-
-from coursebot.calling import links
+from coursebot.advisor.conversation import Advisor
 from coursebot.calling.events import (
     Answered,
     AnswerLine,
@@ -18,38 +14,30 @@ from coursebot.calling.events import (
     ToolReturned,
 )
 from coursebot.calling.schema import parse_arguments
-from coursebot.common.errors import CoursebotError
 from coursebot.common.notices import Retrying
-from coursebot.common.text import clean, shorten
+from coursebot.common.text import shorten
 from coursebot.learner.plan import Plan
+from coursebot.ui.markdown import AnswerView
 from coursebot.ui.results import show
 from coursebot.ui.screen import Screen
-from coursebot.ui.trace import Trace
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-
-_LINE_START = re.compile(
-    r"(?P<indent>\s*)(?:(?P<heading>#{1,6} )|(?P<bullet>[-*+] )|(?P<number>\d+[.)] ))?"
-)
-_STYLES = {"strong": "bold", "em": "italic"}
+_ITEMS_OF_FIRST_RESULT, _ITEMS_OF_LATER_RESULTS = 5, 1
 
 
 class TurnView:
-    def __init__(self, screen: Screen, trace: Trace, *, markdown: bool) -> None:
-        self._screen, self._trace, self._markdown = screen, trace, markdown
-        self._answering = False
+    def __init__(self, screen: Screen, advisor: Advisor) -> None:
+        self._screen, self._advisor = screen, advisor
+        self._is_verbose = not (screen.quiet or screen.as_json)
+        self._is_answering = False
+        self._most_items = _ITEMS_OF_FIRST_RESULT
+        self._answer: AnswerView | None = None  # only on a terminal
 
     def play(self, events: Iterable[Event]) -> Answered:
-        self._answering = False
-        self._trace.begin()
         try:
             for event in events:
-                self._trace.record(event)
+                if self._answer and not isinstance(event, AnswerLine):
+                    self._answer.finish()
                 self._show(event)
-        except CoursebotError as error:
-            self._trace.failed(error)
-            raise
         finally:
             self._screen.status.stop()
         assert isinstance(event, Answered)
@@ -57,72 +45,65 @@ class TurnView:
 
     def _show(self, event: Event) -> None:
         screen, out = self._screen, self._screen.out
-        verbose = not (screen.quiet or screen.as_json)
         match event:
             case ModelRequested(url):
                 screen.wait("Asking the model" if url else "Reading the question")
             case Retrying():
                 screen.notice(event)
             case ToolCalled(name, _, arguments, raw):
-                self._answering = False
-                if verbose:
+                self._is_answering = False
+                if self._is_verbose:
                     out.heading("Tool call", shorten(name, 64))
-                    out.json(shorten(raw, 2000) if parse_arguments(raw) is None else arguments)
+                    out.json(
+                        shorten(raw, 2000) if parse_arguments(raw) is None else arguments,
+                        self._fold(),
+                    )
                 screen.wait("Running the tool")
-            case ToolReturned(output=output, value=value):
-                if verbose:
-                    out.say()
-                    out.heading("Result")
-                    out.json(json.loads(output))
-                    out.say()
-                # The model may get a plan in short form. The learner always gets all of it.
-                if isinstance(value, Plan) and value.weeks and not screen.as_json:
-                    show(out, value)
-                    out.say()
-            case AnswerLine(text) if not screen.as_json and (self._answering or text.strip()):
-                if verbose and not self._answering:
-                    out.heading("Answer")
-                self._answering = True
+            case ToolReturned():
+                self._result(event)
+            case AnswerLine(text) if not screen.as_json and (self._is_answering or text.strip()):
                 self._answer_line(text)
                 screen.wait("Writing")
             case Answered() if screen.as_json:
                 screen.emit(event.to_json())
 
+    def _fold(self) -> int | None:
+        return None if self._screen.full else self._most_items
+
+    def _result(self, event: ToolReturned) -> None:
+        screen, out = self._screen, self._screen.out
+        if self._is_verbose:
+            result = json.loads(event.output)
+            is_folded = out.is_terminal and not screen.full and "[{" in event.output
+            if not out.is_terminal:
+                out.say()
+            out.heading("Result", "(folded; --full or /full shows all)" if is_folded else "")
+            out.json(result, self._fold())
+            out.say()
+            self._most_items = _ITEMS_OF_LATER_RESULTS if is_folded else self._most_items
+        # The model may get a plan in short form. The learner always gets all of it.
+        if isinstance(event.value, Plan) and event.value.weeks and not screen.as_json:
+            show(out, event.value)
+            out.say()
+
     def _answer_line(self, line: str) -> None:
-        out = self._screen.out
-        if not out.is_terminal:
-            out.plain(line)
-            return
-        prose, urls = links.split_links(line)
-        start = _LINE_START.match(prose)
-        assert start  # every part of the pattern is optional
-        lead = start["indent"] + ("• " if start["bullet"] else start["number"] or "")
-        body = prose[start.end() :]
-        text = _inline(body) if self._markdown else Text(body)
-        if start["heading"] or (start["number"] and not self._markdown):
-            text.stylize("bold")
-        if body or not urls:
-            out.say(text, lead=lead)
-        for url in urls:
-            out.link(url, indent=len(lead) if prose else len(line) - len(line.lstrip()))
+        screen, out, advisor = self._screen, self._screen.out, self._advisor
+        if not self._is_answering:
+            if self._is_verbose:
+                out.heading("Answer")
+            if out.is_terminal:
+                self._answer = AnswerView(
+                    out, advisor.numbering, from_rules=advisor.uses_rules, full=screen.full
+                )
+            self._is_answering = True
+        if self._answer:
+            self._answer.add(line)
+        else:  # --quiet on a pipe gives a program the answer alone
+            out.plain(line if screen.quiet or advisor.uses_rules else self._with_numbers(line))
 
-
-def _inline(markdown: str) -> Text:
-    """Rich's own Markdown would fold long links, and drop anything that looks like <HTML>."""
-    text = Text()
-    styles: list[str] = []
-    for token in _parser().parseInline(markdown)[0].children or []:
-        if token.nesting == 1:
-            styles.append(_STYLES[token.tag])
-        elif token.nesting == -1:
-            styles.pop()
-        else:
-            text.append(clean(token.content), "cyan" if token.tag == "code" else " ".join(styles))
-    return text
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("zero").enable(["emphasis", "backticks", "escape"])
+    def _with_numbers(self, line: str) -> str:
+        numbering = self._advisor.numbering
+        for url in numbering.urls_in(line):
+            link = rf"{re.escape(url)}(?![\w/=&%\]-])(?:[)>`]|\*\*)?"
+            line = re.sub(link, rf"\g<0> [{numbering.number_of(url)}]", line)
+        return line

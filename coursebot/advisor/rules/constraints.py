@@ -3,21 +3,27 @@
 import re
 
 from coursebot.common.text import Json
+from coursebot.learner.dates import read_decimal
 
 SHORT_MINUTES = 60
 _COUNTING = (
-    "one two three four five six seven eight nine ten fifteen twenty thirty forty sixty ninety"
+    "one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty "
+    "sixty ninety"
 )
 _NUMBERS = {
     "half an": 0.5,
     "half a": 0.5,
     "half": 0.5,
     "a couple of": 2,
+    "a few": 3,
     "an": 1,
     "a": 1,
-    **dict(zip(_COUNTING.split(), [*range(1, 11), 15, 20, 30, 40, 60, 90], strict=True)),
+    **dict(zip(_COUNTING.split(), [*range(1, 13), 15, 20, 30, 40, 60, 90], strict=True)),
 }
-NUMBER = rf"\d{{1,5}}(?:\.\d\d?)?|\b(?:{'|'.join(_NUMBERS)})(?=[ -])"
+NUMBER = (
+    r"(?:\d{1,3} )?\d/[1-9]|\d{0,3} ?½|\d{1,5}(?:[.,]\d\d?)?"
+    rf"|\b(?:{'|'.join(_NUMBERS)})(?=[ -])"
+)
 
 _TIME = re.compile(
     r"(?P<bound>\b(?:under|less than|shorter than|within|at most|max(?:imum)?(?: of)?|up to|only|in"
@@ -58,7 +64,7 @@ _EXCLUSION = re.compile(
 
 
 def read_number(text: str) -> float:
-    return _NUMBERS.get(text) or float(text)
+    return _NUMBERS.get(text) or read_decimal(text)
 
 
 def take_constraints(text: str, *, is_english: bool = True) -> tuple[Json, str]:

@@ -1,66 +1,174 @@
-"""Which tool a sentence calls for: a new search, a change to the last one, details or a plan."""
+"""What a line asks for: a search, a change to the last one, details, a plan, or a short reply."""
 
 import re
+from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
+from coursebot.advisor.rules import template
 from coursebot.advisor.rules.constraints import NUMBER, SHORT_MINUTES, read_number
+from coursebot.advisor.rules.follow_ups import FollowUp, read_follow_up
 from coursebot.advisor.rules.reader import read_search
+from coursebot.advisor.rules.stop_list import is_seldom_a_subject, topics_of
+from coursebot.advisor.rules.timing import take_timing
+from coursebot.advisor.session import Memory
+from coursebot.advisor.tools import SearchCourses
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import LEVELS, Course
+from coursebot.catalog.records import LEVELS
 from coursebot.common.text import Json
+from coursebot.learner.plan import Item
 from coursebot.ranking.lookup import exact_matches
 from coursebot.ranking.query import take_exams
 
-_ORDINALS = ("first", "second", "third", "fourth", "fifth")
-_POINTER = re.compile(
-    rf"\b(?:the ({'|'.join(_ORDINALS)})(?: one| result| path| module| course|\W*$)"
-    r"|(?:number |#)([1-5])\b|(?:it|that|this)(?: one| path| module)?\W*$)"
-)
 _DETAILS = re.compile(
     r"(?i)^(?:what(?:'s| is) in(?:side)?|tell me (?:more )?about"
     r"|(?:details|info) (?:on|of|for|about)) (.+?)\W*$"
 )
-_PACE = re.compile(rf"(?:at |with )?({NUMBER}) ?(?:hours?|hrs?|h) ?(?:a|per|each|every|/) ?week")
-_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d? [a-z]+ \d{4}|[a-z]+ \d\d?,? \d{4}"
-_PERIOD = re.compile(rf"\b(?:(?P<from>from|starting(?: on)?)|by|before|until|on) (?P<date>{_DATE})")
+_ASKS_FOR_A_PLAN = re.compile(
+    r"\b(?:study|learning|a|me a) (?:plan|schedule)\b(?= for| to| on|\W*$)"
+    r"|\b(?:study|learning) (?:plan|schedule)"
+)
+_HOW_MANY = re.compile(
+    rf"(?i)\btop (\d+)\b|(?:^|\b(?:me|list|show|find|need|want|the|best|top) )"
+    rf"(?!an? |half)({NUMBER}) "
+    r"(?=(?:[\w#.+-]+ ){0,3}(?:modules|paths|courses|results|options|certifications)\b)"
+)
 _CHANGES = re.compile(
     r"\b(?:(?P<shorter>shorter|quicker|too long)|(?P<longer>longer)"
     r"|(?P<harder>more advanced|harder|deeper|more difficult|too easy|too basic)"
-    r"|(?P<easier>easier|simpler|more basic|less advanced|too hard|too advanced))\b(?! than)"
+    r"|(?P<easier>easier|simpler|more basic|less advanced|too hard|too advanced))\b(?! than)",
+    re.IGNORECASE,
 )
 
 
-class Earlier(NamedTuple):
-    """The last search, and what it found."""
-
+class Call(NamedTuple):
+    tool: str
     arguments: Json
-    courses: list[Course]
+    unread: Sequence[str] = ()  # words of the line that the call does not use
 
 
-def choose_call(question: str, index: Index, earlier: Earlier | None) -> tuple[str, Json] | None:
-    lower = question.lower()
-    if plan := _plan(lower, index, earlier):
-        return "make_study_plan", plan
-    if ref := _reference(question, index, earlier):
-        return "get_course", {"ref": ref}
+def choose(question: str, index: Index, memory: Memory, listed: Sequence[Item]) -> Call | str:
+    """A call, or the whole reply if no tool is needed."""
+    if ref := _named_item(question, index):
+        return Call("get_course", {"ref": ref})
+    timing, rest = take_timing(" ".join(question.lower().split()))
+    said = read_follow_up(rest)
+    topics = topics_of(said.other_words, index)
+    codes, _ = take_exams(rest, index)
+    has_name = bool(codes) or any(topic.is_name or len(topic.names) > 1 for topic in topics)
+    subjects = [
+        t for t in topics if index.matching("title", t.names) and not is_seldom_a_subject(t, index)
+    ]
+    has_subject = has_name or bool(subjects and not (said.refers_back and memory.search))
 
-    search = read_search(re.sub(_CHANGES.pattern, " ", question, flags=re.IGNORECASE), index)
-    if earlier and not search.keys() & {"query", "product"}:
-        changes = _relative_change(lower, earlier) | search
-        if "exclude" in search and (before := earlier.arguments.get("exclude")):
-            changes["exclude"] = f"{before}, {search['exclude']}"
-        search = changes and earlier.arguments | changes
+    says_plan = (said.kind == "plan" and (codes or not has_subject)) or _ASKS_FOR_A_PLAN.search(
+        rest
+    )
+    if says_plan or timing.keys() - {"start"}:
+        goal = " ".join(codes) or (_topic_of(rest, index) if has_subject else "")
+        unread = [
+            topic.label
+            for topic in topics_of(read_follow_up(take_exams(rest, index)[1]).other_words, index)
+        ]
+        return _plan(goal, said, timing, memory, listed, unread if codes or not goal else [])
+    narrows = _CHANGES.search(rest) or _HOW_MANY.search(rest) or _has_limits(question, said, index)
+    if not (has_subject or narrows) and (reply := _follow_up(said, memory, listed)):
+        return reply
+    return _search(question, index, memory) or (
+        template.NOT_UNDERSTOOD if memory.search else template.NO_SUBJECT
+    )
+
+
+def _follow_up(said: FollowUp, memory: Memory, listed: Sequence[Item]) -> Call | str | None:
+    number = str(len(listed) if said.position == -1 else said.position)
+    if said.kind in template.REPLIES and not (said.kind == "thanks" and said.position is not None):
+        return template.REPLIES[said.kind].format(
+            n=_current(memory, listed) if said.position is None else number
+        )
+    if said.kind == "progress" or (said.kind == "more" and not (memory.search or said.position)):
+        return Call("get_progress", {})  # "what is next?" before any search
+    if said.position is not None:
+        is_listed = 1 <= int(number) <= len(listed)
+        return Call("get_course", {"ref": listed[int(number) - 1].uid if is_listed else number})
+    if said.kind == "more":
+        return Call("more_courses", {})
+    asks_for_details = said.kind == "details" or said.other_words[-2:-1] == ["in"]
+    if asks_for_details and (current := memory.looked_at or next(iter(listed), None)):
+        return Call("get_course", {"ref": current.uid})
+    return template.NOT_UNDERSTOOD if said.refers_back and memory.search else None
+
+
+def _current(memory: Memory, listed: Sequence[Item]) -> str:
+    """What to type for "it": the item last looked at, or else the first."""
+    uids = [item.uid for item in listed]
+    if not (item := memory.looked_at):
+        return "1"
+    return str(uids.index(item.uid) + 1) if item.uid in uids else item.uid
+
+
+def _plan(
+    goal: str,
+    said: FollowUp,
+    timing: Json,
+    memory: Memory,
+    listed: Sequence[Item],
+    unread: list[str],
+) -> Call | str:
+    arguments: Json = {"goal": goal}
+    if not goal and said.position is not None:
+        arguments["goal"] = str(len(listed) if said.position == -1 else said.position)
+    elif not goal and memory.plan_arguments and timing:
+        arguments = dict(memory.plan_arguments)
+    elif not goal and memory.looked_at and said.refers_back:
+        arguments["goal"] = memory.looked_at.uid
+    elif not goal and memory.search:
+        arguments["goal"] = memory.topic
+    elif not goal:
+        arguments |= memory.plan_arguments
+    if not arguments["goal"]:
+        return template.NO_GOAL
+    return Call(
+        "make_study_plan", {k: v for k, v in (arguments | timing).items() if v is not None}, unread
+    )
+
+
+def _topic_of(text: str, index: Index) -> str:
+    search = read_search(re.sub(r"\b(make|create|plan|schedule)\b", " ", text), index)
+    return " ".join(search[name] for name in ("product", "query") if name in search)
+
+
+def _has_limits(question: str, said: FollowUp, index: Index) -> bool:
+    """Whether the line limits a search. "Under 30 minutes" does, and its 30 is not an item."""
+    found = read_search(question, index).keys()
+    others = found & {"level", "exclude", "kind", "role"}
+    return "max_minutes" in found or bool(others and said.position is None)
+
+
+def _search(question: str, index: Index, memory: Memory) -> Call | None:
+    how_many = _HOW_MANY.search(question)
+    search = read_search(_CHANGES.sub(" ", _HOW_MANY.sub(" ", question, count=1)), index)
+    if how_many:
+        search["limit"] = round(read_number((how_many[1] or how_many[2]).lower()))
+    if memory.search and not search.keys() & {"query", "product"}:
+        earlier = {name: getattr(memory.search, name) for name in SearchCourses.model_fields}
+        changes = _relative_change(question, memory) | search
+        if "exclude" in search and earlier["exclude"]:
+            changes["exclude"] = f"{earlier['exclude']}, {search['exclude']}"
+        search = changes and earlier | changes
     arguments = {name: value for name, value in search.items() if value}
-    return ("search_courses", arguments) if arguments else None
+    return Call("search_courses", arguments) if arguments else None
 
 
-def _relative_change(lower: str, earlier: Earlier) -> Json:
+def _relative_change(question: str, memory: Memory) -> Json:
     changes: Json = {}
-    levels = [earlier.arguments.get("level")] + [lv for c in earlier.courses for lv in c.levels]
-    level = LEVELS.index(next(filter(None, levels), LEVELS[0]))
-    lengths = [course.minutes for course in earlier.courses if course.minutes]
-    for change in _CHANGES.finditer(lower):
+    courses = memory.results.courses if memory.results else []
+    levels = [
+        memory.search.level if memory.search else "",
+        *(lv for c in courses for lv in c.levels),
+    ]
+    level = LEVELS.index(next((each for each in levels if each in LEVELS), LEVELS[0]))
+    lengths = [course.minutes for course in courses if course.minutes]
+    for change in _CHANGES.finditer(question):
         if change["shorter"]:
             usual = min(lengths[0], int(median(lengths))) if lengths else SHORT_MINUTES + 1
             changes["max_minutes"] = max(usual - 1, 1)
@@ -71,39 +179,10 @@ def _relative_change(lower: str, earlier: Earlier) -> Json:
     return changes
 
 
-def _pointed_at(lower: str, earlier: Earlier | None) -> str | None:
-    """The uid that "the second one" or "it" stands for."""
-    if not (earlier and (pointer := _POINTER.search(lower))):
-        return None
-    at = _ORDINALS.index(pointer[1]) if pointer[1] else int(pointer[2] or 1) - 1
-    return next((course.uid for course in earlier.courses[at:]), None)
-
-
-def _reference(question: str, index: Index, earlier: Earlier | None) -> str | None:
+def _named_item(question: str, index: Index) -> str | None:
     if link := re.search(r"\S*microsoft\.com/\S+", question):
         return link[0]
     if not (asked := _DETAILS.match(question)):
         return None
     codes, rest = take_exams(asked[1], index)
-    is_item = exact_matches(asked[1], index) or (codes and not rest.strip())
-    return asked[1] if is_item else _pointed_at(asked[1].lower(), earlier)
-
-
-def _plan(lower: str, index: Index, earlier: Earlier | None) -> Json | None:
-    pace = _PACE.search(lower)
-    codes, _ = take_exams(lower, index)
-    rest = _PERIOD.sub(" ", _PACE.sub(" ", lower)).strip()
-    pointed = _pointed_at(rest, earlier)
-    says_plan = re.search(r"\b(?:a|me|^) ?(?:\S+ )?(?:plan|schedule)\b", rest)
-    if not (
-        pace
-        or re.search(r"\b(study|learning) (plan|schedule)", rest)
-        or (says_plan and (codes or pointed))
-    ):
-        return None
-    search = read_search(re.sub(r"\b(make|plan|schedule)\b", " ", rest), index)
-    topic = " ".join(search[name] for name in ("product", "query") if name in search)
-    goal = " ".join(codes) or pointed or topic or _pointed_at("it", earlier)
-    plan: Json = {"goal": goal} | ({"hours_per_week": read_number(pace[1])} if pace else {})
-    plan |= {"start" if m["from"] else "deadline": m["date"] for m in _PERIOD.finditer(lower)}
-    return plan if goal else None
+    return asked[1] if exact_matches(asked[1], index) or (codes and not rest.strip()) else None

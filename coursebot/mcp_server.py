@@ -1,0 +1,106 @@
+"""The tools as an MCP server on stdio. This is the only module that imports the mcp extra."""
+
+import json
+import threading
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from coursebot.advisor.session import Session
+from coursebot.advisor.tools import GetCourse, GetProgress, MakeStudyPlan, SearchCourses
+from coursebot.calling.events import ToolCalled
+from coursebot.calling.tool import Tool, Toolbox
+from coursebot.catalog.library import Library
+from coursebot.common.errors import CoursebotError
+from coursebot.common.notices import log_warnings
+from coursebot.common.results import Result
+from coursebot.common.text import Json, clean, map_strings
+from coursebot.config.settings import Settings
+from coursebot.learner.plan import Plan
+from coursebot.learner.progress import Progress
+from coursebot.learner.syllabus import CourseDetails
+from coursebot.ranking.results import SearchResult
+
+_RESULTS: dict[type[Tool], type[Result]] = {
+    SearchCourses: SearchResult,
+    GetCourse: CourseDetails,
+    MakeStudyPlan: Plan,
+    GetProgress: Progress,
+}
+_INSTRUCTIONS = (
+    "Microsoft Learn training and the learner's study plan. A search gives ten results, in "
+    "`courses` and `more`: choose the best from all ten, copy links exactly, and pass on the notes."
+)
+
+
+class Tools:
+    def __init__(self, settings: Settings, *, offline: bool) -> None:
+        self._settings = settings
+        self._library = Library(settings, log_warnings, offline=offline)
+        self._one_at_a_time = threading.Lock()  # the index has one connection
+        self._refresher: threading.Thread | None = None
+
+    def call(self, name: str, arguments: Json) -> types.CallToolResult:
+        call = ToolCalled(name, "", arguments, json.dumps(arguments))
+        try:
+            with self._one_at_a_time:
+                # A new session reads the profile again, and keeps nothing between calls.
+                session = Session(self._settings, self._library, log_warnings)
+                result = Toolbox(_RESULTS, session).run(call).result
+                self._refresh_in_the_background()
+        except CoursebotError as error:
+            result = {"error": f"{error.message} {error.hint}"}
+        result = map_strings(result, lambda _, text: clean(text))
+        text = types.TextContent(type="text", text=json.dumps(result, ensure_ascii=False))
+        if "error" in result:
+            return types.CallToolResult(content=[text], is_error=True)
+        return types.CallToolResult(content=[text], structured_content=result)
+
+    def _refresh_in_the_background(self) -> None:
+        if not (self._refresher and self._refresher.is_alive()):
+            self._refresher = threading.Thread(target=self._library.refresh_if_stale, daemon=True)
+            self._refresher.start()
+
+
+def serve(settings: Settings, *, offline: bool) -> None:
+    tools, described = Tools(settings, offline=offline), list(map(_described, _RESULTS))
+
+    async def list_tools(*_: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=described)
+
+    async def call_tool(_: Any, request: types.CallToolRequestParams) -> types.CallToolResult:
+        return await anyio.to_thread.run_sync(
+            tools.call, request.name, request.arguments or {}, abandon_on_cancel=True
+        )
+
+    async def run() -> None:
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+
+    server = Server(
+        "coursebot",
+        version=version("coursebot"),
+        instructions=_INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    anyio.run(run)
+
+
+def _described(tool: type[Tool]) -> types.Tool:
+    """Strict mode makes every argument required. Here, the optional ones may be left out."""
+    definition = tool.definition()
+    required = [name for name, field in tool.model_fields.items() if field.is_required()]
+    return types.Tool(
+        name=definition["name"],
+        description=definition["description"],
+        input_schema=definition["parameters"] | {"required": required},
+        output_schema=_RESULTS[tool].model_json_schema(mode="serialization"),
+        annotations=types.ToolAnnotations(
+            read_only_hint=True, destructive_hint=False, idempotent_hint=True
+        ),
+    )

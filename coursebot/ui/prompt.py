@@ -1,0 +1,54 @@
+"""Where the REPL's lines come from: a prompt with history and completion, or a pipe."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from coursebot.common.files import open_private
+from coursebot.common.limits import MAX_QUESTION_CHARS
+from coursebot.common.notices import Notify, Warned
+from coursebot.common.text import clean
+
+
+def typed_lines(history_path: Path, commands: Sequence[str], notify: Notify) -> Iterator[str]:
+    from prompt_toolkit import PromptSession
+    from prompt_toolkit.completion import WordCompleter
+    from prompt_toolkit.history import FileHistory
+    from prompt_toolkit.shortcuts import CompleteStyle
+
+    class PrivateHistory(FileHistory):
+        def store_string(self, string: str) -> None:
+            with contextlib.suppress(OSError):  # a full disk must not lose the question
+                super().store_string(clean(string))
+
+    history = None
+    try:
+        history_path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        os.close(open_private(history_path, os.O_APPEND))
+        history = PrivateHistory(history_path)
+    except OSError as error:
+        notify(Warned(f"History will not be kept in {history_path}: {error.strerror}."))
+    session = PromptSession[str](
+        [("bold ansicyan", "> ")],
+        history=history,
+        completer=WordCompleter(list(commands), ignore_case=True, sentence=True),
+        complete_while_typing=False,
+        complete_style=CompleteStyle.READLINE_LIKE,  # a menu would scroll the answer away
+    )
+    while True:
+        try:
+            yield session.prompt()
+        except KeyboardInterrupt:
+            continue
+        except EOFError:
+            return
+
+
+def piped_lines() -> Iterator[str]:
+    """Of a line that is too long, only enough is kept for the length check to refuse it."""
+    while line := sys.stdin.readline(MAX_QUESTION_CHARS + 2):
+        yield line.rstrip("\n")
+        while line and not line.endswith("\n"):
+            line = sys.stdin.readline(1 << 16)

@@ -1,0 +1,132 @@
+"""The REPL's slash commands. None of them sends a request to the model."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from coursebot.advisor.conversation import Advisor
+from coursebot.advisor.rules.timing import take_timing
+from coursebot.advisor.tools import MakeStudyPlan
+from coursebot.common.errors import UsageError
+from coursebot.learner.plan import Plan
+from coursebot.ui import actions
+from coursebot.ui.exporting import TABLE_SUFFIXES, write_export
+from coursebot.ui.reports import show_fields
+from coursebot.ui.results import show_list
+from coursebot.ui.screen import Screen
+from coursebot.ui.trace import Trace
+
+COMMANDS = {
+    "/info N": "Look inside item N of the last list. The number alone does the same",
+    "/open N": "Open it in your browser",
+    "/more": "The next five results",
+    "/list": "The last numbered list",
+    "/plan N": "Make a study plan for an item, an exam or a topic",
+    "/save": "Keep the last plan",
+    "/status": "Your progress on the saved plan",
+    "/done N...": "Mark items as finished",
+    "/undo N...": "Take that back",
+    "/export FILE": "Write the last results or plan: .md, .csv, or .ics for a plan",
+    "/quiet": "Show only the answer, or the call and result too",
+    "/full": "Fold nothing, or fold again",
+    "/trace": "Show or hide each step of the round trip",
+    "/new": "Start a new conversation",
+    "/help": "Show this list",
+    "/quit": "Leave (or Ctrl-D). Ctrl-C cancels a turn",
+}
+NAMES = [usage.split()[0] for usage in COMMANDS]
+_NEED_AN_ARGUMENT = ("/info", "/open", "/done", "/undo", "/export")
+
+
+class SlashCommands:
+    """Each command is the method of its name."""
+
+    def __init__(self, advisor: Advisor, screen: Screen, trace: Trace) -> None:
+        self._advisor, self._session = advisor, advisor.session
+        self._screen, self._trace = screen, trace
+        self._out = screen.err if screen.as_json else screen.out  # --json keeps stdout for JSON
+
+    def run(self, line: str) -> None:
+        name, _, argument = " ".join(line.split(maxsplit=1)).partition(" ")
+        name, argument = name.lower(), argument.strip().strip("\"'")
+        if name not in NAMES:
+            raise UsageError(f"There is no command {name[:40]}.", hint=f"Use {', '.join(NAMES)}.")
+        if name in _NEED_AN_ARGUMENT and not argument:
+            usage = next(usage for usage in COMMANDS if usage.startswith(name))
+            raise UsageError(f"{name} is not a whole command.", hint=f"Use {usage}")
+        command: Callable[[str], str | None] = getattr(self, f"_{name[1:]}_command")
+        with self._session:
+            if reply := command(argument):
+                self._out.say(reply)
+
+    def _info_command(self, ref: str) -> None:
+        actions.show(self._out, self._session, self._session.details(ref))
+
+    def _open_command(self, ref: str) -> str:
+        item = self._session.item(ref)
+        actions.open_page(item.url)
+        self._session.memory = replace(self._session.memory, looked_at=item)
+        return f"Opened: {item.title}"
+
+    def _more_command(self, _: str) -> None:
+        actions.show(self._out, self._session, self._session.more())
+
+    def _list_command(self, _: str) -> str | None:
+        show_list(self._out, self._session.numbered)
+        return None if self._session.numbered else "There is no list yet."
+
+    def _plan_command(self, text: str) -> None:
+        timing, rest = take_timing(text.lower())
+        goal = rest.strip().removesuffix(" at").strip(" ,") if timing else text
+        if not (goal := goal or self._session.memory.topic):
+            raise UsageError("There is nothing to plan yet.", hint="Use /plan N, or /plan AZ-104.")
+        plan = MakeStudyPlan.from_user(goal=goal, **timing).run(self._session)
+        actions.show(self._out, self._session, plan)
+
+    def _save_command(self, option: str) -> str:
+        yes = option.lower() in ("--yes", "-y", "yes")
+        return actions.save_plan(self._screen, self._session, self._session.memory.plan, yes=yes)
+
+    def _status_command(self, _: str) -> None:
+        actions.show(self._out, self._session, self._session.progress())
+        if saved := self._session.plan_file.read():
+            self._session.memory = replace(self._session.memory, exportable=saved.as_plan())
+
+    def _done_command(self, refs: str, undo: bool = False) -> None:
+        actions.say_lines(self._out, actions.mark_done(self._session, refs.split(), undo=undo))
+
+    def _undo_command(self, refs: str) -> None:
+        self._done_command(refs, undo=True)
+
+    def _export_command(self, name: str) -> str:
+        memory, path = self._session.memory, Path(name)
+        result = memory.exportable
+        if path.suffix.lower() not in TABLE_SUFFIXES and not isinstance(result, Plan):
+            result = memory.plan or result
+        if result is None:
+            hint = "Search, or ask for a study plan, first."
+            raise UsageError("There is no result and no plan to export.", hint=hint)
+        return write_export(self._screen, self._session, result, path)
+
+    def _quiet_command(self, _: str) -> str:
+        self._screen.quiet = not self._screen.quiet
+        return f"Quiet is {'on' if self._screen.quiet else 'off'}."
+
+    def _full_command(self, _: str) -> str:
+        self._screen.full = not self._screen.full
+        last = self._session.memory.last
+        if self._screen.full and last and self._out.is_terminal:
+            self._out.heading("The last result")
+            self._out.json(last.to_json())
+        return f"Full is {'on' if self._screen.full else 'off'}."
+
+    def _trace_command(self, _: str) -> str:
+        self._trace.shown = not self._trace.shown
+        return f"Trace is {'on' if self._trace.shown else 'off'}."
+
+    def _new_command(self, _: str) -> str:
+        self._advisor.reset()
+        return "Started a new conversation."
+
+    def _help_command(self, _: str) -> None:
+        show_fields(self._out, COMMANDS)

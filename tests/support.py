@@ -24,8 +24,16 @@ def users_own_settings():
         "NO_COLOR",
         "TTY_",
         "COLUMNS",
+        "LINES",
+        "PAGER",
+        "BROWSER",
+        "SSL_CERT_",
     )
-    return [n for n in os.environ if n.startswith(prefixes) or n.lower().endswith("_proxy")]
+    return [
+        n
+        for n in os.environ
+        if n.startswith(prefixes) or n.lower().endswith(("_proxy", "_ca_bundle"))
+    ]
 
 
 def clean_environment(**settings):

@@ -1,5 +1,6 @@
 """The public API, and the lesson's two variants built on it with no change to the package."""
 
+from datetime import date
 from typing import Literal
 
 import pytest
@@ -80,3 +81,39 @@ def test_mistakes_raise_coursebot_errors():
         coursebot.search(kind="podcast")
     with pytest.raises(coursebot.CoursebotError, match="need a model"):
         Conversation([Tool])
+
+
+def test_extra_tools_stand_beside_ours_with_their_own_context(server):
+    class GetBudget(Tool):
+        """The team's training budget."""
+
+        def run(self, context):
+            return context
+
+    class SearchCourses(Tool):
+        """A name that is taken."""
+
+    server.replies(call("get_budget") + call("search_courses", query="helm"), answer("Fine."))
+    Conversation(extra_tools=[GetBudget], context={"euros": 5}).ask("Can we afford Helm?")
+    budget, found = results_in(server.bodies[1])
+    assert budget == {"euros": 5} and found["courses"][0]["uid"] == "demo.helm"
+    with pytest.raises(UsageError, match="Two tools"):
+        Conversation(extra_tools=[SearchCourses])
+
+
+def test_plan_and_info_give_what_the_commands_print(run):
+    plan = coursebot.plan("AZ-700", hours_per_week=4, start=date(2027, 1, 4))
+    assert (
+        plan
+        == run(
+            "plan", "--json", "AZ-700", "--hours-per-week", 4, "--start", "4th of January 2027"
+        ).json
+    )
+    assert coursebot.info("AZ-700") == run("info", "--json", "AZ-700").json
+
+
+def test_a_program_gets_the_steps_of_the_trace(server):
+    steps = []
+    Conversation(on_step=steps.append).ask("azure")
+    assert [step["step"] for step in steps][2:5] == ["tool_call", "catalog_request", "tool_result"]
+    assert steps[0]["body"] == server.bodies[0] and steps[-1]["step"] == "checks"

@@ -133,3 +133,43 @@ def test_a_full_disk_under_stdout_is_a_plain_error(monkeypatch):
     with Path("/dev/full").open("w") as full:
         done = subprocess.run([*COMMAND, "helm"], stdout=full, stderr=-1, text=True)
     assert done.returncode == 1 and "No space left" in done.stderr and "OSError" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["status of azure vms", "done with docker", "setup intune", "mcp servers", "help me learn dax"],
+)
+def test_the_newer_command_names_take_no_question_away(run, words):
+    assert run("--json", *words.split()).json["question"] == words
+
+
+def test_help_and_version_are_never_questions(server, run):
+    assert "--hours-per-week" in run("help", "plan").out and "Find training" in run("help").out
+    assert "--undo" in run("help", "profile", "done").out
+    assert run("version").out == run("--version").out and not server.requests
+
+
+def test_a_mistyped_command_gets_a_suggestion_beside_the_answer(run):
+    outcome = run("serach", "helm")
+    assert outcome.code == 0 and "Did you mean: coursebot search helm" in outcome.err
+    assert "Did you mean" not in run("python", "helm").err
+
+
+def test_a_last_dash_adds_stdin_to_the_question(run):
+    assert (
+        run("--json", "What next?", "-", stdin="I know Helm.\n").json["question"]
+        == "What next?\n\nI know Helm."
+    )
+    assert run("What next?", "-", stdin="x" * 9000).code == 2
+
+
+@pytest.mark.parametrize(("typed", "expected"), [("sta", "status"), ("plan --dead", "--deadline")])
+def test_the_shell_completes_commands_and_options(monkeypatch, typed, expected):
+    monkeypatch.setenv("_COURSEBOT_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"coursebot {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert process(text=True).stdout.split() == [expected]
+
+
+def test_quiet_can_be_switched_in_the_repl(run):
+    assert run("chat", stdin="/quiet\nhelm\n/quiet\ndax").out.count("Tool call") == 1

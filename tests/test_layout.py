@@ -1,6 +1,10 @@
 """The package's structure: imports point one way, and the lesson stays small."""
 
 import ast
+import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
 
 import coursebot
 from tests.support import ROOT
@@ -49,3 +53,15 @@ def test_the_lesson_is_short_and_needs_no_sdk_or_terminal():
 def test_the_top_level_is_small_and_hides_no_public_name():
     assert len(list(PACKAGE.glob("*.py"))) <= 5
     assert {path.stem for path in PACKAGE.iterdir()}.isdisjoint(coursebot.__all__)
+
+
+def test_every_imported_package_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    declared = {re.match(r"[\w-]+", line)[0] for line in project["dependencies"] + extras["mcp"]}
+    owners = packages_distributions()
+    for file, tree in modules().items():
+        names = {name.split(".")[0] for name in imports(tree)} - sys.stdlib_module_names
+        for name in names - {"coursebot", "azure"}:  # azure is the entra extra
+            assert declared & {owner.lower().replace("_", "-") for owner in owners[name]}, name
+        assert "mcp" not in names or file.name == "mcp_server.py"

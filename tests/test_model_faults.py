@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from coursebot.models import client
+from coursebot.models import body
 from tests.standins.http import Response, json_response
 from tests.standins.model import KEY, STALL, answer, call, chunk, events, failure
 
@@ -132,7 +132,7 @@ def test_silence_times_out_without_a_retry(server, api, run, monkeypatch, when):
 
 
 def test_a_stream_with_no_end_is_cut_off(server, run, monkeypatch):
-    monkeypatch.setattr(client, "MAX_REPLY_BYTES", 100_000)
+    monkeypatch.setattr(body, "MAX_REPLY_BYTES", 100_000)
     chatter = itertools.repeat(b": still here\n\n" * 100, 100_000)
     server.replies(Response(chatter, content_type="text/event-stream"))
     assert "limit" in run("azure").err
@@ -146,7 +146,7 @@ def test_rate_limits_and_overload_are_retried_visibly(server, api, run, waits):
     )
     outcome = run("--quiet", "azure")
     assert outcome.code == 0 and waits == [1.5, 1, 2]
-    assert "rate limit was reached. Retrying in 1.5 s." in outcome.err
+    assert "rate limit was reached: Something failed. Retrying in 1.5 s." in outcome.err
 
 
 def test_retries_come_to_an_end(server, run, waits):

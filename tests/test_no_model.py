@@ -1,3 +1,5 @@
+from datetime import date, timedelta
+
 import pytest
 
 from tests.support import LESSON_QUESTION
@@ -17,7 +19,7 @@ def test_the_lessons_question_is_answered_and_says_that_no_model_was_used(run):
         "level": "beginner",
     }
     assert "1. Introduction to Cloud Infrastructure: Describe cloud concepts" in turn["answer"]
-    assert "No model was used" in turn["answer"] and "OPENAI_API_KEY" in turn["answer"]
+    assert "No model was used" in turn["answer"] and "coursebot setup" in turn["answer"]
 
 
 def test_provider_none_forces_it(server, run):
@@ -98,3 +100,86 @@ def test_details_and_plans_can_be_asked_for(run):
     assert (details["name"], details["arguments"]) == ("get_course", {"ref": "demo.networks"})
     assert (plan["name"], plan["arguments"]) == ("make_study_plan", {"goal": "demo.networks"})
     assert exam["arguments"] == {"goal": "PL-300", "hours_per_week": 4, "deadline": "2199-01-31"}
+
+
+def after_kubernetes(run, *lines):
+    return run("chat", "--json", stdin="\n".join(["kubernetes", *lines])).lines
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "2",
+        "tell me more about 2",
+        "and the second one?",
+        "number two",
+        "go with the 2nd",
+        "the last one",
+    ],
+)
+def test_an_item_by_number_or_ordinal(run, line):
+    found, details = after_kubernetes(run, line)
+    assert details["calls"][0]["result"]["uid"] == found["calls"][0]["result"]["courses"][1]["uid"]
+
+
+@pytest.mark.parametrize("line", ["more", "any others?", "what else", "show me 5 more"])
+def test_more_gives_results_that_were_not_seen(run, line):
+    pages = [call["result"]["courses"] for call in calls(run, "azure", line, line)]
+    uids = [course["uid"] for page in pages for course in page]
+    assert len(pages[1]) == 5 and pages[2] and len(set(uids)) == len(uids)
+
+
+@pytest.mark.parametrize(
+    ("line", "reply"),
+    [
+        ("I finished the first one", "/done 1"),
+        ("mark 2 as done", "/done 2"),
+        ("open it", "/open 1"),
+        ("thanks a lot", "welcome"),
+        ("help", "/help"),
+        ("is it free?", "I understand"),
+        ("do I get a certificate?", "I understand"),
+        ("sourdough", "I understand"),
+        ("7th", "from 1 to 2"),
+    ],
+)
+def test_a_reply_keeps_the_topic(run, line, reply):
+    first, replied, plan = after_kubernetes(run, line, "make me a plan")
+    assert reply in replied["answer"] and plan["calls"][0]["arguments"] == {"goal": "kubernetes"}
+    assert ["No model" in turn["answer"] for turn in (first, replied, plan)] == [True, False, False]
+
+
+@pytest.mark.parametrize("line", ["bye", "exit", "Thanks, goodbye!"])
+def test_goodbye_leaves(run, line):
+    assert len(after_kubernetes(run, line, "dax")) == 1
+    assert len(after_kubernetes(run, "exit codes", "dax")) == 3
+
+
+@pytest.mark.parametrize(
+    ("words", "hours", "days"),
+    [
+        ("plan AZ-700 at 30 minutes a day", 3.5, None),
+        ("plan AZ-700 at 2,5 hours a week", 2.5, None),
+        ("plan AZ-700 at 1 1/2 hours a week", 1.5, None),
+        ("AZ-700, an hour every weekday", 5, None),
+        ("plan AZ-700 in two weeks", None, 14),
+        ("pass AZ-700 in six weeks", None, 42),
+    ],
+)
+def test_pace_and_deadline(run, words, hours, days):
+    arguments = calls(run, words)[0]["arguments"]
+    assert arguments.get("hours_per_week") == hours
+    assert arguments.get("deadline") == (days and str(date.today() + timedelta(days)))
+
+
+def test_a_new_pace_keeps_the_plans_goal_and_deadline(run):
+    first, second = calls(run, "plan AZ-700 in six weeks", "at 3 hours a week")
+    assert second["arguments"] == first["arguments"] | {"hours_per_week": 3}
+
+
+def test_what_is_not_understood_is_said(run):
+    assert "left out: christmas" in run("--quiet", "plan AZ-700 by Christmas").out
+
+
+def test_a_number_of_results_can_be_asked_for(run):
+    assert len(calls(run, "give me 10 modules on Azure")[0]["result"]["courses"]) == 10

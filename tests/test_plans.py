@@ -69,7 +69,7 @@ def test_an_exam_plan_follows_the_guide_and_owns_up_to_gaps(plan):
 
 
 def test_a_missed_deadline_says_the_pace_that_meets_it(plan):
-    by = ["AZ-700", "--deadline", "17 January 2027", "--hours-per-week"]
+    by = ["AZ-700", "--deadline", "17th of Jan. 2027", "--hours-per-week"]
     assert "4.5 hours a week would meet it" in plan(*by, 4)["said"]
     assert "deadline" not in plan(*by, 4.5)["said"]
 
@@ -180,3 +180,11 @@ def test_a_retirement_notice_in_english_marks_a_translation(learn, run):
     translated = madeup.certification("old", "Pipeline-Fachkraft", "<p>Eingestellt.</p>")
     learn.catalogs["de-de"] = madeup.catalog() | {"certifications": [translated]}
     assert run("info", "--json", "--locale", "de-de", "demo.old").json["retired"]
+
+
+@pytest.mark.parametrize(
+    "written", ["4 Sept 2027", "4th of September 2027", "Sep 4, 2027", "2027/9/4"]
+)
+def test_dates_and_hours_as_people_write_them(run, written):
+    plan = run("plan", "--json", "helm", "--start", written, "--hours-per-week", "2,5").json
+    assert (plan["weeks"][0]["start"], plan["hours_per_week"]) == ("2027-09-04", 2.5)

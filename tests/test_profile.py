@@ -26,7 +26,7 @@ def completed(run):
     return [uid.removeprefix("demo.") for uid in run("profile", "show", "--json").json["completed"]]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_version_1_opens_even_after_a_windows_editor(run, file, encoding):
     file.write_bytes(VERSION_1.replace("\n", "\r\n").replace("\\u00f1", "ñ").encode(encoding))
     assert run("profile", "show", "--json").json == SHOWN
@@ -51,6 +51,8 @@ def test_set_changes_only_what_is_given_and_keeps_the_file_private(run, file):
         ('{"version": 1, "rol": "dev"}', "rol"),
         ('{"version": 1, "completed": "all"}', "completed"),
         ('{"version": 2}', "newer"),
+        ('{"version": 1, "completed": ["a"], "Completed": ["b"]}', "twice"),
+        ('{"role": "a", "role": "b", "version": 1}', "twice"),
     ],
     ids=lambda value: value[:20],
 )
@@ -146,3 +148,18 @@ def test_extract_refuses_an_answer_off_the_schema(server, run):
 def test_extract_needs_a_model(run):
     outcome = run("profile", "extract", "Ada")
     assert outcome.code == 3 and "needs a model" in outcome.err
+
+
+def test_the_encoding_is_never_guessed(run, file):
+    file.write_text('{"version": 1, "role": "Miva 👩‍🎨 ✅"}', "utf-8")
+    assert run("profile", "set", "--json", "--level", "beginner").json["role"] == "Miva 👩‍🎨 ✅"
+    file.write_text('{"version": 1, "language": "Español"}', "cp1252")
+    outcome = run("profile", "show")
+    assert outcome.code == 3 and "not in UTF-8" in outcome.err
+
+
+def test_a_title_needs_no_quotes_and_is_shown_and_ticked(run):
+    assert run("profile", "done", "Write", "DAX", "measures").code == 0
+    assert "Write DAX measures" in run("profile", "show").out
+    shown = run("info", "demo.analytics").out
+    assert "✓ Write DAX" in shown and "✓ Design" not in shown

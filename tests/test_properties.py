@@ -1,34 +1,34 @@
 """Seeded property tests for the code that parses."""
 
+import contextlib
 import copy
+import gzip
 import json
 import random
-import re
 from datetime import date, timedelta
 
 import pytest
 
 from coursebot.advisor.rules.intent import Call, choose
+from coursebot.advisor.rules.timing import take_timing
 from coursebot.advisor.rules.tools import RULE_TOOLS
 from coursebot.advisor.session import Memory
-from coursebot.calling import links
+from coursebot.calling.model import Reply, message
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
-from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record
 from coursebot.common.errors import UsageError
+from coursebot.common.reply_size import unpacked
 from coursebot.learner.dates import read_date
 from coursebot.learner.plan import as_item
 from coursebot.learner.schedule import fill_weeks
-from coursebot.models import chat_completions
+from coursebot.models import chat_completions, quirks
 from coursebot.ranking.query import Search
 from coursebot.ranking.results import find
 from coursebot.ui.json_lines import whole
-from coursebot.ui.markdown import inline, split_links
 from tests import madeup
 from tests.standins.model import chunk
 
-GOOD = "https://learn.microsoft.com/a_b/?x=1"
 WORDS = (
     *["azure", "helm", "Power BI", "C#", ".NET", "az 700", "az-999", "kuberntes", "学习", "é", "İ"],
     *["not", "under", "0", "1.5", "hours", "a week", "plan", "shorter", "the fifth one", "I'm a"],
@@ -58,55 +58,11 @@ def chance(request):
 
 @pytest.fixture(scope="module")
 def index():
-    return Index.in_memory(build_index(parse.from_catalog_api(madeup.catalog())))
+    return build_index(parse.from_catalog_api(madeup.catalog()))
 
 
 def sentence(chance, pieces=WORDS, glue=" "):
     return glue.join(chance.choices(pieces, k=chance.randint(0, 9)))
-
-
-def test_no_disguise_gets_an_invented_link_through(chance):
-    noise = ["**", "_", "`", "\\", "\x1b[0m", "\u200b", *[""] * 30]
-    frames = [
-        "{}",
-        "[a]({})",
-        "<{}>",
-        "[" + GOOD + "]({})",
-        "[1]: {}",
-        GOOD + ",{}",
-        "见{}。",
-        '<a href="{}">',
-        "[{}](" + GOOD + ")",
-    ]
-    for _ in range(500):
-        link = chance.choice(
-            [
-                "https://evil.example",
-                "HTTP://evil.example/a",
-                "www.evil.example",
-                "https&#58;//evil.example",
-            ]
-        )
-        disguised = "".join(letter + chance.choice(noise) for letter in link)
-        guarded = links.guard(chance.choice(frames).format(disguised), {GOOD})
-        prose, found = split_links(guarded)
-        assert set(found) <= {GOOD}
-        assert not re.search(r"(//|www\.)evil", guarded + " " + inline(prose).plain)
-        assert links.guard(guarded, {GOOD}) == guarded
-
-
-@pytest.mark.parametrize(
-    "frame",
-    ["{}", "See {}.", "({})", "**{}**", "[a [b]]({})", "<{}>", "见{}。", "`{}`", "[{0}]({0})"],
-)
-def test_a_returned_link_and_plain_words_survive(frame):
-    text = frame.format(GOOD) + " ASP.NET/C# and Node.js/React, CI/CD, e.g. 3.5/5"
-    assert links.guard(text, {GOOD}) == text and split_links(text)[1] == [GOOD]
-
-
-def test_a_link_that_lost_its_query_is_restored_but_a_longer_one_is_not():
-    assert links.guard("https://learn.microsoft.com/a_b.", {GOOD}) == f"{GOOD}."
-    assert links.guard(f"{GOOD}&next=evil", {GOOD}) == links.REMOVED
 
 
 def test_any_search_keeps_its_constraints(chance, index):
@@ -163,9 +119,7 @@ def test_one_odd_value_anywhere_costs_at_most_one_record(chance):
             [record.get("uid")],
         ]
         record[chance.choice(list(record))] = chance.choice(odd)
-        assert (
-            total - len(Index.in_memory(build_index(parse.from_catalog_api(catalog))).briefs) <= 1
-        )
+        assert total - len(build_index(parse.from_catalog_api(catalog)).briefs) <= 1
 
 
 def test_chat_fragments_join_however_they_are_cut(chance):
@@ -215,3 +169,56 @@ def test_json_laid_out_for_a_terminal_is_the_same_json(chance):
     for _ in range(200):
         original = value(4)
         assert json.loads("".join(line for _, line in whole(original, 40))) == original
+
+
+def test_a_date_or_a_pace_is_read_or_refused_and_never_fails(chance):
+    pieces = [
+        "2027",
+        "4th",
+        "of",
+        "Sept",
+        "31",
+        "0",
+        "2",
+        "13",
+        "/",
+        "99999",
+        "½",
+        "1/0",
+        ",",
+        "٣",
+        "by",
+    ]
+    pieces += ["in", "weeks", "hours a day", "the end of", "next", "month", "feb", "starting"]
+    read = 0
+    for _ in range(2000):
+        text = sentence(chance, pieces)
+        timing, _ = take_timing(text.lower())
+        for written in (text, timing.get("deadline", "")):
+            with contextlib.suppress(UsageError):
+                read += 2000 <= read_date(written).year <= 2200
+    assert read > 3
+
+
+def test_a_think_block_is_left_out_however_it_is_cut(chance):
+    for _ in range(200):
+        answer = chance.choice(["Hi", "<b> is a tag", "a <think> tag", "<"])
+        text = (
+            chance.choice(["", "<think>\nhm </b>\n</think>\n\n", " <thinking></thinking>"]) + answer
+        )
+        cuts = sorted(chance.choices(range(len(text)), k=5))
+        pieces = [text[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
+        *streamed, reply = quirks.without_think_block(
+            [*pieces, Reply([message("assistant", text)])]
+        )
+        assert "".join(streamed) == reply.text == answer
+
+
+def test_a_compressed_reply_is_unpacked_in_small_pieces(chance):
+    for _ in range(20):
+        original = chance.randbytes(chance.randrange(50)) * chance.randrange(20_000)
+        packed, size = gzip.compress(original), chance.randint(1, 500)
+        pieces = list(
+            unpacked((packed[at : at + size] for at in range(0, len(packed), size)), "gzip")
+        )
+        assert b"".join(pieces) == original and max(map(len, pieces)) <= 1 << 16

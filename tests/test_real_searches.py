@@ -9,7 +9,6 @@ from coursebot.advisor.rules.reader import read_search
 from coursebot.advisor.tools import SearchCourses
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
-from coursebot.catalog.index import Index
 from coursebot.learner.syllabus import for_goal
 from coursebot.ranking.lookup import resolve
 from coursebot.ranking.results import find
@@ -23,7 +22,7 @@ STARTER = None
 @cache
 def index(catalog):
     if catalog is STARTER:
-        return Index.in_memory(build_index(parse.from_starter_list()))
+        return build_index(parse.from_starter_list())
     if not catalog.exists():
         pytest.skip("the real catalogs are not in ../shared")
     return index_of(catalog)

@@ -12,15 +12,20 @@ import pytest
 from rich.console import Console
 
 from coursebot.ui.status import Status
-from tests.standins.model import STALL, answer, call, cite_first
-from tests.support import COMMAND
+from tests.standins.model import KEY, LESSON_CALL, STALL, answer, call, cite_first, results_in
+from tests.support import COMMAND, LESSON_QUESTION
 
 LINK = "https://learn.microsoft.com/en-us/training/paths/first/?WT.mc_id=api_Demo"
 
 
-def spawn(*args, columns=80):
-    environment = os.environ | {"TERM": "xterm-256color", "PROMPT_TOOLKIT_NO_CPR": "1"}
-    options = {"encoding": "utf-8", "timeout": 30, "dimensions": (40, columns), "env": environment}
+def spawn(*args, columns=80, rows=40, **settings):
+    environment = os.environ | {"TERM": "xterm-256color", "PROMPT_TOOLKIT_NO_CPR": "1"} | settings
+    options = {
+        "encoding": "utf-8",
+        "timeout": 30,
+        "dimensions": (rows, columns),
+        "env": environment,
+    }
     return pexpect.spawn(COMMAND[0], [*COMMAND[1:], *args], **options)
 
 
@@ -30,21 +35,127 @@ def enter(child, line):
 
 
 def visible(child):
-    text = re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\].*?\x1b\\", "", child.read())
-    return [line.rpartition("\r")[2] for line in text.split("\r\n")]
+    """The lines that stay on the screen: the status line goes up one line and erases itself."""
+    text = re.sub(r"[^\n]*\n[^\n]*?\x1b\[1A\x1b\[2K", "", child.read())
+    text = re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\].*?\x1b\\", "", text)
+    return [line.rpartition("\r")[2] for line in text.rstrip().split("\r\n")]
 
 
-@pytest.mark.parametrize("columns", [60, 160])
+def rows_of(child):
+    columns = child.getwinsize()[1]
+    return [
+        line[at : at + columns]
+        for line in visible(child)
+        for at in range(0, len(line) or 1, columns)
+    ]
+
+
+def three_picks(body):
+    picks = results_in(body)[-1]["courses"][:3]
+    reason = "suits a beginner, and explains the ideas that later training needs"
+    return answer(
+        "\n".join(f"{n}. **{c['title']}** {reason}.\n   {c['url']}" for n, c in enumerate(picks, 1))
+    )
+
+
+@pytest.mark.parametrize("settings", [{}, {"NO_COLOR": "1"}])
+@pytest.mark.parametrize("columns", [60, 80, 160])
 @pytest.mark.parametrize("args", [["azure"], ["search", "azure"]])
-def test_links_are_whole_and_other_lines_fit(server, columns, args):
+def test_links_are_whole_and_other_lines_fit(server, columns, args, settings):
     styled = answer(f"\n- *Try* [this `one`]({LINK}), [red]List<T>. " + "More words. " * 30)
     server.replies(call("search_courses", product="Azure"), lambda body: cite_first(body) + styled)
-    lines = visible(spawn(*args, columns=columns))
-    assert LINK in [line.strip() for line in lines]
-    assert all("api_Demo" in line for line in lines if "https://" in line)
+    lines = visible(spawn(*args, columns=columns, **settings))
+    assert LINK.partition("?")[0] + " [1]" * (args == ["azure"]) in map(str.strip, lines)
+    assert "WT.mc_id" not in "".join(lines)
     assert max(len(line) for line in lines if "https://" not in line) <= columns
     if args == ["azure"]:
         assert any(line.startswith("• Try this one, [red]List<T>.") for line in lines)
+
+
+def test_no_color_means_no_colour():
+    assert not re.search(r"\x1b\[(\d+;)*[39]\d", spawn("--trace", "azure", NO_COLOR="1").read())
+
+
+@pytest.mark.parametrize("provider", ["openai", "none"])
+def test_a_turn_fits_in_45_rows_with_its_top_pick_in_view(real_catalog, server, provider):
+    server.replies(call("search_courses", **LESSON_CALL), three_picks)
+    rows = rows_of(spawn("--provider", provider, LESSON_QUESTION, rows=24))
+    assert len(rows) <= 45 and any("Azure Fundamentals part 1" in row for row in rows[-22:])
+    assert sum(row.startswith('  {"title": ') for row in rows) == 10
+
+
+def test_a_trace_fits_in_120_rows_and_full_shows_everything(server, api):
+    server.replies(*[call("search_courses", **LESSON_CALL), three_picks] * 2)
+    folded = rows_of(spawn("--trace", LESSON_QUESTION, rows=24))
+    assert len(folded) <= 120 and sum("Tool: get_course(" in row for row in folded) == 1
+    call_id = re.search(r"call_\d+", "".join(folded))[0]
+    added = "".join(folded).partition("Added to")[2]
+    assert added.count(f'"{call_id}"') == 2
+    full = "".join(visible(spawn("--trace", "--full", LESSON_QUESTION)))
+    assert full.count('"name": "get_course"') == 2 and '"uid": "demo.first"' in full
+
+
+def test_code_blocks_and_tables_come_out_right(server):
+    code = ["# sum", "- 1 + 2*3*4 + a_b_c", "", "  | a[0](b)"]
+    table = f"| Course | Time |\n|---|--:|\n| [*Cloud*]({LINK}) | 2 h |"
+    server.replies(
+        call("search_courses", product="Azure"), answer("\n".join(["```py", *code, "```", table]))
+    )
+    lines = visible(spawn("--quiet", "azure"))
+    assert lines[:4] == code and lines[4].split() == ["Course", "Time"]
+    assert lines[6].split() == ["Cloud", "[1]", "2", "h"] and lines[7].endswith("/first/ [1]")
+
+
+def test_titles_are_links():
+    shown = spawn("kubernetes", rows=24).read()
+    assert re.search(r"/helm/\?WT[^\x1b]*\x1b\\(\x1b\[\d+m)?Package Kubernetes", shown)
+
+
+def test_a_long_plan_goes_through_the_pager_and_a_short_one_does_not():
+    for rows, is_paged in ((10, True), (40, False)):
+        lines = visible(spawn("plan", "AZ-700", rows=rows, PAGER="sed s/^/paged:/"))
+        assert any(line.startswith("paged:Week 1") for line in lines) == is_paged
+    assert "Week 1" in spawn("plan", "AZ-700", rows=10, PAGER="no-such-pager").read()
+
+
+@pytest.mark.parametrize("columns", [60, 80, 160])
+def test_status_fits_on_one_screen(real_catalog, run, columns):
+    run("plan", "AZ-104", "--start", "2020-01-01", "--deadline", "2020-06-01", "--save")
+    rows = rows_of(spawn("status", columns=columns, rows=24))
+    assert len(rows) < 24 and "13.7 hours behind" in rows[2] + rows[3]
+
+
+@pytest.mark.parametrize(("reply", "is_replaced"), [("y", True), ("", False)])
+def test_a_users_file_is_replaced_only_on_a_yes(tmp_path, reply, is_replaced):
+    (tmp_path / "notes.md").write_text("mine")
+    child = spawn("search", "helm", "--export", "notes.md")
+    child.expect_exact("[y/N]")
+    child.sendline(reply)
+    child.expect(pexpect.EOF)
+    assert ((tmp_path / "notes.md").read_text() != "mine") == is_replaced
+
+
+def test_setup_hides_the_key(server, home, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    child = spawn("setup")
+    child.logfile_read = shown = io.StringIO()
+    for question, reply in [
+        ("Provider", ""),
+        ("not shown", KEY),
+        ("URL", f"{server.url}/v1"),
+        ("Model", ""),
+    ]:
+        child.expect(question)
+        child.sendline(reply)
+    child.expect(pexpect.EOF)
+    assert child.wait() == 0 and KEY not in shown.getvalue() and KEY in (home / ".env").read_text()
+
+
+def test_tab_completes_a_slash_command():
+    child = spawn()
+    enter(child, "/quie\t")
+    assert child.expect(["Quiet is on", "Error"]) == 0
+    child.close()
 
 
 def test_a_link_is_clickable():

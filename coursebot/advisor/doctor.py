@@ -1,6 +1,7 @@
 """Checking the set-up, part by part, with the fix for each failure."""
 
 import contextlib
+import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator
@@ -14,6 +15,8 @@ from coursebot.common.errors import ConfigError, CoursebotError, ServiceError
 from coursebot.common.files import NO_ROOM
 from coursebot.common.notices import Notify, Progress
 from coursebot.common.text import Json, count
+from coursebot.config import network
+from coursebot.config.endpoints import checked_url, model_endpoint
 from coursebot.config.settings import DEFAULTS, SECRETS, Settings
 from coursebot.learner.profile import ProfileFile
 from coursebot.learner.saved_plan import plan_file
@@ -53,6 +56,7 @@ def examine(settings: Settings, notify: Notify, *, offline: bool) -> Iterator[Fi
         "cache": lambda: _check_cache(settings, notify),
         "profile": lambda: _check_profile(settings),
         "plan": lambda: _check_plan(settings),
+        "network": lambda: _check_network(settings),
     }
     return (_finding(name, check, notify) for name, check in checks.items())
 
@@ -116,6 +120,28 @@ def _check_profile(settings: Settings) -> str:
     return (
         f"{count(len(profile.facts), 'fact')} and {len(profile.finished)} finished, in {file.path}"
     )
+
+
+def _check_network(settings: Settings) -> str:
+    urls: dict[str, str] = {}
+    with contextlib.suppress(CoursebotError):  # the other checks report a bad address
+        urls |= {"model": model_endpoint(settings)[0].url} if settings.provider != "none" else {}
+    with contextlib.suppress(CoursebotError):
+        is_platform = settings["COURSEBOT_SOURCE"].lower() == "platform"
+        name = "COURSEBOT_PLATFORM_URL" if is_platform else "COURSEBOT_CATALOG_URL"
+        urls |= {"catalog": checked_url(settings, name).geturl()} if "://" in settings[name] else {}
+    network.trust_store()
+    routes = [
+        f"Proxy for the {what}: {network.proxy_for(url) or 'none'}." for what, url in urls.items()
+    ]
+    if not any(map(network.proxy_for, urls.values())) and (
+        usual := network.proxy_for(DEFAULTS["OPENAI_BASE_URL"])
+    ):
+        routes.append(f"Other hosts go through {usual}.")
+    extra = "".join(
+        f", and {os.environ[name]} ({name})" for name in network.certificate_variables()
+    )
+    return " ".join([*routes, f"Trust store: the system's{extra}."])
 
 
 def _check_plan(settings: Settings) -> str:

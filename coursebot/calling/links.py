@@ -3,15 +3,23 @@
 import html
 import re
 from collections.abc import Set
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
-from coursebot.common.link_finder import bare_links, markdown_links
+from coursebot.common.link_finder import (
+    Link,
+    bare_links,
+    bare_links_in_prose,
+    markdown_links,
+    replace_links,
+)
 from coursebot.common.results import models_as_json
 from coursebot.common.text import Json, clean, map_strings, strings_under
 
 REMOVED = "[link removed]"
 FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_MOST_PASSES = 6
 _FORMATTING = re.compile(r"[*_`~\\]")
 
 
@@ -41,12 +49,14 @@ class LineGuard:
     def check(self, line: str) -> str:
         line = clean(line)
         self._fence = fence_after(line, self._fence)
-        guarded = _replace_unknown(line, self._allowed, is_code=bool(self._fence))
-        # Formatting can hide a link until it is rendered: "https:**//**host", "https&#58;//host".
-        rest = _replace_unknown(guarded, frozenset(), is_code=True)
-        if any(bare_links(_as_rendered(rest), is_code=True)):
-            return _replace_unknown(_as_rendered(guarded), self._allowed, is_code=True)
-        return guarded
+        for _ in range(_MOST_PASSES):  # removing one link can uncover another
+            guarded = _replace_unknown(line, self._allowed, is_code=bool(self._fence))
+            if _hides_a_link(guarded, is_code=bool(self._fence)):
+                guarded = _as_rendered(guarded)
+            if guarded == line:
+                return line
+            line = guarded
+        return REMOVED
 
 
 def fence_after(line: str, fence: str) -> str:
@@ -76,22 +86,28 @@ def guard_messages(items: list[Json], allowed: Set[str]) -> list[Json]:
     ]
 
 
+def _hides_a_link(line: str, *, is_code: bool) -> bool:
+    """Formatting can hide a link until it is rendered: "https:**//**host", "https&#58;//host"."""
+    rest = _replace_unknown(line, frozenset(), is_code=is_code)
+    prose = "" if is_code else _as_rendered(re.sub("`[^`]*`", " ", rest))
+    return any(bare_links(_as_rendered(rest), is_code=True)) or any(bare_links(prose))
+
+
 def _as_rendered(line: str) -> str:
     return clean(_FORMATTING.sub("", html.unescape(_FORMATTING.sub("", line))))
 
 
 def _replace_unknown(line: str, allowed: Set[str], *, is_code: bool) -> str:
-    for link in reversed([] if is_code else markdown_links(line)[0]):
+    def labelled(link: Link) -> str:
         known = _returned_form(link.address, allowed)
-        label = link.label or ""
-        new = f"[{label}]({known})" if known else f"{label} {REMOVED}"
-        line = line[: link.start] + new + line[link.end :]
-    code_spans = [] if is_code else markdown_links(line)[1]
-    checked_in_code = {link.start for link in bare_links(line, is_code=True)} if code_spans else ()
-    for link in reversed(list(bare_links(line, is_code=is_code))):
-        if link.start in checked_in_code or not any(link.start in span for span in code_spans):
-            line = line[: link.start] + _checked(link.address, allowed) + line[link.end :]
-    return line
+        return f"[{link.label}]({known})" if known else f"{link.label} {REMOVED}"
+
+    if is_code:
+        links = list(bare_links(line, is_code=True))
+    else:
+        line = replace_links(line, markdown_links(line)[0], labelled)
+        links = bare_links_in_prose(line)
+    return replace_links(line, links, lambda link: _checked(link.address, allowed))
 
 
 def _checked(address: str, allowed: Set[str]) -> str:
@@ -120,6 +136,7 @@ def _returned_form(address: str, allowed: Set[str]) -> str | None:
     return min(same, default=(False, None))[1]
 
 
+@lru_cache(maxsize=2000)
 def _page(address: str) -> tuple[str, str, str]:
     """Host, path and query, without what leaves the page the same: locale, fragment, tracking."""
     plain = html.unescape(address).replace("\\", "").partition("#")[0]

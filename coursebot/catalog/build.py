@@ -4,12 +4,12 @@ import json
 import re
 import sqlite3
 from collections import Counter
-from contextlib import closing
 from functools import lru_cache
 from typing import Any
 
 from coursebot.catalog import credentials, taxonomy, words
 from coursebot.catalog.exams import link_exams
+from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record, Snapshot, page_key
 
 FIELDS = ("title", "summary", "tags", "slug", "context")
@@ -29,7 +29,7 @@ CREATE VIRTUAL TABLE terms USING fts5vocab(text, row);
 """
 
 
-def build_index(snapshot: Snapshot) -> bytes:
+def build_index(snapshot: Snapshot) -> Index:
     taxonomy.complete(snapshot)
     credentials.complete(snapshot.records)
     records = {record.uid: record for record in snapshot.records}
@@ -78,20 +78,18 @@ def build_index(snapshot: Snapshot) -> bytes:
         "exams": sorted({code for record in snapshot.records for code in record.exams}),
         **vocabulary,
     }
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.executescript(_SCHEMA)
-        db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-        db.executemany(
-            f"INSERT INTO text (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?)", texts
-        )
-        db.executemany("INSERT INTO tags VALUES (?, ?)", tags)
-        db.execute("INSERT INTO text (text) VALUES ('optimize')")
-        meta["frequencies"] = dict(db.execute("SELECT term, doc FROM terms"))
-        db.executemany(
-            "INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v)) for k, v in meta.items()]
-        )
-        db.commit()
-        return db.serialize()
+    db = sqlite3.connect(":memory:", check_same_thread=False)
+    db.executescript(_SCHEMA)
+    db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    db.executemany(
+        f"INSERT INTO text (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?)", texts
+    )
+    db.executemany("INSERT INTO tags VALUES (?, ?)", tags)
+    db.execute("INSERT INTO text (text) VALUES ('optimize')")
+    meta["frequencies"] = dict(db.execute("SELECT term, doc FROM terms"))
+    db.executemany("INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v)) for k, v in meta.items()])
+    db.commit()
+    return Index(db)
 
 
 def is_introductory(record: Record) -> bool:

@@ -1,6 +1,7 @@
 """One source's index on disk, in one locale."""
 
 import contextlib
+import errno
 import hashlib
 import os
 import sqlite3
@@ -8,13 +9,13 @@ import time
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from coursebot.catalog.index import Index
-from coursebot.common.files import replace_file
+from coursebot.common.files import replacing
 
 # Raise this with any change to what the index holds: older caches are then rebuilt.
-FORMAT = 2
-_HEADER_BYTES = 100
+FORMAT = 3
 _CHECKSUM = slice(68, 72)  # SQLite's application_id, which it leaves to us
 
 
@@ -34,25 +35,34 @@ class Cache:
         return _age(self._failure_mark)
 
     def open(self) -> Index | None:
-        """None if it is missing, outdated or damaged. SQLite finds damage only during a query."""
+        """None if it is missing, outdated or damaged. SQLite finds damage only during a query.
+
+        The index is copied into memory, because Windows cannot replace a file that is open.
+        """
         try:
             with self.path.open("rb") as file:
-                header = file.read(_HEADER_BYTES)
-                checksum = FORMAT
-                while block := file.read(1 << 20):
-                    checksum = zlib.crc32(block, checksum)
-            if header[_CHECKSUM] != checksum.to_bytes(4):
-                return None
-            uri = f"{self.path.resolve().as_uri()}?immutable=1"
-            return Index(sqlite3.connect(uri, uri=True, check_same_thread=False))
+                if file.read(_CHECKSUM.stop)[_CHECKSUM] != _checksum(file):
+                    return None
+            db = sqlite3.connect(":memory:", check_same_thread=False)
+            with contextlib.closing(sqlite3.connect(self.path)) as on_disk:
+                on_disk.backup(db)
+            return Index(db)
         except (OSError, sqlite3.Error):
             return None
 
-    def save(self, content: bytes) -> None:
-        sealed = bytearray(content)
-        sealed[_CHECKSUM] = zlib.crc32(content[_HEADER_BYTES:], FORMAT).to_bytes(4)
+    def save(self, index: Index) -> None:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        replace_file(self.path, bytes(sealed))
+        with replacing(self.path) as draft:
+            try:
+                with contextlib.closing(sqlite3.connect(draft)) as on_disk:
+                    on_disk.execute("PRAGMA journal_mode = OFF")
+                    index.copy_to(on_disk)
+            except sqlite3.Error as error:
+                raise OSError(errno.EIO, str(error)) from None
+            with draft.open("r+b") as file:
+                checksum = _checksum(file)
+                file.seek(_CHECKSUM.start)
+                file.write(checksum)
         _stamp(self.path)
         self._failure_mark.unlink(missing_ok=True)
 
@@ -75,6 +85,15 @@ class Cache:
             except OSError:
                 pass  # in a read-only folder nobody can write, so there is nobody to wait for
             yield ours
+
+
+def _checksum(file: BinaryIO) -> bytes:
+    """Of the format and of every byte, except those where the checksum itself is kept."""
+    file.seek(0)
+    checksum = zlib.crc32(file.read(_CHECKSUM.stop)[: _CHECKSUM.start], FORMAT)
+    while block := file.read(1 << 20):
+        checksum = zlib.crc32(block, checksum)
+    return checksum.to_bytes(4)
 
 
 def _age(path: Path) -> float:

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from coursebot.common.errors import ServiceError
 from coursebot.common.notices import CatalogRequested, Notify, Progress, Retrying
+from coursebot.common.reply_size import ACCEPTED_ENCODINGS, SizeLimit, Unreadable, unpacked
 from coursebot.common.retry import Busy, RetryBudget
 from coursebot.common.text import Json
+from coursebot.config import network
 
 if TYPE_CHECKING:
     import httpx
@@ -27,13 +29,15 @@ class Refused(ServiceError):
 class Download:
     """One download, of one reply or of many pages."""
 
-    def __init__(self, timeout: float, notify: Notify) -> None:
+    def __init__(self, url: str, timeout: float, notify: Notify) -> None:
         import httpx
 
-        self._client = httpx.Client(headers={"Accept": "application/json"})
+        self._client = network.make_client(
+            httpx, url, headers={"Accept": "application/json", **ACCEPTED_ENCODINGS}
+        )
         self._timeout = timeout
         self._notify = notify
-        self._bytes = 0
+        self._size = SizeLimit(MAX_CATALOG_BYTES)
 
     def close(self) -> None:
         self._client.close()
@@ -41,11 +45,12 @@ class Download:
 
     def get(self, url: str, params: Json | None = None, token: str | None = None) -> Json:
         import httpx
+        from socksio import SOCKSError
 
         budget = RetryBudget(self._timeout)
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         while True:
-            self._notify(Progress("Downloading the catalog", self._bytes))
+            self._notify(Progress("Downloading the catalog", self._size.bytes))
             seconds = budget.seconds_left
             timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
             try:
@@ -59,17 +64,29 @@ class Download:
                 self._notify(Retrying(busy.message, wait))
                 time.sleep(wait)
                 continue
-            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
-                problem = "cannot be reached"
-            except httpx.TimeoutException:
-                problem = f"timed out: it was silent for {self._timeout:g} s (COURSEBOT_TIMEOUT)"
-            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError):
-                problem = "sent a reply that broke off or could not be read"
-            self._notify(CatalogRequested(f"GET {url.partition('?')[0]}", problem))
-            raise ServiceError(f"The catalog service {problem}.", hint=_TRY_LATER)
+            except Unreadable as reason:
+                raise too_large(reason) from None
+            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, SOCKSError, OSError) as error:
+                failure = self._explain(url, error)
+                self._notify(CatalogRequested(f"GET {url.partition('?')[0]}", failure.message))
+                raise failure from None
+
+    def _explain(self, url: str, error: Exception) -> ServiceError:
+        import httpx
+
+        if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+            problem = "cannot be reached"
+        elif isinstance(error, httpx.TimeoutException):
+            problem = f"timed out: it was silent for {self._timeout:g} s (COURSEBOT_TIMEOUT)"
+        else:
+            problem = "sent a reply that broke off or could not be read"
+        plain = ServiceError(f"The catalog service {problem}.", hint=_TRY_LATER)
+        return plain if self._size.bytes else network.connection_error(url, error) or plain
 
     def _follow(self, request: "httpx.Request") -> bytearray:
         """Follow redirects within one origin. Another origin must not get our token."""
+        from httpx import ProxyError
+
         for _ in range(_MAX_REDIRECTS + 1):
             response = self._client.send(request, stream=True)
             try:
@@ -79,6 +96,8 @@ class Download:
                     return self._read(response)
             finally:
                 response.close()
+            if status == 407:
+                raise ProxyError("HTTP 407: it wants a user name and password")
             if status == 429 or status >= 500:
                 raise Busy(
                     f"The catalog service is busy or down (HTTP {status}).", response.headers
@@ -94,19 +113,19 @@ class Download:
     def _read(self, response: "httpx.Response") -> bytearray:
         length = response.headers.get("content-length", "")
         expected = int(length) if length.isdecimal() else 0
-        check_size(self._bytes + expected)
-        only_reply = not self._bytes
+        self._size.check_length(expected)
+        only_reply = not self._size.bytes
         body = bytearray()
-        for chunk in response.iter_bytes():
+        for chunk in unpacked(response.iter_raw(), response.headers.get("content-encoding", "")):
+            self._size.add(chunk)
             body += chunk
-            self._bytes += len(chunk)
-            check_size(self._bytes)
-            if only_reply and expected:  # counted before decompression, as the length is
-                self._notify(
-                    Progress("Downloading the catalog", response.num_bytes_downloaded, expected)
+            # The length is that of the compressed reply.
+            done = response.num_bytes_downloaded if only_reply and expected else self._size.bytes
+            self._notify(
+                Progress(
+                    "Downloading the catalog", done, expected if only_reply and expected else None
                 )
-            else:
-                self._notify(Progress("Downloading the catalog", self._bytes))
+            )
         return body
 
 
@@ -124,10 +143,10 @@ def parse_reply(body: bytes | bytearray) -> Json:
     return reply
 
 
-def check_size(size: int) -> None:
-    if size > MAX_CATALOG_BYTES:
-        message = f"The catalog is larger than the limit of {MAX_CATALOG_BYTES // 10**6} MB."
-        raise ServiceError(message, hint="Check that the URL is that of the Learn catalog.")
+def too_large(reason: object) -> ServiceError:
+    return ServiceError(
+        f"The catalog {reason}.", hint="Check that the URL is that of the Learn catalog."
+    )
 
 
 def same_origin(first: str, second: str) -> bool:

@@ -34,11 +34,8 @@ class Index:
         self._numbers = lru_cache(maxsize=500)(partial(_numbers, db))
         self.source: str = self._meta("source")
 
-    @classmethod
-    def in_memory(cls, content: bytes) -> "Index":
-        db = sqlite3.connect(":memory:", check_same_thread=False)
-        db.deserialize(content)
-        return cls(db)
+    def copy_to(self, other: sqlite3.Connection) -> None:
+        self._db.backup(other)
 
     def __del__(self) -> None:
         self._db.close()

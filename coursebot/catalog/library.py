@@ -6,6 +6,7 @@ from functools import cached_property
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.catalog.cache import Cache
+from coursebot.catalog.download import too_large
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Snapshot
 from coursebot.catalog.sources import SavedReply, Source, choose_sources
@@ -19,6 +20,7 @@ from coursebot.config.settings import Settings
 HOUR = 3600
 DAY = 24 * HOUR
 WARN_AT_DAYS = 30
+SMALLEST_SHARE_OF_OLD_COPY = 0.5
 
 
 class Library:
@@ -75,10 +77,10 @@ class Library:
             self._index = self._cached_or_downloaded() if may_download else self._open_cache()
         return self._index if self._index and self._index.source != "starter" else None
 
-    def sync(self) -> Index:
+    def sync(self, *, force: bool = False) -> Index:
         """Download now. Raises if the catalog cannot be fetched or kept."""
         with self.caches[0].lock(self._timeout):
-            self._index = self._download(must_save=True)
+            self._index = self._download(must_save=True, may_shrink=force)
         return self._index
 
     def refresh_if_stale(self) -> None:
@@ -128,7 +130,7 @@ class Library:
                 "the Learn catalog. Run coursebot sync when you are online."
             )
         )
-        return Index.in_memory(build_index(snapshot))
+        return build_index(snapshot)
 
     def _try_download(self) -> Index | None:
         try:
@@ -137,17 +139,21 @@ class Library:
             self._notify(Warned(f"Could not update the catalog. {error.message} {error.hint}"))
             return None
 
-    def _download(self, *, must_save: bool) -> Index:
+    def _download(self, *, must_save: bool, may_shrink: bool = False) -> Index:
         self._last_attempt = time.time()
         errors: list[CoursebotError] = []
         for source, cache in zip(self.sources, self.caches, strict=True):
             try:
                 snapshot = self._fetch(source, self.locale)
+                if not may_shrink:
+                    _refuse_if_much_smaller(snapshot, cache)
                 if not self.locale.startswith("en-") and not self._saved_reply:
                     self._add_english(snapshot, source)
                 return self._keep(snapshot, cache, must_save=must_save)
             except CoursebotError as error:
                 errors.append(error)
+            except MemoryError:
+                errors.append(too_large("does not fit in this machine's memory"))
             finally:
                 self._notify(Progress(None))
         self.caches[0].mark_failure()
@@ -180,9 +186,9 @@ class Library:
         if snapshot.skipped:
             self._notify(Warned(f"Skipped {count(snapshot.skipped, 'unusable catalog record')}."))
         self._notify(Progress("Indexing the catalog"))
-        content = build_index(snapshot)
+        index = build_index(snapshot)
         try:
-            cache.save(content)
+            cache.save(index)
         except OSError as error:
             cache.mark_failure()
             problem = f"Cannot save the catalog in {cache.path.parent}: {error.strerror}."
@@ -190,10 +196,20 @@ class Library:
                 raise ServiceError(problem, hint=NO_ROOM) from None
             self._notify(Warned(f"{problem} {NO_ROOM}"))
         self._opened_at = time.time()
-        return Index.in_memory(content)
+        return index
 
     def _age(self) -> float:
         return min(cache.age for cache in self.caches)
 
     def _cache(self, source: Source, locale: str) -> Cache:
         return Cache(self._settings.cache_folder, source.identity, locale)
+
+
+def _refuse_if_much_smaller(snapshot: Snapshot, cache: Cache) -> None:
+    """A service that is partly down can send a valid catalog with few records in it."""
+    old, new = len(index.briefs) if (index := cache.open()) else 0, len(snapshot.records)
+    if new < SMALLEST_SHARE_OF_OLD_COPY * old:
+        message = f"The catalog that arrived has {count(new, 'record')}, and our copy has {old:,}."
+        raise ServiceError(
+            f"{message} The copy stays.", hint="To replace it, run coursebot sync --force."
+        )

@@ -2,6 +2,7 @@
 
 import html
 import json
+import math
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from coursebot.catalog.credentials import announced_last_day
 from coursebot.catalog.names import DATA_FOLDER
 from coursebot.catalog.records import GUIDE_KINDS, LEVELS, Record, Snapshot, exam_codes, in_locale
+from coursebot.common.errors import ServiceError
 from coursebot.common.text import Json, one_line, shorten
 
 # Each API's lists, and the kind of record in each. Merged certifications come first so that
@@ -40,6 +42,7 @@ _PLATFORM_FIELDS = {
     "courseNumber": "course_number",
     "examNumber": "display_name",
 }
+MAX_RECORDS = 50_000
 _MINUTES_PER_TAUGHT_DAY = 480
 _DUMMY_EXAM = "exam.du-mmy"
 
@@ -103,6 +106,9 @@ def _snapshot(source: str, lists: dict[str, Iterable[Any]]) -> Snapshot:
     for name, items in lists.items():
         kind = (CATALOG_LISTS | PLATFORM_LISTS)[name]
         for item in items:
+            if len(records) + skipped >= MAX_RECORDS:
+                message = f"The catalog has more than the limit of {MAX_RECORDS:,} records."
+                raise ServiceError(message, hint="Check that the URL is that of the Learn catalog.")
             record = _record(item, kind)
             if record is None:
                 skipped += 1
@@ -122,7 +128,7 @@ def _record(item: Any, kind: str) -> Record | None:
     if not (uid and title and is_link and url == _text(url)):
         return None
     description = item.get("summary") or item.get("subtitle")
-    popularity = item.get("popularity")
+    popularity = _number(item.get("popularity"))
     levels = {level.lower() for level in _ids(item.get("levels"))}
     record = Record(
         uid=uid,
@@ -135,7 +141,7 @@ def _record(item: Any, kind: str) -> Record | None:
         roles=_ids(item.get("roles")),
         products=_ids(item.get("products")),
         subjects=_ids(item.get("subjects")),
-        popularity=popularity if isinstance(popularity, float) and 0 <= popularity <= 1 else None,
+        popularity=popularity if (popularity or 0) <= 1 else None,
         parts=_ids(item.get("modules") or item.get("study_guide")),
     )
     if kind in GUIDE_KINDS:
@@ -151,10 +157,19 @@ def _record(item: Any, kind: str) -> Record | None:
 
 
 def _minutes(item: Json) -> int | None:
-    minutes, hours = item.get("duration_in_minutes"), item.get("duration_in_hours")
-    if type(hours) is int:  # a course of whole days counts each as 24 hours
+    minutes, hours = (_number(item.get(f"duration_in_{unit}")) for unit in ("minutes", "hours"))
+    if hours:  # a course of whole days counts each as 24 hours
         minutes = hours * 60 if hours % 24 else hours // 24 * _MINUTES_PER_TAUGHT_DAY
-    return minutes if type(minutes) is int and 0 < minutes < 100_000 else None
+    return math.ceil(minutes) if minutes and minutes < 100_000 else None
+
+
+def _number(value: Any) -> float | None:
+    """From 15, 15.0 or "15". None for anything else, and for a negative number."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if 0 <= number < math.inf and not isinstance(value, bool) else None
 
 
 def _without_html(value: Any) -> str:

@@ -5,10 +5,19 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from coursebot.catalog import parse
-from coursebot.catalog.download import Download, Refused, check_size, parse_reply, same_origin
+from coursebot.catalog.download import (
+    MAX_CATALOG_BYTES,
+    Download,
+    Refused,
+    parse_reply,
+    same_origin,
+    too_large,
+)
 from coursebot.catalog.records import Snapshot
 from coursebot.common.errors import ConfigError, ServiceError
+from coursebot.common.files import expand_home
 from coursebot.common.notices import CatalogRequested, Notify
+from coursebot.common.reply_size import SizeLimit, Unreadable
 from coursebot.common.text import Json
 from coursebot.config import entra
 from coursebot.config.endpoints import checked_url, platform_endpoint
@@ -36,7 +45,7 @@ def choose_sources(settings: Settings) -> list[Source]:
         return [PlatformApi(settings)]
     location = settings["COURSEBOT_CATALOG_URL"]
     if "://" not in location:
-        return [SavedReply(Path(location).expanduser())]
+        return [SavedReply(expand_home(location))]
     set_up = (
         settings["COURSEBOT_PLATFORM_TOKEN"] or settings.credential or entra.app_is_configured()
     )
@@ -60,7 +69,7 @@ class CatalogApi:
 
     def _get(self, params: Json, notify: Notify) -> Json:
         try:
-            with closing(Download(self._timeout, notify)) as download:
+            with closing(Download(self.identity, self._timeout, notify)) as download:
                 return download.get(self.identity, params)
         except Refused as refusal:
             if refusal.status == 400:
@@ -86,10 +95,14 @@ class SavedReply:
         self.identity = f"{path.resolve()} {facts.st_size} {facts.st_mtime_ns}"
 
     def fetch(self, locale: str, notify: Notify) -> Snapshot:
-        check_size(self._path.stat().st_size)
+        limit = SizeLimit(MAX_CATALOG_BYTES)
         notify(CatalogRequested(str(self._path), "saved reply"))
         try:
-            return parse.from_catalog_api(parse_reply(self._path.read_bytes()))
+            limit.check_length(self._path.stat().st_size)
+            limit.add(content := self._path.read_bytes())
+            return parse.from_catalog_api(parse_reply(content))
+        except Unreadable as reason:
+            raise too_large(reason) from None
         except OSError as error:
             message = f"Cannot read {self._path}: {error.strerror}."
             raise ServiceError(message, hint="Check its permissions.") from None
@@ -111,7 +124,7 @@ class PlatformApi:
         lists: dict[str, list[Any]] = {name: [] for name in parse.PLATFORM_LISTS}
         first_page = self._version | {"locale": locale, "maxpagesize": "100"}
         pages = 0
-        with closing(Download(self._timeout, notify)) as download:
+        with closing(Download(self._endpoint.url, self._timeout, notify)) as download:
             for name, items in lists.items():
                 url: Any = f"{self._endpoint.url}/{name}"
                 params: Json | None = first_page
@@ -127,7 +140,7 @@ class PlatformApi:
         return parse.from_platform_api(lists, locale)
 
     def probe(self, notify: Notify) -> None:
-        with closing(Download(self._timeout, notify)) as download:
+        with closing(Download(self._endpoint.url, self._timeout, notify)) as download:
             params = self._version | {"maxpagesize": "1"}
             self._page(download, f"{self._endpoint.url}/modules", params, optional=False)
 

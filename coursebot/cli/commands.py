@@ -58,12 +58,12 @@ def root(version: Annotated[bool, Option("--version", help="Show the version.")]
     """Find what to learn next on Microsoft Learn.
 
     \b
-    coursebot "How do I start with Azure?"   one question
-    coursebot info 2 --open                  open its second link
-    coursebot --trace "Python basics"        each step of the round trip
-    coursebot                                a conversation
-    coursebot plan AZ-104 --save             a plan to come back to
-    coursebot help plan                      a command's options
+    coursebot "How do I learn Azure?"  one question
+    coursebot info 2 --open            open its second link
+    coursebot --trace Docker           show each step
+    coursebot                          a conversation
+    coursebot plan AZ-104 --save       keep a study plan
+    coursebot help plan                a command's options
     """
     if version:
         from importlib.metadata import version as installed

@@ -1,6 +1,8 @@
 """The commands that look after the installation."""
 
-from typer import Exit, Typer
+from typing import Annotated
+
+from typer import Exit, Option, Typer
 
 from coursebot.advisor.doctor import describe_settings, examine
 from coursebot.catalog.library import Library
@@ -12,10 +14,15 @@ app = Typer(rich_markup_mode=None, add_completion=False)
 
 @app.command()
 @shared_options("locale", "refresh")
-def sync(terminal: Terminal) -> None:
+def sync(
+    terminal: Terminal,
+    force: Annotated[
+        bool, Option("--force", help="Accept a catalog far smaller than the last.")
+    ] = False,
+) -> None:
     """Download the catalog now."""
     library = Library(terminal.settings(), terminal.screen.notice)
-    index = library.sync()
+    index = library.sync(force=force)
     result = {"records": len(index.briefs), "source": index.source, "locale": library.locale}
     summary = "Saved {records:,} records ({source}, {locale})."
     terminal.show_json(result, lambda out, fields: out.say(summary.format(**fields)))

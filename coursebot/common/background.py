@@ -1,6 +1,8 @@
 """Work in another thread, whose notices are shown only when somebody waits for its result."""
 
+import math
 import threading
+import time
 from collections.abc import Callable
 from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
@@ -26,9 +28,12 @@ class Background(Generic[T]):
             self._outcome.append(error)
         self._notices.put(None)
 
-    def result(self, notify: Notify) -> T:
+    def result(self, notify: Notify, timeout: float = math.inf) -> T:
         """Wait for the work. After Ctrl-C, this may be called again."""
+        deadline = time.monotonic() + timeout
         while not (self._outcome and self._notices.empty()):
+            if time.monotonic() > deadline:
+                raise TimeoutError
             try:
                 if notice := self._notices.get(timeout=_POLL_SECONDS):
                     notify(notice)

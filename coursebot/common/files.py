@@ -2,6 +2,8 @@
 
 import errno
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 NO_ROOM = "Free some space there, or set COURSEBOT_HOME to a folder that you can write to."
@@ -17,25 +19,39 @@ def open_private(path: Path, flags: int) -> int:
     return descriptor
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    """Replace the content atomically. The draft has a fixed name, so crashes leave only one."""
-    path = path.resolve()
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives an empty draft, which then replaces the file atomically.
+
+    The draft has a fixed name, so crashes leave only one.
+    """
+    path = Path(os.path.realpath(path))
     draft = path.with_name(f".{path.name}.draft")
     try:
         draft.unlink(missing_ok=True)
-        with os.fdopen(open_private(draft, os.O_EXCL), "wb") as file:
-            file.write(content)
-            file.flush()
+        os.close(open_private(draft, os.O_EXCL))
+        yield draft
+        with draft.open("r+b") as file:
             os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def read_text(path: Path) -> str:
-    """Read a file that a person may have saved in any editor's encoding."""
-    from charset_normalizer import from_path
+def replace_file(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
 
-    if (text := from_path(path, cp_isolation=_ENCODINGS).best()) is None:
+
+def expand_home(path: str | Path) -> Path:
+    """Path.expanduser raises an error for ~name if there is no such user. This leaves the name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def decode_text(content: bytes) -> str:
+    """For a file that a person may have saved in any editor's encoding."""
+    from charset_normalizer import from_bytes
+
+    if (text := from_bytes(content, cp_isolation=_ENCODINGS).best()) is None:
         raise OSError(errno.EILSEQ, "it is not text in a known encoding; save it as UTF-8")
     return str(text)

@@ -1,7 +1,7 @@
 """Finding what a reader or a terminal would take for a link, in one line of Markdown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -43,6 +43,22 @@ def bare_links(text: str, *, is_code: bool = False) -> Iterator[Link]:
         if start >= end and (address := _without_punctuation(text, start)):
             end = start + len(address)
             yield Link(start, end, address)
+
+
+def bare_links_in_prose(line: str) -> list[Link]:
+    in_code = {at for span in markdown_links(line)[1] for at in span}
+    clickable = {link.start for link in bare_links(line, is_code=True)} if in_code else set()
+    return [
+        link for link in bare_links(line) if link.start in clickable or link.start not in in_code
+    ]
+
+
+def replace_links(line: str, links: Iterable[Link], new_text: Callable[[Link], str]) -> str:
+    pieces, end = [], 0
+    for link in links:
+        pieces += [line[end : link.start], new_text(link)]
+        end = link.end
+    return "".join([*pieces, line[end:]])
 
 
 def _hosts_with_a_path(text: str, is_code: bool) -> Iterator[int]:
@@ -112,5 +128,7 @@ def _record(token: Any, start: int, state: Any) -> None:
     bracket = state.src.index("[", start)
     label = state.src[bracket + 1 : state.md.helpers.parseLinkLabel(state, bracket)]
     address = token.attrs.get("href") or token.attrs.get("src") or ""
-    outside = [link for link in state.env["links"] if link.start < start]  # not those in its label
-    state.env["links"][:] = [*outside, Link(start, state.pos, address, label)]
+    links = state.env["links"]
+    while links and links[-1].start >= start:  # an image in this link's label
+        links.pop()
+    links.append(Link(start, state.pos, address, label))

@@ -13,9 +13,9 @@ _FIRST_WAIT = 0.5
 class Busy(ServiceError):
     """A rate limit or overload: worth another try."""
 
-    def __init__(self, message: str, headers: Mapping[str, str]) -> None:
+    def __init__(self, message: str, headers: Mapping[str, str], wait: float | None = None) -> None:
         super().__init__(message, hint="Wait a minute and try again.")
-        self.retry_after: float | None = None
+        self.retry_after = wait  # a header, if there is one, replaces it
         for name, per_second in (("retry-after", 1), ("retry-after-ms", 1000)):
             with contextlib.suppress(KeyError, ValueError):
                 self.retry_after = max(0.0, float(headers[name]) / per_second)

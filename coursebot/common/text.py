@@ -24,9 +24,17 @@ def keep_secret(value: str) -> None:
 def clean(text: str) -> str:
     """Remove terminal escapes, invisible controls, unencodable characters and known keys."""
     text = _UNSAFE.sub("", text)
-    for secret in _secrets:
+    for secret in list(_secrets):  # another thread may add one
         text = text.replace(secret, "[hidden]")
     return text
+
+
+def hide_parts_of_secrets(text: str) -> str:
+    """Hide each word that contains the start or the end of a known key."""
+    parts = [part for secret in list(_secrets) for part in (secret[:8], secret[-6:])]
+    return " ".join(
+        "[hidden]" if any(p in word for p in parts) else word for word in text.split(" ")
+    )
 
 
 def one_line(text: str) -> str:

@@ -1,6 +1,5 @@
 """Where requests go, and which key or token may be sent with them."""
 
-import ipaddress
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,14 +8,20 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from coursebot.common.errors import ConfigError
 from coursebot.common.text import keep_secret
 from coursebot.config import entra
+from coursebot.config.network import is_loopback
 from coursebot.config.settings import LOCAL_FILE, Settings
 
 # Not all of azure.com: anyone can rent a name under cloudapp.azure.com.
 _OFFICIAL_HOST = re.compile(
     r"([a-z0-9-]+\.)?api\.openai\.com|learn\.microsoft\.com"
-    r"|[a-z0-9-]+\.(openai|services\.ai|cognitiveservices)\.azure\.com"
+    r"|[a-z0-9-]+\.(openai|services\.ai|cognitiveservices)\.azure\.(com|us|cn)"
 )
-_AZURE_PATH_TAIL = re.compile(r"/(api/projects|openai|models)(/.*)?$", re.IGNORECASE)
+# A gateway's own prefix may contain /openai too, so only these endings are removed.
+_AZURE_PATH_TAIL = re.compile(
+    r"(/api/projects/[^/]+)?(/openai(/v1|/deployments(/[^/]+)?)?|/models)?"
+    r"(/responses|/chat/completions)?/*$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -48,10 +53,11 @@ class Endpoint:
 def model_endpoint(settings: Settings) -> tuple[Endpoint, str]:
     """The endpoint of the chosen provider, and the model or deployment to ask for."""
     if settings.provider == "openai":
-        if not settings["OPENAI_API_KEY"] and not settings.origin("OPENAI_BASE_URL"):
+        name = next(filter(settings.origin, ("OPENAI_BASE_URL", "OPENAI_API_BASE")), None)
+        if not (settings["OPENAI_API_KEY"] or name):
             raise _missing("OPENAI_API_KEY")
-        url = checked_url(settings, "OPENAI_BASE_URL")
-        endpoint = _endpoint(settings, url, "OPENAI_BASE_URL", "OPENAI_API_KEY")
+        name = name or "OPENAI_BASE_URL"
+        endpoint = _endpoint(settings, checked_url(settings, name), name, "OPENAI_API_KEY")
         return endpoint, settings["OPENAI_MODEL"]
 
     if not settings["AZURE_OPENAI_ENDPOINT"]:
@@ -61,9 +67,11 @@ def model_endpoint(settings: Settings) -> tuple[Endpoint, str]:
     deployment = settings["AZURE_OPENAI_DEPLOYMENT"] or (unquote(in_url[1]) if in_url else "")
     if not deployment:
         raise _missing("AZURE_OPENAI_DEPLOYMENT")
-    url = url._replace(path=_AZURE_PATH_TAIL.sub("", url.path).rstrip("/") + "/openai/v1")
+    host = url.hostname or ""
+    prefix = "" if _OFFICIAL_HOST.fullmatch(host) else _AZURE_PATH_TAIL.sub("", url.path, count=1)
+    url = url._replace(path=f"{prefix}/openai/v1")
     names = ("AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY")
-    return _endpoint(settings, url, *names, entra.AZURE_OPENAI_SCOPE), deployment
+    return _endpoint(settings, url, *names, entra.model_scope(host)), deployment
 
 
 def platform_endpoint(settings: Settings) -> Endpoint:
@@ -101,18 +109,11 @@ def _endpoint(
         key = lambda: secret  # noqa: E731
     elif scope and not distrusted:
         key = entra.token_provider(scope, settings.credential, key_name)
-    if key and url.scheme == "http" and not _is_loopback(host):
+    if key and url.scheme == "http" and not is_loopback(host):
         message = f"{url_name} uses http://, which would send your key or token unencrypted."
         raise ConfigError(message, hint="Use https://, or a server on this machine.")
     base = f"{url.scheme}://{url.netloc}{url.path.rstrip('/')}"
     return Endpoint(base, url_name, key_name, key, bool(key and not secret), distrusted)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _missing(name: str) -> ConfigError:

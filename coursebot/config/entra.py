@@ -1,6 +1,7 @@
 """Entra ID sign-in, through the optional azure-identity package."""
 
 import os
+import re
 import time
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -17,6 +18,12 @@ class Credential(Protocol):
     """What every azure-identity credential offers."""
 
     def get_token(self, *scopes: str) -> Any: ...
+
+
+def model_scope(host: str) -> str:
+    """Azure's national clouds have scopes of their own."""
+    cloud = re.search(r"\.azure(?:-api)?\.(us|cn)$", host)
+    return f"https://cognitiveservices.azure.{cloud[1]}/.default" if cloud else AZURE_OPENAI_SCOPE
 
 
 def app_is_configured() -> bool:

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from coursebot.common.errors import ConfigError
-from coursebot.common.files import NO_ROOM, read_text, replace_file
+from coursebot.common.files import NO_ROOM, decode_text, replace_file
 
 
 def save_settings(path: Path, values: dict[str, str]) -> None:
@@ -18,7 +18,7 @@ def save_settings(path: Path, values: dict[str, str]) -> None:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             draft = Path(folder, "env")
-            draft.write_bytes(read_text(path).encode() if path.exists() else b"")
+            draft.write_bytes(decode_text(path.read_bytes()).encode() if path.exists() else b"")
             for name, value in values.items():
                 set_key(draft, name, value)
             replace_file(path, draft.read_bytes())

@@ -1,6 +1,5 @@
 """Settings from flags, the environment and two .env files, and where each value came from."""
 
-import io
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -9,9 +8,10 @@ from pathlib import Path
 import platformdirs
 
 from coursebot.common.errors import ConfigError, CoursebotError, UsageError
-from coursebot.common.files import read_text
+from coursebot.common.files import expand_home
 from coursebot.common.text import keep_secret
 from coursebot.config.entra import Credential
+from coursebot.config.env_file import read_env
 
 SECRETS = ("OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "COURSEBOT_PLATFORM_TOKEN")
 AZURE_NAMES = ("AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_DEPLOYMENT")
@@ -21,6 +21,7 @@ DEFAULTS = {
     "OPENAI_API_KEY": "",
     "OPENAI_MODEL": "gpt-6-luna",
     "OPENAI_BASE_URL": "https://api.openai.com/v1",
+    "OPENAI_API_BASE": "",  # the old name of OPENAI_BASE_URL
     **dict.fromkeys(AZURE_NAMES, ""),
     "COURSEBOT_TEMPERATURE": "",
     "COURSEBOT_TIMEOUT": "60",
@@ -35,7 +36,6 @@ DEFAULTS = {
 # One variant of the lesson uses these. They are read only to say that we want other names.
 _LESSON_NAMES = ("AZURE_INFERENCE_ENDPOINT", "AZURE_INFERENCE_CREDENTIAL")
 _NAMES = (*DEFAULTS, *_LESSON_NAMES)
-_MAX_ENV_BYTES = 1_000_000
 
 FLAG = "command line"
 LOCAL_FILE = ".env in the working directory"
@@ -61,15 +61,20 @@ class Settings:
         self.layers = {FLAG: _filled(flags), "environment": _filled(os.environ)}
         self.config_file = self._folder(platformdirs.user_config_path) / ".env"
         if Path(".env").resolve() != self.config_file.resolve():
-            self.layers[LOCAL_FILE] = _read_env(Path(".env"))
+            self.layers[LOCAL_FILE] = self._read(Path(".env"))
             self.layers[LOCAL_FILE].pop("COURSEBOT_HOME", None)
-        self.layers[CONFIG_FILE] = _read_env(self.config_file)
+        self.layers[CONFIG_FILE] = self._read(self.config_file)
         for layer in self.layers.values():
             for name in SECRETS:
                 keep_secret(layer.get(name, ""))
         if model:  # which name it fills depends on the provider, so it comes last
             name = "AZURE_OPENAI_DEPLOYMENT" if self.provider == "azure" else "OPENAI_MODEL"
             self.layers[FLAG] |= _filled({name: model})
+
+    def _read(self, path: Path) -> dict[str, str]:
+        """A leftover placeholder hides no earlier value."""
+        lines = read_env(path, _NAMES, self.timeout if path.is_fifo() else 0)
+        return {name: value for line in lines for name, value in _filled(dict([line])).items()}
 
     def __getitem__(self, name: str) -> str:
         """The value with the highest priority, or "" where there is none."""
@@ -104,7 +109,9 @@ class Settings:
             return self.choice("COURSEBOT_PROVIDER", "openai", "azure", "none")
         if self.origin("OPENAI_API_KEY") or self.origin("OPENAI_BASE_URL"):
             return "openai"
-        return "azure" if any(map(self.origin, AZURE_NAMES)) else "none"
+        if any(map(self.origin, AZURE_NAMES)):
+            return "azure"
+        return "openai" if self.origin("OPENAI_API_BASE") else "none"
 
     @property
     def misnamed(self) -> str | None:
@@ -134,38 +141,10 @@ class Settings:
 
     def _folder(self, platform_folder: Callable[..., Path]) -> Path:
         home = self["COURSEBOT_HOME"]
-        return Path(home).expanduser() if home else platform_folder("coursebot", appauthor=False)
+        return expand_home(home) if home else platform_folder("coursebot", appauthor=False)
 
 
 def _filled(values: Mapping[str, str | None]) -> dict[str, str]:
     """Our names only, without blanks and <placeholders>."""
     stripped = {name: (values.get(name) or "").strip() for name in _NAMES}
     return {n: v for n, v in stripped.items() if v and not (v[0] == "<" and v[-1] == ">")}
-
-
-def _read_env(path: Path) -> dict[str, str]:
-    """Values are literal. A broken line matters only if it is about one of our names."""
-    try:
-        if not path.is_file():
-            return {}
-        if path.stat().st_size > _MAX_ENV_BYTES:
-            raise ConfigError(f"{path} is over 1 MB.", hint="Keep only settings in it.")
-        text = read_text(path)
-    except OSError as error:
-        message = f"Cannot read {path}: {error.strerror}."
-        raise ConfigError(message, hint="Check its permissions and its encoding.") from None
-
-    from dotenv.parser import parse_stream
-
-    values: dict[str, str] = {}
-    for line in parse_stream(io.StringIO(text, newline=None)):
-        key = (line.key or "").upper()
-        if key in _NAMES:
-            values |= _filled({key: line.value})  # a leftover placeholder hides no earlier value
-            continue
-        # The line itself is never shown: it may hold a key.
-        suspect = line.original.string.upper() if line.error else key
-        if name := next((n for n in _NAMES if re.search(rf"\b{n}\b", suspect)), None):
-            message = f"Cannot read the line of {path} that sets {name}."
-            raise ConfigError(message, hint=f"Write it as {name}=value, with any quotes closed.")
-    return values

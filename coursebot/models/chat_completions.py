@@ -32,37 +32,54 @@ def to_wire(items: Sequence[Json]) -> list[Json]:
                 if not messages or messages[-1]["role"] != "assistant":
                     messages.append({"role": "assistant", "content": None})
                 function = {"name": item["name"], "arguments": item["arguments"]}
-                call = {"id": item["call_id"], "type": "function", "function": function}
+                extra = item.get("call_fields", {})
+                call = extra | {
+                    "id": item["call_id"],
+                    "type": "function",
+                    "function": extra.get("function", {}) | function,
+                }
                 messages[-1].setdefault("tool_calls", []).append(call)
             case "function_call_output":
                 result = {"tool_call_id": item["call_id"], "content": item["output"]}
                 messages.append({"role": "tool", **result})
+        if "message_fields" in item:
+            messages[-1] |= item["message_fields"]
     return messages
 
 
 def read(chunks: Iterable[Json]) -> Iterator[str | Reply]:
     text = refusal = ""
     calls: list[Json] = []
+    message_fields: Json = {}
     finish_reason = usage = None
     for chunk in chunks:
         usage = chunk.get("usage") or usage
         for choice in chunk.get("choices") or []:  # none in Azure's first chunk or the usage one
+            if choice.get("error"):
+                raise failures.Rejection(None, choice["error"])
             delta = choice.get("delta") or {}
+            quirks.add_unknown_fields(
+                message_fields, delta, ("role", "content", "refusal", "tool_calls")
+            )
             finish_reason = choice.get("finish_reason") or finish_reason
             refusal += delta.get("refusal") or ""
             for fragment in delta.get("tool_calls") or []:
                 _join(calls, fragment)
-            if content := delta.get("content"):
+            if content := quirks.text_in(delta.get("content")):
                 text += content
                 yield content
     if refusal:
         raise failures.refused(refusal)
     if finish_reason is None:
         raise failures.cut_short()
-    if finish_reason in ("length", "content_filter"):
+    if finish_reason in ("length", "model_length", "content_filter", "error"):
         raise failures.incomplete(finish_reason)
     items = [message("assistant", text)] if text else []
-    items += [quirks.complete_call(call["id"], call["name"], call["arguments"]) for call in calls]
+    for call in calls:
+        item = quirks.complete_call(call["id"], call["name"], call["arguments"])
+        items.append(item | {"call_fields": call["fields"]})
+    if items:
+        items[0]["message_fields"] = message_fields
     input_tokens = quirks.token_count(usage, "prompt_tokens")
     yield Reply(items, input_tokens, quirks.token_count(usage, "completion_tokens"))
 
@@ -73,8 +90,12 @@ def _join(calls: list[Json], fragment: Json) -> None:
     index, call_id, name = fragment.get("index") or 0, fragment.get("id"), function.get("name")
     call = next((call for call in reversed(calls) if call["index"] == index), None)
     if call is None or quirks.starts_new_call(call, call_id, name):
-        call = {"index": index, "id": call_id, "name": None, "arguments": ""}
+        call = {"index": index, "id": call_id, "name": None, "arguments": "", "fields": {}}
         calls.append(call)
     call["name"] = call["name"] or name
+    others = {key: value for key, value in function.items() if key not in ("name", "arguments")}
+    quirks.add_unknown_fields(
+        call["fields"], fragment | {"function": others or None}, ("index", "id", "type")
+    )
     arguments = function.get("arguments") or ""
     call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)

@@ -1,17 +1,27 @@
 """Turns a model service's error into ours, which names the cause and the fix."""
 
+import contextlib
+import itertools
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from coursebot.calling.links import guard
 from coursebot.common.errors import ConfigError, ContextFull, CoursebotError, ServiceError
 from coursebot.common.retry import Busy
-from coursebot.common.text import one_line, shorten
+from coursebot.common.text import Json, hide_parts_of_secrets, one_line, shorten
 from coursebot.config.endpoints import Endpoint
 
 _QUOTA = r"insufficient_quota|credit_balance|spend_limit|usage_limit"
 _RATE_LIMIT = r"rate_limit|slow_down|too_many_requests|^429\b"
+_WRONG_KEY = r"(incorrect|invalid|wrong) [\w -]{0,20}key|key (is )?(not valid|invalid|expired)"
+_SECONDS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600}
+_MOST_LAYERS = 5
+
+
+class ToolUseFailed(ServiceError):
+    """The service itself refused the call that the model wrote."""
 
 
 class Rejection(Exception):
@@ -20,12 +30,16 @@ class Rejection(Exception):
     def __init__(
         self, status: int | None, body: Any, headers: Mapping[str, str] | None = None
     ) -> None:
-        fields = body if isinstance(body, dict) else {"message": body}
-        self.status = status
+        layers = list(itertools.islice(_layers_of(body), _MOST_LAYERS))
+        codes = (layer.get(key) for layer in layers for key in ("code", "type", "status"))
+        self.code = " ".join(str(code) for code in codes if code).lower()
+        # In a stream, some servers give the HTTP status as the code.
+        self.status = status or next(map(int, re.findall(r"^[45]\d\d\b", self.code)), None)
         self.headers = headers or {}
-        self.code = f"{fields.get('code') or ''} {fields.get('type') or ''}".lower()
-        self.param = str(fields.get("param") or "")
-        self.reason = _quote(fields.get("message") or fields.get("detail"))
+        self.param = " ".join(str(layer["param"]) for layer in layers if layer.get("param"))
+        said = [str(text)[:5000] for layer in layers if (text := _message_in(layer))]
+        self.text = " ".join(reversed(said))  # the provider's own words first
+        self.reason = _quote(self.text)
 
     @property
     def needs_responses_api(self) -> bool:
@@ -33,16 +47,27 @@ class Rejection(Exception):
 
     def explain(self, endpoint: Endpoint, model: str, api: str) -> CoursebotError:
         model_name = "AZURE_OPENAI_DEPLOYMENT" if "AZURE" in endpoint.url_name else "OPENAI_MODEL"
-        if re.search(_QUOTA, self.code):
+        if self.status == 402 or re.search(_QUOTA, self.code):
             hint = "Add credit or raise the limit on the provider's billing page."
-            return ServiceError("Your quota with the model provider is used up.", hint=hint)
+            return ServiceError(
+                f"Your quota with the model provider is used up: {self.reason}", hint=hint
+            )
         if "content_filter" in self.code:
             return incomplete("content_filter")
         if "context_length" in self.code or self._says(r"context (window|length|size)"):
             hint = "Ask a shorter question, or start again with /new."
             return ContextFull("The conversation does not fit in the model's context.", hint=hint)
+        if self.status == 413 or self._says("request too large"):  # waiting would not help
+            hint = "Ask a shorter question, start again with /new, or raise your account's limit."
+            return ContextFull(
+                f"The request is too large for the service: {self.reason}", hint=hint
+            )
         if self.status == 429 or re.search(_RATE_LIMIT, self.code):
-            return Busy("The model service's rate limit was reached.", self.headers)
+            message = f"The model service's rate limit was reached: {self.reason}"
+            return Busy(message, self.headers, _wait_in(self.text))
+        if "tool_use_failed" in self.code:
+            message = f"The service refused the model's tool call: {self.reason}"
+            return ToolUseFailed(message, hint="Try again, or try another model.")
         if self.needs_responses_api:
             message = f"{model} cannot call tools over Chat Completions."
             return ConfigError(message, hint="Use --api responses.")
@@ -53,27 +78,61 @@ class Rejection(Exception):
         if re.search("model_not_found|deploymentnotfound", self.code) or (
             self.status == 404 and self._says(r"\b(model|deployment)\b")
         ):
-            message = f"The model or deployment {model!r} does not exist, or is closed to you."
-            return ConfigError(message, hint=f"Check {model_name}, or pass --model.")
-        if self.status == 401:  # its text is left out, since it echoes part of the key
-            return ConfigError("The model service rejected the API key.", hint=endpoint.key_hint)
-        if self.status == 403:
-            hint = f"{endpoint.key_hint} A firewall or your region can also be the cause."
+            message = f"The model or deployment {model!r} does not exist, or is closed to you: "
+            return ConfigError(message + self.reason, hint=f"Check {model_name}, or pass --model.")
+        if self.status in (400, 401) and ("invalid_api_key" in self.code or self._says(_WRONG_KEY)):
+            message = f"The model service rejected the API key: {self.reason}"
+            return ConfigError(message, hint=endpoint.key_hint)
+        if self.status in (401, 403):
+            causes = "The key's permissions, a firewall or your region can also be the cause."
+            hint = f"{endpoint.key_hint} {causes}"
             return ConfigError(f"The model service refused access: {self.reason}", hint=hint)
         if self.status in (404, 405) and self.param != "input":
             message = f"{endpoint.url} does not offer the {api} API (HTTP {self.status})."
             return ConfigError(message, hint=_address_hint(endpoint, api))
         if (self.status or 0) >= 500 or re.search("server_error|overloaded", self.code):
-            return Busy(f"The model service is overloaded or down: {self.reason}", self.headers)
+            return Busy(
+                f"The model service is overloaded or down: {self.reason}",
+                self.headers,
+                _wait_in(self.text),
+            )
         hint = "Run coursebot doctor to check the set-up. A local server may need --api chat."
         return ServiceError(f"The model service refused the request: {self.reason}", hint=hint)
 
     def _says(self, pattern: str) -> bool:
-        return bool(re.search(pattern, self.reason, re.IGNORECASE))
+        return bool(re.search(pattern, self.text, re.IGNORECASE))
 
 
-def not_a_stream(endpoint: Endpoint, api: str) -> ServiceError:
-    message = f"{endpoint.url} sent a web page or plain JSON, not a model's stream."
+def _layers_of(body: Any) -> Iterator[Json]:
+    """Gateways wrap a provider's error: in a list, under "error", or as JSON in a string."""
+    if isinstance(body, str) and body.lstrip().startswith(("{", "[")):
+        with contextlib.suppress(ValueError, RecursionError):
+            body = json.loads(body)
+    body = body[0] if isinstance(body, list) and body else body
+    if not isinstance(body, dict):
+        yield {"message": body}
+        return
+    yield body
+    metadata = body.get("metadata")
+    if inner := body.get("error") or (isinstance(metadata, dict) and metadata.get("raw")):
+        yield from _layers_of(inner)
+
+
+def _message_in(layer: Json) -> Any:
+    return layer.get("message") or layer.get("detail") or layer.get("msg")
+
+
+def _wait_in(text: str) -> float | None:
+    """From "try again in 1m3.5s" or "retry after 6 seconds"."""
+    amount = r"(\d{1,6}(?:\.\d+)?) ?(ms|mil|h|m|s)[a-z]*,? ?"
+    wait = re.search(rf"(?:again|retry)\w* (?:in|after) ((?:{amount})+)", text.lower())
+    return (
+        sum(float(n) * _SECONDS[unit] for n, unit in re.findall(amount, wait[1])) if wait else None
+    )
+
+
+def not_a_reply(endpoint: Endpoint, api: str, what: object) -> ServiceError:
+    message = f"{endpoint.url} sent no model's reply, but {_quote(what)}."
     return ServiceError(
         message, hint=f"Your network may want a sign-in. {_address_hint(endpoint, api)}"
     )
@@ -103,4 +162,6 @@ def refused(reason: Any) -> ServiceError:
 
 
 def _quote(said: Any) -> str:
-    return shorten(one_line(str(said or "no reason given")[:5000]), 300)
+    """Services echo a wrong key with its middle replaced by stars or dots."""
+    text = hide_parts_of_secrets(one_line(str(said or "no reason given")[:5000]))
+    return shorten(re.sub(r"\S*\w(?:\*{3,}|\.{3}(?=\w))\S*", "[hidden]", text), 300)

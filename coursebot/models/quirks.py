@@ -3,21 +3,28 @@
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, MutableMapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from coursebot.calling.model import Reply, ReplyPart, Request, function_call, message, text_of
 from coursebot.common.errors import ServiceError
+from coursebot.common.notices import Retrying
 from coursebot.common.text import Json, clean
-from coursebot.models.failures import Rejection
+from coursebot.config.endpoints import Endpoint
+from coursebot.models.failures import Rejection, ToolUseFailed, not_a_reply
 
 # How servers name an optional parameter that they refuse. Ollama calls reasoning "thinking".
+_REASONING = r"reasoning[._]effort|\breasoning\b(?!' item)|\bthinking\b|think value"
 _PARAMETER_NAMES = {
     "include": r"\binclude\b(?!_)|encrypted content is not supported",
-    "reasoning": r"reasoning[._]effort|parameter.{0,12}reasoning|^reasoning\b|support thinking",
-    "reasoning_effort": r"reasoning[._]effort|support thinking|think value",
+    "reasoning": _REASONING,
+    "reasoning_effort": _REASONING,
 }
+_THINK_TAGS = ("think", "thinking", "thought", "reasoning")
+_STANDARD_FIELDS = {"role", "content", "tool_calls", "tool_call_id", "id", "type", "function"}
+_TAG_ROOM = 200  # characters: a tag and the white space beside it
+_THINK_BLOCK = re.compile(rf"\s*<({'|'.join(_THINK_TAGS)})>.*?(</\1>\s*|$)", re.DOTALL)
 _CALL_AS_TEXT = re.compile(r'\s*(<tool_call>|\[?{\s*"name":\s*"\w+",\s*"(arguments|parameters)")')
 
 
@@ -25,7 +32,7 @@ def refused_parameter(rejection: Rejection, sent: Collection[str]) -> str | None
     """Azure and local servers: the name does not tell which optional parameters a model takes."""
     if rejection.status not in (400, 422, None) or rejection.needs_responses_api:
         return None
-    text = f"{rejection.param} {rejection.reason}".lower()
+    text = f"{rejection.param} {rejection.text}".lower()
     return next((name for name in sent if re.search(_PARAMETER_NAMES.get(name, name), text)), None)
 
 
@@ -89,11 +96,17 @@ def refuse_call_written_as_text(reply: Reply) -> Reply:
 def ask_again_if_none_is_ignored(
     send: Callable[[Request], Iterator[ReplyPart]], request: Request
 ) -> Iterator[ReplyPart]:
-    """Ollama: it ignores tool_choice="none", and the model calls a tool again."""
+    """Under tool_choice="none" the model calls a tool. Ollama sends the call; Groq an error."""
     ignored = False
-    for part in send(request):
-        ignored = isinstance(part, Reply) and bool(part.calls) and not part.text.strip()
-        yield part
+    try:
+        for part in send(request):
+            ignored = isinstance(part, Reply) and bool(part.calls) and not part.text.strip()
+            yield part
+    except ToolUseFailed:
+        if request.tool_choice != "none":
+            raise
+        ignored = True
+        yield Retrying("The model tried to call a tool again, so the tools are left out.")
     if ignored and request.tool_choice == "none":
         yield from send(_results_only(request))
 
@@ -111,3 +124,162 @@ def token_count(usage: Any, name: str) -> int:
     """Local servers: usage may be missing or incomplete."""
     tokens = usage.get(name) if isinstance(usage, dict) else None
     return tokens if isinstance(tokens, int) else 0
+
+
+def send_key_as_api_key(headers: MutableMapping[str, str], host: str, provider: str) -> None:
+    """Azure API Management: it reads the key only from the api-key header."""
+    is_gateway = bool(re.search(r"\.azure-api\.(net|us|cn)$", host))
+    if is_gateway or provider == "azure":  # a gateway can have any host name
+        headers["api-key"] = headers["authorization"].removeprefix("Bearer ")
+    if is_gateway:  # it would pass this header on to Azure, which would refuse it
+        del headers["authorization"]
+
+
+def is_keep_alive(event: Json) -> bool:
+    """Gateways: these events only keep the connection open, so they count as silence."""
+    return not event or str(event.get("type")).replace("_", "") in (
+        "ping",
+        "keepalive",
+        "heartbeat",
+    )
+
+
+def whole_reply_as_event(reply: Any, endpoint: Endpoint, api: str) -> Json:
+    """Gateways: they may ignore `stream`, and send the whole reply as JSON."""
+    reply = reply[0] if isinstance(reply, list) and reply else reply
+    if isinstance(reply.get("error"), dict):
+        raise Rejection(None, reply["error"])
+    if api == "responses" and "output" in reply:
+        return {"type": "response.completed", "response": reply}
+    if api == "chat" and reply.get("choices"):
+        choice = reply["choices"][0]
+        chunk = {"delta": choice["message"], "finish_reason": choice.get("finish_reason") or "stop"}
+        return {"choices": [chunk], "usage": reply.get("usage")}
+    raise not_a_reply(endpoint, api, f"this JSON: {json.dumps(reply)[:1000]}")
+
+
+def text_in(content: Any) -> str:
+    """Mistral: content may be a list of parts, and some of those are reasoning."""
+    if isinstance(content, str | None):
+        return content or ""
+    parts = [{"text": part} if isinstance(part, str) else part for part in content]
+    return "".join(
+        p.get("text") or "" for p in parts if p.get("type", "text") in ("text", "output_text")
+    )
+
+
+def without_think_block(parts: Iterable[str | Reply]) -> Iterator[str | Reply]:
+    """Many servers: a reasoning model's text starts with <think>...</think>."""
+    held: str | None = ""  # None once the answer itself has started
+    for part in parts:
+        if isinstance(part, Reply):
+            yield from [held] if held and not _THINK_BLOCK.match(held) else []
+            yield _with_text_changed(part, _after_thinking)
+        elif held is None:
+            yield part
+        else:
+            held += part
+            if answer := _answer_so_far(held, len(part)):
+                held = None
+                yield answer
+
+
+def _answer_so_far(text: str, new_characters: int) -> str:
+    """Empty while the text is, or may still become, a think block."""
+    start = text[:_TAG_ROOM].lstrip()
+    if any(f"<{tag}>".startswith(start) for tag in _THINK_TAGS):
+        return ""
+    # Reasoning can be long, so all of it is searched only when a closing tag has just arrived.
+    is_still_open = _THINK_BLOCK.match(start) and "</" not in text[-new_characters - _TAG_ROOM :]
+    return "" if is_still_open else _after_thinking(text)
+
+
+def _after_thinking(text: str) -> str:
+    block = _THINK_BLOCK.match(text)
+    return text[block.end() :] if block else text
+
+
+def only_the_json_object(reply: Reply) -> Reply:
+    """Compatible servers: a JSON answer may be in a code fence, or have a sentence around it."""
+    return _with_text_changed(reply, lambda t: t[t.find("{") : t.rfind("}") + 1] if "{" in t else t)
+
+
+def _with_text_changed(reply: Reply, change: Callable[[str], str]) -> Reply:
+    def changed(item: Json) -> Json:
+        text = change(text_of(item))
+        is_plain = isinstance(item["content"], str)
+        return item | {"content": text if is_plain else [item["content"][0] | {"text": text}]}
+
+    return replace(reply, items=[changed(i) if i["type"] == "message" else i for i in reply.items])
+
+
+def refuses_a_schema(rejection: Rejection, body: Json) -> bool:
+    """Some compatible servers have no structured output."""
+    is_named = re.search(
+        r"response_format|json_schema|text\.format", rejection.param + rejection.text
+    )
+    return bool(
+        is_named and rejection.status in (400, 422) and body.keys() & {"text", "response_format"}
+    )
+
+
+def with_schema_in_instructions(request: Request) -> Request:
+    if not request.answer_format:
+        return request
+    schema = json.dumps(request.answer_format["schema"])
+    text = f"{request.instructions}\nAnswer with one JSON object of this schema: {schema}"
+    return replace(request, instructions=text, answer_format=None)
+
+
+def add_unknown_fields(kept: Json, fragment: Json, known: Collection[str] = ()) -> None:
+    """Gemini, DeepSeek, OpenRouter: they require their own fields back, such as a signature.
+
+    A stream may send such a field in pieces, or repeat it in every chunk.
+    """
+    for name, value in fragment.items():
+        if name in known or value is None or value == []:
+            continue
+        if isinstance(value, dict) and isinstance(kept.setdefault(name, {}), dict):
+            add_unknown_fields(kept[name], value)
+        elif isinstance(value, list) and isinstance(kept.setdefault(name, []), list):
+            _add_pieces(kept[name], value)
+        elif isinstance(value, str) and isinstance(kept.get(name), str):
+            is_repeated = kept[name] == value and not re.search("reason|think|text|summary", name)
+            kept[name] += "" if is_repeated else value
+        else:
+            kept[name] = value
+
+
+def _add_pieces(kept: list[Any], pieces: list[Any]) -> None:
+    def identity(piece: Any) -> object:
+        return (
+            isinstance(piece, dict)
+            and "index" in piece
+            and (piece["index"], piece.get("type"), piece.get("id"))
+        )
+
+    for piece in pieces:
+        if kept and identity(piece) and identity(piece) == identity(kept[-1]):
+            add_unknown_fields(kept[-1], piece)
+        else:
+            kept.append(piece)
+
+
+def refused_replayed_field(rejection: Rejection, body: Json) -> str | None:
+    """Some servers refuse a field that they sent themselves."""
+    sent = [part for m in body.get("messages", []) for part in (m, *m.get("tool_calls", []))]
+    names = sorted(
+        {name for part in sent for name in part} - _STANDARD_FIELDS, key=len, reverse=True
+    )
+    text = f"{rejection.param} {rejection.text}" if rejection.status in (400, 422) else ""
+    return next((name for name in names if re.search(rf"\b{re.escape(name)}\b", text)), None)
+
+
+def without_fields(items: Sequence[Json], names: Collection[str]) -> list[Json]:
+    def kept(fields: Json) -> Json:
+        return {name: value for name, value in fields.items() if name not in names}
+
+    return [
+        i | {key: kept(i[key]) for key in ("message_fields", "call_fields") if key in i}
+        for i in items
+    ]

@@ -75,9 +75,10 @@ def _as_input(item: Json) -> Json | None:
             return {"summary": []} | item
         case "message":
             parts = item.get("content") or []
-            if refusal := next((part for part in parts if part.get("type") == "refusal"), None):
-                raise failures.refused(refusal.get("refusal"))
-            text = clean("".join(part.get("text") or "" for part in parts))
+            for part in parts if isinstance(parts, list) else ():
+                if isinstance(part, dict) and part.get("type") == "refusal":
+                    raise failures.refused(part.get("refusal"))
+            text = clean(quirks.text_in(parts))
             content = [{"type": "output_text", "text": text, "annotations": []}]
             return item | {"role": "assistant", "content": content}
     return None

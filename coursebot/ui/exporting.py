@@ -8,7 +8,7 @@ from pathlib import Path
 
 from coursebot.advisor.session import Session
 from coursebot.common.errors import UsageError
-from coursebot.common.files import replace_file
+from coursebot.common.files import expand_home, replace_file
 from coursebot.common.notices import Warned
 from coursebot.common.text import count
 from coursebot.common.user_files import cannot_write, is_someone_elses, keep_copy
@@ -58,15 +58,13 @@ def write_export(
 def make_room(screen: Screen, path: Path, is_ours: Callable[[bytes], bool]) -> Path:
     """Returns the path once it may be replaced: the user has agreed, or a copy has been kept."""
     try:
-        path = path.expanduser()
+        path = expand_home(path)
         if not is_someone_elses(path, is_ours):
             return path
         if not screen.can_ask:
             screen.notice(Warned(f"{path} already existed. It was kept as {keep_copy(path)}."))
         elif not screen.confirm(f"{path} exists, and is not coursebot's own output. Replace it?"):
             raise UsageError(f"{path} was not replaced.", hint="Name another file.")
-    except RuntimeError:  # ~name, for a name that is no user's
-        raise UsageError(f"Cannot find the folder of {path}.", hint="Give its full path.") from None
     except OSError as error:
         raise cannot_write(path, error) from None
     return path

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from coursebot.advisor.numbering import Numbering
 from coursebot.calling.links import FENCE, fence_after
-from coursebot.common.link_finder import bare_links, markdown_links
+from coursebot.common.link_finder import bare_links, markdown_links, replace_links
 from coursebot.common.text import clean
 from coursebot.ui.screen import Stream
 
@@ -112,15 +112,13 @@ class AnswerView:
 
 def split_links(line: str) -> tuple[str, list[str]]:
     """A guarded line's prose, and the links that were in it."""
-    found = []
-    for link in reversed(markdown_links(line)[0]):
-        found.append((link.start, link.address))
-        line = line[: link.start] + (link.label or "") + line[link.end :]
-    for link in reversed(list(bare_links(line, is_code=True))):
-        found.append((link.start, link.address))
-        line = f"{line[: link.start]}\0{line[link.end :]}"
-    prose = re.sub(r" ?(\(\0\)|<\0>|`\0`|\*\*\0\*\*|\0)([.,]$)?", "", line)
-    return prose.rstrip(), list(dict.fromkeys(address for _, address in sorted(found)))
+    # \0 marks where an address was, and \1 the end of a link that had a label.
+    labelled = markdown_links(line)[0]
+    line = replace_links(line, labelled, lambda link: f"{link.label} {link.address} \1")
+    links = list(bare_links(line, is_code=True))
+    prose = replace_links(line, links, lambda _: "\0").replace(" \0 \1", "")
+    prose = re.sub(r" ?(\(\0\)|<\0>|`\0`|\*\*\0\*\*|\0)([.,]$)?", "", prose).replace("\1", "")
+    return prose.rstrip(), list(dict.fromkeys(link.address for link in links))
 
 
 def inline(markdown: str) -> Text:

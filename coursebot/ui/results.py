@@ -23,7 +23,7 @@ def show(out: Stream, result: Result, finished: Collection[str] = ()) -> None:
         case SearchResult():
             _search(out, result)
         case CourseDetails():
-            with out.paged():
+            with out.paged(screens=3):
                 _details(out, result, finished)
         case Plan():
             with out.paged():
@@ -113,9 +113,8 @@ def _progress(out: Stream, progress: Progress) -> None:
 
 
 def show_list(out: Stream, items: Sequence[Item]) -> None:
-    with out.paged():
-        for number, item in enumerate(items, 1):
-            _item(out, str(number), item, on_one_line=out.is_terminal)
+    for number, item in enumerate(items, 1):
+        _item(out, str(number), item, on_one_line=out.is_terminal)
 
 
 def _item(out: Stream, mark: str, item: Item | Course, *, on_one_line: bool = False) -> None:

@@ -78,8 +78,8 @@ class Stream:
         self.say(text.append(after), lead=" " * indent)
 
     @contextmanager
-    def paged(self) -> Iterator[None]:
-        """What is printed in this block goes to the pager, if it is longer than the screen."""
+    def paged(self, screens: int = 1) -> Iterator[None]:
+        """What is printed in this block goes to the pager, if it fills so many screens."""
         if not (self.is_terminal and sys.stdin.isatty()):
             yield
             return
@@ -87,7 +87,7 @@ class Stream:
         with self.console.capture() as captured:
             yield
         text = captured.get()
-        if self.rows_of(text) < self.console.height or not page(text):
+        if self.rows_of(text) < screens * self.console.height or not page(text):
             self._file.write(text)
             self._file.flush()
 

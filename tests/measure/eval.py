@@ -14,7 +14,6 @@ from coursebot.advisor.rules.reader import read_search
 from coursebot.advisor.tools import SearchCourses
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
-from coursebot.catalog.index import Index
 from coursebot.ranking.results import find
 from coursebot.ranking.signals import SIGNALS
 from tests.support import QUESTIONS, REAL_REPLY, SAMPLE_2026
@@ -38,7 +37,7 @@ def questions_in(name):
 
 @cache
 def index_of(catalog):
-    return Index.in_memory(build_index(parse.from_catalog_api(json.loads(catalog.read_bytes()))))
+    return build_index(parse.from_catalog_api(json.loads(catalog.read_bytes())))
 
 
 def coursebot(catalog, given):

@@ -46,7 +46,7 @@ class Server:
                 with contextlib.suppress(ConnectionError):
                     self.answer(server.handle(request))
 
-            do_POST = do_GET
+            do_POST = do_CONNECT = do_GET
 
             def answer(self, response):
                 whole = isinstance(response.body, bytes)
@@ -64,6 +64,10 @@ class Server:
 
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self._http.server_port}"
+
+    def use_tls(self, context):
+        self._http.socket = context.wrap_socket(self._http.socket, server_side=True)
+        self.url = self.url.replace("http:", "https:")
 
     def handle(self, request):
         raise NotImplementedError

@@ -57,6 +57,7 @@ class ModelServer(Server):
         self.keys = {KEY}
         self.deployed = "gpt-6-luna"
         self.encrypts = True
+        self.ignores_stream = False
 
     def replies(self, *script):
         self.script += script
@@ -81,14 +82,19 @@ class ModelServer(Server):
         reply = reply(body) if callable(reply) else reply
         if isinstance(reply, Response):
             return reply
+        if api == "chat" and self.ignores_stream:
+            return json_response(_whole_completion(reply))
         if api == "chat":
-            frames = _chat_chunks(reply, body, azure)
+            frames = self.chat_chunks(reply, body, azure)
         else:
             items = self._items(reply, reasons=bool(contract.EFFORTS.get(model)))
-            if not body.get("stream"):
+            if not body.get("stream") or self.ignores_stream:
                 return json_response(_whole_response(items))
             frames = _response_events(items)
         return Response(self._stream(frames), content_type="text/event-stream")
+
+    def chat_chunks(self, reply, body, azure):
+        return _chat_chunks(reply, body, azure)
 
     def _admit(self, request, api, azure):
         if api is None or request.query:
@@ -174,6 +180,16 @@ def _pieces(text):
 def _whole_response(items):
     usage = {"input_tokens": 100, "output_tokens": 20}
     return {"id": "resp_1", "status": "completed", "output": items, "usage": usage}
+
+
+def _whole_completion(reply):
+    calls = [
+        {"id": f"call_{next(_ids)}", "type": "function", "function": {"name": n, "arguments": a}}
+        for n, a in reply.calls
+    ]
+    message = {"role": "assistant", "content": reply.text or None, "tool_calls": calls or None}
+    usage = {"prompt_tokens": 100, "completion_tokens": 20}
+    return {"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}
 
 
 def _response_events(items):

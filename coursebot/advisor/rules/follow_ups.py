@@ -17,9 +17,9 @@ _MARKS = {
     "open": "open launch browser",
     "save": "save export",
     "plan": "plan schedule timetable roadmap",
-    "details": "tell detail details info information inside explain describe "
-    "cover covers contents long",
-    "more": "more next other others else another further additional continue alternatives rest",
+    "details": "tell detail details info information inside explain describe cover covers contents",
+    "more": "more next other others else another further additional "
+    "continue alternatives different",
     "help": "help commands usage",
     "thanks": "thanks thank thx ty cheers appreciate appreciated "
     "ok okay great cool nice perfect awesome",
@@ -31,6 +31,7 @@ _ABOUT_THE_CHAT = frozenset(
     number week pick study learning make create build give show work""")
 )
 _PHRASES = {
+    r"\bhow long\b": "details",
     r"\b(see you|good night|that'?s all|that'?s it)\b": "bye",
     r"\b(what (else )?can (you|i) (do|say|ask|type)|how does (this|it) work)\b|^\?$": "help",
     r"\b(this week|my plan|where (am|was) i|how am i doing"

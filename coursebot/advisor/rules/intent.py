@@ -9,7 +9,7 @@ from coursebot.advisor.rules import template
 from coursebot.advisor.rules.constraints import NUMBER, SHORT_MINUTES, read_number
 from coursebot.advisor.rules.follow_ups import FollowUp, read_follow_up
 from coursebot.advisor.rules.reader import read_search
-from coursebot.advisor.rules.stop_list import is_seldom_a_subject, topics_of
+from coursebot.advisor.rules.stop_list import is_seldom_a_subject, stop_words, topics_of
 from coursebot.advisor.rules.timing import take_timing
 from coursebot.advisor.session import Memory
 from coursebot.advisor.tools import SearchCourses
@@ -18,8 +18,9 @@ from coursebot.catalog.records import LEVELS
 from coursebot.common.text import Json
 from coursebot.learner.plan import Item
 from coursebot.ranking.lookup import exact_matches
-from coursebot.ranking.query import take_exams
+from coursebot.ranking.query import Topic, take_exams
 
+_FEW_TOPICS = 3  # in a longer line, "two hours a day" is seldom a pace
 _DETAILS = re.compile(
     r"(?i)^(?:what(?:'s| is) in(?:side)?|tell me (?:more )?about"
     r"|(?:details|info) (?:on|of|for|about)) (.+?)\W*$"
@@ -56,27 +57,31 @@ def choose(question: str, index: Index, memory: Memory, listed: Sequence[Item]) 
     topics = topics_of(said.other_words, index)
     codes, _ = take_exams(rest, index)
     has_name = bool(codes) or any(topic.is_name or len(topic.names) > 1 for topic in topics)
-    subjects = [
-        t for t in topics if index.matching("title", t.names) and not is_seldom_a_subject(t, index)
-    ]
-    has_subject = has_name or bool(subjects and not (said.refers_back and memory.search))
-
-    says_plan = (said.kind == "plan" and (codes or not has_subject)) or _ASKS_FOR_A_PLAN.search(
-        rest
+    has_subject = has_name or (
+        not (said.refers_back and memory.search)
+        and any(_is_subject(t, said, index) for t in topics)
     )
-    if says_plan or timing.keys() - {"start"}:
-        goal = " ".join(codes) or (_topic_of(rest, index) if has_subject else "")
-        unread = [
-            topic.label
-            for topic in topics_of(read_follow_up(take_exams(rest, index)[1]).other_words, index)
-        ]
-        return _plan(goal, said, timing, memory, listed, unread if codes or not goal else [])
+
+    is_about_time = timing.keys() - {"start"} and (codes or len(topics) <= _FEW_TOPICS)
+    if (
+        is_about_time
+        or _ASKS_FOR_A_PLAN.search(rest)
+        or (said.kind == "plan" and (codes or not has_subject))
+    ):
+        goal, unread = _goal_in(rest, index, has_subject)
+        return _plan(goal, said, timing, memory, listed, unread)
     narrows = _CHANGES.search(rest) or _HOW_MANY.search(rest) or _has_limits(question, said, index)
     if not (has_subject or narrows) and (reply := _follow_up(said, memory, listed)):
         return reply
     return _search(question, index, memory) or (
         template.NOT_UNDERSTOOD if memory.search else template.NO_SUBJECT
     )
+
+
+def _is_subject(topic: Topic, said: FollowUp, index: Index) -> bool:
+    if said.position is not None and topic.label in stop_words("english"):  # "go with 2"
+        return False
+    return bool(index.matching("title", topic.names)) and not is_seldom_a_subject(topic, index)
 
 
 def _follow_up(said: FollowUp, memory: Memory, listed: Sequence[Item]) -> Call | str | None:
@@ -132,9 +137,17 @@ def _plan(
     )
 
 
-def _topic_of(text: str, index: Index) -> str:
-    search = read_search(re.sub(r"\b(make|create|plan|schedule)\b", " ", text), index)
-    return " ".join(search[name] for name in ("product", "query") if name in search)
+def _goal_in(text: str, index: Index, has_subject: bool) -> tuple[str, list[str]]:
+    """The exam or topic to plan, if the line has one, and the words that are not used."""
+    codes, rest = take_exams(text, index)
+    unused = [topic.label for topic in topics_of(read_follow_up(rest).other_words, index)]
+    times = re.findall(r"\b(?:\d+ )?(?:hour|day|week|month)s?\b", rest)
+    if codes:
+        return " ".join(codes), list(dict.fromkeys(times + unused))
+    if has_subject or (unused and re.search(rf"\bplan (?:for |on )?{re.escape(unused[0])}", rest)):
+        search = read_search(re.sub(r"\b(make|create|plan|schedule)\b", " ", text), index)
+        return " ".join(search[name] for name in ("product", "query") if name in search), times
+    return "", list(dict.fromkeys(times + unused))
 
 
 def _has_limits(question: str, said: FollowUp, index: Index) -> bool:

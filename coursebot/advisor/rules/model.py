@@ -49,4 +49,7 @@ class RuleModel:
     def _answer(self, output: Json) -> str:
         if "error" in output:
             return template.answer(NoMatch.model_validate({"nearest": []} | output))
-        return template.answer(self._session.memory.last, self._unread)
+        memory = self._session.memory
+        text = template.answer(memory.last, self._unread)
+        kept_topic = "browse_url" in output and memory.results not in (None, memory.last)
+        return f"{text}\n\nI understand {template.WHAT_WORKS}." if kept_topic else text

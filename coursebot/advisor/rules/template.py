@@ -17,15 +17,15 @@ NO_SUBJECT = (
     f"I could not read a subject in that. Name a subject, product or exam in English, {_EXAMPLES}."
 )
 NO_GOAL = 'Name a subject or an exam to plan, such as "plan AZ-104 at 4 hours a week".'
-_WHAT_WORKS = (
+WHAT_WORKS = (
     'a subject or exam, an item\'s number, "more", "shorter", "harder", "make me a plan", '
     '"3 hours a week", "in six weeks" and "what should I do today?"'
 )
-NOT_UNDERSTOOD = f"I could not read that. With no model, I understand {_WHAT_WORKS}."
+NOT_UNDERSTOOD = f"I could not read that. With no model, I understand {WHAT_WORKS}."
 REPLIES = {
     "goodbye": "Goodbye.",
     "thanks": "You are welcome.",
-    "help": f"I understand {_WHAT_WORKS}. /help lists the commands.",
+    "help": f"I understand {WHAT_WORKS}. /help lists the commands.",
     "finished": "To mark it as finished, type /done {n} (in a shell: coursebot done {n}).",
     "open": "To open it, type /open {n} (in a shell: coursebot info {n} --open).",
     "save": "Type /save to keep the last plan, or /export FILE to write it to a file.",

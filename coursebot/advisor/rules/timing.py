@@ -30,11 +30,13 @@ _DATE = re.compile(
 )
 _NAMED_DAY = re.compile(
     rf"{_BY} (?:the )?(?P<end>end of (?:the |this )?)?(?P<next>next )?"
-    rf"(?P<name>{_MONTH}|{'|'.join(_WEEKDAYS)}|week|month|year)\b(?: (?P<year>2[01]\d\d))?"
+    rf"(?P<name>{_MONTH}|{'|'.join(_WEEKDAYS)}|(?:(?<=next )|(?<=the )|(?<=this )|(?<=of ))"
+    r"(?:week|month|year))\b(?! end)(?: (?P<year>2[01]\d\d))?"
 )
 _FROM_NOW = re.compile(
-    r"\b(?:(?P<start>start(?:ing)? in)|in|within|over|have|got)(?: the next| about| only| just)? "
+    r"\b(?:(?P<start>start(?:ing)? in)|in|within|have|got)(?: the next| about| only| just)? "
     rf"(?P<number>{NUMBER}) (?P<unit>{'|'.join(_DAYS)})s?\b"
+    r"(?!'? (?:of|experience|ago|as|in|with)\b)"
 )
 
 

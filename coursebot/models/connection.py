@@ -1,0 +1,128 @@
+"""The one module that uses the openai SDK. It is imported late, since that takes a second."""
+
+import json
+import re
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any, cast
+
+from coursebot.common.errors import ConfigError, CoursebotError, ServiceError
+from coursebot.common.reply_size import ACCEPTED_ENCODINGS, Unreadable
+from coursebot.common.text import Json
+from coursebot.config import network
+from coursebot.config.endpoints import Endpoint
+from coursebot.models import body, failures, quirks
+
+_HEADER_VARIABLES = "OPENAI_ORG_ID, OPENAI_PROJECT_ID or OPENAI_CUSTOM_HEADERS"
+
+
+class Connection:
+    def __init__(self, endpoint: Endpoint, provider: str, timeout: float) -> None:
+        import httpx2
+        import openai
+
+        self._endpoint, self._provider, self._timeout = endpoint, provider, timeout
+        may_use_environment = provider == "openai" and not endpoint.distrusted
+
+        class Client(openai.OpenAI):
+            @property
+            def default_headers(self) -> dict[str, Any]:
+                """The SDK adds headers from OPENAI_ORG_ID and the like, which may be secret."""
+                ours = {"Content-Type": "application/json", "User-Agent": self.user_agent}
+                return _checked(super().default_headers) if may_use_environment else ours
+
+        hooks = {"request": [self._before_sending], "response": [lambda r: body.limit(r, timeout)]}
+        options = {"headers": ACCEPTED_ENCODINGS, "event_hooks": hooks, "follow_redirects": True}
+        self._client = Client(
+            base_url=endpoint.url,
+            api_key=endpoint.key or "no-key",
+            admin_api_key="",
+            max_retries=0,  # the SDK's own retries are silent, and would retry an exhausted quota
+            http_client=network.make_client(httpx2, endpoint.url, **options),
+        )
+
+    def _before_sending(self, request: Any) -> None:
+        """After a redirect to another host, httpx2 has removed the Authorization header."""
+        if "authorization" not in request.headers:
+            request.headers.pop("api-key", None)
+        elif self._endpoint.key and not self._endpoint.signs_in:
+            quirks.send_key_as_api_key(request.headers, request.url.host, self._provider)
+
+    def events(
+        self, path: str, request: Json, seconds: float, api: str
+    ) -> Generator[Json, None, None]:
+        """The reply's events as plain dicts. Raises Rejection if the service refuses."""
+        import httpx2
+        import openai
+        from socksio import SOCKSError
+
+        try:
+            # This sends the same request as `client.responses.create(**request)`. It gives plain
+            # dicts, and does not import the SDK's many types, which takes 0.1 s.
+            with self._client.post(
+                path,
+                body=request,
+                options={"timeout": seconds},
+                cast_to=object,
+                stream=True,
+                stream_cls=openai.Stream[object],
+            ) as stream:
+                yield from self._read(stream, api)
+        except (openai.APITimeoutError, httpx2.TimeoutException, body.Silence):
+            raise self._timed_out() from None
+        except openai.APIConnectionError as error:  # not chained: its cause can hold the key
+            raise self._no_reply(error.__cause__) from None
+        except openai.APIStatusError as error:
+            if error.status_code == 407:
+                raise self._no_reply(httpx2.ProxyError("HTTP 407: it wants a password")) from None
+            raise failures.Rejection(
+                error.status_code, error.body, error.response.headers
+            ) from None
+        except openai.APIError as error:
+            raise failures.Rejection(None, error.body) from None
+        except (httpx2.HTTPError, Unreadable, OSError, SOCKSError) as error:
+            raise self._no_reply(error) from None
+
+    def _read(self, stream: Any, api: str) -> Iterator[Json]:
+        content: body.Body = stream.response.extensions["body"]
+        start = content.first_character()
+        if start == b"<":
+            raise failures.not_a_reply(self._endpoint, api, "a web page")
+        if start in (b"{", b"["):
+            yield quirks.whole_reply_as_event(json.loads(content.whole()), self._endpoint, api)
+            return
+        for event in cast(Iterable[Json], stream):
+            if not quirks.is_keep_alive(event):
+                yield event
+                content.note_progress()
+
+    def _timed_out(self) -> ServiceError:
+        message = f"The model service timed out: it was silent for {self._timeout:g} s."
+        proxy = network.proxy_for(self._endpoint.url)
+        through = f" The request went through the proxy {proxy}." if proxy else ""
+        return ServiceError(message + through, hint="Try again, or raise COURSEBOT_TIMEOUT.")
+
+    def _no_reply(self, cause: BaseException | None) -> CoursebotError:
+        endpoint = self._endpoint
+        if isinstance(cause, body.Silence):
+            return self._timed_out()
+        if isinstance(cause, Unreadable):
+            hint = f"Ask for less at once, and check that {endpoint.url_name} is a model service."
+            return ServiceError(f"The model's reply {cause}.", hint=hint)
+        if known := network.connection_error(endpoint.url, cause):
+            return known
+        if "Connect" not in type(cause).__name__:
+            return failures.cut_short()
+        hint = f"Check your network and {endpoint.url_name}, or use --provider none."
+        return ServiceError(f"Cannot connect to {endpoint.url}.", hint=hint)
+
+
+def _checked(headers: dict[str, Any]) -> dict[str, Any]:
+    kept = {
+        name: value.strip()
+        for name, value in headers.items()
+        if isinstance(value, str) and value.strip()
+    }
+    if not all(re.fullmatch(r"[\w-]+:[ -~]+", f"{n}:{v}", re.ASCII) for n, v in kept.items()):
+        message = f"{_HEADER_VARIABLES} has a character that an HTTP header cannot have."
+        raise ConfigError(message, hint="Correct it, or unset it.")
+    return kept

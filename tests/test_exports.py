@@ -1,0 +1,83 @@
+import csv
+from datetime import date
+from pathlib import Path
+
+import pytest
+from icalendar import Calendar
+from markdown_it import MarkdownIt
+
+ODD_TITLE = '=SUM(1;+2) [a](b) <i>*Helm*</i>, "x"'
+
+
+def rows(name):
+    with Path(name).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def events(name):
+    return Calendar.from_ical(Path(name).read_bytes()).events
+
+
+@pytest.mark.parametrize("command", ["search", "plan"])
+def test_a_title_stays_text_in_csv_and_markdown(learn, run, command):
+    learn.catalogs["en-us"]["modules"][10]["title"] = ODD_TITLE
+    for name in ("a.csv", "a.MD"):
+        assert run(command, "helm", "--export", name).code == 0
+    (row,) = rows("a.csv")
+    assert (row["title"], row["minutes"]) == ("'" + ODD_TITLE.replace(";", ";'"), "70")
+    page = MarkdownIt().render(Path("a.MD").read_text("utf-8"))
+    assert (
+        page.count("<a ") == 1 and row["url"] in page and "<i>" not in page and "<em>" not in page
+    )
+
+
+def test_the_repl_exports_the_last_result_by_suffix(run):
+    lines = "/export x.md\nplan AZ-700 at 4 hours a week\n"
+    lines += "/export plan.csv\nhelm\n/export found.md\n/export plan"
+    assert "no result and no plan" in run("chat", stdin=lines).err
+    assert [row["week"] for row in rows("plan.csv")] == ["1", "2", "2", "3"]
+    assert "Helm" in Path("found.md").read_text("utf-8") and len(events("plan")) == 4
+
+
+def test_results_cannot_be_a_calendar(run):
+    assert run("search", "helm", "--export", "x.ics").code == 2 and not Path("x.ics").exists()
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        "search helm --export notes.md",
+        "plan AZ-700 --export notes.csv",
+        "plan AZ-700 --ics notes.md",
+        "helm --trace-file .env",
+    ],
+)
+def test_a_users_file_is_kept_and_our_own_is_replaced(run, args):
+    file = Path(args.split()[-1])
+    Path(f"{file}.bak").write_text("older")
+    file.write_text("mine")
+    assert f"kept as {file}.bak.1" in run(*args.split()).err
+    assert "kept as" not in run(*args.split()).err
+    file.write_text("")
+    assert "kept as" not in run(*args.split()).err
+    assert [path.read_text() for path in sorted(Path().glob(f"{file}.bak*"))] == ["older", "mine"]
+
+
+@pytest.mark.parametrize("name", ["x.md", "x.csv"])
+def test_an_export_that_the_user_edited_is_theirs(run, name):
+    run("search", "helm", "--export", name)
+    with Path(name).open("a") as file:
+        file.write("Ask Kim about this.\n")
+    assert "kept as" in run("search", "helm", "--export", name).err
+
+
+def test_events_are_spread_over_the_week_and_a_later_export_moves_them(run):
+    for name in ("a.ics", "b.ics"):
+        run("plan", "AZ-700", "--hours-per-week", 10, "--start", "2027-01-04", "--export", name)
+    first, second = events("a.ics"), events("b.ics")
+    assert [event.start.day for event in first] == [4, 7, 8, 10]
+    assert all((event.end - event.start).days == 1 for event in first)
+    assert second[0]["sequence"] > first[0]["sequence"] and "last-modified" in first[0]
+    assert first[0]["uid"] == "ab813a01-7ee7-53e9-aefc-97eb3499459a@coursebot" and first[
+        0
+    ].start == date(2027, 1, 4)

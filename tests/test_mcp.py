@@ -1,0 +1,98 @@
+"""`coursebot mcp` as a process, through the SDK's own client."""
+
+import os
+import sys
+
+import pytest
+
+from tests import madeup
+from tests.support import COMMAND
+
+anyio, mcp = pytest.importorskip("anyio"), pytest.importorskip("mcp")
+
+
+def talk(conversation):
+    async def connect():
+        server = mcp.StdioServerParameters(
+            command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=dict(os.environ)
+        )
+        with anyio.fail_after(60):
+            async with mcp.Client(mcp.stdio_client(server, errlog=sys.__stderr__)) as client:
+                await conversation(client)
+
+    anyio.run(connect)
+
+
+async def result_of(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return result.structured_content
+
+
+def test_the_tools_are_read_only_and_give_what_the_commands_give(run):
+    async def conversation(client):
+        tools = (await client.list_tools()).tools
+        names = ["search_courses", "get_course", "make_study_plan", "get_progress"]
+        assert [tool.name for tool in tools] == names
+        assert all(tool.annotations.read_only_hint and tool.output_schema for tool in tools)
+        assert (
+            await result_of(client, names[0], query="helm") == run("search", "--json", "helm").json
+        )
+        assert (
+            await result_of(client, names[1], ref="AZ-700") == run("info", "--json", "AZ-700").json
+        )
+        assert (
+            await result_of(client, names[2], goal="AZ-700") == run("plan", "--json", "AZ-700").json
+        )
+        assert await result_of(client, names[3]) == run("status", "--json").json
+
+    talk(conversation)
+
+
+def test_bad_arguments_are_tool_errors():
+    async def conversation(client):
+        for tool, arguments, words in [
+            ("search_courses", {"kind": "podcast"}, "kind"),
+            ("get_course", {}, "ref"),
+            ("get_course", {"ref": "Conect ofices"}, "demo.vpn"),
+            ("make_study_plan", {"goal": "helm", "start": "soon"}, "year-month-day"),
+            ("note_learner", {}, "No tool"),
+        ]:
+            result = await client.call_tool(tool, arguments)
+            assert result.is_error and words in result.content[0].text
+
+    talk(conversation)
+
+
+def test_it_sees_another_process_and_takes_calls_at_once(run):
+    async def search(client, query, slug):
+        assert (await result_of(client, "search_courses", query=query))["courses"][0]["uid"] == slug
+
+    async def conversation(client):
+        async with anyio.create_task_group() as group:
+            for word in ["helm", "dax", "dns", "vpn"] * 5:
+                group.start_soon(search, client, word, f"demo.{word}")
+        run("plan", "PL-300", "--save")
+        run("done", 1)
+        assert (await result_of(client, "get_progress"))["done_minutes"] == 55
+
+    talk(conversation)
+
+
+def test_a_stale_catalog_is_refreshed(run, learn, age):
+    run("sync")
+    age(days=2)
+    learn.catalogs["en-us"]["modules"].append(madeup.module("new", "Zymurgy"))
+
+    async def conversation(client):
+        while not (await result_of(client, "search_courses", query="zymurgy"))["courses"]:
+            await anyio.sleep(0.1)
+        assert len(learn.requests) == 2
+
+    talk(conversation)
+
+
+def test_without_the_extra_it_says_what_to_install(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    outcome = run("mcp")
+    assert outcome.code == 3 and "coursebot[mcp]" in outcome.err

@@ -1,0 +1,89 @@
+"""Acting on an item by its number, in the REPL and in the next command."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.standins.model import answer, call, results_in
+
+
+@pytest.fixture
+def browser(monkeypatch):
+    opened = []
+    monkeypatch.setattr("webbrowser.open", lambda url: opened.append(url) or True)
+    return opened
+
+
+def uid_of(run, number):
+    return run("info", "--json", number).json["uid"]
+
+
+def test_the_next_command_uses_the_last_list_and_json_does_not_replace_it(run, search, browser):
+    expected = search("azure")["courses"][1]
+    run("search", "azure")
+    search("helm")
+    assert run("info", "--json", "2", "--open").json["uid"] == expected["uid"]
+    assert browser == [expected["url"]]
+    assert run("plan", "--json", "2").json["goal"] == expected["title"]
+
+
+def test_details_number_the_modules_and_a_module_keeps_the_list(run):
+    run("info", "demo.analytics")
+    run("info", "2")
+    assert [uid_of(run, n) for n in (1, 2)] == ["demo.dax", "demo.reports"]
+
+
+@pytest.mark.parametrize("command", ["info", "plan", "done"])
+def test_a_number_out_of_range_names_the_range(run, command):
+    assert "no numbered list yet" in run(command, "1").err
+    run("search", "kubernetes")
+    outcome = run(command, "3")
+    assert outcome.code == 1 and "from 1 to 2" in outcome.err
+
+
+def test_done_marks_several_or_none(run):
+    run("info", "AZ-700")
+    assert run("done", "1", "9").code == 1
+    assert len(run("done", "--json", "1,2", "3-4").json["completed"]) == 4
+    url = "https://learn.microsoft.com/training/modules/vpn/"
+    assert run("done", "--json", "--undo", "1", "2", url).json["completed"] == ["demo.dns"]
+
+
+def test_an_answers_list_is_its_links_in_order_then_the_other_results(server, run):
+    def choose(body):
+        result = results_in(body)[0]
+        return answer(f"[A]({result['more'][0]['url']}), then {result['courses'][2]['url']}.")
+
+    server.replies(call("search_courses", product="Azure"), choose)
+    shown, result = run("azure").out, results_in(server.bodies[1])[0]
+    listed = [result["more"][0], *(result["courses"][at] for at in (2, 0, 1, 3, 4))]
+    assert f"({listed[0]['url']}) [1], then {listed[1]['url']} [2]." in shown
+    assert [uid_of(run, n) for n in range(1, 7)] == [course["uid"] for course in listed]
+
+
+def test_numbers_need_no_request_and_the_model_learns_what_was_looked_at(server, run, browser):
+    link = "https://learn.microsoft.com/en-us/training/modules/dax/?WT.mc_id=api_Demo"
+    lines = ["azure", "/more", "/open 1", "/plan PL-300", "/done 1", "2", "/list", "is it hard?"]
+    server.replies(call("search_courses", product="Azure"), answer("Here."), answer(f"No. {link}"))
+    outcome = run("chat", stdin="\n".join(lines))
+    assert len(server.requests) == 3 and len(browser) == 1 and "Error" not in outcome.err
+    assert 'last looked at: {"uid": "demo.dax"' in server.bodies[2]["instructions"]
+    assert f"No. {link} [1]" in outcome.out
+
+
+def test_a_damaged_list_is_no_list(run, home):
+    run("search", "helm")
+    item = {"uid": "x", "title": "x", "url": "file:///etc", "minutes": 1}
+    for content in ("{", json.dumps([item])):
+        (home / "last-list.json").write_text(content)
+        assert "no numbered list" in run("info", "1", "--open").err
+
+
+def test_the_browser_setting_is_honoured(run, monkeypatch):
+    Path("browse.py").write_text("import sys; open('opened', 'w').write(sys.argv[1])")
+    monkeypatch.setenv("BROWSER", f"{sys.executable} browse.py %s")
+    monkeypatch.setattr("webbrowser._tryorder", None)
+    assert run("info", "demo.helm", "--open").code == 0
+    assert "/modules/helm/" in Path("opened").read_text()

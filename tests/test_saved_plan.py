@@ -1,0 +1,164 @@
+import json
+import subprocess
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+
+from tests.standins.model import answer
+from tests.support import COMMAND
+
+VERSION_1 = (Path(__file__).parent / "fixtures" / "plan-v1.json").read_text("utf-8")
+
+
+def day(offset):
+    return str(date.today() + timedelta(offset))
+
+
+@pytest.fixture
+def save(run):
+    """AZ-700 at 4 hours a week is 300, 100 + 120 and 50 minutes."""
+
+    def make(*args, started=0):
+        outcome = run(
+            "plan", "AZ-700", "--hours-per-week", 4, "--start", day(-started), "--save", *args
+        )
+        assert outcome.code == 0, outcome.err
+
+    return make
+
+
+@pytest.fixture
+def status(run):
+    def read(*args):
+        result = run("status", "--json", *args).json
+        return result | {"slugs": [item["uid"].removeprefix("demo.") for item in result["next"]]}
+
+    return read
+
+
+def test_with_no_plan_the_goal_is_null(run, status, learn):
+    assert status()["goal"] is None and run("status").code == 0 and not learn.requests
+    assert run("status", "--replan").code == run("status", "--export", "x.md").code == 2
+
+
+@pytest.mark.parametrize(
+    ("started", "done", "behind", "coming"),
+    [
+        (0, [], 0, ["firewall", "vnets", "vpn"]),
+        (0, [1, 2], -100, ["vpn", "dns"]),
+        (7, [], 300, ["firewall", "vnets", "vpn"]),
+        (7, [1, 2], 0, ["vpn", "dns"]),
+        (14, [2], 420, ["firewall", "vpn", "dns"]),
+        (30, [], 570, ["firewall", "vnets", "vpn", "dns"]),
+        (30, [1, 2, 3, 4], 0, []),
+    ],
+)
+def test_progress(run, save, status, started, done, behind, coming):
+    save(started=started)
+    if done:
+        run("done", *done)
+    now = status()
+    assert (now["behind_minutes"], now["slugs"], now["total_minutes"]) == (behind, coming, 570)
+
+
+def test_done_says_what_is_next_and_stores_progress_only_in_the_profile(run, save, status, home):
+    save("--deadline", day(30))
+    before = (home / "plan.json").read_bytes()
+    shown = run("status").out
+    assert "0%" in shown and f"finish on {day(15)}; the deadline is {day(30)}" in shown
+    assert "Next: Connect offices with a VPN [3]" in run("done", 1, 2).out
+    assert status()["done_minutes"] == 400 and (home / "plan.json").read_bytes() == before
+    assert (home / "plan.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_replanning_keeps_the_credit_and_names_the_pace_for_the_deadline(run, save, status):
+    save("--deadline", day(6), started=21)
+    run("done", 1)
+    now = status("--replan")
+    assert (now["done_minutes"], now["total_minutes"], now["behind_minutes"]) == (300, 570, 0)
+    assert "4.5 hours a week would meet it" in now["notes"][0]
+    faster = status("--replan", "--hours-per-week", "4,5")
+    assert (faster["finish"], faster["notes"]) == (day(6), [])
+    run("profile", "done", "--undo", "demo.firewall")
+    assert status()["slugs"][0] == "firewall"
+
+
+def test_a_deadline_alone_raises_the_pace(run):
+    plan = run("plan", "--json", "AZ-700", "--deadline", day(6)).json
+    assert plan["hours_per_week"] == 9.5 and "raised to 9.5" in " ".join(plan["notes"])
+    assert run("plan", "--json", "AZ-700", "--deadline", day(90)).json["hours_per_week"] == 5
+
+
+def test_items_of_unknown_length_are_spread_up_to_the_deadline_and_can_be_done(run, status):
+    plan = run("plan", "AZ-104", "--offline", "--json", "--deadline", day(83), "--save").json
+    assert [week["start"] for week in plan["weeks"]] == [day(14 * n) for n in range(6)]
+    run("status", "--offline")
+    assert run("done", 1, "--offline").code == 0
+    assert (status("--offline")["done_items"], status("--offline")["finish"]) == (1, day(83))
+
+
+def test_an_unfinished_plan_is_replaced_only_with_consent(run, save, status):
+    save()
+    assert run("plan", "PL-300", "--save").code == 2 and status()["goal"] == "AZ-700"
+    assert "was kept" in run("chat", stdin="/plan PL-300\n/save").err
+    assert run("plan", "PL-300", "--save", "--yes").code == 0
+    run("done", 1, 2)
+    assert "Saved" in run("chat", stdin="/plan helm\n/save\n/status").out
+    assert run("plan", "sourdough", "--save", "--yes").code == 2 and status()["goal"] == "helm"
+    assert status("--clear")["goal"] is None
+
+
+def test_what_to_do_today_with_and_without_a_model(server, run, save, status):
+    save()
+    link = status()["next"][0]["url"]
+    server.replies(lambda body: answer(link if link in body["instructions"] else "Unknown."))
+    assert run("--json", "What should I do today?").json["answer"] == link
+    assert link in run("--json", "--provider", "none", "What should I do today?").json["answer"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_format_1_opens_offline_and_names_what_has_gone(run, status, home, learn, encoding):
+    home.mkdir()
+    (home / "plan.json").write_text(VERSION_1.replace("\n", "\r\n"), encoding)
+    offline = status("--offline")
+    assert (offline["total_minutes"], offline["slugs"]) == (
+        270,
+        ["helm", "dax", "reports", "removed"],
+    )
+    assert "DP-203 was retired" in offline["notes"][0] and not learn.requests
+    assert "No longer in the catalog (1 item): Load a data lake." in status()["notes"]
+    run("status")
+    assert "Finished: Load a data lake" in run("done", 4).out
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "",
+        "[]",
+        VERSION_1[:200],
+        VERSION_1.replace(": 1,", ": 2,"),
+        VERSION_1.replace("https:", "file:"),
+        VERSION_1.replace("2.0", "0"),
+    ],
+    ids=range(6),
+)
+def test_a_damaged_or_newer_plan_is_refused_and_untouched(run, home, content):
+    home.mkdir()
+    (home / "plan.json").write_text(content)
+    for command in ("status", "status --replan", "status --clear", "plan AZ-700 --save --yes"):
+        outcome = run(*command.split())
+        assert outcome.code == 3 and "not been touched" in outcome.err
+    assert run("helm").code == 0 and (home / "plan.json").read_text() == content
+
+
+def test_saves_at_the_same_time_leave_one_whole_plan(run, home):
+    run("sync")
+    goals = ["AZ-700", "PL-300", "helm"]
+    saving = [
+        subprocess.Popen([*COMMAND, "plan", g, "--save"], stdout=-3, stderr=-3) for g in goals
+    ]
+    codes = [process.wait() for process in saving]
+    assert sorted(codes) == [0, 2, 2]
+    assert json.loads((home / "plan.json").read_bytes())["goal"] == goals[codes.index(0)]

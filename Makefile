@@ -20,7 +20,7 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-eval bench live picture: $(VENV)/.run
+eval bench live picture: $(VENV)/.dev
 	@$(BIN)/python -m tests.measure.$@
 
 $(BIN)/python:

@@ -24,7 +24,7 @@ _PARAMETER_NAMES = {
 _THINK_TAGS = ("think", "thinking", "thought", "reasoning")
 _STANDARD_FIELDS = {"role", "content", "tool_calls", "tool_call_id", "id", "type", "function"}
 _TAG_ROOM = 200  # characters: a tag and the white space beside it
-_THINK_BLOCK = re.compile(rf"\s*<({'|'.join(_THINK_TAGS)})>.*?(</\1>\s*|$)", re.DOTALL)
+_THINK_BLOCK = re.compile(rf"\s*<({'|'.join(_THINK_TAGS)})>.*?(</\1>\s*|\Z)", re.DOTALL)
 _CALL_AS_TEXT = re.compile(r'\s*(<tool_call>|\[?{\s*"name":\s*"\w+",\s*"(arguments|parameters)")')
 
 

@@ -1,5 +1,6 @@
 """Speed and memory against their targets: `make bench`. docs/performance.md has the method."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -8,6 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median, quantiles
+
+import anyio
+import mcp
 
 from tests.measure.eval import read_lines
 from tests.standins.learn import LearnServer
@@ -38,9 +42,12 @@ def whole_processes(environment):
         "A question, no model": [*COMMAND, "--provider", "none", LESSON_QUESTION],
         "search": [*COMMAND, "search", "deploy", "containers", "--product", "Azure"],
         "--help": [*COMMAND, "--help"],
+        "status": [*COMMAND, "status"],
     }
+    measure([*COMMAND, "plan", "AZ-104", "--save"], environment)
     rounds = [{n: measure(c, environment) for n, c in commands.items()} for _ in range(ROUNDS + 1)]
-    kept = rounds[1:]  # the first fills the cache
+    measure([*COMMAND, "status", "--clear"], environment)
+    kept = rounds[1:]  # the first fills Python's bytecode cache
     return {n: (median(r[n][0] for r in kept), max(r[n][1] for r in kept)) for n in commands}
 
 
@@ -90,6 +97,29 @@ def first_question(reply, environment):
     return median(shares)
 
 
+def mcp_server(environment, questions):
+    """Milliseconds of a search through the SDK's client, and the server's growth in MiB."""
+    # The shell writes its process id and then becomes the server.
+    script = ["-c", 'echo $$ > mcp.pid; exec "$@"', "sh", *COMMAND, "mcp"]
+    server = mcp.StdioServerParameters(command="sh", args=script, env=environment)
+    times, sizes = [], []
+
+    async def search_many_times():
+        async with mcp.Client(server) as client:
+            for number, question in zip(range(1, 2001), itertools.cycle(questions)):
+                arguments = question["call"] | {"related": question["related"]}
+                began = time.perf_counter()
+                result = await client.call_tool("search_courses", arguments)
+                times.append((time.perf_counter() - began) * 1000)
+                assert not result.is_error
+                if number % 500 == 0:
+                    size = ["ps", "-o", "rss=", "-p", Path("mcp.pid").read_text().strip()]
+                    sizes.append(int(subprocess.check_output(size)) / 1024)
+
+    anyio.run(search_many_times)
+    return p95(times[1:]), sizes[-1] - sizes[0]
+
+
 def p95(values):
     return quantiles(values, n=20)[-1]
 
@@ -118,7 +148,9 @@ def rows(reply, environment, questions):
     lesson, lesson_peak = processes.pop("The lesson's script")
     yield "The lesson's script", lesson, "s", None
     yield "  its peak memory", lesson_peak, "MiB", None
-    for (name, (seconds, _)), target in zip(processes.items(), (0.85, 0.3, 0.25, 0.2), strict=True):
+    for (name, (seconds, _)), target in zip(
+        processes.items(), (0.85, 0.3, 0.25, 0.2, 0.25), strict=True
+    ):
         yield name, seconds / lesson, "of the lesson", target
     yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 100
     search, turn = repl(environment, questions)
@@ -131,6 +163,9 @@ def rows(reply, environment, questions):
         "of the lesson",
         0.85,
     )
+    search, growth = mcp_server(environment, questions)
+    yield "An MCP search with phrases, p95", search, "ms", 80
+    yield "MCP memory growth, call 500 to 2,000", growth, "MiB", 5
     small, _ = indexing(reply, environment, "real.json")
     large, large_environment = indexing(ten_times(reply), environment, "large.json")
     yield "Building the index", small[0], "s", 1.5
@@ -163,7 +198,7 @@ def main():
                 if target is None
                 else f"target {target:<5g}{'met' if value <= target else 'MISSED'}"
             )
-            print(f"{what:36}{value:8.2f} {unit:15}{verdict}", flush=True)
+            print(f"{what:38}{value:8.2f} {unit:15}{verdict}", flush=True)
             missed |= "MISSED" in verdict
     sys.exit(missed)
 

@@ -12,7 +12,7 @@ from coursebot.cli.dispatch import run
 from tests.support import ROOT, users_own_settings
 
 QUESTION = "Which module teaches Docker to a beginner?"
-COLUMNS = 104
+COLUMNS = 88
 
 
 class Terminal(io.StringIO):
@@ -25,7 +25,9 @@ def main():
         del os.environ[name]
     shown = Terminal()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        os.environ.update(COURSEBOT_HOME=folder, COLUMNS=str(COLUMNS), TERM="xterm-256color")
+        os.environ.update(
+            COURSEBOT_HOME=folder, COLUMNS=str(COLUMNS), LINES="24", TERM="xterm-256color"
+        )
         with contextlib.redirect_stdout(shown):
             run(["--offline", QUESTION])
     console = Console(record=True, width=COLUMNS, file=io.StringIO())

@@ -9,7 +9,6 @@ import time
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
 
 from coursebot.catalog.index import Index
 from coursebot.common.files import replacing
@@ -40,12 +39,15 @@ class Cache:
         The index is copied into memory, because Windows cannot replace a file that is open.
         """
         try:
-            with self.path.open("rb") as file:
-                if file.read(_CHECKSUM.stop)[_CHECKSUM] != _checksum(file):
-                    return None
+            content = self.path.read_bytes()
+            if content[_CHECKSUM] != _checksum(content):
+                return None
             db = sqlite3.connect(":memory:", check_same_thread=False)
-            with contextlib.closing(sqlite3.connect(self.path)) as on_disk:
-                on_disk.backup(db)
+            if getattr(db, "deserialize", None):  # quicker, but some builds of SQLite lack it
+                db.deserialize(content)
+            else:
+                with contextlib.closing(sqlite3.connect(self.path)) as on_disk:
+                    on_disk.backup(db)
             return Index(db)
         except (OSError, sqlite3.Error):
             return None
@@ -60,7 +62,7 @@ class Cache:
             except sqlite3.Error as error:
                 raise OSError(errno.EIO, str(error)) from None
             with draft.open("r+b") as file:
-                checksum = _checksum(file)
+                checksum = _checksum(file.read())
                 file.seek(_CHECKSUM.start)
                 file.write(checksum)
         _stamp(self.path)
@@ -87,13 +89,10 @@ class Cache:
             yield ours
 
 
-def _checksum(file: BinaryIO) -> bytes:
+def _checksum(content: bytes) -> bytes:
     """Of the format and of every byte, except those where the checksum itself is kept."""
-    file.seek(0)
-    checksum = zlib.crc32(file.read(_CHECKSUM.stop)[: _CHECKSUM.start], FORMAT)
-    while block := file.read(1 << 20):
-        checksum = zlib.crc32(block, checksum)
-    return checksum.to_bytes(4)
+    before, after = content[: _CHECKSUM.start], memoryview(content)[_CHECKSUM.stop :]
+    return zlib.crc32(after, zlib.crc32(before, FORMAT)).to_bytes(4)
 
 
 def _age(path: Path) -> float:

@@ -117,6 +117,10 @@ class Index:
         """Everything linked to an exam, early steps first."""
         return sorted(self.at(self.tagged("exam", [code])), key=lambda r: (r.exams[code][1], r.uid))
 
+    def credentials_for(self, code: str) -> list[Record]:
+        sql = "SELECT uid FROM tags JOIN records USING (id) WHERE tag = ? AND kind = 'credential'"
+        return self.get_all([uid for (uid,) in self._db.execute(sql, [f"exam:{code}"])])
+
     def matching(self, fields: str, phrases: Iterable[Phrase]) -> set[int]:
         """Records with any of the phrases in any of the fields."""
         quoted = " OR ".join(_quoted(phrase) for phrase in phrases if phrase)

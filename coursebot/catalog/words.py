@@ -9,7 +9,7 @@ import Stemmer
 Phrase = tuple[str, ...]
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]+")
+_WORD = rf"[{_CJK}]+|[^\W_{_CJK}]+"  # slow to compile, so it is used only where it is needed
 _SYMBOLS = (  # names that punctuation alone tells apart
     ("#", re.compile(r"(?<![a-z0-9])([cfq])#"), r"\1sharp "),
     ("++", re.compile(r"(?<![a-z0-9])c\+\+"), "cpp "),
@@ -35,7 +35,7 @@ def split(text: str) -> list[str]:
     for mark, pattern, replacement in _SYMBOLS:
         if mark in text:
             text = pattern.sub(replacement, text)
-    return _WORD.findall(text)
+    return re.findall("[a-z0-9]+" if text.isascii() else _WORD, text)
 
 
 def is_cjk(word: str) -> bool:

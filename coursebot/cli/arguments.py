@@ -1,7 +1,6 @@
 """Which command the arguments name. Anything else is a question."""
 
 import re
-from difflib import get_close_matches
 from typing import Any
 
 from coursebot.cli.commands import COMMANDS
@@ -32,6 +31,8 @@ def mistyped_command(args: list[str]) -> str | None:
     """The command line that a question may have been meant as."""
     if not args or args[0] in COMMANDS or len(args[0]) > 10:
         return None
+    from difflib import get_close_matches
+
     near = get_close_matches(args[0].lower(), COMMANDS, n=1, cutoff=0.75)
     is_typo = near and abs(len(near[0]) - len(args[0])) <= 1 and len(args[0]) > 3
     return " ".join(["coursebot", near[0], *args[1:]]) if is_typo else None

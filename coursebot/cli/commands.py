@@ -1,5 +1,6 @@
 """The list of commands. This is the one lazy import: a command's module loads when it is used."""
 
+from copy import copy
 from functools import cache
 from importlib import import_module
 from typing import Annotated, Any
@@ -33,8 +34,15 @@ COMMANDS = {name: entry for group in _GROUPS.values() for name, entry in group.i
 
 
 @cache
-def _commands_in(module: str) -> Any:
-    return get_group(import_module(f"coursebot.cli.{module}").app).commands
+def _command(name: str) -> Any:
+    """Only this command is built from its function, and not the others in its module."""
+    its_app = copy(import_module(f"coursebot.cli.{COMMANDS[name][0]}").app)
+    its_app.registered_commands = [
+        each
+        for each in its_app.registered_commands
+        if (each.name or each.callback.__name__) == name
+    ]
+    return get_group(its_app).commands[name]
 
 
 class LazyCommands(TyperGroup):
@@ -42,7 +50,7 @@ class LazyCommands(TyperGroup):
         return list(COMMANDS)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        return _commands_in(COMMANDS[cmd_name][0])[cmd_name] if cmd_name in COMMANDS else None
+        return _command(cmd_name) if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, group in _GROUPS.items():

@@ -15,9 +15,9 @@ _MAX_BYTES = 1_000_000
 
 def read_env(path: Path, names: Collection[str], timeout: float) -> Iterator[tuple[str, str]]:
     """Each (name, value), in order. Values are literal, and other programs' lines may be broken."""
-    is_ours = re.compile(rf"[^=#]*?\b({'|'.join(names)})\b", re.IGNORECASE)
+    is_ours = rf"(?i)[^=#]*?\b({'|'.join(names)})\b"
     for line in io.StringIO(_text(path, timeout), newline=None):
-        if named := is_ours.match(line):
+        if named := re.match(is_ours, line):
             yield named[1].upper(), _value(line, named[1].upper(), path)
 
 

@@ -116,7 +116,7 @@ def _on_retired_exams(
     notes = []
     for code in plan.exams:
         known = names.retirement(code)
-        credentials = [r for r in (index.for_exam(code) if index else []) if r.kind == "credential"]
+        credentials = index.credentials_for(code) if index else []
         if known and known.on and known.on <= max(finish or today, plan.deadline or today):
             notes.append(str(known))
         elif credentials and all(record.retired for record in credentials):

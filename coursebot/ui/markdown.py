@@ -4,9 +4,6 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from rich.style import Style
-from rich.text import Text
-
 from coursebot.advisor.numbering import Numbering
 from coursebot.calling.links import FENCE, fence_after
 from coursebot.common.link_finder import bare_links, markdown_links, replace_links
@@ -15,6 +12,7 @@ from coursebot.ui.screen import Stream
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from rich.text import Text
 
 _LINE_START = re.compile(
     r"(?P<indent>\s*)(?:(?P<heading>#{1,6} )|(?P<bullet>[-*+] )|(?P<number>\d+[.)] ))?"
@@ -44,7 +42,7 @@ class AnswerView:
             return
         self.finish()
         if before and self._fence:
-            self._out.show(Text(line, "cyan"), soft_wrap=True)
+            self._out.show(line, style="cyan", soft_wrap=True)
         elif not (before or FENCE.match(line)):
             self._prose(line)
 
@@ -80,7 +78,10 @@ class AnswerView:
                 self._out.link(url, indent, after=f" [{number}]" if number else "")
             self._has_shown_a_link = True
 
-    def _styled(self, markdown: str) -> Text:
+    def _styled(self, markdown: str) -> "Text":
+        from rich.style import Style
+        from rich.text import Text
+
         text = Text(markdown) if self._from_rules else inline(markdown)
         # The longest title is applied last, so it wins where one title is the start of another.
         for item in sorted(self._numbering.known.values(), key=lambda item: len(item.title)):
@@ -91,6 +92,7 @@ class AnswerView:
     def _draw_table(self, rows: list[list[str]]) -> None:
         from rich import box
         from rich.table import Table
+        from rich.text import Text
 
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         urls: list[str] = []
@@ -121,7 +123,9 @@ def split_links(line: str) -> tuple[str, list[str]]:
     return prose.rstrip(), list(dict.fromkeys(link.address for link in links))
 
 
-def inline(markdown: str) -> Text:
+def inline(markdown: str) -> "Text":
+    from rich.text import Text
+
     text = Text()
     styles: list[str] = []
     for token in _parser().parseInline(markdown)[0].children or []:

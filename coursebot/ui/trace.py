@@ -3,14 +3,15 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
-
-from rich.text import Text
+from typing import TYPE_CHECKING, Any
 
 from coursebot.common.files import open_private
 from coursebot.common.text import Json, clean, count, map_strings, shorten
 from coursebot.common.user_files import cannot_write
 from coursebot.ui.screen import Screen, coloured_json
+
+if TYPE_CHECKING:
+    from rich.text import Text
 
 _TITLES = {
     "model_request": "Request to the model",
@@ -89,6 +90,8 @@ class Trace:
         return str(step["step"])
 
     def _show(self, step: Json) -> None:
+        from rich.text import Text
+
         err = self._err
         match step:
             case {"step": "model_request", "url": url, "body": body}:
@@ -156,11 +159,13 @@ class Trace:
         line = json.dumps(map_strings(value, cut), ensure_ascii=False)
         self._err.say(self._marked(coloured_json(line)), lead=label or "  ", hang=4)
 
-    def _marked(self, text: Text) -> Text:
+    def _marked(self, text: "Text") -> "Text":
         text.highlight_words(self._call_ids, "bold reverse")
         return text
 
     def _ranking(self, step: Json) -> None:
+        from rich.text import Text
+
         understood = json.dumps(step["understood"], ensure_ascii=False)
         self._err.say(coloured_json(f"The call was understood as {understood}"), hang=2)
         for pick in step["ranking"][: _RESULTS_EXPLAINED if self._folds else None]:
@@ -188,8 +193,9 @@ class Trace:
             raise cannot_write(path, error) from None
 
 
-def _signature(tool: Json) -> Text:
+def _signature(tool: Json) -> "Text":
     """A tool's schema in short form. "?" marks an argument that may be null."""
+    from rich.text import Text
 
     def type_of(schema: Json) -> str:
         kinds: Any = schema.get("enum") or schema.get("type", "any")

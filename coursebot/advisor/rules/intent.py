@@ -70,8 +70,13 @@ def choose(question: str, index: Index, memory: Memory, listed: Sequence[Item]) 
     ):
         goal, unread = _goal_in(rest, index, has_subject)
         return _plan(goal, said, timing, memory, listed, unread)
-    narrows = _CHANGES.search(rest) or _HOW_MANY.search(rest) or _has_limits(question, said, index)
-    if not (has_subject or narrows) and (reply := _follow_up(said, memory, listed)):
+    is_search = (
+        has_subject
+        or _CHANGES.search(rest)
+        or _HOW_MANY.search(rest)
+        or _has_limits(question, said, index)
+    )
+    if not is_search and (reply := _follow_up(said, memory, listed)):
         return reply
     return _search(question, index, memory) or (
         template.NOT_UNDERSTOOD if memory.search else template.NO_SUBJECT

@@ -74,8 +74,8 @@ def _is_in_a_title(phrase: list[str], index: Index) -> bool:
 def _is_subject(topic: Topic, index: Index, title_share: float) -> bool:
     """Whether the catalog uses the word as a noun, and often in titles, as it does "test"."""
     word, titles = topic.label, len(index.matching("title", topic.names))
-    if titles and len(word) > 3 and word in index.spellings and not is_english(word):
-        return True  # a technical term, such as "html"
+    if titles and len(word) > 3 and set(word).isdisjoint("aeiouy"):
+        return True  # an abbreviation, such as "html"
     if titles < title_share * len(index.matching("title summary", topic.names)):
         return False
     as_noun = [(before, *name) for before in _BEFORE_A_NOUN for name in topic.names]

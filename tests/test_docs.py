@@ -18,7 +18,7 @@ from tests.support import ROOT
 
 
 def page(name):
-    return (ROOT / "docs" / name).read_text("utf-8")
+    return "".join((ROOT / "docs" / each).read_text("utf-8") for each in name.split())
 
 
 def long_options(command):
@@ -30,7 +30,7 @@ def long_options(command):
 
 def test_every_option_setting_signal_and_public_name_is_documented():
     expected = {
-        "usage.md": [*long_options(get_command(app)), *COMMANDS],
+        "usage.md plans.md configuration.md": [*long_options(get_command(app)), *COMMANDS],
         "configuration.md": DEFAULTS,
         "search.md": [f"| {signal} |" for signal in SIGNALS],
     }

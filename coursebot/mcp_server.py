@@ -42,7 +42,8 @@ class Tools:
         self._settings = settings
         self._library = Library(settings, log_warnings, offline=offline)
         self._one_at_a_time = threading.Lock()  # the index has one connection
-        self._refresher: threading.Thread | None = None
+        self._was_used = threading.Event()
+        threading.Thread(target=self._keep_the_catalog_fresh, daemon=True).start()
 
     def call(self, name: str, arguments: Json) -> types.CallToolResult:
         call = ToolCalled(name, "", arguments, json.dumps(arguments))
@@ -51,7 +52,7 @@ class Tools:
                 # A new session reads the profile again, and keeps nothing between calls.
                 session = Session(self._settings, self._library, log_warnings)
                 result = Toolbox(_RESULTS, session).run(call).result
-                self._refresh_in_the_background()
+            self._was_used.set()
         except CoursebotError as error:
             result = {"error": f"{error.message} {error.hint}"}
         result = map_strings(result, lambda _, text: clean(text))
@@ -60,10 +61,10 @@ class Tools:
             return types.CallToolResult(content=[text], is_error=True)
         return types.CallToolResult(content=[text], structured_content=result)
 
-    def _refresh_in_the_background(self) -> None:
-        if not (self._refresher and self._refresher.is_alive()):
-            self._refresher = threading.Thread(target=self._library.refresh_if_stale, daemon=True)
-            self._refresher.start()
+    def _keep_the_catalog_fresh(self) -> None:
+        while self._was_used.wait():
+            self._was_used.clear()
+            self._library.refresh_if_stale()
 
 
 def serve(settings: Settings, *, offline: bool) -> None:

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import random
 import signal
 import socket
 import sys
@@ -37,6 +38,11 @@ def isolated(tmp_path, monkeypatch, learn):
         return look_up(host, *args, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture(params=range(3))
+def chance(request):
+    return random.Random(request.param)
 
 
 @pytest.fixture

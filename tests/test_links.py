@@ -1,6 +1,5 @@
 """The link guard, in both directions: a real link stays, and an invented one goes."""
 
-import random
 import re
 
 import pytest
@@ -54,11 +53,6 @@ PROSE = [
     ],
     *["Socket.IO/Express", "`docker.io/library/nginx`", "R&D", "and/or", "README.md", "// note"],
 ]
-
-
-@pytest.fixture(params=range(3))
-def chance(request):
-    return random.Random(request.param)
 
 
 def test_a_returned_link_in_any_spelling_and_the_prose_around_it_survive(chance):
@@ -128,3 +122,8 @@ def test_a_code_block_is_kept_as_written_however_it_is_streamed(chance):
     ]
     expected = text.replace("https://evil.example", REMOVED).replace("evil.com/a/b", REMOVED)
     assert "\n".join(shown + lines.finish(text)) == guard(text, {GOOD}) == expected
+
+
+def test_many_links_with_no_space_between_them():
+    guarded = guard(f"{GOOD}和" * 2000 + "https://evil.example", {GOOD})
+    assert guarded.count(GOOD) == 2000 and guarded.endswith(REMOVED)

@@ -4,7 +4,6 @@ import contextlib
 import copy
 import gzip
 import json
-import random
 from datetime import date, timedelta
 
 import pytest
@@ -49,11 +48,6 @@ WORDS = (
         "\0",
     ],
 )
-
-
-@pytest.fixture(params=range(3))
-def chance(request):
-    return random.Random(request.param)
 
 
 @pytest.fixture(scope="module")

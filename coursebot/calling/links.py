@@ -20,6 +20,7 @@ from coursebot.common.text import Json, clean, map_strings, strings_under
 REMOVED = "[link removed]"
 FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _MOST_PASSES = 6
+_LONGEST_MARKDOWN_LINE = 20_000
 _FORMATTING = re.compile(r"[*_`~\\]")
 
 
@@ -48,6 +49,8 @@ class LineGuard:
 
     def check(self, line: str) -> str:
         line = clean(line)
+        if len(line) > _LONGEST_MARKDOWN_LINE:  # parsing it would take minutes
+            line = line.replace("](", "] (").replace("`", "'")
         self._fence = fence_after(line, self._fence)
         for _ in range(_MOST_PASSES):  # removing one link can uncover another
             guarded = _replace_unknown(line, self._allowed, is_code=bool(self._fence))
@@ -116,7 +119,7 @@ def _checked(address: str, allowed: Set[str]) -> str:
     # Chinese and Japanese continue after a link with no space.
     start = re.sub(r"[.,)*]*[^!-~].*", "", address)
     if start != address and (known := _returned_form(start, allowed)):
-        return f"{known} {_replace_unknown(address[len(start) :], allowed, is_code=True)}"
+        return f"{known} {address[len(start) :].replace('http', ' http')}"  # for the next pass
     return REMOVED
 
 

@@ -127,3 +127,8 @@ def test_a_code_block_is_kept_as_written_however_it_is_streamed(chance):
 def test_many_links_with_no_space_between_them():
     guarded = guard(f"{GOOD}和" * 2000 + "https://evil.example", {GOOD})
     assert guarded.count(GOOD) == 2000 and guarded.endswith(REMOVED)
+
+
+@pytest.mark.parametrize("rest", ["—it is short", ",and more", "了解更多"])
+def test_text_right_after_a_link_is_kept(rest):
+    assert guard(GOOD + rest, {GOOD}) == f"{GOOD} {rest}"

@@ -114,13 +114,11 @@ def _replace_unknown(line: str, allowed: Set[str], *, is_code: bool) -> str:
 
 
 def _checked(address: str, allowed: Set[str]) -> str:
-    if known := _returned_form(address, allowed):
-        return known
-    # Chinese and Japanese continue after a link with no space.
-    start = re.sub(r"[.,)*]*[^!-~].*", "", address)
-    if start != address and (known := _returned_form(start, allowed)):
+    # Text can follow a link with no space: after a comma or a dash, or in Chinese or Japanese.
+    start = re.sub(r"[.)*]*(?:[,;]|[^!-~]).*", "", address)
+    if start != address and address not in allowed and (known := _returned_form(start, allowed)):
         return f"{known} {address[len(start) :].replace('http', ' http')}"  # for the next pass
-    return REMOVED
+    return _returned_form(address, allowed) or REMOVED
 
 
 def _returned_form(address: str, allowed: Set[str]) -> str | None:

@@ -12,7 +12,7 @@ from coursebot.advisor.doctor import examine_model
 from coursebot.cli.terminal import Terminal, read_stdin, shared_options
 from coursebot.common.errors import ConfigError, UsageError
 from coursebot.common.notices import Warned
-from coursebot.common.text import clean, keep_secret
+from coursebot.common.text import Json, clean, keep_secret
 from coursebot.config.endpoints import model_endpoint
 from coursebot.config.saving import save_settings
 from coursebot.config.settings import CONFIG_FILE, DEFAULTS, FLAG, Settings
@@ -20,19 +20,19 @@ from coursebot.ui.reports import show_checks
 
 app = Typer(rich_markup_mode=None, add_completion=False)
 
-# For each provider: the names of its key, its URL and its model, and how to ask for them.
+# For each provider: a setting, its question, and the option that gives it. A key has no option.
 _QUESTIONS = {
-    "openai": {
-        "OPENAI_API_KEY": "API key",
-        "OPENAI_BASE_URL": "Base URL",
-        "OPENAI_MODEL": "Model",
-    },
-    "azure": {
-        "AZURE_OPENAI_API_KEY": "API key (none for Entra ID)",
-        "AZURE_OPENAI_ENDPOINT": "Endpoint",
-        "AZURE_OPENAI_DEPLOYMENT": "Deployment",
-    },
-    "none": {},
+    "openai": [
+        ("OPENAI_API_KEY", "API key", None),
+        ("OPENAI_BASE_URL", "Base URL", "url"),
+        ("OPENAI_MODEL", "Model", "model"),
+    ],
+    "azure": [
+        ("AZURE_OPENAI_API_KEY", "API key (none for Entra ID)", None),
+        ("AZURE_OPENAI_ENDPOINT", "Endpoint", "url"),
+        ("AZURE_OPENAI_DEPLOYMENT", "Deployment", "model"),
+    ],
+    "none": [],
 }
 
 
@@ -51,47 +51,41 @@ def setup(
     coursebot setup --provider openai < key.txt
     """
     screen, options, current = terminal.screen, terminal.options, Settings()
-    if not (options["provider"] or sys.stdin.isatty()):
-        raise UsageError(
-            "On a pipe, setup cannot ask for the provider.",
-            hint="Add --provider openai, azure or none.",
-        )
-    typed = options["provider"] or _ask("Provider: openai, azure or none", "openai")
-    provider = Settings(provider=typed).provider
-    values = {"COURSEBOT_PROVIDER": provider, "COURSEBOT_MODEL_API": options["api"] or ""}
-    for at, (name, question) in enumerate(_QUESTIONS[provider].items()):
-        given = (None, url, options["model"])[at]
-        saved = current.layers[CONFIG_FILE].get(name, "")
-        if at == 0:
-            values[name] = _ask_for_key(question, has_one=bool(saved))
-        else:
-            values[name] = given or (
-                _ask(question, saved or DEFAULTS[name]) if sys.stdin.isatty() else ""
-            )
-    values = {
-        name: value
-        for name, value in values.items()
-        if value and (value != DEFAULTS[name] or name in current.layers[CONFIG_FILE])
-    }
-
+    values = _collect(options, current.layers[CONFIG_FILE])
     current.layers[FLAG] |= values
     current.choice("COURSEBOT_MODEL_API", "responses", "chat")
-    if provider != "none":
+    if current.provider != "none":
         model_endpoint(current)  # nothing is saved if a value cannot be right
     save_settings(current.config_file, values)
     screen.err.say(f"Saved to {current.config_file}.")
-    saved_now = Settings()
-    for name, value in values.items():
-        if saved_now[name] != value:
-            screen.notice(
-                Warned(
-                    f"{name} is also set in the {saved_now.origin(name)}, and that value is used."
-                )
-            )
+
+    effective = Settings()
+    for name in (name for name, value in values.items() if effective[name] != value):
+        place = effective.origin(name)
+        screen.notice(Warned(f"{name} is also set in the {place}, and that value is used."))
     finding = examine_model(current, screen.notice)
     report = {"file": str(current.config_file), "checks": [finding.to_json()]}
     terminal.show_json(report, lambda out, _: show_checks(out, [finding.to_json()]))
     raise Exit(finding.exit_code)
+
+
+def _collect(options: Json, saved: dict[str, str]) -> dict[str, str]:
+    """The settings to save: from the options, and on a terminal from questions."""
+    if not (options["provider"] or sys.stdin.isatty()):
+        hint = "Add --provider openai, azure or none."
+        raise UsageError("On a pipe, setup cannot ask for the provider.", hint=hint)
+    typed = options["provider"] or _ask("Provider: openai, azure or none", "openai")
+    provider = Settings(provider=typed).provider
+    values = {"COURSEBOT_PROVIDER": provider, "COURSEBOT_MODEL_API": options["api"]}
+    for name, question, option in _QUESTIONS[provider]:
+        if option is None:
+            values[name] = _ask_for_key(question, has_one=name in saved)
+        elif options[option] or not sys.stdin.isatty():
+            values[name] = options[option]
+        else:
+            values[name] = _ask(question, saved.get(name, DEFAULTS[name]))
+    # A default is not saved, so that a later release can change it.
+    return {n: v for n, v in values.items() if v and (v != DEFAULTS[n] or n in saved)}
 
 
 def _ask(question: str, default: str) -> str:

@@ -1,5 +1,6 @@
 """The tools as an MCP server on stdio. This is the only module that imports the mcp extra."""
 
+import gc
 import json
 import threading
 from importlib.metadata import version
@@ -89,6 +90,7 @@ def serve(settings: Settings, *, offline: bool) -> None:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+    gc.set_threshold(700)  # Python's default. The command's own lets 4 MiB of garbage wait.
     anyio.run(run)
 
 

@@ -165,7 +165,7 @@ def rows(reply, environment, questions):
     )
     search, growth = mcp_server(environment, questions)
     yield "An MCP search with phrases, p95", search, "ms", 80
-    yield "MCP memory growth, call 500 to 2,000", growth, "MiB", 5
+    yield "MCP memory growth, call 500 to 2,000", growth, "MiB", 2
     small, _ = indexing(reply, environment, "real.json")
     large, large_environment = indexing(ten_times(reply), environment, "large.json")
     yield "Building the index", small[0], "s", 1.5

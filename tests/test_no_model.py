@@ -177,6 +177,10 @@ def test_a_new_pace_keeps_the_plans_goal_and_deadline(run):
     assert second["arguments"] == first["arguments"] | {"hours_per_week": 3}
 
 
+def test_a_follow_ups_word_inside_an_unknown_subject_is_searched(run):
+    assert calls(run, "kubernetes", "garden floor plan sketching")[1]["name"] == "search_courses"
+
+
 def test_what_is_not_understood_is_said(run):
     assert "left out: christmas" in run("--quiet", "plan AZ-700 by Christmas").out
 

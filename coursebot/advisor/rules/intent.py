@@ -61,6 +61,8 @@ def choose(question: str, index: Index, memory: Memory, listed: Sequence[Item]) 
         not (said.refers_back and memory.search)
         and any(_is_subject(t, said, index) for t in topics)
     )
+    if len(topics) >= _FEW_TOPICS and not said.refers_back and said.position is None:
+        has_subject = True  # though the catalog may not know it
 
     is_about_time = timing.keys() - {"start"} and (codes or len(topics) <= _FEW_TOPICS)
     if (
@@ -149,7 +151,9 @@ def _goal_in(text: str, index: Index, has_subject: bool) -> tuple[str, list[str]
     times = re.findall(r"\b(?:\d+ )?(?:hour|day|week|month)s?\b", rest)
     if codes:
         return " ".join(codes), list(dict.fromkeys(times + unused))
-    if has_subject or (unused and re.search(rf"\bplan (?:for |on )?{re.escape(unused[0])}", rest)):
+    if has_subject or (
+        unused and re.search(rf"\bplan (?:(?:for|on) (?:\w+ ){{0,2}})?{re.escape(unused[0])}", rest)
+    ):
         search = read_search(re.sub(r"\b(make|create|plan|schedule)\b", " ", text), index)
         return " ".join(search[name] for name in ("product", "query") if name in search), times
     return "", list(dict.fromkeys(times + unused))

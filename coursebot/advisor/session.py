@@ -18,7 +18,7 @@ from coursebot.learner.dates import read_period
 from coursebot.learner.plan import Item, Plan, as_item
 from coursebot.learner.profile import Profile, ProfileFile
 from coursebot.learner.progress import Progress, no_plan, progress_on
-from coursebot.learner.saved_plan import SavedPlan, plan_file
+from coursebot.learner.saved_plan import NoSavedPlan, SavedPlan, plan_file
 from coursebot.learner.syllabus import CourseDetails, details_of
 from coursebot.ranking.lookup import resolve
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
@@ -156,16 +156,17 @@ class Session:
     def replan(self, hours: float | None) -> None:
         def from_today(saved: SavedPlan | None) -> SavedPlan:
             if saved is None:
-                hint = "Make one with: coursebot plan GOAL --save"
-                raise UsageError("No plan is saved.", hint=hint)
+                raise NoSavedPlan
             return saved.replanned(set(self.saved_profile.finished), hours, date.today())
 
         self.plan_file.change(from_today)
 
     def mark_done(self, refs: Sequence[str], *, undo: bool) -> list[str]:
         """Mark all the items as finished, or remove that mark. Returns their titles."""
+        planned = self._planned_items()
         records = [
-            self._to_mark(checked_text(ref, "reference", MAX_ARGUMENT_CHARS), undo) for ref in refs
+            self._to_mark(checked_text(ref, "reference", MAX_ARGUMENT_CHARS), planned, undo)
+            for ref in refs
         ]
 
         def mark(profile: Profile) -> Profile:
@@ -176,10 +177,10 @@ class Session:
         self.change_profile(mark)
         return list(dict.fromkeys(record.title for record in records))
 
-    def _to_mark(self, ref: str, undo: bool) -> Record:
+    def _to_mark(self, ref: str, planned_items: list[Item], undo: bool) -> Record:
         if item := item_at(ref, self.numbered):
             ref = item.uid
-        for planned in self._planned_items():  # these can be marked without a catalog
+        for planned in planned_items:  # these can be marked without a catalog
             if ref == planned.uid or page_key(ref) == page_key(planned.url):
                 return Record(planned.uid, "module", planned.title, planned.url)
         index = self.library.index()

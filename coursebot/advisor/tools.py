@@ -21,7 +21,7 @@ from coursebot.learner.profile import Fact, Level
 from coursebot.learner.progress import Progress
 from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.lookup import NoSuchItem
-from coursebot.ranking.query import Search
+from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
 from coursebot.ranking.results import SearchResult
 
 MAX_RELATED = 3
@@ -88,7 +88,7 @@ class SearchCourses(LearnTool):
     def run(self, context: Session) -> SearchResult:
         return context.search(self.as_search())
 
-    def as_search(self, limit: int = 5) -> Search:
+    def as_search(self, limit: int = SHOWN_BY_DEFAULT) -> Search:
         return Search(**self.model_dump(exclude_none=True, exclude={"limit"}), limit=limit)
 
 

@@ -1,5 +1,6 @@
 """What the loop needs from a model. A conversation is a list of Responses API items."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -59,6 +60,11 @@ def message(role: str, text: str) -> Json:
 
 def function_call(call_id: str, name: str, arguments: str) -> Json:
     return {"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments}
+
+
+def new_call_id() -> str:
+    """An id for a call that no service gave one to."""
+    return f"call_{os.urandom(8).hex()}"
 
 
 def text_of(item: Json) -> str:

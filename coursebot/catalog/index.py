@@ -114,8 +114,9 @@ class Index:
         return set(self._numbers(sql, tags))
 
     def for_exam(self, code: str) -> list[Record]:
-        """Everything linked to an exam, early steps first."""
-        return sorted(self.at(self.tagged("exam", [code])), key=lambda r: (r.exams[code][1], r.uid))
+        """What is linked to an exam, early steps first, without material for teachers."""
+        records = [r for r in self.at(self.tagged("exam", [code])) if not r.for_teachers]
+        return sorted(records, key=lambda r: (r.exams[code][1], r.uid))
 
     def credentials_for(self, code: str) -> list[Record]:
         sql = "SELECT uid FROM tags JOIN records USING (id) WHERE tag = ? AND kind = 'credential'"

@@ -46,9 +46,8 @@ class Record:
     products: Sequence[str] = ()
     subjects: Sequence[str] = ()
     popularity: float | None = None
-    parts: Sequence[
-        str
-    ] = ()  # a path's modules, or a study guide: uids in order; some may be missing
+    # A path's modules, or a study guide: uids in order. Some may be missing from the catalog.
+    parts: Sequence[str] = ()
     codes: Sequence[str] = ()  # the exam or course numbers that this record is, needs or teaches
     credentials: Sequence[str] = ()  # uids of the credentials that a course leads to
     retires: str | None = None  # a credential's last day, in ISO form

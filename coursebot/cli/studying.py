@@ -7,6 +7,7 @@ from typer import Argument, Option, Typer
 from coursebot.advisor.tools import MakeStudyPlan
 from coursebot.cli.terminal import CATALOG, Export, Hours, Terminal, Undo, Yes, shared_options
 from coursebot.common.errors import UsageError
+from coursebot.learner.saved_plan import NoSavedPlan
 from coursebot.ui import actions
 from coursebot.ui.exporting import write_export
 
@@ -51,7 +52,7 @@ def status(
             session.plan_file.delete()
             outcomes.append("Forgot the plan. What you finished is still in your profile.")
         if export and not saved:
-            raise UsageError("No plan is saved.", hint="Make one with: coursebot plan GOAL --save")
+            raise NoSavedPlan
         if export and saved:
             outcomes.append(write_export(screen, session, saved.as_plan(), export))
         terminal.show(session, session.progress())

@@ -9,7 +9,7 @@ from coursebot.catalog.records import page_key
 from coursebot.common.results import Result
 from coursebot.common.text import count
 from coursebot.learner.plan import Item, total_minutes
-from coursebot.learner.saved_plan import SavedPlan
+from coursebot.learner.saved_plan import NoSavedPlan, SavedPlan
 from coursebot.learner.schedule import last_day, missed_deadline
 
 FEWEST_NEXT = 3
@@ -49,7 +49,8 @@ class Progress(Result):
 def no_plan() -> Progress:
     numbers = ("total_minutes", "done_minutes", "behind_minutes", "total_items", "done_items")
     unknown = dict.fromkeys(("goal", "hours_per_week", "deadline", "finish"))
-    notes = ["No plan is saved. Make one with: coursebot plan GOAL --save"]
+    missing = NoSavedPlan()
+    notes = [f"{missing.message} {missing.hint}"]
     return Progress.model_validate(
         unknown | dict.fromkeys(numbers, 0) | {"next": [], "notes": notes}
     )

@@ -7,9 +7,15 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from coursebot.common.errors import UsageError
 from coursebot.learner.plan import Day, Hours, Item, Plan, Week, total_minutes
 from coursebot.learner.schedule import arrange
 from coursebot.learner.store import JsonFile
+
+
+class NoSavedPlan(UsageError):
+    def __init__(self) -> None:
+        super().__init__("No plan is saved.", hint="Make one with: coursebot plan GOAL --save")
 
 
 class SavedPlan(BaseModel):

@@ -80,7 +80,7 @@ def _for_exams(codes: list[str], index: Index) -> Syllabus:
     searched, notes = resolve_exams(codes, index)
     syllabus = Syllabus(", ".join(codes), notes=notes, exams=codes)
     for code in searched:
-        records = [record for record in index.for_exam(code) if not record.for_teachers]
+        records = index.for_exam(code)
         guides = [r for r in records if r.kind in GUIDE_KINDS and r.parts]
         if usable := [guide for guide in guides if _has_training(guide, index)]:
             guide = min(usable, key=lambda record: record.kind != "course")

@@ -1,13 +1,20 @@
 """Every workaround for a model server, one function each."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, MutableMapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from coursebot.calling.model import Reply, ReplyPart, Request, function_call, message, text_of
+from coursebot.calling.model import (
+    Reply,
+    ReplyPart,
+    Request,
+    function_call,
+    message,
+    new_call_id,
+    text_of,
+)
 from coursebot.common.errors import ServiceError
 from coursebot.common.notices import Retrying
 from coursebot.common.text import Json, clean
@@ -63,7 +70,7 @@ def complete_call(call_id: Any, name: Any, arguments: Any) -> Json:
     if arguments and not isinstance(arguments, str):
         arguments = json.dumps(arguments)
     return function_call(
-        clean(str(call_id or f"call_{os.urandom(8).hex()}")),
+        clean(str(call_id or new_call_id())),
         clean(str(name or "unnamed")),
         clean(arguments or "").strip() or "{}",
     )

@@ -52,7 +52,7 @@ def _for_exam(ref: str, index: Index) -> list[Record]:
     codes, rest = take_exams(page_key(ref).rpartition("/")[2], index)
     if len(codes) != 1 or rest.replace("exam", "").strip(" .\"'"):
         return []
-    records = [record for record in index.for_exam(codes[0]) if not record.for_teachers]
+    records = index.for_exam(codes[0])
     for kind in _ALL_KINDS:
         if found := [record for record in records if record.kind == kind]:
             return found if kind in ("path", "module") else [max(found, key=lambda r: len(r.parts))]

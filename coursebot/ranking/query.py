@@ -49,6 +49,11 @@ class Topic:
     products: frozenset[str] = frozenset()  # its ids, if it is a product
     is_name: bool = False  # of a product or technology, not an everyday word
 
+    @property
+    def is_known_term(self) -> bool:
+        """A name, or a word that has synonyms: either way, surely a subject."""
+        return self.is_name or len(self.names) > 1
+
 
 @dataclass
 class Query:

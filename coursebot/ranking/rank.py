@@ -71,9 +71,13 @@ def fuse(call: Wanted, phrases: dict[str, Wanted], allowed: set[int], extra: int
 
     picks = []
     for number, places in positions.items():
-        signals = signals_of(call, number) | {
-            name: s.weight * s.rule(whole, number) for name, s in SIGNALS.items() if s.reads_words
-        }
+        signals = dict(signals_of(call, number))
+        if whole is not call:
+            signals |= {
+                name: s.weight * s.rule(whole, number)
+                for name, s in SIGNALS.items()
+                if s.reads_words
+            }
         score = sum(signals.values())
         for name, position in places.items():
             weight = CALL_WEIGHT if name == "call" else PHRASE_WEIGHT

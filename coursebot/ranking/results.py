@@ -67,7 +67,7 @@ def find(search: Search, index: Index) -> Found:
     call = _wanted(search, index)
     found = Found(search, call.query, index.source)
     phrases = _phrases(search, call)
-    if not (call.fits or _phrases_stand_alone(call, phrases)):
+    if not (call.fits or _phrases_stand_alone(phrases)):
         where = "the starter list" if index.source == "starter" else "the catalog"
         call.query.notes.append(f"Nothing in {where} fits this search.")
         return replace(found, fits=False)
@@ -139,7 +139,7 @@ def _product_of_excluded(search: Search, call: Wanted) -> str:
     return index.taxonomy.products[tag] if 2 * times > len(call.candidates) else ""
 
 
-def _phrases_stand_alone(call: Wanted, phrases: dict[str, Wanted]) -> bool:
+def _phrases_stand_alone(phrases: dict[str, Wanted]) -> bool:
     """A call in everyday words may match nothing, though its phrases name a real subject."""
     return any(
         phrase.query.exams

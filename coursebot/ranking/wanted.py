@@ -17,9 +17,8 @@ from coursebot.ranking.match import (
 from coursebot.ranking.query import Query
 
 LOWEST_COVERAGE = 0.3  # of the best record's coverage; below it, a record is not a candidate
-COMMON_WORD_SHARE = (
-    0.2  # BM25 skips a word in this share of the records: it is slow and says little
-)
+# BM25 skips a word that is in this share of the records: it is slow and says little.
+COMMON_WORD_SHARE = 0.2
 BM25_WEIGHTS = {"title": 3, "summary": 1, "tags": 0.7, "slug": 0.7, "context": 0.5}
 
 
@@ -29,9 +28,8 @@ class Wanted:
 
     query: Query
     index: Index
-    signal_values: dict[int, dict[str, float]] = field(
-        default_factory=dict, kw_only=True
-    )  # a cache
+    # A cache, filled by the code that scores the records.
+    signal_values: dict[int, dict[str, float]] = field(default_factory=dict, kw_only=True)
 
     @cached_property
     def matches(self) -> Matches:

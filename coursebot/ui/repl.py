@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import sys
 
 from coursebot.advisor.conversation import Advisor
@@ -12,6 +11,7 @@ from coursebot.advisor.rules import template
 from coursebot.advisor.rules.follow_ups import is_goodbye
 from coursebot.advisor.steps import Steps
 from coursebot.calling.events import Answered, ToolCalled, ToolReturned
+from coursebot.calling.model import new_call_id
 from coursebot.common.errors import CoursebotError
 from coursebot.common.limits import MAX_QUESTION_CHARS
 from coursebot.ui.prompt import piped_lines, typed_lines
@@ -29,7 +29,7 @@ class Chat:
     def __init__(self, advisor: Advisor, screen: Screen, trace: Trace, steps: Steps) -> None:
         self._advisor, self._screen, self._trace, self._steps = advisor, screen, trace, steps
         self._interactive = sys.stdin.isatty() and screen.out.is_terminal
-        self._aside = screen.err if screen.as_json else screen.out  # --json keeps stdout for JSON
+        self._aside = screen.aside
         self._commands = SlashCommands(advisor, screen, trace)
         self._tip = _NEXT_IN_A_SHELL  # shown once
 
@@ -100,9 +100,7 @@ class Chat:
         details = session.details(number)
         session.number(list_of(details))
         arguments = {"ref": details.uid}
-        call = ToolCalled(
-            "get_course", f"call_{os.urandom(8).hex()}", arguments, json.dumps(arguments)
-        )
+        call = ToolCalled("get_course", new_call_id(), arguments, json.dumps(arguments))
         calls = (ToolReturned(call, details.to_json(), "", False, details),)
         turn = Answered(number, model.provider, model.name, calls, template.answer(details), 0, 0)
         self._screen.emit(turn.to_json())

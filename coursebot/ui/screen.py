@@ -144,6 +144,7 @@ class Screen:
         self.status = Status()
         self.out = Stream(self.status)
         self.err = Stream(self.status, stderr=True)
+        self.aside = self.err if as_json else self.out  # --json keeps stdout for JSON
         self._announced: str | None = None
 
     def wait(self, label: str, done: int = 0, total: int | None = None) -> None:

@@ -44,7 +44,7 @@ class SlashCommands:
     def __init__(self, advisor: Advisor, screen: Screen, trace: Trace) -> None:
         self._advisor, self._session = advisor, advisor.session
         self._screen, self._trace = screen, trace
-        self._out = screen.err if screen.as_json else screen.out  # --json keeps stdout for JSON
+        self._out = screen.aside
 
     def run(self, line: str) -> None:
         name, _, argument = " ".join(line.split(maxsplit=1)).partition(" ")

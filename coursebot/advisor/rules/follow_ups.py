@@ -30,6 +30,7 @@ _ABOUT_THE_CHAT = frozenset(
     words.split("""lot bunch few bit result option choice suggestion item entry list link page
     number week pick study learning make create build give show work""")
 )
+_NEVER_A_SUBJECT = _ABOUT_THE_CHAT.union(*MARKS.values())
 _PHRASES = {
     r"\bhow long\b": "details",
     r"\b(see you|good night|that'?s all|that'?s it)\b": "bye",
@@ -63,11 +64,10 @@ def read_follow_up(lower: str) -> FollowUp:
         at: number for at in range(len(said)) if (number := _position(said, at)) is not None
     }
     is_question = _YES_OR_NO.match(text) and _ASKS_FOR_TRAINING.isdisjoint(map(words.stem, said))
-    known = _ABOUT_THE_CHAT.union(*MARKS.values())
     others = [
         w
         for at, w in enumerate(said)
-        if at not in positions and known.isdisjoint((w, w.removesuffix("s")))
+        if at not in positions and _NEVER_A_SUBJECT.isdisjoint((w, w.removesuffix("s")))
     ]
     refers_back = bool(is_question) or not _PRONOUNS.isdisjoint(said)
     return FollowUp(kind, next(iter(positions.values()), None), refers_back, others)

@@ -56,7 +56,7 @@ def choose(question: str, index: Index, memory: Memory, listed: Sequence[Item]) 
     said = read_follow_up(rest)
     topics = topics_of(said.other_words, index)
     codes, _ = take_exams(rest, index)
-    has_name = bool(codes) or any(topic.is_name or len(topic.names) > 1 for topic in topics)
+    has_name = bool(codes) or any(topic.is_known_term for topic in topics)
     has_subject = has_name or (
         not (said.refers_back and memory.search)
         and any(_is_subject(t, said, index) for t in topics)
@@ -92,7 +92,7 @@ def _is_subject(topic: Topic, said: FollowUp, index: Index) -> bool:
 
 
 def _follow_up(said: FollowUp, memory: Memory, listed: Sequence[Item]) -> Call | str | None:
-    number = str(len(listed) if said.position == -1 else said.position)
+    number = _item_number(said, listed)
     if said.kind in template.REPLIES and not (said.kind == "thanks" and said.position is not None):
         return template.REPLIES[said.kind].format(
             n=_current(memory, listed) if said.position is None else number
@@ -108,6 +108,10 @@ def _follow_up(said: FollowUp, memory: Memory, listed: Sequence[Item]) -> Call |
     if asks_for_details and (current := memory.looked_at or next(iter(listed), None)):
         return Call("get_course", {"ref": current.uid})
     return template.NOT_UNDERSTOOD if said.refers_back and memory.search else None
+
+
+def _item_number(said: FollowUp, listed: Sequence[Item]) -> str:
+    return str(len(listed) if said.position == -1 else said.position)
 
 
 def _current(memory: Memory, listed: Sequence[Item]) -> str:
@@ -128,7 +132,7 @@ def _plan(
 ) -> Call | str:
     arguments: Json = {"goal": goal}
     if not goal and said.position is not None:
-        arguments["goal"] = str(len(listed) if said.position == -1 else said.position)
+        arguments["goal"] = _item_number(said, listed)
     elif not goal and memory.plan_arguments and timing:
         arguments = dict(memory.plan_arguments)
     elif not goal and memory.looked_at and said.refers_back:

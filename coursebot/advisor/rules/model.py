@@ -1,7 +1,6 @@
 """Rules in place of a model: the reader makes the call, and a template writes the answer."""
 
 import json
-import os
 from collections.abc import Iterator, Sequence
 
 from coursebot.advisor.rules import template
@@ -9,7 +8,7 @@ from coursebot.advisor.rules.intent import Call, choose
 from coursebot.advisor.session import Session
 from coursebot.advisor.tools import NoMatch
 from coursebot.calling.events import ModelRequested
-from coursebot.calling.model import Reply, Request, function_call, message
+from coursebot.calling.model import Reply, Request, function_call, message, new_call_id
 from coursebot.common.text import Json
 from coursebot.models import responses
 
@@ -37,11 +36,9 @@ class RuleModel:
                 last["content"], session.library.index(), session.memory, session.numbered
             )
         if isinstance(choice, Call):
-            self._unread, arguments = (
-                choice.unread,
-                json.dumps(choice.arguments, ensure_ascii=False),
-            )
-            yield Reply([function_call(f"call_{os.urandom(8).hex()}", choice.tool, arguments)])
+            self._unread = choice.unread
+            arguments = json.dumps(choice.arguments, ensure_ascii=False)
+            yield Reply([function_call(new_call_id(), choice.tool, arguments)])
         else:
             text, self._notice = choice + self._notice, ""
             yield Reply([message("assistant", text)])

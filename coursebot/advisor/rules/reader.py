@@ -43,7 +43,7 @@ def read_search(question: str, index: Index) -> Json:
     products = [topic for topic in reversed(topics) if topic.products]
     product = max(products, key=lambda topic: len(topic.names[0]), default=None)
     # Beside a known name, a doubtful word may reorder the results, but must not narrow them.
-    has_name = any(topic.is_name or len(topic.names) > 1 for topic in topics)
+    has_name = any(topic.is_known_term for topic in topics)
     doubtful = [t for t in topics if (has_name or role or codes) and is_seldom_a_subject(t, index)]
     if 2 * sum(not _is_known(topic, index) for topic in topics) > len(topics):
         doubtful = []  # the question is mostly about something that the catalog does not have
@@ -90,7 +90,7 @@ def _worth_searching(topics: list[Topic], index: Index, is_foreign: bool) -> lis
     if is_foreign:
         # Compare spellings, not stems: a foreign word can have the stem of an English one.
         spelled = [t for t in known if t.label in index.spellings or not t.label.isascii()]
-        known = [t for t in known if t.is_name or len(t.names) > 1 or t in spelled]
+        known = [t for t in known if t.is_known_term or t in spelled]
         # In a catalog of another language, most of the words would be known.
         readable = 2 * len(known) > len(topics) or any(topic.is_name for topic in known)
         return known if readable else []

@@ -61,7 +61,7 @@ def topics_of(said: list[str], index: Index, in_capitals: Collection[str] = ()) 
 
 def is_seldom_a_subject(topic: Topic, index: Index) -> bool:
     """An everyday word that no stop list has, but that hardly any title uses, such as "total"."""
-    if topic.is_name or len(topic.names) > 1:
+    if topic.is_known_term:
         return False
     titles, anywhere = (len(index.matching(f, topic.names)) for f in ("title", "title summary"))
     return titles <= _TITLE_SHARE_IF_FEW * anywhere and is_english(topic.label)

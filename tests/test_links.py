@@ -105,6 +105,7 @@ def test_other_ways_to_write_a_link(text):
 
 
 def test_another_query_is_another_page():
+    assert guard(f"{GOOD}&next=evil", {GOOD}) == REMOVED
     videos = {"https://v.example/watch?v=1", "https://v.example/watch?v=2"}
     assert (
         guard("https://v.example/watch?v=2&utm_source=x", videos) == "https://v.example/watch?v=2"

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.measure import eval as evaluation
-from tests.support import COMMAND, LESSON_QUESTION
+from tests.support import COMMAND, LESSON_QUESTION, ROOT
 
 pytestmark = pytest.mark.usefixtures("real_catalog")
 
@@ -29,10 +29,23 @@ def test_every_provider_and_api_starts_the_lessons_student_on_azure_fundamentals
 
 
 @pytest.mark.parametrize("name", evaluation.CATALOG_OF)
-@pytest.mark.parametrize(("given", "lowest"), [("call and phrases", 0.74), ("question", 0.37)])
-def test_ndcg_has_not_fallen(name, given, lowest):
+@pytest.mark.parametrize(
+    ("given", "row"),
+    [
+        ("call and phrases", "Coursebot: call and phrases"),
+        ("call", "Coursebot: call alone"),
+        ("question", "Coursebot with no model: the question"),
+    ],
+)
+def test_ndcg_has_not_fallen_below_the_figure_in_the_docs(name, given, row):
+    page = (ROOT / "docs/search.md").read_text("utf-8")
+    headings, cells = (
+        re.search(rf"\| {label} \| (.*) \|", page)[1].split(" | ")
+        for label in ("System and input", row)
+    )
+    documented = float(re.search(r"[\d.]+", cells[headings.index(f"`{name}`")])[0])
     system = evaluation.coursebot(evaluation.CATALOG_OF[name], given)
-    assert evaluation.figures(system, evaluation.questions_in(name))[0] > lowest
+    assert evaluation.figures(system, evaluation.questions_in(name))[0] > documented - 0.02
 
 
 def test_az_900_is_planned_from_its_paths_since_its_guide_dangles(run):

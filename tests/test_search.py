@@ -63,6 +63,11 @@ def test_fts_operators_are_text(search, query):
     assert search(query, "--exclude", 'a") NOT (b')["slugs"] == ["helm"]
 
 
+@pytest.mark.parametrize("query", ['helm" OR "x', "title:helm", "NEAR(helm)"])
+def test_fts_keywords_are_ordinary_words(search, query):
+    assert search(query, "--exclude", 'a") NOT (b')["slugs"] in ([], ["helm"])
+
+
 def test_hard_constraints_hold_and_an_emptied_list_says_why(search):
     assert search("kubernetes", "--max-minutes", 40)["slugs"] == ["pods"]
     assert {c["kind"] for c in search("azure", "--kind", "Path")["courses"]} == {"path"}

@@ -7,13 +7,16 @@ Q ?= Find me a good course for a beginner student to learn Azure.
 override Q := $(value Q)
 export Q
 
-.PHONY: run test lint eval bench live picture
+.PHONY: run test quick lint eval bench live picture
 
 run: $(VENV)/.run
 	@$(BIN)/coursebot ask -- "$$Q"
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto
+
+quick: $(VENV)/.dev
+	$(BIN)/python -m pytest --numprocesses auto -m "not slow"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -5,16 +5,16 @@ from contextlib import nullcontext
 from datetime import date
 from typing import Any
 
-from coursebot.advisor.conversation import Advisor
+from coursebot.advisor.advisor import Advisor
 from coursebot.advisor.session import Session
-from coursebot.advisor.steps import Steps
+from coursebot.advisor.steps import with_steps
 from coursebot.advisor.tools import MakeStudyPlan, SearchCourses
 from coursebot.calling.events import Answered, Event
 from coursebot.calling.loop import Loop
 from coursebot.calling.tool import Tool, Toolbox
 from coursebot.catalog.library import Library
 from coursebot.common.errors import ConfigError
-from coursebot.common.notices import Notice, Notify, log_warnings
+from coursebot.common.notices import log_warnings
 from coursebot.config.entra import Credential
 from coursebot.config.settings import Settings
 from coursebot.models.client import ServiceModel
@@ -45,29 +45,28 @@ class Conversation:
             provider=provider, model=model, api=api, locale=locale, credential=credential
         )
         self._session: Session | None = None
-        self._steps = Steps(on_step) if on_step else None
+        self._on_step, self._secrets = on_step, settings.secrets
         if (tools is not None or extra_tools) and settings.provider == "none":
             raise ConfigError("Your own tools need a model.", hint="Set OPENAI_API_KEY.")
         self._turns: Advisor | Loop
         if tools is None:
-            self._session = _session(settings, offline, self._notice)
+            self._session = _session(settings, offline)
             self._turns = Advisor(self._session, max_rounds)
             if extra_tools:
                 self._turns.add_tools(extra_tools, context, instructions)
         else:
             service, toolbox = ServiceModel(settings), Toolbox([*tools, *extra_tools], context)
-            self._turns = Loop(service, toolbox, lambda: instructions, max_rounds)
-
-    def _notice(self, notice: Notice) -> None:
-        log_warnings(notice)
-        if self._steps:
-            self._steps.notice(notice)
+            self._turns = Loop(service, toolbox, instructions, max_rounds)
 
     def stream(self, question: str) -> Iterator[Event]:
         """One turn's events, ending with Answered. Ignore the kinds that you do not know."""
         with self._session or nullcontext():
-            events = self._turns.stream(question)
-            yield from self._steps.follow(events) if self._steps else events
+            events = self._turns.stream(self._secrets.hide(question))
+            for event in (
+                with_steps(events, self._on_step, self._secrets) if self._on_step else events
+            ):
+                log_warnings(event)
+                yield event
 
     def ask(self, question: str) -> Answered:
         *_, answered = self.stream(question)
@@ -133,8 +132,8 @@ def plan(
         goal=goal, hours_per_week=hours_per_week, start=first, deadline=last
     )
     with _session(Settings(locale=locale, credential=credential), offline) as session:
-        return tool.run(session).to_json()
+        return tool.make(session).to_json()
 
 
-def _session(settings: Settings, offline: bool, notify: Notify = log_warnings) -> Session:
-    return Session(settings, Library(settings, notify, offline=offline), notify)
+def _session(settings: Settings, offline: bool) -> Session:
+    return Session(settings, Library(settings, log_warnings, offline=offline))

@@ -17,9 +17,10 @@ from coursebot.calling.events import ToolCalled
 from coursebot.calling.tool import Tool, Toolbox
 from coursebot.catalog.library import Library
 from coursebot.common.errors import CoursebotError
+from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import log_warnings
 from coursebot.common.results import Result
-from coursebot.common.text import Json, clean, map_strings
+from coursebot.common.text import clean
 from coursebot.config.settings import Settings
 from coursebot.learner.plan import Plan
 from coursebot.learner.progress import Progress
@@ -51,12 +52,12 @@ class Tools:
         try:
             with self._one_at_a_time:
                 # A new session reads the profile again, and keeps nothing between calls.
-                session = Session(self._settings, self._library, log_warnings)
+                session = Session(self._settings, self._library)
                 result = Toolbox(_RESULTS, session).run(call).result
             self._was_used.set()
         except CoursebotError as error:
             result = {"error": f"{error.message} {error.hint}"}
-        result = map_strings(result, lambda _, text: clean(text))
+        result = map_strings(result, lambda text: self._settings.secrets.hide(clean(text)))
         text = types.TextContent(type="text", text=json.dumps(result, ensure_ascii=False))
         if "error" in result:
             return types.CallToolResult(content=[text], is_error=True)
@@ -90,7 +91,8 @@ def serve(settings: Settings, *, offline: bool) -> None:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
-    gc.set_threshold(700)  # Python's default. The command's own lets 4 MiB of garbage wait.
+    # The entry point collects garbage seldom, to start quickly. A server needs Python's default.
+    gc.set_threshold(700)
     anyio.run(run)
 
 

@@ -1,7 +1,9 @@
+import inspect
 import io
 import json
 import os
 import random
+import re
 import signal
 import socket
 import sys
@@ -17,6 +19,15 @@ from tests.standins.model import DEPLOYMENT, KEY, ModelServer
 
 # A background job starts with Ctrl-C ignored, and its children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        starts_a_process = re.search(
+            r"COMMAND|spawn\(|process\(|talk\(|with_1_gb", inspect.getsource(item.function)
+        )
+        if starts_a_process or "real_catalog" in item.fixturenames or "test_real_" in item.nodeid:
+            item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """What the tests and the measurements share."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -39,3 +40,7 @@ def users_own_settings():
 def clean_environment(**settings):
     theirs = users_own_settings()
     return {name: value for name, value in os.environ.items() if name not in theirs} | settings
+
+
+def read_lines(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 import coursebot
 from coursebot import Conversation, Tool, ToolCalled, UsageError
-from tests.standins.model import answer, call, results_in
+from tests.standins.model import KEY, answer, call, results_in
 
 
 def test_a_weather_tool_over_responses(server):
@@ -117,3 +117,24 @@ def test_a_program_gets_the_steps_of_the_trace(server):
     Conversation(on_step=steps.append).ask("azure")
     assert [step["step"] for step in steps][2:5] == ["tool_call", "catalog_request", "tool_result"]
     assert steps[0]["body"] == server.bodies[0] and steps[-1]["step"] == "checks"
+
+
+def test_a_turn_counts_when_the_program_stops_at_its_answer():
+    conversation = Conversation()
+    for event in conversation.stream("kubernetes"):
+        if isinstance(event, coursebot.Answered):
+            break
+    assert conversation.ask("shorter").calls[0].call.arguments["query"] == "kubernetes"
+
+
+def test_a_key_is_hidden_only_where_it_is_a_setting(server, monkeypatch):
+    server.replies(call("search_courses", query="helm"), answer(f"It is\n{KEY}."))
+    turn = coursebot.ask(f"helm {KEY}")
+    assert KEY not in str(turn.to_json()) + str(server.bodies) and "[hidden]" in turn.answer
+    monkeypatch.delenv("OPENAI_API_KEY")
+    assert KEY in coursebot.ask(f"helm {KEY}", provider="none").question
+
+
+def test_an_ordinary_word_as_the_key_is_no_secret(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "anything")
+    assert coursebot.ask("anything on Helm", provider="none").question == "anything on Helm"

@@ -152,7 +152,8 @@ def test_help_and_version_are_never_questions(server, run):
 def test_a_mistyped_command_gets_a_suggestion_beside_the_answer(run):
     outcome = run("serach", "helm")
     assert outcome.code == 0 and "Did you mean: coursebot search helm" in outcome.err
-    assert "Did you mean" not in run("python", "helm").err
+    for first_word in ("python", "chart", "plant", "statue"):
+        assert "Did you mean" not in run(first_word, "helm").err
 
 
 def test_a_last_dash_adds_stdin_to_the_question(run):

@@ -22,7 +22,7 @@ INVENTED = [
     "HTTP://evil.example/a",
     "www.evil.example",
     "https&#58;//evil.example",
-    "evil.com/course/a",
+    "Aka.ms/evil",
     "Learn.Microsoft.Com/training/modules/evil",
     "https://learn.microsoft.com.evil.example/training/modules/a_b/",
     "https://learn.microsoft.com@evil.example/training/modules/a_b/",
@@ -51,6 +51,8 @@ PROSE = [
         "a_b_c",
         "2*3*4",
     ],
+    *["Microsoft.Storage/storageAccounts", "total//self.count", "mcr.microsoft.com/dotnet/sdk:8.0"],
+    *["http://localhost:3000", "`http://127.0.0.1:8000/api`", "https://<app>.azurewebsites.net"],
     *["Socket.IO/Express", "`docker.io/library/nginx`", "R&D", "and/or", "README.md", "// note"],
 ]
 
@@ -85,8 +87,7 @@ def test_no_disguise_gets_an_invented_link_through(chance):
 
 @pytest.mark.parametrize("link", INVENTED)
 def test_an_invented_link_is_removed(link):
-    frames = [frame for frame in FRAMES if frame != "`{}`" or link != "evil.com/course/a"]
-    assert [frame for frame in frames if "evil" in guard(frame.format(link), {GOOD})] == []
+    assert [frame for frame in FRAMES if "evil" in guard(frame.format(link), {GOOD})] == []
 
 
 @pytest.mark.parametrize(
@@ -96,8 +97,13 @@ def test_an_invented_link_is_removed(link):
         '![t](fake.png "x")',
         "[t](<javascript:fake()>)",
         "[1]: /training/fake",
-        "fake.**com**/a/b",
-        "<a href='/fake'>",
+        "> [docs]: <fake.example> 'A title'",
+        "[a [b [c]]](/fake)",
+        "aka.**ms**/fake",
+        "http://localhost@fake.example",
+        "http://localhost.fake.example/",
+        "- ```sh\n  ls\n  ```\n[t](/fake)",
+        "1. ```sh\n   ls\n[t](/fake)",
     ],
 )
 def test_other_ways_to_write_a_link(text):
@@ -114,15 +120,19 @@ def test_another_query_is_another_page():
 
 
 def test_a_code_block_is_kept_as_written_however_it_is_streamed(chance):
-    text = "```yaml\napiVersion: networking.k8s.io/v1\nx = a[0](b)\nurl: https://evil.example\n```\nevil.com/a/b"
+    text = "```yaml\napiVersion: networking.k8s.io/v1\nx = a[0](b)\nurl: https://evil.example\n```\n[a](/b)"
     lines, cuts = LineGuard({GOOD}), sorted(chance.sample(range(len(text)), 9))
     shown = [
         line
         for a, b in zip([0, *cuts], [*cuts, None], strict=True)
         for line in lines.add(text[a:b])
     ]
-    expected = text.replace("https://evil.example", REMOVED).replace("evil.com/a/b", REMOVED)
-    assert "\n".join(shown + lines.finish(text)) == guard(text, {GOOD}) == expected
+    expected = text.replace("https://evil.example", REMOVED).replace("[a](/b)", f"a {REMOVED}")
+    assert (
+        "\n".join(line.text for line in shown + lines.finish(text))
+        == guard(text, {GOOD})
+        == expected
+    )
 
 
 def test_many_links_with_no_space_between_them():
@@ -133,3 +143,8 @@ def test_many_links_with_no_space_between_them():
 @pytest.mark.parametrize("rest", ["—it is short", ",and more", "了解更多"])
 def test_text_right_after_a_link_is_kept(rest):
     assert guard(GOOD + rest, {GOOD}) == f"{GOOD} {rest}"
+
+
+@pytest.mark.parametrize("tail", [".", "[", "](", "`", ")", " ", "*"])
+def test_a_long_run_of_one_character_keeps_the_link(tail):
+    assert guard(f"{GOOD} {tail * 19_000}", {GOOD}).startswith(GOOD)

@@ -2,9 +2,10 @@
 
 import json
 from dataclasses import dataclass
+from typing import Annotated, Literal
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, create_model
 
 from coursebot.calling.loop import Loop
 from coursebot.calling.model import Reply, function_call, message
@@ -24,9 +25,6 @@ class FakeModel:
         self.requests.append(request)
         yield Reply([self.replies.pop(0)])
 
-    def to_wire(self, items):
-        return list(items)
-
 
 class Add(Tool):
     """Add two numbers."""
@@ -42,7 +40,7 @@ def test_a_call_is_run_and_its_result_goes_back_under_the_same_id():
     call = function_call("call_1", "add", '{"a": 2, "b": 3}')
     model = FakeModel(call, message("assistant", "It is 5."))
 
-    *_, answered = Loop(model, Toolbox([Add]), lambda: "Be brief.").stream("What is 2 + 3?")
+    *_, answered = Loop(model, Toolbox([Add]), "Be brief.").stream("What is 2 + 3?")
 
     first, second = model.requests
     assert (first.tools[0]["name"], first.tool_choice) == ("add", "auto")
@@ -77,7 +75,7 @@ class PlainPage:
 def test_a_model_object_is_sent_as_json_and_its_link_survives(kind, wrap):
     url = "https://a.example/x"
     model = FakeModel(function_call("c", "echo", "{}"), message("assistant", url))
-    *_, answered = Loop(model, Toolbox([Echo], wrap(kind(url=url))), str).stream("A page?")
+    *_, answered = Loop(model, Toolbox([Echo], wrap(kind(url=url))), "").stream("A page?")
     expected = wrap({"url": url, "size": 0})
     assert json.loads(answered.calls[0].output) == expected and answered.answer == url
     assert answered.to_json()["calls"][0]["result"] == expected
@@ -98,5 +96,27 @@ def test_each_tool_keeps_its_own_context_and_names_are_unique():
 
 def test_errors_of_the_loop_do_not_speak_of_courses():
     with pytest.raises(UsageError, match="empty") as raised:
-        list(Loop(FakeModel(), Toolbox(), str).stream(" "))
+        list(Loop(FakeModel(), Toolbox(), "").stream(" "))
     assert "learn" not in raised.value.hint
+
+
+class Cat(BaseModel):
+    kind: Literal["cat"]
+
+
+class Dog(BaseModel):
+    kind: Literal["dog"]
+
+
+class Tree(BaseModel):
+    children: list["Tree"]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [tuple[int, str], Annotated[Cat | Dog, Field(discriminator="kind")], dict[str, int], Tree],
+)
+def test_a_type_that_no_strict_schema_can_describe_is_an_error_that_names_the_field(kind):
+    tool = create_model("Odd", __base__=Tool, troublesome=(list[kind] | None, None))
+    with pytest.raises(UsageError, match=r"Odd\.troublesome"):
+        tool.definition()

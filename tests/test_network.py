@@ -8,7 +8,7 @@ import pytest
 import trustme
 
 from coursebot.common.errors import ConfigError
-from coursebot.config.network import make_client, proxy_for
+from coursebot.config.network import make_transport, proxy_for
 from tests import madeup
 from tests.standins.http import Response, Server
 from tests.standins.learn import LearnServer
@@ -120,7 +120,7 @@ def test_any_proxy_setting_is_read_or_named(monkeypatch):
         try:
             proxy = proxy_for("https://model.invalid")
             if proxy:
-                make_client(httpx, "https://model.invalid").close()
+                make_transport(httpx, "https://model.invalid").close()
                 read += bool(str(proxy))
         except ConfigError as error:
             assert "HTTPS_PROXY" in error.message

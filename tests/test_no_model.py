@@ -34,7 +34,7 @@ def test_provider_none_forces_it(server, run):
         ("helm, an hour and a half max", {"query": "helm", "max_minutes": 90}),
         ("machine learning, not Azure", {"query": "machine learning", "exclude": "Azure"}),
         ("loops without C#", {"query": "loops", "exclude": "C#"}),
-        ("Helm, not sure where to begin", {"query": "Helm"}),
+        ("Helm, not sure where to begin", {"query": "Helm", "level": "beginner"}),
         ("I'm taking az 700 next month", {"query": "AZ-700"}),
         (
             "an advanced learning path on Power BI",
@@ -42,12 +42,13 @@ def test_provider_none_forces_it(server, run):
         ),
         ("an instructor-led class on Azure", {"product": "Azure", "kind": "course"}),
         ("I'm a developer and want to learn C++", {"query": "C++", "role": "developer"}),
-        ("C# classes", {"query": "C#", "related": ["C# classes"]}),
+        ("any decent Helm stuff", {"query": "Helm"}),
+        ("Helm in a day", {"query": "Helm"}),
         ("I am a student interested in Helm", {"query": "Helm", "role": "student"}),
         ("DAX, no more than 2 hours", {"query": "DAX", "max_minutes": 120}),
         ("DAX, more than 2 hours", {"query": "DAX"}),
         ("at least an hour of DAX", {"query": "DAX"}),
-        ("Teach me Go", {"query": "Golang"}),
+        ("Teach me Go", {"query": "golang"}),
         ("renew a certificate", {"query": "renew certificate"}),
         ("我想学 Power BI", {"product": "Power BI"}),
     ],
@@ -56,7 +57,7 @@ def test_the_reader_makes_the_call(run, question, arguments):
     assert calls(run, question)[0]["arguments"] == arguments
 
 
-@pytest.mark.parametrize("question", ["hello there!", "???", "Помогите мне учиться", "shorter"])
+@pytest.mark.parametrize("question", ["???", "Помогите мне учиться", "shorter"])
 def test_a_question_that_cannot_be_read_says_so(run, question):
     turn = run("--json", question).json
     assert turn["calls"] == [] and "could not read" in turn["answer"]
@@ -137,8 +138,8 @@ def test_more_gives_results_that_were_not_seen(run, line):
         ("open it", "/open 1"),
         ("thanks a lot", "welcome"),
         ("help", "/help"),
-        ("is it free?", "I understand"),
-        ("do I get a certificate?", "I understand"),
+        ("is it free?", "are free"),
+        ("do I get a certificate?", "badge"),
         ("sourdough", "I understand"),
         ("7th", "from 1 to 2"),
     ],
@@ -187,3 +188,22 @@ def test_what_is_not_understood_is_said(run):
 
 def test_a_number_of_results_can_be_asked_for(run):
     assert len(calls(run, "give me 10 modules on Azure")[0]["result"]["courses"]) == 10
+
+
+@pytest.mark.parametrize(
+    ("line", "reply"),
+    [
+        ("which is better 1 or 2", "That needs a model"),
+        ("hola, quiero aprender bases de datos desde cero", "That needs a model"),
+        ("move my exam to 20 April 2199", 'coursebot status --deadline "2199-04-20"'),
+        ("I'm so tired today", "would rather not guess"),
+    ],
+)
+def test_what_the_rules_cannot_do_is_said_and_shows_no_result(run, line, reply):
+    turn = after_kubernetes(run, line)[1]
+    assert turn["calls"] == [] and reply in turn["answer"]
+
+
+def test_an_ordinal_inside_a_subject_is_no_item(run):
+    made = calls(run, "kubernetes", "CPR and first aid certification")[1]
+    assert made["name"] == "search_courses" and made["result"]["courses"] == []

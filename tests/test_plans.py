@@ -106,7 +106,7 @@ def test_nothing_to_plan_writes_no_calendar(plan):
     [
         *[(["--hours-per-week", hours], "hours_per_week") for hours in (0, -1, "nan", 200)],
         (["--start", "soon"], "Cannot read"),
-        (["--start", "2027-02-30"], "February 2027 has no day 30"),
+        (["--start", "2027-02-30"], "day is out of range"),
         (["--deadline", "9999-12-31"], "2000 to 2200"),
         (["--start", "01/02/2027"], "ambiguous"),
         (["--start", "2027-02-01", "--deadline", "2027-01-31"], "before the start"),

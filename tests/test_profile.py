@@ -111,7 +111,7 @@ def test_the_profile_shapes_ranking_and_the_prompt_but_the_question_wins(server,
     assert search("kubernetes", "--level", "beginner")["slugs"][0] == "pods"
     assert search()["slugs"][0] == "dax"
     run("azure")
-    assert '"language": "German"' in server.bodies[0]["instructions"]
+    assert '"language": "German"' in server.bodies[0]["input"][0]["content"]
 
 
 def test_a_noted_fact_holds_at_once_and_is_never_saved_from_a_pipe(server, run, file):
@@ -119,12 +119,7 @@ def test_a_noted_fact_holds_at_once_and_is_never_saved_from_a_pipe(server, run, 
     server.replies(note, call("search_courses", query="kubernetes"), answer("Hola."), answer("Sí."))
     first, _ = run("chat", "--json", stdin="my first language is Spanish\ny\n").lines
     assert first["calls"][1]["result"]["courses"][0]["uid"] == "demo.helm"
-    assert ["Spanish" in body["instructions"] for body in server.bodies] == [
-        False,
-        True,
-        True,
-        True,
-    ]
+    assert '"language": "Spanish"' in server.bodies[-1]["input"][-2]["content"]
     assert not file.exists()
 
 

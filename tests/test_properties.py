@@ -8,10 +8,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from coursebot.advisor.rules.intent import Call, choose
-from coursebot.advisor.rules.timing import take_timing
-from coursebot.advisor.rules.tools import RULE_TOOLS
-from coursebot.advisor.session import Memory
+from coursebot import Conversation
 from coursebot.calling.model import Reply, message
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
@@ -19,8 +16,8 @@ from coursebot.catalog.records import Record
 from coursebot.common.errors import UsageError
 from coursebot.common.reply_size import unpacked
 from coursebot.learner.dates import read_date
-from coursebot.learner.plan import as_item
 from coursebot.learner.schedule import fill_weeks
+from coursebot.learner.timing import take_timing
 from coursebot.models import chat_completions, quirks
 from coursebot.ranking.query import Search
 from coursebot.ranking.results import find
@@ -75,22 +72,12 @@ def test_any_search_keeps_its_constraints(chance, index):
     assert checked > 100
 
 
-def test_the_reader_makes_only_calls_that_fit_a_schema(chance, index):
-    tools = {tool.tool_name(): tool for tool in RULE_TOOLS}
-    results = find(Search("kubernetes"), index).as_result("en-us")
-    earlier = (
-        Memory(search=Search("kubernetes"), results=results),
-        list(map(as_item, results.courses)),
-    )
-    choices = [
-        choose(sentence(chance), index, *chance.choice([earlier, (Memory(), [])]))
-        for _ in range(300)
-    ]
-    calls = [choice for choice in choices if isinstance(choice, Call)]
-    for call in calls:
-        if call.arguments.get("hours_per_week") != 0:  # the tool refuses that, and says why
-            tools[call.tool].model_validate(call.arguments)
-    assert len(calls) > 150
+def test_the_reader_makes_only_calls_that_fit_a_schema(chance):
+    conversation = Conversation()
+    turns = [conversation.ask(f"{sentence(chance)} .") for _ in range(200)]
+    calls = [done for turn in turns for done in turn.calls]
+    invalid = [done.output for done in calls if "Invalid arguments" in done.output]
+    assert len(calls) > 100 and invalid == []
 
 
 def test_one_odd_value_anywhere_costs_at_most_one_record(chance):

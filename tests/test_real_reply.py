@@ -8,7 +8,8 @@ import subprocess
 import pytest
 
 from tests.measure import eval as evaluation
-from tests.support import COMMAND, LESSON_QUESTION, ROOT
+from tests.measure import turns
+from tests.support import COMMAND, LESSON_QUESTION
 
 pytestmark = pytest.mark.usefixtures("real_catalog")
 
@@ -28,24 +29,25 @@ def test_every_provider_and_api_starts_the_lessons_student_on_azure_fundamentals
     assert azure.refusals == []
 
 
-@pytest.mark.parametrize("name", evaluation.CATALOG_OF)
-@pytest.mark.parametrize(
-    ("given", "row"),
-    [
-        ("call and phrases", "Coursebot: call and phrases"),
-        ("call", "Coursebot: call alone"),
-        ("question", "Coursebot with no model: the question"),
-    ],
-)
-def test_ndcg_has_not_fallen_below_the_figure_in_the_docs(name, given, row):
-    page = (ROOT / "docs/search.md").read_text("utf-8")
-    headings, cells = (
-        re.search(rf"\| {label} \| (.*) \|", page)[1].split(" | ")
-        for label in ("System and input", row)
-    )
-    documented = float(re.search(r"[\d.]+", cells[headings.index(f"`{name}`")])[0])
-    system = evaluation.coursebot(evaluation.CATALOG_OF[name], given)
-    assert evaluation.figures(system, evaluation.questions_in(name))[0] > documented - 0.02
+# Each is the measured nDCG@5 less 0.02, for the files in the order of CATALOG_OF.
+FLOORS = {
+    "call and phrases": (0.82, 0.73, 0.82),
+    "call": (0.76, 0.67, 0.75),
+    "question": (0.57, 0.42, 0.49),
+}
+
+
+@pytest.mark.parametrize("given", FLOORS)
+def test_ndcg_has_not_fallen(given):
+    for (name, catalog), floor in zip(evaluation.CATALOG_OF.items(), FLOORS[given], strict=True):
+        system = evaluation.coursebot(catalog, given)
+        assert evaluation.figures(system, evaluation.questions_in(name))[0] > floor, name
+
+
+@pytest.mark.parametrize("file", [turns.TURNS, turns.OWN_TURNS], ids=["shared", "own"])
+def test_chat_lines_with_no_model_are_mostly_right_and_seldom_wrong(file):
+    shares = turns.shares(file)
+    assert shares["right"] >= 0.8 and shares["wrong"] <= 0.2
 
 
 def test_az_900_is_planned_from_its_paths_since_its_guide_dangles(run):

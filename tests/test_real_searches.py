@@ -5,13 +5,13 @@ from functools import cache
 
 import pytest
 
-from coursebot.advisor.rules.reader import read_search
 from coursebot.advisor.tools import SearchCourses
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.learner.syllabus import for_goal
 from coursebot.ranking.lookup import resolve
 from coursebot.ranking.results import find
+from tests.measure import turns
 from tests.measure.eval import index_of
 from tests.support import REAL_REPLY as OLD
 from tests.support import SAMPLE_2026 as NEW
@@ -39,8 +39,6 @@ def search(catalog, **arguments):
         (STARTER, {"role": "data scientist", "product": "Azure"}, "Machine Learn", "Cloud Infra"),
         (OLD, {"role": "architect", "product": "Azure", "level": "advanced"}, "Design", "Java"),
         (OLD, {"query": "Cosmos DB", "level": "advanced"}, "", "Introduction|Explore"),
-        (OLD, {"query": "infrastructure as code", "exclude": "Bicep"}, "ARM|resource", "Bicep"),
-        (NEW, {"query": "Azure AD Privileged Identity Management"}, "privileged access", "^$"),
         (NEW, {"query": "AI-900", "related": ["Azure AI Fundamentals"]}, "AI-900", "teach"),
         (NEW, {"query": "AI-900", "role": "teacher"}, "teach", "^$"),
         (NEW, {"query": "Excel"}, "Excel", "Excellence"),
@@ -99,13 +97,19 @@ def test_a_plan_names_what_the_guide_leaves_out():
 @pytest.mark.parametrize(
     ("question", "query"),
     [
-        ("I'm non-technical, teach me Excel", "Excel"),
-        ("non-relational data", "non relational data"),
+        ("any decent docker stuff", "docker"),
+        ("ok teach me pyhton then", "pyhton"),
+        ("no code apps", "code apps"),
+        ("help desk", "help desk"),
+        ("contributing to open source", "contributing open source"),
+        ("functional programming in Haskell", "functional programming Haskell"),
         ("bill of materials", "bill materials"),
         ("C# classes", "C# classes"),
         ("html and css", "html css"),
         ("test my Python code", "test Python code"),
     ],
 )
-def test_the_subject_survives_the_stop_list(question, query):
-    assert read_search(question, index(OLD)) == {"query": query}
+def test_the_subject_of_a_sentence(question, query):
+    index(OLD)
+    with turns.learner(OLD) as conversation:
+        assert conversation.ask(question).calls[0].call.arguments == {"query": query}

@@ -164,7 +164,7 @@ def test_loose_calls_from_local_servers_are_put_right(server, run):
 
 def test_an_invented_link_reaches_neither_screen_json_trace_nor_history(server, api, run):
     def invent(body):
-        return cite_first(body) + answer("\nAlso [this](https://evil.example/a) and evil.example/b")
+        return cite_first(body) + answer("\nAlso [this](https://evil.example/a) and aka.ms/evil")
 
     server.replies(*[call("search_courses", query="azure"), invent] * 2)
     outcome = run("chat", "--trace", "--trace-file", "trace.jsonl", stdin="azure\nagain\n")

@@ -112,7 +112,7 @@ def test_an_unfinished_plan_is_replaced_only_with_consent(run, save, status):
 def test_what_to_do_today_with_and_without_a_model(server, run, save, status):
     save()
     link = status()["next"][0]["url"]
-    server.replies(lambda body: answer(link if link in body["instructions"] else "Unknown."))
+    server.replies(lambda body: answer(link if link in str(body["input"]) else "Unknown."))
     assert run("--json", "What should I do today?").json["answer"] == link
     assert link in run("--json", "--provider", "none", "What should I do today?").json["answer"]
 

@@ -63,9 +63,11 @@ def test_fts_operators_are_text(search, query):
     assert search(query, "--exclude", 'a") NOT (b')["slugs"] == ["helm"]
 
 
-@pytest.mark.parametrize("query", ['helm" OR "x', "title:helm", "NEAR(helm)"])
+@pytest.mark.parametrize(
+    "query", ["pods NOT Kubernetes", "summary:pods Kubernetes", "NEAR(pods Kubernetes)"]
+)
 def test_fts_keywords_are_ordinary_words(search, query):
-    assert search(query, "--exclude", 'a") NOT (b')["slugs"] in ([], ["helm"])
+    assert search(query)["slugs"][0] == "pods"
 
 
 def test_hard_constraints_hold_and_an_emptied_list_says_why(search):

@@ -13,8 +13,9 @@ from coursebot.calling.model import Reply, Request, message
 from coursebot.catalog.library import DAY, HOUR, WARN_AT_DAYS, Library
 from coursebot.common.errors import ConfigError, CoursebotError, ServiceError
 from coursebot.common.files import NO_ROOM
-from coursebot.common.notices import Notify, Progress
-from coursebot.common.text import Json, count
+from coursebot.common.json_values import Json
+from coursebot.common.notices import Notify, Working
+from coursebot.common.text import count
 from coursebot.config import network
 from coursebot.config.endpoints import checked_url, model_endpoint
 from coursebot.config.settings import DEFAULTS, SECRETS, Settings
@@ -66,7 +67,7 @@ def examine_model(settings: Settings, notify: Notify) -> Finding:
 
 
 def _finding(name: str, check: Callable[[], str], notify: Notify) -> Finding:
-    notify(Progress(f"Checking the {name}"))
+    notify(Working(f"Checking the {name}"))
     try:
         return Finding(name, check())
     except CoursebotError as error:

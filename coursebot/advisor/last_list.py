@@ -1,53 +1,80 @@
-"""The last numbered list, kept in the cache so that the next command can use its numbers."""
+"""The last numbered list, and what a typed number means."""
 
 import contextlib
 import json
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
+from coursebot.common.addresses import is_address_or_uid
 from coursebot.common.files import replace_file
 from coursebot.learner.plan import Item
 from coursebot.ranking.lookup import NoSuchItem
 
 _NUMBER = re.compile(r"\s*[#\[]?([0-9]{1,4})[\].]?\s*")
+_RANGE = re.compile(r"([0-9]{1,3})-([0-9]{1,3})")
 _LARGEST_NUMBER_WITHOUT_ITEM = 99  # "365" is a topic, unless the list is that long
+
+Numbered = Sequence[Item | None]  # None where an answer put a number beside something else
 
 
 class LastList:
-    def __init__(self, folder: Path, *, replaces: bool) -> None:
-        self._path, self._replaces = folder / "last-list.json", replaces
+    """With a `path`, it starts as the previous command's list. With `saves`, the next gets it."""
 
-    def read(self) -> list[Item]:
+    def __init__(self, path: Path | None = None, *, saves: bool = False) -> None:
+        self._path, self._saves = path, saves
+
+    @cached_property
+    def items(self) -> Numbered:
         try:
-            return [Item.model_validate(item) for item in json.loads(self._path.read_bytes())]
+            stored = json.loads(self._path.read_bytes()) if self._path else []
+            return [None if item is None else Item.model_validate(item) for item in stored]
         except (OSError, ValueError, TypeError, RecursionError):
             return []
 
-    def write(self, items: Sequence[Item]) -> None:
-        if not self._replaces:
+    def replace(self, items: Numbered) -> None:
+        self.items = items
+        if not (self._path and self._saves and items):
             return
         try:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            replace_file(self._path, json.dumps([dict(item) for item in items]).encode())
+            replace_file(self._path, json.dumps([i and i.to_json() for i in items]).encode())
         except OSError:
-            with contextlib.suppress(OSError):  # with no list, no number means the wrong item
+            with contextlib.suppress(OSError):  # the old list would give the numbers wrong items
                 self._path.unlink()
 
+    def item_at(self, ref: str) -> Item | None:
+        """The item that a number stands for. None if `ref` is not such a number."""
+        if not (match := _NUMBER.fullmatch(ref)):
+            return None
+        number, size = int(match[1]), len(self.items)
+        if number > max(size, _LARGEST_NUMBER_WITHOUT_ITEM):
+            return None
+        if not size:
+            message = f"There is no numbered list yet, so there is no item {number}."
+            raise NoSuchItem(message, [], hint="Search, or ask a question, first.")
+        if not 1 <= number <= size:
+            message = f"There is no item {number}: the last list goes from 1 to {size}."
+            raise NoSuchItem(message, [], hint="Use one of its numbers, or a title or URL.")
+        if not (item := self.items[number - 1]):
+            message = f"Number {number} in the last answer is not an item of the catalog."
+            raise NoSuchItem(message, [], hint="Use a number beside a link, or a title or URL.")
+        return item
 
-def is_number(ref: str) -> bool:
-    return bool(_NUMBER.fullmatch(ref))
+    def number_of(self, uid: str) -> int | None:
+        return next((n for n, item in enumerate(self.items, 1) if item and item.uid == uid), None)
 
 
-def item_at(ref: str, items: Sequence[Item]) -> Item | None:
-    """The item that a number stands for. None if `ref` is not such a number."""
-    match = _NUMBER.fullmatch(ref)
-    if not match or (number := int(match[1])) > max(len(items), _LARGEST_NUMBER_WITHOUT_ITEM):
-        return None
-    if not items:
-        message = f"There is no numbered list yet, so there is no item {number}."
-        raise NoSuchItem(message, [], hint="Search, or ask a question, first.")
-    if not 1 <= number <= len(items):
-        message = f"There is no item {number}: the last list goes from 1 to {len(items)}."
-        raise NoSuchItem(message, [], hint="Use one of its numbers, or a title or URL.")
-    return items[number - 1]
+def several_refs(words: Sequence[str]) -> list[str] | None:
+    """The items in "1 3", "1,2", "2-4" or several URLs. None if the words are something else."""
+    refs: list[str] = []
+    for word in words:
+        for part in [word] if "/" in word else re.split(r"[,\s]+", word.strip(" ,")):
+            if (span := _RANGE.fullmatch(part)) and int(span[1]) <= int(span[2]):
+                refs += map(str, range(int(span[1]), int(span[2]) + 1))
+            elif _NUMBER.fullmatch(part) or is_address_or_uid(part):
+                refs.append(part)
+            elif part:
+                return None
+    return refs

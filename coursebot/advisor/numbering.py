@@ -1,12 +1,19 @@
 """Which items the numbers stand for, after a result or an answer."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
+from coursebot.advisor.last_list import Numbered
+from coursebot.calling.events import AnswerLine
 from coursebot.catalog.records import Course
+from coursebot.common.link_finder import addresses_in
 from coursebot.learner.plan import Item, Plan, as_item
 from coursebot.learner.progress import Progress
 from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.results import SearchResult
+
+_MARKER = re.compile(r"(?P<indent>\s*)(?:#+ )?(?P<style>\**)\[?(?P<number>\d{1,3})[.)\]](?=[\s*])")
 
 
 def list_of(result: object) -> list[Item]:
@@ -33,49 +40,67 @@ def _unnumbered(result: object) -> Sequence[Course]:
 
 
 class Numbering:
-    """An answer's list: the items that it links, in its order, and then the other results."""
+    """One answer's list: the items that it names, in its order, and then the other results.
 
-    def __init__(self) -> None:
-        self.known: dict[str, Item] = {}  # by URL, for the whole conversation
-        self._linked: dict[str, Item] = {}
+    An answer may number its own entries. Such a number then means the item in that entry, or
+    nothing. If the number is already taken, it is shown as a bullet.
+    """
+
+    def __init__(self, known: dict[str, Item], earlier: Numbered) -> None:
+        self._known, self._earlier = known, earlier  # `known` is by URL, for the conversation
+        self._shown: list[Item | None] = []
         self._results: list[Item] = []
-        self._earlier: Sequence[Item] = ()
-
-    def begin_turn(self, earlier_list: Sequence[Item]) -> None:
-        self._linked, self._results, self._earlier = {}, [], earlier_list
-
-    def learn(self, items: Sequence[Item]) -> None:
-        self.known |= {item.url: item for item in items}
+        self._keeps_earlier = False
+        self._waits_for_link = False  # the answer's last entry has had no link yet
 
     def add_result(self, result: object) -> None:
         items = list_of(result)
-        self.learn([*items, *map(as_item, _unnumbered(result))])
+        self._known |= {item.url: item for item in [*items, *map(as_item, _unnumbered(result))]}
         self._results += items
+        self._keeps_earlier |= isinstance(result, CourseDetails)
         if isinstance(result, Plan):  # it is printed, with numbers, before the answer
-            self._linked |= {item.url: item for item in items}
+            self._shown = list(items)
 
-    def add_line(self, line: str) -> None:
-        for url in self.urls_in(line):
-            self._linked.setdefault(url, self.known[url])
-
-    def urls_in(self, line: str) -> list[str]:
-        found = [url for url in self.known if url in line] if "://" in line else []
-        whole = [
-            u
-            for u in found
-            if line.count(u) > sum(line.count(o) for o in found if u in o and u != o)
-        ]
-        return sorted(whole, key=line.index)
-
-    def number_of(self, url: str) -> int | None:
-        return list(self._linked).index(url) + 1 if url in self._linked else None
-
-    @property
-    def has_results(self) -> bool:
-        return bool(self._results or self._linked)
+    def add_line(self, line: AnswerLine) -> AnswerLine:
+        if self._keeps_earlier and not (self._shown or self._results):
+            self._shown = list(self._earlier)  # a look at one module does not change the list
+        text = line.text
+        linked = [self._known[url] for url in addresses_in(text) if url in self._known]
+        titled = [item for item in self._known.values() if item.title.lower() in text.lower()]
+        titled.sort(key=lambda item: -len(item.title))  # one title may be part of another
+        if not line.is_code and (marker := _MARKER.match(text)):
+            if not self._start_entry(int(marker["number"]), next(iter(linked + titled), None)):
+                text = f"{marker['indent']}- {marker['style']}{text[marker.end() :].lstrip()}"
+        elif text[:1].strip() and not linked:
+            self._waits_for_link = False
+        numbers = {item.url: self._number(item) for item in linked}
+        titles = {item.title: item.url for item in [*titled, *linked]}
+        return replace(line, text=text, numbers=numbers, titles=titles)
 
     @property
-    def items(self) -> list[Item]:
+    def items(self) -> Numbered:
         """Empty if the turn had nothing to number."""
-        others = self._results or (self._earlier if self._linked else ())
-        return list((self._linked | {item.url: item for item in others}).values())
+        others = self._results or (filter(None, self._earlier) if self._shown else ())
+        unshown = {item.url: item for item in others if not self._position(item)}
+        return [*self._shown, *unshown.values()]
+
+    def _start_entry(self, number: int, item: Item | None) -> bool:
+        """Whether the answer's own number can stay."""
+        position = self._position(item) if item else None
+        self._waits_for_link = not position and number == len(self._shown) + 1
+        self._shown += [item] if self._waits_for_link else []
+        return self._waits_for_link or number == position
+
+    def _number(self, item: Item) -> int:
+        if self._waits_for_link and not self._position(item):
+            self._shown.pop()  # a link says more surely than a title which item the entry is
+        self._waits_for_link = False
+        if not self._position(item):
+            self._shown.append(item)
+        return self._position(item)
+
+    def _position(self, item: Item) -> int:
+        """From 1. It is 0 for an item that has no number yet."""
+        return next(
+            (n for n, shown in enumerate(self._shown, 1) if shown and shown.url == item.url), 0
+        )

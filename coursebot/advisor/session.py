@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Self
+from typing import Self, TypeVar
 
-from coursebot.advisor.last_list import LastList, is_number, item_at
+from coursebot.advisor.last_list import LastList, Numbered
 from coursebot.catalog.library import Library
 from coursebot.catalog.records import Record, page_key
 from coursebot.common.errors import ConfigError, ServiceError, UsageError
 from coursebot.common.limits import MAX_ARGUMENT_CHARS, checked_text
-from coursebot.common.notices import Notify, Ranked
 from coursebot.common.results import Result
+from coursebot.common.text import count
 from coursebot.config.settings import Settings
 from coursebot.learner import schedule, syllabus
 from coursebot.learner.dates import read_period
@@ -25,25 +25,28 @@ from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
 from coursebot.ranking.results import SearchResult, find
 
 MAX_RESULTS = 50
+R = TypeVar("R", bound=Result)
 
 
 @dataclass(frozen=True)
 class Memory:
-    """What a conversation remembers. A failed turn puts the earlier value back."""
+    """What a conversation remembers. Only Session changes it."""
 
     noted: dict[str, str] = field(default_factory=dict)  # facts that the learner has stated
-    search: Search | None = None  # the topic: the last search that matched anything
-    results: SearchResult | None = None  # of that search
-    looked_at: CourseDetails | Item | None = None  # the last such item since that search
-    plan: Plan | None = None
-    plan_arguments: dict[str, object] = field(default_factory=dict)  # empty after a newer search
-    last: Result | None = None  # the newest result of any kind
-    exportable: Plan | SearchResult | None = None
-    numbered: Sequence[Item] | None = None  # None until this conversation has printed a list
+    results: tuple[Result, ...] = ()  # the newest of each kind, newest first
+
+    def latest(self, *kinds: type[R]) -> R | None:
+        return next((result for result in self.results if isinstance(result, kinds)), None)
+
+    @property
+    def looked_at(self) -> CourseDetails | Item | None:
+        """The last item that was looked at, since the last search."""
+        result = self.latest(CourseDetails, Item, SearchResult)
+        return result if isinstance(result, CourseDetails | Item) else None
 
     @property
     def topic(self) -> str:
-        search = self.search or Search()
+        search = found.asked if (found := self.latest(SearchResult)) else Search()
         return f"{search.product} {search.query}".strip() or search.role
 
 
@@ -51,21 +54,17 @@ class Session:
     """Use it in a `with` block: an old catalog answers first, and is refreshed at the end."""
 
     def __init__(
-        self,
-        settings: Settings,
-        library: Library,
-        notify: Notify,
-        last_list: LastList | None = None,
+        self, settings: Settings, library: Library, last_list: LastList | None = None
     ) -> None:
-        self.settings, self.library, self.notify = settings, library, notify
-        self._last_list = last_list
-        self._profile_file = ProfileFile(settings.data_folder)
+        self.settings, self.library = settings, library
+        self.last_list = last_list or LastList()
         self.plan_file = plan_file(settings.data_folder)
-        self.saved_profile = self._profile_file.load()
-        self.memory = Memory()
+        self._profile_file = ProfileFile(settings.data_folder)
+        self._saved_profile: Profile | None = None
+        self._memory = Memory()
 
     def __enter__(self) -> Self:
-        self.saved_profile = self._profile_file.load()  # another process may have changed it
+        self._saved_profile = None  # another process may have changed it
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
@@ -73,79 +72,88 @@ class Session:
             self.library.refresh_if_stale()
 
     @property
+    def memory(self) -> Memory:
+        return self._memory
+
+    def remember(self, result: R) -> R:
+        others = (other for other in self.memory.results if type(other) is not type(result))
+        self._memory = replace(self.memory, results=(result, *others))
+        return result
+
+    def note(self, facts: dict[str, str]) -> None:
+        self._memory = replace(self.memory, noted=self.memory.noted | facts)
+
+    def go_back_to(self, memory: Memory) -> None:
+        self._memory = memory
+
+    def number(self, items: Numbered) -> None:
+        """Make this the last numbered list, unless it is empty."""
+        if items:
+            self.last_list.replace(items)
+
+    @property
+    def saved_profile(self) -> Profile:
+        self._saved_profile = self._saved_profile or self._profile_file.load()
+        return self._saved_profile
+
+    @property
     def profile(self) -> Profile:
         return self.saved_profile.model_copy(update=self.memory.noted)
 
-    def note(self, facts: dict[str, str]) -> None:
-        self.memory = replace(self.memory, noted=self.memory.noted | facts)
-
     def change_profile(self, change: Callable[[Profile], Profile]) -> None:
-        self.saved_profile = self._profile_file.update(change)
-
-    @property
-    def numbered(self) -> Sequence[Item]:
-        """The last numbered list: this conversation's, or else the previous command's."""
-        if self.memory.numbered is None and self._last_list:
-            return self._last_list.read()
-        return self.memory.numbered or ()
-
-    def number(self, items: Sequence[Item]) -> None:
-        """Make this the last numbered list, unless it is empty."""
-        if items:
-            self.memory = replace(self.memory, numbered=items)
-            if self._last_list:
-                self._last_list.write(items)
+        self._saved_profile = self._profile_file.update(change)
 
     def search(self, search: Search) -> SearchResult:
         if not 1 <= search.limit <= MAX_RESULTS:
             message = f"The limit cannot be {search.limit}."
             raise UsageError(message, hint=f"Use 1 to {MAX_RESULTS}.")
         found = find(self._with_profile(search), self.library.index())
-        self.notify(Ranked(found.query.to_json(), [pick.to_json() for pick in found.picks]))
-        result = found.as_result(self.library.locale)
-        self.memory = replace(self.memory, last=result)
-        if found.fits:
-            topic = replace(
-                self.memory, search=search, results=result, looked_at=None, plan_arguments={}
-            )
-            self.memory = replace(topic, exportable=result) if result.courses else topic
-        return result
+        result = found.as_result(self.library.locale).model_copy(update={"asked": search})
+        return self.remember(result) if found.fits else result  # else the topic stays
 
     def more(self) -> SearchResult:
         """The next page of the last search."""
-        search, results = self.memory.search, self.memory.results
-        if not (search and results):
+        if not (last := self.memory.latest(SearchResult)):
             raise UsageError("There is no search to continue.", hint="Name a subject first.")
-        seen = {*search.seen, *(c.uid for c in results.courses), *(i.uid for i in self.numbered)}
-        return self.search(replace(search, seen=seen, limit=SHOWN_BY_DEFAULT))
+        seen = {page.uid for page in (*last.courses, *self.last_list.items) if page}
+        return self.search(
+            replace(last.asked, seen={*last.asked.seen, *seen}, limit=SHOWN_BY_DEFAULT)
+        )
 
     def details(self, ref: str) -> CourseDetails:
         ref = self._without_number(checked_text(ref, "reference", MAX_ARGUMENT_CHARS))
         index = self.library.index()
-        details = details_of(resolve(ref, index), index)
-        self.memory = replace(self.memory, looked_at=details, last=details)
-        return details
+        return self.remember(details_of(resolve(ref, index), index))
 
     def item(self, ref: str) -> Item:
         """A number needs no catalog."""
         ref = checked_text(ref, "reference", MAX_ARGUMENT_CHARS)
-        return item_at(ref, self.numbered) or as_item(resolve(ref, self.library.index()))
+        item = self.last_list.item_at(ref) or as_item(resolve(ref, self.library.index()))
+        return self.remember(item)
 
     def plan(self, goal: str, hours: float | None, start: str | None, deadline: str | None) -> Plan:
         period, goal = read_period(start, deadline), self._without_number(goal)
         profile, index = self.profile, self.library.index()
         contents = syllabus.for_goal(goal, index, profile.role or "", profile.level or "")
         plan = schedule.schedule(contents, set(profile.finished), hours, *period)
-        self.memory = replace(self.memory, last=plan)
-        if plan.weeks:
-            given: dict[str, object] = {
-                "goal": goal,
-                "hours_per_week": hours,
-                "start": start,
-                "deadline": deadline,
-            }
-            self.memory = replace(self.memory, plan=plan, plan_arguments=given, exportable=plan)
-        return plan
+        asked = {"goal": goal, "hours_per_week": hours, "start": start, "deadline": deadline}
+        plan = plan.model_copy(update={"asked": asked})
+        return self.remember(plan) if plan.weeks else plan
+
+    def save_plan(self, plan: Plan, may_replace: Callable[[str], bool]) -> None:
+        """`may_replace` is given the reason, if the saved plan is not finished."""
+        old = self.plan_file.read()
+        if old and (left := old.unfinished(set(self.saved_profile.finished))):
+            problem = f"The saved plan, {old.goal}, still has {count(len(left), 'item')} to do."
+            if not may_replace(problem):
+                raise UsageError(f"{problem} It was kept.", hint="To replace it, add --yes.")
+
+        def replace_old(saved: SavedPlan | None) -> SavedPlan:
+            if saved != old and not may_replace("Another coursebot has just saved a plan."):
+                raise UsageError("Another coursebot has just saved a plan.", hint="Try again.")
+            return SavedPlan.of(plan)
+
+        self.plan_file.change(replace_old)
 
     def progress(self, *, check_catalog: bool = True) -> Progress:
         saved = self.plan_file.read()
@@ -178,7 +186,7 @@ class Session:
         return list(dict.fromkeys(record.title for record in records))
 
     def _to_mark(self, ref: str, planned_items: list[Item], undo: bool) -> Record:
-        if item := item_at(ref, self.numbered):
+        if item := self.last_list.item_at(ref):
             ref = item.uid
         for planned in planned_items:  # these can be marked without a catalog
             if ref == planned.uid or page_key(ref) == page_key(planned.url):
@@ -199,7 +207,7 @@ class Session:
         return saved.items if saved else []
 
     def _without_number(self, ref: str) -> str:
-        if not (item := item_at(ref, self.numbered) if is_number(ref) else None):
+        if not (item := self.last_list.item_at(ref)):
             return ref
         return item.uid if self.library.index().get(item.uid) else item.url
 

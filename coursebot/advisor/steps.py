@@ -14,64 +14,60 @@ from coursebot.calling.events import (
     ToolReturned,
 )
 from coursebot.common.errors import CoursebotError
-from coursebot.common.notices import CatalogRequested, Notice, Ranked, Retrying
-from coursebot.common.text import Json, clean, map_strings
+from coursebot.common.json_values import Json, map_strings
+from coursebot.common.notices import CatalogRequested, Retrying
+from coursebot.common.secrets import Secrets
+from coursebot.common.text import clean
+from coursebot.ranking.results import SearchResult
 
 
-class Steps:
-    def __init__(self, on_step: Callable[[Json], None]) -> None:
-        self._on_step = on_step
-        self._events: list[Event] = []
-        self._ranked: Json = {}
-        self._began: float | None = None
+def with_steps(
+    events: Iterable[Event], on_step: Callable[[Json], None], secrets: Secrets
+) -> Generator[Event, None, None]:
+    """Pass on the events of one turn, and report a step for each that has one."""
+    began, seen = time.perf_counter(), list[Event]()
 
-    def follow(self, events: Iterable[Event]) -> Generator[Event, None, None]:
-        """Pass on the events of one turn, and report a step for each that has one."""
-        self._events, self._began = [], time.perf_counter()
-        try:
-            for event in events:
-                self._record(event)
-                yield event
-        except CoursebotError as error:
-            if any(isinstance(event, ModelResponded) for event in self._events):
-                self._step("checks", checks=checks.evaluate(self._events))
-            self._step("error", message=error.message, hint=error.hint)
-            raise
-        finally:
-            self._began = None
+    def report(step: str, fields: Json) -> None:
+        ms = round((time.perf_counter() - began) * 1000)
+        on_step(map_strings({"step": step, "ms": ms, **fields}, lambda t: secrets.hide(clean(t))))
 
-    def notice(self, notice: Notice) -> None:
-        match notice:
-            case CatalogRequested(target, outcome):
-                self._step("catalog_request", target=target, outcome=outcome)
-            case Ranked(understood, ranking) if self._began:
-                self._ranked = {"understood": understood, "ranking": ranking}
+    try:
+        for event in events:
+            seen.append(event)
+            if step := _step_of(event):
+                report(*step)
+            if isinstance(event, Answered):
+                report("checks", {"checks": checks.evaluate(seen)})
+            yield event
+    except CoursebotError as error:
+        if any(isinstance(event, ModelResponded) for event in seen):
+            report("checks", {"checks": checks.evaluate(seen)})
+        report("error", {"message": error.message, "hint": error.hint})
+        raise
 
-    def _record(self, event: Event) -> None:
-        self._events.append(event)
-        match event:
-            case ModelRequested(url, body):
-                self._step("model_request", url=url, body=body)
-            case ModelResponded(output, input_tokens, output_tokens):
-                usage = {"input_tokens": input_tokens, "output_tokens": output_tokens}
-                self._step("model_response", output=output, usage=usage)
-            case Retrying(reason, seconds):
-                self._step("model_response", error=reason, retry_in_seconds=seconds)
-            case ToolCalled(name, call_id, _, raw):
-                self._step("tool_call", name=name, call_id=call_id, arguments=raw)
-            case ToolReturned(call, _, output, rejected):
-                ranked, self._ranked = self._ranked, {}
-                self._step(
-                    "tool_result", call_id=call.call_id, output=output, rejected=rejected, **ranked
-                )
-            case Answered():
-                self._step("answer", text=event.answer, usage=event.to_json()["usage"])
-                self._step("checks", checks=checks.evaluate(self._events))
 
-    def _step(self, step: str, **fields: object) -> None:
-        if self._began is not None:  # it is None between turns
-            ms = round((time.perf_counter() - self._began) * 1000)
-            self._on_step(map_strings({"step": step, "ms": ms, **fields}, lambda _, t: clean(t)))
+def _step_of(event: Event) -> tuple[str, Json] | None:
+    match event:
+        case ModelRequested(url, body):
+            return "model_request", {"url": url, "body": body}
+        case ModelResponded(output, input_tokens, output_tokens):
+            usage = {"input_tokens": input_tokens, "output_tokens": output_tokens}
+            return "model_response", {"output": output, "usage": usage}
+        case Retrying(reason, seconds):
+            return "model_response", {"error": reason, "retry_in_seconds": seconds}
+        case ToolCalled(name, call_id, _, raw):
+            return "tool_call", {"name": name, "call_id": call_id, "arguments": raw}
+        case CatalogRequested(target, outcome):
+            return "catalog_request", {"target": target, "outcome": outcome}
+        case ToolReturned(call, _, output, rejected, value):
+            fields: Json = {"call_id": call.call_id, "output": output, "rejected": rejected}
+            if isinstance(value, SearchResult) and value.found:
+                fields["understood"] = value.found.query.to_json()
+                fields["ranking"] = [pick.to_json() for pick in value.found.picks]
+            return "tool_result", fields
+        case Answered():
+            return "answer", {"text": event.answer, "usage": event.to_json()["usage"]}
+    return None
 
 
 def is_our_trace(content: bytes) -> bool:

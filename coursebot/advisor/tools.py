@@ -2,21 +2,19 @@
 
 import json
 import re
-from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationError, ValidationInfo, field_validator
 
 from coursebot.advisor.session import Session
-from coursebot.calling.schema import problems
 from coursebot.calling.tool import Tool
 from coursebot.catalog.records import Course
 from coursebot.common.errors import UsageError
+from coursebot.common.json_values import Json
 from coursebot.common.limits import MAX_ARGUMENT_CHARS
-from coursebot.common.results import Result
-from coursebot.common.text import Json, one_line
-from coursebot.learner.dates import read_decimal
-from coursebot.learner.plan import HOURS_IN_A_WEEK, Plan
+from coursebot.common.results import Result, problems
+from coursebot.common.text import one_line
+from coursebot.learner.plan import HOURS_IN_A_WEEK, Plan, read_hours
 from coursebot.learner.profile import Fact, Level
 from coursebot.learner.progress import Progress
 from coursebot.learner.syllabus import CourseDetails
@@ -125,20 +123,25 @@ class MakeStudyPlan(LearnTool):
     @classmethod
     def _hours_as_typed(cls, value: Any) -> Any:
         try:
-            return read_decimal(value) if isinstance(value, str) else value
-        except ValueError:
-            return value  # Pydantic then says that it is not a number
+            return read_hours(value) if isinstance(value, str) and value.strip() else value
+        except UsageError:
+            return value  # Pydantic then says what is wrong with it
 
     def run(self, context: Session) -> Plan:
-        return context.plan(self.goal, self.hours_per_week, self.start, self.deadline)
+        try:
+            return self.make(context)
+        except NoSuchItem as error:  # as a UsageError it goes back to the model
+            raise UsageError(error.message, hint=error.hint) from None
 
-    def for_model(self, result: Plan) -> Plan | Json:
-        short = result.to_json()
+    def make(self, session: Session) -> Plan:
+        return session.plan(self.goal, self.hours_per_week, self.start, self.deadline)
+
+    def for_model(self, result: Plan) -> Json:
+        short: Json = result.to_json() | {"week_count": result.week_count}
+        if len(json.dumps(short["weeks"])) <= _LONGEST_PLAN_FOR_MODEL:
+            return short
         weeks = short.pop("weeks")
-        if len(json.dumps(weeks)) <= _LONGEST_PLAN_FOR_MODEL:
-            return result
         return short | {
-            "week_count": result.week_count,
             "item_count": len(result.items),
             "first_week": weeks[0] | {"items": weeks[0]["items"][:4]},
             "last_week_starts": weeks[-1]["start"],
@@ -149,9 +152,7 @@ class GetProgress(LearnTool):
     """The learner's saved study plan: what is done, whether it is on time, and what comes next."""
 
     def run(self, context: Session) -> Progress:
-        progress = context.progress()
-        context.memory = replace(context.memory, last=progress)
-        return progress
+        return context.remember(context.progress())
 
 
 class NoteLearner(LearnTool):

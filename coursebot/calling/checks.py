@@ -12,8 +12,8 @@ from coursebot.calling.events import (
     ToolReturned,
 )
 from coursebot.calling.schema import parse_arguments
+from coursebot.common.json_values import Json, strings_under
 from coursebot.common.results import models_as_json
-from coursebot.common.text import Json, strings_under
 
 NAMES = (
     "The first response holds a function call",

@@ -1,11 +1,11 @@
 """What the loop reports during a turn, in the order in which it happens."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from coursebot.common.notices import Retrying
+from coursebot.common.json_values import Json
+from coursebot.common.notices import Notice
 from coursebot.common.results import models_as_json
-from coursebot.common.text import Json
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,10 @@ class ToolReturned:
 @dataclass(frozen=True)
 class AnswerLine:
     text: str
+    is_code: bool = field(default=False, compare=False)  # it is part of a code block
+    # For the screen: the number of each link in this line, and the link of each title.
+    numbers: dict[str, int] = field(default_factory=dict, compare=False)
+    titles: dict[str, str] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,4 @@ class Answered:
         }
 
 
-Event = (
-    ModelRequested | ModelResponded | Retrying | ToolCalled | ToolReturned | AnswerLine | Answered
-)
+Event = ModelRequested | ModelResponded | Notice | ToolCalled | ToolReturned | AnswerLine | Answered

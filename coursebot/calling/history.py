@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from coursebot.calling import links
 from coursebot.calling.events import ToolReturned
 from coursebot.calling.model import Reply, message
-from coursebot.common.text import Json
+from coursebot.common.json_values import Json
 
 MAX_HISTORY_CHARS = 80_000
 
@@ -41,9 +41,12 @@ class Turn:
 class History:
     turns: list[list[Json]] = field(default_factory=list)
     links: set[str] = field(default_factory=set)
+    # Facts for the next turn. In the instructions they would spoil the server's prompt cache.
+    before_question: str = ""
 
     def begin(self, question: str) -> Turn:
-        return Turn(question, list(self.turns), set(self.links), [message("user", question)])
+        items = [message("user", text) for text in (self.before_question, question) if text]
+        return Turn(question, list(self.turns), set(self.links), items)
 
     def keep(self, turn: Turn, answer: Reply) -> None:
         """The API refuses a call that has no result. So turns are kept and dropped whole."""

@@ -1,9 +1,9 @@
 """The function-calling round trip. It yields events and never prints."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
-from coursebot.calling.events import Answered, AnswerLine, Event, ModelResponded, ToolReturned
+from coursebot.calling.events import Answered, Event, ModelResponded, ToolReturned
 from coursebot.calling.history import History, Turn
 from coursebot.calling.links import LineGuard, guard_messages
 from coursebot.calling.model import Model, Reply, Request, ToolChoice
@@ -19,7 +19,7 @@ class Loop:
     """A conversation between one model and some tools."""
 
     def __init__(
-        self, model: Model, toolbox: Toolbox, instructions: Callable[[], str], max_rounds: int = 1
+        self, model: Model, toolbox: Toolbox, instructions: str, max_rounds: int = 1
     ) -> None:
         if max_rounds < 1:
             raise UsageError("max_rounds is below 1.", hint="Allow at least one round of calls.")
@@ -59,38 +59,28 @@ class Loop:
         return (yield from self._request(turn, tool_choice))
 
     def _request(self, turn: Turn, tool_choice: ToolChoice) -> Generator[Event, None, Reply]:
-        request = Request(
-            self.instructions(), turn.all_items, self.toolbox.definitions, tool_choice
-        )
+        request = Request(self.instructions, turn.all_items, self.toolbox.definitions, tool_choice)
         lines, reply = LineGuard(turn.links), Reply([])
         for part in self.model.respond(request):
-            if isinstance(part, str):
-                yield from map(AnswerLine, lines.add(part))
-            elif isinstance(part, Reply):
-                reply = replace(part, items=guard_messages(part.items, turn.links))
-                last_lines = lines.finish(part.text)
-                # Hide text that comes with tool calls, unless no more calls are allowed.
-                if not reply.error and (tool_choice == "none" or not reply.calls):
-                    yield from map(AnswerLine, last_lines)
-                yield self._report(turn, reply)
-            else:
-                yield part
-        if reply.error:
-            raise reply.error
+            match part:
+                case str():
+                    yield from lines.add(part)
+                case Reply():
+                    reply = part
+                case ModelResponded():
+                    turn.input_tokens += part.input_tokens
+                    turn.output_tokens += part.output_tokens
+                    yield replace(part, output=guard_messages(part.output, turn.links))
+                case _:
+                    yield part
         if len(reply.calls) > MAX_CALLS_PER_ROUND:
             made = f"The model made {len(reply.calls)} calls at once"
             hint = "Ask about fewer things at a time."
             raise ServiceError(f"{made}; the limit is {MAX_CALLS_PER_ROUND}.", hint=hint)
-        return reply
-
-    def _report(self, turn: Turn, reply: Reply) -> ModelResponded:
-        turn.input_tokens += reply.input_tokens
-        turn.output_tokens += reply.output_tokens
-        output, error = (
-            self.model.to_wire(reply.items),
-            reply.error.message if reply.error else None,
-        )
-        return ModelResponded(output, reply.input_tokens, reply.output_tokens, error)
+        # Text that comes with tool calls is no answer, unless no more calls are allowed.
+        if tool_choice == "none" or not reply.calls:
+            yield from lines.finish(reply.text)
+        return Reply(guard_messages(reply.items, turn.links))
 
     def _finish(self, turn: Turn, reply: Reply) -> Answered:
         if not (answer := reply.text.strip()):

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from coursebot.calling.events import ModelRequested, ToolCalled
+from coursebot.calling.events import ModelRequested, ModelResponded, ToolCalled
 from coursebot.calling.schema import parse_arguments
-from coursebot.common.errors import ServiceError
-from coursebot.common.notices import Retrying
-from coursebot.common.text import Json
+from coursebot.common.json_values import Json
+from coursebot.common.notices import Notice
 
 ToolChoice = Literal["auto", "none", "required"]  # the model may, may not or must call a tool
 
@@ -28,7 +27,6 @@ class Reply:
     items: list[Json]
     input_tokens: int = 0
     output_tokens: int = 0
-    error: ServiceError | None = None  # the loop reports the reply, and then raises this
 
     @property
     def calls(self) -> list[ToolCalled]:
@@ -40,7 +38,7 @@ class Reply:
         return "\n".join(text_of(item) for item in messages if item.get("phase") != "commentary")
 
 
-ReplyPart = ModelRequested | Retrying | str | Reply
+ReplyPart = ModelRequested | ModelResponded | Notice | str | Reply
 
 
 class Model(Protocol):
@@ -48,10 +46,7 @@ class Model(Protocol):
     name: str | None
 
     def respond(self, request: Request) -> Iterator[ReplyPart]:
-        """Yield the text as it arrives, then the whole reply. The last reply is the one used."""
-
-    def to_wire(self, items: Sequence[Json]) -> list[Json]:
-        """The items in the shape that this model's API uses."""
+        """Yield events, and the text as it arrives. Last, yield the whole reply."""
 
 
 def message(role: str, text: str) -> Json:

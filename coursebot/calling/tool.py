@@ -10,10 +10,11 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from coursebot.calling.events import ToolCalled, ToolReturned
-from coursebot.calling.schema import problems, strict_schema
+from coursebot.calling.schema import strict_schema
 from coursebot.common.errors import UsageError
-from coursebot.common.results import Result, models_as_json
-from coursebot.common.text import Json, clean, map_strings, shorten
+from coursebot.common.json_values import Json, map_strings
+from coursebot.common.results import Result, models_as_json, problems
+from coursebot.common.text import clean, shorten
 
 
 class Tool(BaseModel):
@@ -88,5 +89,5 @@ def _rejected(call: ToolCalled, reason: str) -> ToolReturned:
 
 
 def _encode(result: Any) -> str:
-    cleaned = map_strings(models_as_json(result), lambda _, text: clean(text))
+    cleaned = map_strings(models_as_json(result), clean)
     return json.dumps(cleaned, ensure_ascii=False, separators=(",", ":"), default=str)

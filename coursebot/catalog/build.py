@@ -4,17 +4,19 @@ import json
 import re
 import sqlite3
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from coursebot.catalog import credentials, taxonomy, words
 from coursebot.catalog.exams import link_exams
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record, Snapshot, page_key
+from coursebot.common import speech
 
 FIELDS = ("title", "summary", "tags", "slug", "context")
 # Stands between the items of a list, so that no phrase can match across two of them.
 _GAP = " 0gap "
+_SPOKEN_WORDS_KEPT = 15_000
 _WORD_WITHOUT_PLURAL = re.compile(r"([a-z]+(?:[a-rt-z]|ss))s?\b")
 _CAPITALISED_MID_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+")
 
@@ -99,12 +101,7 @@ def is_introductory(record: Record) -> bool:
 @lru_cache(maxsize=5000)
 def _is_introduction(title: str) -> bool:
     later_part = re.search(r"\bpart[ -]?(?!1\b)\d", title, re.IGNORECASE)
-    opening = re.search(
-        r"\b(intro|fundamental|foundation|basics|beginner|overview|get(ting)? (started|introduced)"
-        r"|first (steps|code)|your first|what is)",
-        title,
-        re.IGNORECASE,
-    )
+    opening = re.search(rf"\b({words.INTRODUCTION})", title, re.IGNORECASE)
     return bool(opening and not later_part)
 
 
@@ -133,9 +130,25 @@ def _vocabulary(snapshot: Snapshot) -> dict[str, Any]:
     ]
     return {
         "spellings": spellings,
+        "title_shares": _shares(Counter(words.stems(titles))),
+        "speech_shares": _speech_shares(),
         "names": sorted(set(map(words.stem, proper))),
         "exact_names": _exact_names(snapshot, proper, spellings),
     }
+
+
+@cache
+def _speech_shares() -> dict[str, float]:
+    stems: Counter[str] = Counter()
+    for word, times in speech.word_counts().most_common(_SPOKEN_WORDS_KEPT):
+        stems[words.stem(word.replace("'", ""))] += times
+    return _shares(stems)
+
+
+def _shares(counts: Counter[str]) -> dict[str, float]:
+    """How many of a million words each stem is."""
+    total = counts.total()
+    return {stem: round(times / total * 1e6, 1) for stem, times in counts.items()}
 
 
 def _exact_names(snapshot: Snapshot, proper: list[str], spellings: Counter[str]) -> list[str]:

@@ -14,7 +14,7 @@ from coursebot.catalog.index import Index
 from coursebot.common.files import replacing
 
 # Raise this with any change to what the index holds: older caches are then rebuilt.
-FORMAT = 3
+FORMAT = 4
 _CHECKSUM = slice(68, 72)  # SQLite's application_id, which it leaves to us
 
 

@@ -5,10 +5,10 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from coursebot.common.errors import ServiceError
-from coursebot.common.notices import CatalogRequested, Notify, Progress, Retrying
+from coursebot.common.json_values import Json
+from coursebot.common.notices import CatalogRequested, Notify, Retrying, Working
 from coursebot.common.reply_size import ACCEPTED_ENCODINGS, SizeLimit, Unreadable, unpacked
 from coursebot.common.retry import Busy, RetryBudget
-from coursebot.common.text import Json
 from coursebot.config import network
 
 if TYPE_CHECKING:
@@ -32,8 +32,11 @@ class Download:
     def __init__(self, url: str, timeout: float, notify: Notify) -> None:
         import httpx
 
-        self._client = network.make_client(
-            httpx, url, headers={"Accept": "application/json", **ACCEPTED_ENCODINGS}
+        self._client = httpx.Client(
+            transport=network.make_transport(httpx, url),
+            headers={"Accept": "application/json", **ACCEPTED_ENCODINGS},
+            event_hooks={"request": [network.limit_socks_greeting]},
+            trust_env=False,
         )
         self._timeout = timeout
         self._notify = notify
@@ -41,7 +44,7 @@ class Download:
 
     def close(self) -> None:
         self._client.close()
-        self._notify(Progress(None))
+        self._notify(Working(None))
 
     def get(self, url: str, params: Json | None = None, token: str | None = None) -> Json:
         import httpx
@@ -50,7 +53,7 @@ class Download:
         budget = RetryBudget(self._timeout)
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         while True:
-            self._notify(Progress("Downloading the catalog", self._size.bytes))
+            self._notify(Working("Downloading the catalog", self._size.bytes))
             seconds = budget.seconds_left
             timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
             try:
@@ -122,7 +125,7 @@ class Download:
             # The length is that of the compressed reply.
             done = response.num_bytes_downloaded if only_reply and expected else self._size.bytes
             self._notify(
-                Progress(
+                Working(
                     "Downloading the catalog", done, expected if only_reply and expected else None
                 )
             )

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from coursebot.catalog.parse import from_starter_list
-from coursebot.catalog.records import Record, page_key
+from coursebot.catalog.records import Record, exam_codes, page_key
 
-_CODE = re.compile(r"\b([A-Z]{2}-\d{3})\b", re.ASCII)
 _PART = re.compile(r"\bpart[ -]?(\d\d?)\b", re.IGNORECASE)
 _LAST = 10_000
 SURE, MENTIONED, MODULE = 1.0, 0.9, 0.5
@@ -55,13 +54,13 @@ def link_exams(records: dict[str, Record]) -> None:
         code_listed, position = (
             listed.get(page_key(record.url)) or listed.get(title.casefold()) or (None, _LAST)
         )
-        named = [*guides_with.get(record.uid, []), *_CODE.findall(title), code_listed]
+        named = [*guides_with.get(record.uid, []), *exam_codes(title), code_listed]
         if record.kind == "module":
             for code in filter(None, named):
                 record.exams[code] = (MODULE, guides.get(code, {}).get(record.uid, 0))
             continue
         certainties = _overlaps(record, guides_with)
-        certainties |= dict.fromkeys(_CODE.findall(record.summary), MENTIONED)
+        certainties |= dict.fromkeys(exam_codes(record.summary), MENTIONED)
         certainties |= dict.fromkeys(filter(None, named), SURE)
         for code, certainty in certainties.items():
             order = _order(record, guides.get(code, {}), position)

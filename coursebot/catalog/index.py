@@ -67,6 +67,16 @@ class Index:
         return dict(self._meta("spellings"))
 
     @cached_property
+    def title_shares(self) -> dict[str, float]:
+        """How many of a million words in the titles are each stem."""
+        return dict(self._meta("title_shares"))
+
+    @cached_property
+    def speech_shares(self) -> dict[str, float]:
+        """The same for spoken English. A stem that is rare there is missing."""
+        return dict(self._meta("speech_shares"))
+
+    @cached_property
     def proper_names(self) -> set[str]:
         return set(self._meta("names"))
 

@@ -1,6 +1,8 @@
 """Which copy of the catalog answers: the cache, a new download or the starter list."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from coursebot.catalog import parse
@@ -13,7 +15,7 @@ from coursebot.catalog.sources import SavedReply, Source, choose_sources
 from coursebot.common.background import Background
 from coursebot.common.errors import CoursebotError, ServiceError, UsageError
 from coursebot.common.files import NO_ROOM
-from coursebot.common.notices import CatalogRequested, Notify, Progress, Warned
+from coursebot.common.notices import CatalogRequested, Notice, Notify, Warned, Working
 from coursebot.common.text import count
 from coursebot.config.settings import Settings
 
@@ -54,6 +56,22 @@ class Library:
             self._early = Background(lambda tell: Library(settings, tell, refresh=refresh).index())
             self._last_attempt = time.time()
 
+    def wait_for_download(self) -> Iterator[Notice]:
+        """Yield the notices of a first download as they come. `index` is quick afterwards."""
+        self.start_download_if_needed()
+        if self._index is None and self._early:
+            yield from self._early.wait()
+
+    @contextmanager
+    def collecting_notices(self) -> Iterator[list[Notice]]:
+        """In this block, notices go into the list. A turn reports them among its events."""
+        usual, collected = self._notify, list[Notice]()
+        self._notify = collected.append
+        try:
+            yield collected
+        finally:
+            self._notify = usual
+
     def index(self) -> Index:
         if self._index is None and self._early:
             try:
@@ -67,7 +85,7 @@ class Library:
         elif self._index.source == "starter":
             self._notify(CatalogRequested("built in", "starter list"))
         else:
-            self._notify(CatalogRequested("already open", "cache hit"))
+            self._notify(CatalogRequested("our copy of the catalog", "cache hit"))
         return self._index
 
     def real_index(self, *, may_download: bool) -> Index | None:
@@ -95,17 +113,17 @@ class Library:
             return
         with self.caches[0].lock(0) as ours:
             if ours:
-                self._notify(Progress("Refreshing the catalog (Ctrl-C skips this)"))
+                self._notify(Working("Refreshing the catalog (Ctrl-C skips this)"))
                 self._index = self._try_download() or self._index
 
     def _cached_or_downloaded(self) -> Index | None:
         index = None if self._refresh else self._open_cache()
         if index is None and not self._offline:
-            self._notify(Progress("Fetching the catalog"))
+            self._notify(Working("Fetching the catalog"))
             with self.caches[0].lock(self._timeout):
                 # Another process may have filled the cache while we waited.
                 index = (None if self._refresh else self._open_cache()) or self._try_download()
-            self._notify(Progress(None))
+            self._notify(Working(None))
             if self._refresh:
                 index = index or self._open_cache()
         return index
@@ -114,7 +132,7 @@ class Library:
         self._opened_at = time.time()
         for cache in sorted(self.caches, key=lambda cache: cache.age):
             if index := cache.open():
-                self._notify(CatalogRequested(str(cache.path), "cache hit"))
+                self._notify(CatalogRequested("our copy of the catalog", "cache hit"))
                 if (days := int(cache.age // DAY)) >= WARN_AT_DAYS and not self._saved_reply:
                     old = f"The catalog copy is {days} days old, so some links may be dead."
                     self._notify(Warned(f"{old} Run coursebot sync to renew it."))
@@ -155,7 +173,7 @@ class Library:
             except MemoryError:
                 errors.append(too_large("does not fit in this machine's memory"))
             finally:
-                self._notify(Progress(None))
+                self._notify(Working(None))
         self.caches[0].mark_failure()
         raise ServiceError(" ".join(error.message for error in errors), hint=errors[-1].hint)
 
@@ -185,7 +203,7 @@ class Library:
     def _keep(self, snapshot: Snapshot, cache: Cache, *, must_save: bool) -> Index:
         if snapshot.skipped:
             self._notify(Warned(f"Skipped {count(snapshot.skipped, 'unusable catalog record')}."))
-        self._notify(Progress("Indexing the catalog"))
+        self._notify(Working("Indexing the catalog"))
         index = build_index(snapshot)
         try:
             cache.save(index)

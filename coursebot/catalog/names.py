@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from coursebot.catalog.words import Phrase, stems
-from coursebot.common.text import Json
+from coursebot.common.json_values import Json
 
 DATA_FOLDER = Path(__file__).parent.parent / "data"
 
@@ -22,12 +22,6 @@ def synonyms(section: str) -> dict[Phrase, tuple[Phrase, ...]]:
     """From each name in `products` or `terms` to all the names of that thing."""
     groups = [tuple(map(stems, names)) for names in known()[section]]
     return {name: group for group in groups for name in group}
-
-
-def first_spelling(name: Phrase) -> str:
-    """The first name on the line that starts with `name`, as it is written there."""
-    firsts = (line[0] for section in ("terms", "products") for line in known()[section])
-    return str(next((first for first in firsts if stems(first) == name), ""))
 
 
 @cache

@@ -11,7 +11,8 @@ from coursebot.catalog.credentials import announced_last_day
 from coursebot.catalog.names import DATA_FOLDER
 from coursebot.catalog.records import GUIDE_KINDS, LEVELS, Record, Snapshot, exam_codes, in_locale
 from coursebot.common.errors import ServiceError
-from coursebot.common.text import Json, one_line, shorten
+from coursebot.common.json_values import Json
+from coursebot.common.text import one_line, shorten
 
 # Each API's lists, and the kind of record in each. Merged certifications come first so that
 # their fuller fields win over those of a certification with the same uid.

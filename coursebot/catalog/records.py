@@ -12,11 +12,19 @@ from coursebot.common.text import shorten
 LEVELS = ("beginner", "intermediate", "advanced")
 GUIDE_KINDS = ("course", "credential")  # kinds that belong to an exam and may list its training
 _EXAM_CODE = re.compile(r"(?<![A-Za-z0-9-])((?:[A-Za-z]{2}\d?|\d\d)-\d{3,4})(?!\d)")
-_LEVEL_WORDS = {
-    "beginner": r"beginn?ers?|beginning|basics?|intro(?:duction|ductory)?|novice|newbie|entry"
-    r"|fundamentals?|easy",
-    "intermediate": r"intermediate|medium|associate",
-    "advanced": r"advanced|experts?|experienced|senior",
+# In a sentence, only these words name a level. A level given alone may be one of the loose words.
+LEVEL_WORDS = {
+    "advanced": r"advanced(?! threat| hunting)|experts?|in[- ]depth|deep dive",
+    "intermediate": r"intermediate"
+    r"|(?:not a|no(?: longer a)?|(?:past|beyond|skip|know) the) (?:beginner|basics)",
+    "beginner": r"beginn?ers?|newbie|novice|(?<!visual )basics?|intro(?:duction|ductory)?|new to"
+    r"|from scratch|(?:get|getting) started|first steps"
+    r"|(?:where|how) (?:(?:do|should|can) i|to) (?:start|begin)",
+}
+_LOOSE_LEVEL_WORDS = {
+    "advanced": "experienced|senior",
+    "intermediate": "medium|associate",
+    "beginner": "beginning|entry|fundamentals?|easy",
 }
 
 
@@ -105,10 +113,9 @@ class Snapshot:
 
 
 def read_level(text: str) -> str | None:
-    levels = (
-        lv for lv, words in _LEVEL_WORDS.items() if re.search(rf"\b({words})\b", text.lower())
-    )
-    return next(levels, None)
+    patterns = {lv: rf"\b({LEVEL_WORDS[lv]}|{_LOOSE_LEVEL_WORDS[lv]})\b" for lv in LEVELS}
+    found = [(m.start(), lv) for lv in LEVELS if (m := re.search(patterns[lv], text.lower()))]
+    return min(found)[1] if found else None
 
 
 def exam_codes(text: str) -> list[str]:

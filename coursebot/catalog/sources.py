@@ -16,9 +16,9 @@ from coursebot.catalog.download import (
 from coursebot.catalog.records import Snapshot
 from coursebot.common.errors import ConfigError, ServiceError
 from coursebot.common.files import expand_home
+from coursebot.common.json_values import Json
 from coursebot.common.notices import CatalogRequested, Notify
 from coursebot.common.reply_size import SizeLimit, Unreadable
-from coursebot.common.text import Json
 from coursebot.config import entra
 from coursebot.config.endpoints import checked_url, platform_endpoint
 from coursebot.config.settings import Settings

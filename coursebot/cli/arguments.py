@@ -4,11 +4,12 @@ import re
 from typing import Any
 
 from coursebot.cli.commands import COMMANDS
+from coursebot.common.addresses import is_address_or_uid
+from coursebot.common.speech import is_english
 
 _ROOT_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
-_NUMBERS_OR_ADDRESS = re.compile(r"[#\d,\s-]+|\S+\.\S+[./]\S+")
-# These names also start ordinary questions ("setup intune"). For each: the words that it takes.
-_ALSO_QUESTIONS = {"status": None, "setup": None, "mcp": None, "done": _NUMBERS_OR_ADDRESS}
+# These names also start ordinary questions ("setup intune").
+_ALSO_QUESTIONS = ("status", "setup", "mcp", "done")
 
 
 def command_first(args: list[str], root: Any) -> tuple[list[str], list[str]]:
@@ -34,7 +35,8 @@ def mistyped_command(args: list[str]) -> str | None:
     from difflib import get_close_matches
 
     near = get_close_matches(args[0].lower(), COMMANDS, n=1, cutoff=0.75)
-    is_typo = near and abs(len(near[0]) - len(args[0])) <= 1 and len(args[0]) > 3
+    is_near = near and abs(len(near[0]) - len(args[0])) <= 1 and len(args[0]) > 3
+    is_typo = is_near and (args[0].lower() in COMMANDS or not is_english(args[0].lower()))
     return " ".join(["coursebot", near[0], *args[1:]]) if is_typo else None
 
 
@@ -56,8 +58,9 @@ def _is_question(name: str, rest: list[str], root: Any) -> bool:
     with_values = _options_with_values(root.get_command(None, name))
     before = ["", *rest]
     words = [w for w, b in zip(rest, before, strict=False) if w[:1] != "-" and b not in with_values]
-    takes = _ALSO_QUESTIONS[name]
-    return not all(takes and takes.fullmatch(word) for word in words)
+    if name == "done":  # it takes numbers and addresses
+        words = [w for w in words if not (re.fullmatch(r"[#\d,\s-]+", w) or is_address_or_uid(w))]
+    return bool(words)
 
 
 def _names_in(group: Any) -> list[str]:

@@ -2,42 +2,35 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option, Typer
-from typer.core import TyperCommand
+from typer import Argument, Context
 
-from coursebot.advisor.conversation import Advisor
-from coursebot.advisor.steps import Steps, is_our_trace
-from coursebot.cli.terminal import CATALOG, MODEL, Terminal, read_stdin, shared_options
-from coursebot.common.notices import Notice
+from coursebot.advisor.advisor import Advisor
+from coursebot.advisor.steps import is_our_trace
+from coursebot.cli import options
+from coursebot.cli.terminal import Terminal, read_stdin
 from coursebot.ui.exporting import make_room
 from coursebot.ui.repl import Chat
+from coursebot.ui.screen import Screen
 from coursebot.ui.trace import Trace
 
-app = Typer(rich_markup_mode=None, add_completion=False)
 
-
-class WithoutQuestion(TyperCommand):
-    """`chat` is `ask` with no argument."""
-
-    def __init__(self, *args: Any, params: list[Any], **options: Any) -> None:
-        super().__init__(*args, params=[p for p in params if p.name != "question"], **options)
-
-
-@app.command(
-    "chat", cls=WithoutQuestion, help="Hold a conversation. From a pipe, a line is a turn."
-)
-@app.command()
-@shared_options(*MODEL, *CATALOG)
 def ask(
-    terminal: Terminal,
+    ctx: Context,
     question: Annotated[list[str] | None, Argument(help="A last - adds stdin to it.")] = None,
-    max_rounds: Annotated[int, Option(min=1, help="Rounds of tool calls in a turn.")] = 1,
-    quiet: Annotated[bool, Option("--quiet", "-q", help="Print the answer only.")] = False,
-    full: Annotated[bool, Option("--full", help="Fold nothing on a terminal.")] = False,
-    trace: Annotated[bool, Option("--trace", help="Show each step on stderr.")] = False,
-    trace_file: Annotated[Path | None, Option(help="Write the steps as JSON Lines.")] = None,
+    max_rounds: options.MaxRounds = 1,
+    quiet: options.Quiet = False,
+    full: options.Full = False,
+    trace: options.ShowTrace = False,
+    trace_file: options.TraceFile = None,
+    provider: options.Provider = None,
+    model: options.ModelName = None,
+    api: options.Api = None,
+    locale: options.Locale = None,
+    refresh: options.Refresh = False,
+    offline: options.Offline = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Ask one question. The word "ask" may be left out.
 
@@ -45,23 +38,43 @@ def ask(
     coursebot How do I start with Azure
     coursebot "What should this person learn next?" - < cv.txt
     """
-    screen = terminal.screen
-    screen.quiet, screen.full = quiet, full
-
-    def notify(notice: Notice) -> None:
-        steps.notice(notice)
-        screen.notice(notice)
-
-    steps = Steps(lambda step: tracer.step(step))
-    advisor = Advisor(terminal.session(notify), max_rounds)  # the settings are read first
-    path = make_room(screen, trace_file, is_our_trace) if trace_file else None
-    tracer = Trace(screen, shown=trace, path=path)
-    chat = Chat(advisor, screen, tracer, steps)
+    terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api, locale=locale)
+    advisor = Advisor(terminal.session(refresh, offline), max_rounds)
+    conversation = _chat(advisor, terminal.screen, quiet, full, trace, trace_file)
     if question and question[-1] == "-":
-        chat.ask(f"{' '.join(question[:-1])}\n\n{read_stdin()}".lstrip())
+        conversation.ask(f"{' '.join(question[:-1])}\n\n{read_stdin()}".lstrip())
     elif question:
-        chat.ask(" ".join(question))
-    elif terminal.command == "chat" or sys.stdin.isatty():
-        chat.repl()
+        conversation.ask(" ".join(question))
+    elif sys.stdin.isatty():
+        conversation.repl()
     else:
-        chat.ask(read_stdin())
+        conversation.ask(read_stdin())
+
+
+def chat(
+    ctx: Context,
+    max_rounds: options.MaxRounds = 1,
+    quiet: options.Quiet = False,
+    full: options.Full = False,
+    trace: options.ShowTrace = False,
+    trace_file: options.TraceFile = None,
+    provider: options.Provider = None,
+    model: options.ModelName = None,
+    api: options.Api = None,
+    locale: options.Locale = None,
+    refresh: options.Refresh = False,
+    offline: options.Offline = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Hold a conversation. From a pipe, a line is a turn."""
+    terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api, locale=locale)
+    advisor = Advisor(terminal.session(refresh, offline), max_rounds)
+    _chat(advisor, terminal.screen, quiet, full, trace, trace_file).repl()
+
+
+def _chat(
+    advisor: Advisor, screen: Screen, quiet: bool, full: bool, trace: bool, trace_file: Path | None
+) -> Chat:
+    screen.quiet, screen.full = quiet, full
+    path = make_room(screen, trace_file, is_our_trace) if trace_file else None
+    return Chat(advisor, screen, Trace(screen, shown=trace, path=path))

@@ -1,13 +1,12 @@
 """The list of commands. This is the one lazy import: a command's module loads when it is used."""
 
-from copy import copy
 from functools import cache
 from importlib import import_module
 from typing import Annotated, Any
 
 from typer import Exit, Option, Typer
 from typer.core import TyperGroup
-from typer.main import get_group
+from typer.main import get_command
 
 # The groups of --help: each command's module in this folder, and its line.
 _GROUPS = {
@@ -27,7 +26,7 @@ _GROUPS = {
         "setup": ("setup", "Choose a model, and save its settings."),
         "sync": ("upkeep", "Download the catalog now."),
         "doctor": ("upkeep", "Check the set-up."),
-        "mcp": ("setup", "Serve the tools to another assistant."),
+        "mcp": ("serving", "Serve the tools to another assistant."),
     },
 }
 COMMANDS = {name: entry for group in _GROUPS.values() for name, entry in group.items()}
@@ -35,14 +34,13 @@ COMMANDS = {name: entry for group in _GROUPS.values() for name, entry in group.i
 
 @cache
 def _command(name: str) -> Any:
-    """Only this command is built from its function, and not the others in its module."""
-    its_app = copy(import_module(f"coursebot.cli.{COMMANDS[name][0]}").app)
-    its_app.registered_commands = [
-        each
-        for each in its_app.registered_commands
-        if (each.name or each.callback.__name__) == name
-    ]
-    return get_group(its_app).commands[name]
+    """A command is the function of its name. A group of commands is a Typer of its name."""
+    command = getattr(import_module(f"coursebot.cli.{COMMANDS[name][0]}"), name)
+    if isinstance(command, Typer):
+        return get_command(command)
+    its_app = Typer(rich_markup_mode=None, add_completion=False)
+    its_app.command()(command)
+    return get_command(its_app)
 
 
 class LazyCommands(TyperGroup):

@@ -1,24 +1,22 @@
-"""The commands that connect coursebot to a model or to another assistant."""
+"""The command that connects coursebot to a model."""
 
 import getpass
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
-from typer import Abort, Exit, Option, Typer
+from typer import Abort, Context, Exit, Option
 
 from coursebot.advisor.doctor import examine_model
-from coursebot.cli.terminal import Terminal, read_stdin, shared_options
-from coursebot.common.errors import ConfigError, UsageError
+from coursebot.cli import options
+from coursebot.cli.terminal import Terminal, read_stdin
+from coursebot.common.errors import UsageError
+from coursebot.common.json_values import Json
 from coursebot.common.notices import Warned
-from coursebot.common.text import Json, clean, keep_secret
+from coursebot.common.text import clean
 from coursebot.config.endpoints import model_endpoint
 from coursebot.config.saving import save_settings
-from coursebot.config.settings import CONFIG_FILE, DEFAULTS, FLAG, Settings
+from coursebot.config.settings import CONFIG_FILE, DEFAULTS, FLAG, SECRETS, Settings
 from coursebot.ui.reports import show_checks
-
-app = Typer(rich_markup_mode=None, add_completion=False)
 
 # For each provider: a setting, its question, and the option that gives it. A key has no option.
 _QUESTIONS = {
@@ -36,13 +34,15 @@ _QUESTIONS = {
 }
 
 
-@app.command()
-@shared_options("provider", "model", "api")
 def setup(
-    terminal: Terminal,
+    ctx: Context,
     url: Annotated[
         str | None, Option(help="Azure's endpoint, or a compatible server's URL.")
     ] = None,
+    provider: options.Provider = None,
+    model: options.ModelName = None,
+    api: options.Api = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Choose a model, save its settings and check them.
 
@@ -50,8 +50,12 @@ def setup(
     coursebot setup
     coursebot setup --provider openai < key.txt
     """
-    screen, options, current = terminal.screen, terminal.options, Settings()
-    values = _collect(options, current.layers[CONFIG_FILE])
+    terminal = Terminal(ctx, as_json)
+    screen, current = terminal.screen, terminal.settings
+    given = {"provider": provider, "model": model, "api": api, "url": url}
+    values = _collect(given, current.layers[CONFIG_FILE])
+    for name in SECRETS:
+        current.secrets.add(values.get(name, ""))
     current.layers[FLAG] |= values
     current.choice("COURSEBOT_MODEL_API", "responses", "chat")
     if current.provider != "none":
@@ -69,19 +73,19 @@ def setup(
     raise Exit(finding.exit_code)
 
 
-def _collect(options: Json, saved: dict[str, str]) -> dict[str, str]:
+def _collect(given: Json, saved: dict[str, str]) -> dict[str, str]:
     """The settings to save: from the options, and on a terminal from questions."""
-    if not (options["provider"] or sys.stdin.isatty()):
+    if not (given["provider"] or sys.stdin.isatty()):
         hint = "Add --provider openai, azure or none."
         raise UsageError("On a pipe, setup cannot ask for the provider.", hint=hint)
-    typed = options["provider"] or _ask("Provider: openai, azure or none", "openai")
+    typed = given["provider"] or _ask("Provider: openai, azure or none", "openai")
     provider = Settings(provider=typed).provider
-    values = {"COURSEBOT_PROVIDER": provider, "COURSEBOT_MODEL_API": options["api"]}
+    values = {"COURSEBOT_PROVIDER": provider, "COURSEBOT_MODEL_API": given["api"]}
     for name, question, option in _QUESTIONS[provider]:
         if option is None:
             values[name] = _ask_for_key(question, has_one=name in saved)
-        elif options[option] or not sys.stdin.isatty():
-            values[name] = options[option]
+        elif given[option] or not sys.stdin.isatty():
+            values[name] = given[option]
         else:
             values[name] = _ask(question, saved.get(name, DEFAULTS[name]))
     # A default is not saved, so that a later release can change it.
@@ -110,20 +114,4 @@ def _ask_for_key(question: str, *, has_one: bool) -> str:
         )
     except EOFError:
         raise Abort from None
-    keep_secret(key := key.strip().strip("\"'"))
-    return key
-
-
-@app.command()
-@shared_options("locale", "offline")
-def mcp(terminal: Terminal) -> None:
-    """Serve the tools to another assistant, by MCP on stdin and stdout."""
-    if not find_spec("mcp"):
-        hint = (
-            'Install coursebot[mcp]. In the coursebot folder, run: pip install ".[mcp]"\n'
-            'With pipx: pipx inject coursebot "mcp>=2.4,<3"'
-        )
-        raise ConfigError("coursebot mcp needs the mcp extra, which is not installed.", hint=hint)
-    import_module("coursebot.mcp_server").serve(
-        terminal.settings(), offline=terminal.options["offline"]
-    )
+    return key.strip().strip("\"'")

@@ -2,29 +2,30 @@
 
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option
 
-from coursebot.advisor.tools import MakeStudyPlan
-from coursebot.cli.terminal import CATALOG, Export, Hours, Terminal, Undo, Yes, shared_options
+from coursebot.cli import options
+from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import UsageError
+from coursebot.learner.plan import read_hours
 from coursebot.learner.saved_plan import NoSavedPlan
 from coursebot.ui import actions
 from coursebot.ui.exporting import write_export
 
-app = Typer(rich_markup_mode=None, add_completion=False)
 
-
-@app.command()
-@shared_options(*CATALOG)
 def status(
-    terminal: Terminal,
+    ctx: Context,
     replan: Annotated[bool, Option("--replan", help="Spread what is left from today.")] = False,
-    hours_per_week: Hours = None,
-    export: Export = None,
+    hours_per_week: options.Hours = None,
+    export: options.Export = None,
     clear: Annotated[
         bool, Option("--clear", help="Forget the plan, but not what you finished.")
     ] = False,
-    yes: Yes = False,
+    yes: options.Yes = False,
+    locale: options.Locale = None,
+    refresh: options.Refresh = False,
+    offline: options.Offline = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Show your progress on the saved plan.
 
@@ -32,15 +33,16 @@ def status(
     coursebot status --replan --hours-per-week 6
     coursebot status --export plan.ics
     """
+    terminal = Terminal(ctx, as_json, locale=locale)
     if hours_per_week and not replan:
         raise UsageError("A new pace needs a new schedule.", hint="Add --replan.")
     if clear and (replan or export):
         raise UsageError(
             "--clear cannot go with --replan or --export.", hint="Run them one by one."
         )
-    hours = MakeStudyPlan.from_user(goal="saved", hours_per_week=hours_per_week).hours_per_week
+    hours = read_hours(hours_per_week) if hours_per_week else None
     screen, outcomes = terminal.screen, []
-    with terminal.session() as session:
+    with terminal.session(refresh, offline) as session:
         if replan:
             session.replan(hours)
         saved = session.plan_file.read()
@@ -59,14 +61,16 @@ def status(
         actions.say_lines(screen.err, outcomes)
 
 
-@app.command()
-@shared_options(*CATALOG)
 def done(
-    terminal: Terminal,
+    ctx: Context,
     items: Annotated[
-        list[str], Argument(metavar="N...", help="Numbers of the last list, or URLs.")
+        list[str], Argument(metavar="N...", help="Numbers of the last list, URLs or titles.")
     ],
-    undo: Undo = False,
+    undo: options.Undo = False,
+    locale: options.Locale = None,
+    refresh: options.Refresh = False,
+    offline: options.Offline = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Mark items as finished.
 
@@ -74,4 +78,9 @@ def done(
     coursebot done 1 2
     coursebot done 3-5 --undo
     """
-    terminal.mark_done(items, undo=undo)
+    terminal = Terminal(ctx, as_json, locale=locale)
+    with terminal.session(refresh, offline) as session:
+        lines = actions.mark_done(session, items, undo=undo)
+        terminal.show_json(
+            session.saved_profile.to_json(), lambda out, _: actions.say_lines(out, lines)
+        )

@@ -1,9 +1,9 @@
-"""Work in another thread, whose notices are shown only when somebody waits for its result."""
+"""Work in another thread. Its notices are kept until somebody waits for it."""
 
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
@@ -28,17 +28,21 @@ class Background(Generic[T]):
             self._outcome.append(error)
         self._notices.put(None)
 
-    def result(self, notify: Notify, timeout: float = math.inf) -> T:
-        """Wait for the work. After Ctrl-C, this may be called again."""
+    def wait(self, timeout: float = math.inf) -> Iterator[Notice]:
+        """Yield the notices until the work ends. After Ctrl-C, this may be called again."""
         deadline = time.monotonic() + timeout
         while not (self._outcome and self._notices.empty()):
             if time.monotonic() > deadline:
                 raise TimeoutError
             try:
                 if notice := self._notices.get(timeout=_POLL_SECONDS):
-                    notify(notice)
+                    yield notice
             except Empty:
                 continue
+
+    def result(self, notify: Notify, timeout: float = math.inf) -> T:
+        for notice in self.wait(timeout):
+            notify(notice)
         if isinstance(outcome := self._outcome[0], BaseException):
             raise outcome
         return outcome

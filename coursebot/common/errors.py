@@ -9,9 +9,12 @@ class CoursebotError(Exception):
     exit_code = 1
 
     def __init__(self, message: str, *, hint: str) -> None:
-        self.message = clean(message)
+        super().__init__(clean(message))
         self.hint = clean(hint)
-        super().__init__(self.message)
+
+    @property
+    def message(self) -> str:
+        return str(self)
 
 
 class ServiceError(CoursebotError):

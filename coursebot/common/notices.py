@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from coursebot.common.text import Json
-
 
 @dataclass(frozen=True)
 class Retrying:
@@ -18,7 +16,7 @@ class Warned:
 
 
 @dataclass(frozen=True)
-class Progress:
+class Working:
     label: str | None  # None when the work is over
     done: int = 0  # bytes
     total: int | None = None
@@ -30,17 +28,11 @@ class CatalogRequested:
     outcome: str  # an HTTP status, "cache hit", "starter list" or what went wrong
 
 
-@dataclass(frozen=True)
-class Ranked:
-    understood: Json
-    signals: list[Json]
-
-
-Notice = Warned | Progress | CatalogRequested | Ranked | Retrying
+Notice = Warned | Working | CatalogRequested | Retrying
 Notify = Callable[[Notice], None]
 
 
-def log_warnings(notice: Notice) -> None:
+def log_warnings(notice: object) -> None:
     """For a front end that prints nothing."""
     if isinstance(notice, Warned):
         import logging

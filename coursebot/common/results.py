@@ -1,11 +1,17 @@
-"""The base of typed results, and the one place where results become JSON."""
+"""Pydantic models as results: their base class, their JSON, and their errors in words."""
 
 import dataclasses
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, ValidationError
+from pydantic_core import core_schema
 
-from coursebot.common.text import Json
+from coursebot.common.json_values import Json
+from coursebot.common.text import shorten
+
+T = TypeVar("T")
+# A field of a result that is for our own code. It is not validated, and is not in the JSON.
+Internal = Annotated[T, GetPydanticSchema(lambda *_: core_schema.any_schema()), Field(exclude=True)]
 
 
 class Result(BaseModel):
@@ -30,3 +36,14 @@ def models_as_json(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [models_as_json(item) for item in value]
     return value
+
+
+def problems(error: ValidationError) -> str:
+    """What was wrong, in words short enough for a model or a terminal."""
+
+    def describe(problem: Any) -> str:
+        where = shorten(".".join(map(str, problem["loc"])), 60)
+        what: str = problem["msg"].removeprefix("Value error, ")
+        return f"{where}: {what}" if where else what
+
+    return "; ".join(map(describe, error.errors()[:5]))

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from coursebot.common.addresses import is_loopback
 from coursebot.common.errors import ConfigError
-from coursebot.common.text import keep_secret
 from coursebot.config import entra
-from coursebot.config.network import is_loopback
 from coursebot.config.settings import LOCAL_FILE, Settings
 
 # Not all of azure.com: anyone can rent a name under cloudapp.azure.com.
@@ -83,7 +82,6 @@ def checked_url(settings: Settings, name: str) -> SplitResult:
     text = settings[name]
     try:
         url = urlsplit(text if "://" in text else f"https://{text}")
-        keep_secret(url.password or "")
         if "@" in url.netloc:
             message = f"{name} holds a user name or password."
             raise ConfigError(message, hint="Remove the part before the @.")
@@ -108,7 +106,7 @@ def _endpoint(
             raise ConfigError(message, hint="Paste it again, with straight quotes or none.")
         key = lambda: secret  # noqa: E731
     elif scope and not distrusted:
-        key = entra.token_provider(scope, settings.credential, key_name)
+        key = entra.token_provider(scope, settings.credential, key_name, settings.secrets)
     if key and url.scheme == "http" and not is_loopback(host):
         message = f"{url_name} uses http://, which would send your key or token unencrypted."
         raise ConfigError(message, hint="Use https://, or a server on this machine.")

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from coursebot.common.errors import ConfigError
-from coursebot.common.text import keep_secret, one_line, shorten
+from coursebot.common.secrets import Secrets
+from coursebot.common.text import one_line, shorten
 
 AZURE_OPENAI_SCOPE = "https://ai.azure.com/.default"
 LEARN_SCOPE = "https://learn.microsoft.com/.default"
@@ -31,14 +32,16 @@ def app_is_configured() -> bool:
     return bool(os.environ.get("AZURE_CLIENT_ID", "").strip())
 
 
-def token_provider(scope: str, credential: Credential | None, key_name: str) -> Callable[[], str]:
+def token_provider(
+    scope: str, credential: Credential | None, key_name: str, secrets: Secrets
+) -> Callable[[], str]:
     """A function that gives a valid token. `key_name` is the setting that avoids sign-in."""
     access: Any = None
 
     def token() -> str:
         nonlocal access, credential
         if access is None or access.expires_on - time.time() < _RENEW_SECONDS_EARLY:
-            keep_secret(os.environ.get("AZURE_CLIENT_SECRET", ""))
+            secrets.add(os.environ.get("AZURE_CLIENT_SECRET", ""))
             try:
                 credential = credential or _default_credential()
                 access = credential.get_token(scope)
@@ -50,11 +53,11 @@ def token_provider(scope: str, credential: Credential | None, key_name: str) -> 
                 ) from None
             except Exception as error:  # each kind of credential raises its own kind of error
                 raise ConfigError(
-                    f"Entra ID sign-in failed: {shorten(one_line(str(error)), 300)}",
+                    f"Entra ID sign-in failed: {shorten(secrets.hide(one_line(str(error))), 300)}",
                     hint="Run az login, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and "
                     f"AZURE_CLIENT_SECRET in the environment, or set {key_name}.",
                 ) from None
-            keep_secret(access.token)
+            secrets.add(access.token)
         return str(access.token)
 
     return token

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -11,34 +11,31 @@ from coursebot.common.errors import ConfigError
 from coursebot.common.files import decode_text
 
 _MAX_BYTES = 1_000_000
+# These lines are removed first, or they would hide a value that stands above them.
+_PLACEHOLDER_LINE = re.compile(r"""(?m)^[\w \t]+=[ \t]*(["']?)(<.*>)?\1[ \t]*(#.*)?\r?$""")
 
 
-def read_env(path: Path, names: Collection[str], timeout: float) -> Iterator[tuple[str, str]]:
-    """Each (name, value), in order. Values are literal, and other programs' lines may be broken."""
-    is_ours = rf"(?i)[^=#]*?\b({'|'.join(names)})\b"
-    for line in io.StringIO(_text(path, timeout), newline=None):
-        if named := re.match(is_ours, line):
-            yield named[1].upper(), _value(line, named[1].upper(), path)
-
-
-def _value(line: str, name: str, path: Path) -> str:
+def read_env(path: Path, names: Collection[str], timeout: float) -> dict[str, str]:
+    """The values of `names`. They are literal, and other programs' lines may be broken."""
     import logging
 
     from dotenv import dotenv_values
 
+    if not (text := _PLACEHOLDER_LINE.sub("", _text(path, timeout))):
+        return {}
     logging.getLogger("dotenv").addHandler(logging.NullHandler())  # we report a bad line ourselves
-    parsed = {
-        key.upper(): v
-        for key, v in dotenv_values(stream=io.StringIO(line), interpolate=False).items()
-    }
-    # The line itself is never shown: it may hold a key.
-    problem = f"Cannot read the line of {path} that sets {name}."
-    if name not in parsed:
-        raise ConfigError(problem, hint=f"Write it as {name}=value, with any quotes closed.")
-    if re.search(r"[\x00-\x1f]", value := (parsed[name] or "").strip()):
-        hint = "In double quotes, a backslash starts a control character. Use single quotes."
-        raise ConfigError(problem, hint=hint)
-    return value
+    parsed = dotenv_values(stream=io.StringIO(text, newline=None), interpolate=False)
+    values = {name.upper(): value or "" for name, value in parsed.items()}
+    for name in names:
+        # The line itself is never shown: it may hold a key.
+        problem = f"Cannot read the line of {path} that sets {name}."
+        is_set = re.search(rf"(?im)^[ \t$\"']*(?:(?:setx?|export|env)[ :]+)?{name}\b", text)
+        if is_set and name not in values and not any(name in v.upper() for v in values.values()):
+            raise ConfigError(problem, hint=f"Write it as {name}=value, with any quotes closed.")
+        if re.search(r"[\x00-\x1f]", values.get(name, "").strip()):
+            hint = "In double quotes, a backslash starts a control character. Use single quotes."
+            raise ConfigError(problem, hint=hint)
+    return {name: values[name] for name in names if name in values}
 
 
 def _text(path: Path, timeout: float) -> str:

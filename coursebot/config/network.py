@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
+from coursebot.common.addresses import is_loopback
 from coursebot.common.errors import ConfigError, ServiceError
-from coursebot.common.text import keep_secret, one_line, shorten
+from coursebot.common.text import one_line, shorten
 
 if TYPE_CHECKING:
     import ssl
@@ -32,25 +33,21 @@ class Proxy:
         return f"{url.scheme}://{url.netloc.rpartition('@')[2]} ({self.origin})"
 
 
-def make_client(library: ModuleType, url: str, **options: Any) -> Any:
-    """A client for requests to `url`. `library` is httpx, or httpx2 for the openai SDK."""
+def make_transport(library: ModuleType, url: str) -> Any:
+    """A transport for requests to `url`. `library` is httpx, or httpx2 for the openai SDK."""
     proxy = proxy_for(url)
     has_secure_proxy = bool(proxy and proxy.url.startswith("https:"))
     context = trust_store(with_variables=url.startswith("https:") or has_secure_proxy)
-    if proxy:
-        try:
-            options["proxy"] = library.Proxy(
-                proxy.url, ssl_context=context if has_secure_proxy else None
-            )
-        except (ValueError, library.InvalidURL):
-            raise _bad_proxy(proxy.origin) from None
-    client = library.Client(verify=context, trust_env=False, **options)
-    if proxy and proxy.url.startswith("socks"):
-        client.event_hooks["request"].append(_limit_socks_greeting)
-    return client
+    if not proxy:
+        return library.HTTPTransport(verify=context)
+    try:
+        route = library.Proxy(proxy.url, ssl_context=context if has_secure_proxy else None)
+    except (ValueError, library.InvalidURL):
+        raise _bad_proxy(proxy.origin) from None
+    return library.HTTPTransport(verify=context, proxy=route)
 
 
-def _limit_socks_greeting(request: Any) -> None:
+def limit_socks_greeting(request: Any) -> None:
     """httpx waits without a time limit for a SOCKS proxy's first reply. This closes the socket."""
     import socket
 
@@ -89,8 +86,6 @@ def proxy_for(url: str) -> Proxy | None:
     origin, address = next(variables, "the system's proxy setting"), proxies[kind].strip("\"'")
     try:
         parts = urlsplit(address if "://" in address else f"http://{address}")
-        keep_secret(parts.password or "")
-        keep_secret(unquote(parts.password or ""))
         scheme = "socks5" if parts.scheme == "socks" else parts.scheme
         is_host = re.fullmatch(r"[\w.:%-]+", parts.hostname or "") and parts.port != 0
         if (
@@ -124,15 +119,6 @@ def _is_exempt(host: str, port: int | None, no_proxy: str) -> bool:
             if ipaddress.ip_address(host) in ipaddress.ip_network(name, strict=False):
                 return True
     return False
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host.rstrip(".") == "localhost"
-    # Servers print 0.0.0.0 as their address, and a request to it stays on this machine.
-    return (getattr(address, "ipv4_mapped", None) or address).is_loopback or address.is_unspecified
 
 
 def trust_store(*, with_variables: bool = True) -> "ssl.SSLContext":

@@ -9,7 +9,7 @@ import platformdirs
 
 from coursebot.common.errors import ConfigError, CoursebotError, UsageError
 from coursebot.common.files import expand_home
-from coursebot.common.text import keep_secret
+from coursebot.common.secrets import Secrets
 from coursebot.config.entra import Credential
 from coursebot.config.env_file import read_env
 
@@ -52,7 +52,7 @@ class Settings:
         locale: str | None = None,
         credential: Credential | None = None,
     ) -> None:
-        self.credential = credential
+        self.credential, self.secrets = credential, Secrets()
         flags = {
             "COURSEBOT_PROVIDER": provider,
             "COURSEBOT_MODEL_API": api,
@@ -66,15 +66,13 @@ class Settings:
         self.layers[CONFIG_FILE] = self._read(self.config_file)
         for layer in self.layers.values():
             for name in SECRETS:
-                keep_secret(layer.get(name, ""))
+                self.secrets.add(layer.get(name, ""))
         if model:  # which name it fills depends on the provider, so it comes last
             name = "AZURE_OPENAI_DEPLOYMENT" if self.provider == "azure" else "OPENAI_MODEL"
             self.layers[FLAG] |= _filled({name: model})
 
     def _read(self, path: Path) -> dict[str, str]:
-        """A leftover placeholder hides no earlier value."""
-        lines = read_env(path, _NAMES, self.timeout if path.is_fifo() else 0)
-        return {name: value for line in lines for name, value in _filled(dict([line])).items()}
+        return _filled(read_env(path, _NAMES, self.timeout if path.is_fifo() else 0))
 
     def __getitem__(self, name: str) -> str:
         """The value with the highest priority, or "" where there is none."""
@@ -85,9 +83,10 @@ class Settings:
         return next((origin for origin, layer in self.layers.items() if name in layer), None)
 
     def invalid(self, name: str, wanted: str) -> CoursebotError:
+        value = self.secrets.hide(self[name])
         if self.origin(name) == FLAG:
-            return UsageError(f"{self[name]!r} is not valid here.", hint=f"Use {wanted}.")
-        message = f"{name} ({self.origin(name)}) cannot be {self[name]!r}."
+            return UsageError(f"{value!r} is not valid here.", hint=f"Use {wanted}.")
+        message = f"{name} ({self.origin(name)}) cannot be {value!r}."
         return ConfigError(message, hint=f"Set it to {wanted}.")
 
     def choice(self, name: str, *allowed: str) -> str:

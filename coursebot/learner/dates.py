@@ -1,85 +1,103 @@
-"""Dates and hours, as people write them."""
+"""The one reader of dates. It serves the flags, sentences and a model's arguments."""
 
-import calendar
 import re
-from datetime import date, timedelta
-from fractions import Fraction
+from datetime import date, datetime, timedelta
 
 from coursebot.common.errors import UsageError
+from coursebot.common.numbers import NUMBER, read_number
 
 FIRST_YEAR, LAST_YEAR = 2000, 2200
-MONTHS = "january february march april may june july august september october november december"
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MONTH = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 30, "year": 365}
+_FROM_NOW = rf"(?:in |within )?({NUMBER}) ({'|'.join(DAYS_IN)})s?(?:'? time| from (?:now|today))?"
+_NAMED = (
+    r"(?:the |on )?(?P<end>end of )?(?:the |this )?(?P<next>next )?"
+    rf"(?P<name>{'|'.join(WEEKDAYS)}|week|month|year|{MONTH})(?: (?P<year>2[01]\d\d))?"
+)
 
 
-def read_date(text: str) -> date:
-    """A date with no year is the next such day."""
-    today = date.today()
-    if (plain := text.strip().lower()) in ("today", "tomorrow"):
+def read_date(text: str, *, is_start: bool = False) -> date:
+    """A date with no year is the next such day. "Next week" starts on Monday, ends on Sunday."""
+    plain, today = " ".join(text.lower().split()), date.today()
+    if plain in ("today", "tomorrow"):
         return today + timedelta(days=plain == "tomorrow")
-    hint = f"Write it as year-month-day, such as {today}."
-    if not (readings := _readings(plain, today)):
-        raise UsageError(f"Cannot read the date {text!r}.", hint=hint)
-    if not FIRST_YEAR <= readings[0][0] <= LAST_YEAR:
+    if span := re.fullmatch(_FROM_NOW, plain):
+        days = round(read_number(span[1]) * DAYS_IN[span[2]])
+        day = today + timedelta(days=min(days, 1000 * DAYS_IN["year"]))
+    elif named := re.fullmatch(_NAMED, plain):
+        day = _named_day(named, today, is_start)
+    else:
+        day = _written_date(text, today)
+    if not FIRST_YEAR <= day.year <= LAST_YEAR:
         message = f"The date {text!r} is outside the years {FIRST_YEAR} to {LAST_YEAR}."
         raise UsageError(message, hint="Choose a nearer date.")
-    real = sorted({date(y, m, d) for y, m, d in readings if 1 <= d <= calendar.monthrange(y, m)[1]})
-    if not real:
-        year, month, day = readings[0]
-        message = f"{MONTHS.split()[month - 1].title()} {year} has no day {day}."
-        raise UsageError(
-            message, hint=f"Use a day from 1 to {calendar.monthrange(year, month)[1]}."
-        )
-    if len(real) > 1:
-        either = " or ".join(map(str, real))
-        raise UsageError(f"The date {text!r} is ambiguous: it could be {either}.", hint=hint)
-    return real[0]
-
-
-def month_number(word: str) -> int | None:
-    """From a month's name, or at least its first three letters."""
-    names = enumerate(MONTHS.split(), 1)
-    return next((n for n, name in names if len(word) >= 3 and name.startswith(word)), None)
-
-
-def _readings(text: str, today: date) -> list[tuple[int, int, int]]:
-    """Each (year, month, day) that the text could mean. The day may not exist."""
-    parts = re.findall(
-        r"[0-9]{1,6}|[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b|\b(of|the)\b", "", text)
-    )
-    numbers = [part for part in parts if part.isdecimal()]
-    named = [month_number(part) for part in parts if not part.isdecimal()]
-    years = [int(number) for number in numbers if len(number) >= 4]
-    small = [int(number) for number in numbers if len(number) <= 2]
-    if len(years) > 1 or len(years) + len(small) != len(numbers):
-        return []
-    match named, small:
-        case [int(month)], [day]:
-            return [
-                (
-                    years[0] if years else today.year + ((month, day) < (today.month, today.day)),
-                    month,
-                    day,
-                )
-            ]
-        case [], [first, second] if years and len(numbers[1]) <= 2:
-            orders = (
-                [(first, second)] if len(numbers[0]) >= 4 else [(second, first), (first, second)]
-            )
-            return [(years[0], month, day) for month, day in orders if 1 <= month <= 12]
-    return []
+    return day
 
 
 def read_period(start: str | None, deadline: str | None) -> tuple[date, date | None]:
-    first, last = read_date(start or "today"), read_date(deadline) if deadline else None
+    first = read_date(start or "today", is_start=True)
+    last = read_date(deadline) if deadline else None
     if last and last < first:
         message = f"The deadline ({last}) is before the start ({first})."
         raise UsageError(message, hint="Choose a later deadline or an earlier start.")
     return first, last
 
 
-def read_decimal(text: str) -> float:
-    """Reads 2.5, 2,5, 2 1/2 and 2½. Raises ValueError for other text."""
-    parts = text.replace(",", ".").replace("½", " 1/2").split()
-    if len(parts) in (1, 2) and re.fullmatch(r"\d{1,3}/[1-9]\d{0,2}", parts[-1]):
-        return float(Fraction(parts[-1])) + sum(map(float, parts[:-1]))
-    return float(" ".join(parts))
+def _named_day(match: re.Match[str], today: date, is_start: bool) -> date:
+    """A month or year means its first day, unless its end is named or it has already begun."""
+    from dateutil.parser import parserinfo
+    from dateutil.relativedelta import relativedelta
+
+    name, is_next = match["name"], bool(match["next"])
+    if name in WEEKDAYS:
+        return today + timedelta(days=(WEEKDAYS.index(name) - today.weekday() - 1) % 7 + 1)
+    if name == "week":
+        monday = today + timedelta(days=7 * is_next - today.weekday())
+        return monday if is_start else monday + timedelta(days=6)
+    if name == "year":
+        first, months = date(today.year + is_next, 1, 1), 12
+    elif name == "month":
+        first, months = today + relativedelta(months=is_next, day=1), 1
+    else:
+        month = parserinfo().month(name)
+        first, months = date(int(match["year"] or today.year + (month < today.month)), month, 1), 1
+    is_end = match["end"] or (first <= today and not is_start)
+    last: date = first + relativedelta(months=months, days=-1)
+    return last if is_end else first
+
+
+def _written_date(text: str, today: date) -> date:
+    from dateutil.parser import parse
+
+    hint = f'Write it as year-month-day, such as {today}, or as "in ten weeks" or "next Friday".'
+    written = re.sub(r"(?i)\bthe\b", "", text).strip()
+    year = re.search(r"\d{4}", written)
+    orders = [False] if year and year.start() == 0 else [False, True]
+    # A part that the text lacks is taken from the default, so the two defaults reveal it.
+    defaults = datetime(FIRST_YEAR, 1, 1), datetime(FIRST_YEAR, 3, 2)
+    try:
+        read = [
+            {parse(written, default=d, dayfirst=o, ignoretz=True).date() for d in defaults}
+            for o in orders
+        ]
+        if len(read[0]) > 1 or not (year or re.search(MONTH, written.lower())):
+            raise ValueError("it needs a day, a month and a year")
+        days: list[date] = sorted(set().union(*read))
+        if not year:
+            is_past = (days[0].month, days[0].day) < (today.month, today.day)
+            days = [
+                day.replace(year=today.year + is_past) for day in days if day.year == FIRST_YEAR
+            ]
+        if not days:
+            raise ValueError("its year needs four digits")
+    except (ValueError, ArithmeticError) as error:
+        cause = str(error).partition(":")[0].lower()
+        raise UsageError(f"Cannot read the date {text!r}: {cause}.", hint=hint) from None
+    if len(days) > 1:
+        either = " or ".join(map(str, days))
+        raise UsageError(f"The date {text!r} is ambiguous: it could be {either}.", hint=hint)
+    return days[0]

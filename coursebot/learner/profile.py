@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from coursebot.calling.schema import problems
 from coursebot.catalog.records import Record, read_level
 from coursebot.common.errors import UsageError
-from coursebot.common.text import Json, one_line
+from coursebot.common.json_values import Json
+from coursebot.common.results import problems
+from coursebot.common.text import one_line
 from coursebot.learner.store import JsonFile
 
 FACTS = ("role", "level", "language", "goal")

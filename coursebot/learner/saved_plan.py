@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from coursebot.common.errors import UsageError
-from coursebot.learner.plan import Day, Hours, Item, Plan, Week, total_minutes
+from coursebot.learner.plan import Day, HoursPerWeek, Item, Plan, Week, total_minutes
 from coursebot.learner.schedule import arrange
 from coursebot.learner.store import JsonFile
 
@@ -26,7 +26,7 @@ class SavedPlan(BaseModel):
     version: Literal[1] = 1
     goal: str
     exams: list[str] = []
-    hours_per_week: Hours
+    hours_per_week: HoursPerWeek
     deadline: Day | None = None
     planned_finish: Day
     earlier: list[Item] = []  # items that were finished when the weeks were last arranged
@@ -36,7 +36,7 @@ class SavedPlan(BaseModel):
     def of(cls, plan: Plan) -> "SavedPlan":
         return cls(
             goal=plan.goal,
-            exams=plan.exams,
+            exams=list(plan.exams),
             hours_per_week=plan.hours_per_week,
             deadline=plan.deadline,
             planned_finish=plan.finish or date.today(),

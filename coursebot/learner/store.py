@@ -8,10 +8,10 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from coursebot.calling.schema import problems
 from coursebot.common.errors import ConfigError
 from coursebot.common.files import NO_ROOM, replace_file
-from coursebot.common.text import Json
+from coursebot.common.json_values import Json
+from coursebot.common.results import problems
 
 T = TypeVar("T", bound=BaseModel)
 _MAX_BYTES = 5_000_000

@@ -8,9 +8,10 @@ from coursebot.catalog.exams import MENTIONED, expand
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Course, Record
 from coursebot.common.text import count
+from coursebot.ranking.exam_names import take_exams
 from coursebot.ranking.exams import resolve_exams, subject_of_exams
 from coursebot.ranking.lookup import exact_matches
-from coursebot.ranking.query import Search, take_exams
+from coursebot.ranking.query import Search
 from coursebot.ranking.results import find
 
 _NEARLY_AS_GOOD = 0.7

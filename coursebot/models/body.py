@@ -52,18 +52,28 @@ class Body:
                 raise Silence
 
 
-def limit(response: Any, seconds: float) -> None:
-    """Put a Body between an httpx2 response and whatever reads it."""
+def limited(transport: Any, seconds: float) -> Any:
+    """Wrap an httpx2 transport, so that each response is read through a Body."""
     import httpx2
 
-    raw, encoding = response.stream, response.headers.pop("content-encoding", "")
-    body = Body(raw, encoding, is_error=not response.is_success, seconds=seconds)
+    class LimitedStream(httpx2.SyncByteStream):
+        def __init__(self, body: Body, response: Any) -> None:
+            self._body, self._response = body, response
 
-    class Limited(httpx2.SyncByteStream):
         def __iter__(self) -> Iterator[bytes]:
-            return body.chunks
+            return self._body.chunks
 
         def close(self) -> None:
-            raw.close()
+            self._response.close()
 
-    response.stream, response.extensions["body"] = Limited(), body
+    class LimitedTransport(httpx2.BaseTransport):
+        def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+            raw = transport.handle_request(request)
+            encoding = raw.headers.pop("content-encoding", "")
+            body = Body(raw.stream, encoding, is_error=not raw.is_success, seconds=seconds)
+            stream, extensions = LimitedStream(body, raw), {"body": body}
+            return httpx2.Response(
+                raw.status_code, headers=raw.headers, stream=stream, extensions=extensions
+            )
+
+    return LimitedTransport()

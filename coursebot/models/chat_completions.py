@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from coursebot.calling.model import Reply, Request, message, text_of
-from coursebot.common.text import Json
+from coursebot.common.json_values import Json
 from coursebot.models import failures, quirks
 
 PATH = "/chat/completions"

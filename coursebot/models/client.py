@@ -1,17 +1,17 @@
 """A model behind a service: its requests, its retries, and what it has refused so far."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 
-from coursebot.calling.events import ModelRequested
+from coursebot.calling.events import ModelRequested, ModelResponded
 from coursebot.calling.model import Reply, ReplyPart, Request
 from coursebot.common.errors import ServiceError
+from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import Retrying
 from coursebot.common.retry import Busy, RetryBudget
-from coursebot.common.text import Json
 from coursebot.config.endpoints import model_endpoint
 from coursebot.config.settings import Settings
 from coursebot.models import chat_completions, failures, quirks, responses
@@ -28,7 +28,7 @@ class ServiceModel:
         self.endpoint, self.name = model_endpoint(settings)
         self.api = settings.choice("COURSEBOT_MODEL_API", "responses", "chat")
         self._wire = chat_completions if self.api == "chat" else responses
-        self._timeout = settings.timeout
+        self._timeout, self._secrets = settings.timeout, settings.secrets
         self._replays_reasoning = self._takes_a_schema = True
         self._refused_fields: set[str] = set()
         self._optional: Json = dict(self._wire.OPTIONAL)
@@ -37,16 +37,13 @@ class ServiceModel:
         if settings["COURSEBOT_TEMPERATURE"]:
             self._optional["temperature"] = settings.number("COURSEBOT_TEMPERATURE", 0, 2)
 
-    def to_wire(self, items: Sequence[Json]) -> list[Json]:
-        messages: list[Json] = self._wire.to_wire(items)
-        return messages
-
     def respond(self, request: Request) -> Iterator[ReplyPart]:
-        for part in quirks.ask_again_if_none_is_ignored(self._send_with_retries, request):
-            if isinstance(part, Reply):
-                part = quirks.refuse_call_written_as_text(quirks.with_unique_call_ids(part))
-                part = quirks.only_the_json_object(part) if request.answer_format else part
-            yield part
+        request = replace(request, items=map_strings(request.items, self._secrets.hide))
+        try:
+            yield from quirks.ask_again_if_none_is_ignored(self._send_with_retries, request)
+        except ServiceError as error:  # it may quote the service, which may quote a key
+            error.args = (self._secrets.hide(error.message),)
+            raise
 
     def _send_with_retries(self, request: Request) -> Iterator[ReplyPart]:
         budget = None
@@ -65,7 +62,7 @@ class ServiceModel:
                 if not has_output and (change := self._adapt(rejection, body)):
                     yield Retrying(change)
                     continue
-                error = rejection.explain(self.endpoint, body["model"], self.api)
+                error = rejection.explain(self.endpoint, body["model"], self.api, self._secrets)
             if has_output or not isinstance(error, Busy):  # a retry would repeat text already shown
                 raise error
             wait = budget.next_wait(error)
@@ -108,11 +105,27 @@ class ServiceModel:
     def _connection(self) -> Connection:
         return Connection(self.endpoint, self.provider, self._timeout)
 
-    def _stream(self, connection: Connection, body: Json, seconds: float) -> Iterator[str | Reply]:
+    def _stream(self, connection: Connection, body: Json, seconds: float) -> Iterator[ReplyPart]:
+        line = ""  # only whole lines are passed on, because a key may arrive in pieces
         try:
-            with closing(connection.events(self._wire.PATH, body, seconds, self.api)) as events:
-                yield from quirks.without_think_block(self._wire.read(events))
+            with closing(connection.events(body, seconds, self.api)) as events:
+                for part in quirks.without_think_block(self._wire.read(events)):
+                    if isinstance(part, Reply):
+                        yield from [self._secrets.hide(line)] if line else []
+                        yield from self._report(part)
+                    else:
+                        whole, end, line = (line + part).rpartition("\n")
+                        yield self._secrets.hide(whole + end)
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
             # The SDK validates nothing, so a malformed event surfaces as one of these.
             hint = f"Try again, and check that {self.endpoint.url_name} is a model service."
             raise ServiceError("The model's reply could not be read.", hint=hint) from None
+
+    def _report(self, reply: Reply) -> Iterator[ModelResponded | Reply]:
+        items = map_strings(quirks.with_unique_call_ids(reply.items), self._secrets.hide)
+        error = quirks.call_written_as_text(reply)
+        tokens = reply.input_tokens, reply.output_tokens
+        yield ModelResponded(self._wire.to_wire(items), *tokens, error.message if error else None)
+        if error:
+            raise error
+        yield Reply(items)

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Generator, Iterable, Iterator
-from typing import Any, cast
+from collections.abc import Generator, Iterator
+from typing import Any
 
 from coursebot.common.errors import ConfigError, CoursebotError, ServiceError
+from coursebot.common.json_values import Json
 from coursebot.common.reply_size import ACCEPTED_ENCODINGS, Unreadable
-from coursebot.common.text import Json
 from coursebot.config import network
 from coursebot.config.endpoints import Endpoint
 from coursebot.models import body, failures, quirks
@@ -21,24 +21,25 @@ class Connection:
         import openai
 
         self._endpoint, self._provider, self._timeout = endpoint, provider, timeout
-        may_use_environment = provider == "openai" and not endpoint.distrusted
-
-        class Client(openai.OpenAI):
-            @property
-            def default_headers(self) -> dict[str, Any]:
-                """The SDK adds headers from OPENAI_ORG_ID and the like, which may be secret."""
-                ours = {"Content-Type": "application/json", "User-Agent": self.user_agent}
-                return _checked(super().default_headers) if may_use_environment else ours
-
-        hooks = {"request": [self._before_sending], "response": [lambda r: body.limit(r, timeout)]}
-        options = {"headers": ACCEPTED_ENCODINGS, "event_hooks": hooks, "follow_redirects": True}
-        self._client = Client(
+        client = openai.OpenAI(
             base_url=endpoint.url,
             api_key=endpoint.key or "no-key",
             admin_api_key="",
             max_retries=0,  # the SDK's own retries are silent, and would retry an exhausted quota
-            http_client=network.make_client(httpx2, endpoint.url, **options),
+            http_client=httpx2.Client(
+                transport=body.limited(network.make_transport(httpx2, endpoint.url), timeout),
+                headers=ACCEPTED_ENCODINGS,
+                event_hooks={"request": [self._before_sending, network.limit_socks_greeting]},
+                follow_redirects=True,
+                trust_env=False,
+            ),
         )
+        # The SDK adds headers from OPENAI_ORG_ID and the like. They are not for other services.
+        headers: Json = dict.fromkeys(client.default_headers, openai.omit)
+        headers |= {"Content-Type": "application/json", "User-Agent": client.user_agent}
+        if provider == "openai" and not endpoint.distrusted:
+            headers |= _checked(client.default_headers)
+        self._client, self._headers = client, headers
 
     def _before_sending(self, request: Any) -> None:
         """After a redirect to another host, httpx2 has removed the Authorization header."""
@@ -47,25 +48,20 @@ class Connection:
         elif self._endpoint.key and not self._endpoint.signs_in:
             quirks.send_key_as_api_key(request.headers, request.url.host, self._provider)
 
-    def events(
-        self, path: str, request: Json, seconds: float, api: str
-    ) -> Generator[Json, None, None]:
+    def events(self, request: Json, seconds: float, api: str) -> Generator[Json, None, None]:
         """The reply's events as plain dicts. Raises Rejection if the service refuses."""
         import httpx2
         import openai
         from socksio import SOCKSError
 
+        arguments: Json = request | {"timeout": seconds, "extra_headers": self._headers}
+        stream: Any
         try:
-            # This sends the same request as `client.responses.create(**request)`. It gives plain
-            # dicts, and does not import the SDK's many types, which takes 0.1 s.
-            with self._client.post(
-                path,
-                body=request,
-                options={"timeout": seconds},
-                cast_to=object,
-                stream=True,
-                stream_cls=openai.Stream[object],
-            ) as stream:
+            if api == "responses":
+                stream = self._client.responses.create(**arguments)
+            else:
+                stream = self._client.chat.completions.create(**arguments)
+            with stream:
                 yield from self._read(stream, api)
         except (openai.APITimeoutError, httpx2.TimeoutException, body.Silence):
             raise self._timed_out() from None
@@ -90,7 +86,10 @@ class Connection:
         if start in (b"{", b"["):
             yield quirks.whole_reply_as_event(json.loads(content.whole()), self._endpoint, api)
             return
-        for event in cast(Iterable[Json], stream):
+        for typed_event in stream:
+            event = typed_event.to_dict(
+                warnings=False
+            )  # other servers' events may not fit the type
             if not quirks.is_keep_alive(event):
                 yield event
                 content.note_progress()

@@ -9,8 +9,10 @@ from typing import Any
 
 from coursebot.calling.links import guard
 from coursebot.common.errors import ConfigError, ContextFull, CoursebotError, ServiceError
+from coursebot.common.json_values import Json
 from coursebot.common.retry import Busy
-from coursebot.common.text import Json, hide_parts_of_secrets, one_line, shorten
+from coursebot.common.secrets import HIDDEN, Secrets
+from coursebot.common.text import one_line, shorten
 from coursebot.config.endpoints import Endpoint
 
 _QUOTA = r"insufficient_quota|credit_balance|spend_limit|usage_limit"
@@ -39,18 +41,18 @@ class Rejection(Exception):
         self.param = " ".join(str(layer["param"]) for layer in layers if layer.get("param"))
         said = [str(text)[:5000] for layer in layers if (text := _message_in(layer))]
         self.text = " ".join(reversed(said))  # the provider's own words first
-        self.reason = _quote(self.text)
 
     @property
     def needs_responses_api(self) -> bool:
         return self._says("with reasoning_effort are not")
 
-    def explain(self, endpoint: Endpoint, model: str, api: str) -> CoursebotError:
+    def explain(self, endpoint: Endpoint, model: str, api: str, secrets: Secrets) -> CoursebotError:
+        reason = _quote(secrets.hide_parts(self.text))
         model_name = "AZURE_OPENAI_DEPLOYMENT" if "AZURE" in endpoint.url_name else "OPENAI_MODEL"
         if self.status == 402 or re.search(_QUOTA, self.code):
             hint = "Add credit or raise the limit on the provider's billing page."
             return ServiceError(
-                f"Your quota with the model provider is used up: {self.reason}", hint=hint
+                f"Your quota with the model provider is used up: {reason}", hint=hint
             )
         if "content_filter" in self.code:
             return incomplete("content_filter")
@@ -59,14 +61,12 @@ class Rejection(Exception):
             return ContextFull("The conversation does not fit in the model's context.", hint=hint)
         if self.status == 413 or self._says("request too large"):  # waiting would not help
             hint = "Ask a shorter question, start again with /new, or raise your account's limit."
-            return ContextFull(
-                f"The request is too large for the service: {self.reason}", hint=hint
-            )
+            return ContextFull(f"The request is too large for the service: {reason}", hint=hint)
         if self.status == 429 or re.search(_RATE_LIMIT, self.code):
-            message = f"The model service's rate limit was reached: {self.reason}"
+            message = f"The model service's rate limit was reached: {reason}"
             return Busy(message, self.headers, _wait_in(self.text))
         if "tool_use_failed" in self.code:
-            message = f"The service refused the model's tool call: {self.reason}"
+            message = f"The service refused the model's tool call: {reason}"
             return ToolUseFailed(message, hint="Try again, or try another model.")
         if self.needs_responses_api:
             message = f"{model} cannot call tools over Chat Completions."
@@ -79,25 +79,25 @@ class Rejection(Exception):
             self.status == 404 and self._says(r"\b(model|deployment)\b")
         ):
             message = f"The model or deployment {model!r} does not exist, or is closed to you: "
-            return ConfigError(message + self.reason, hint=f"Check {model_name}, or pass --model.")
+            return ConfigError(message + reason, hint=f"Check {model_name}, or pass --model.")
         if self.status in (400, 401) and ("invalid_api_key" in self.code or self._says(_WRONG_KEY)):
-            message = f"The model service rejected the API key: {self.reason}"
+            message = f"The model service rejected the API key: {reason}"
             return ConfigError(message, hint=endpoint.key_hint)
         if self.status in (401, 403):
             causes = "The key's permissions, a firewall or your region can also be the cause."
             hint = f"{endpoint.key_hint} {causes}"
-            return ConfigError(f"The model service refused access: {self.reason}", hint=hint)
+            return ConfigError(f"The model service refused access: {reason}", hint=hint)
         if self.status in (404, 405) and self.param != "input":
             message = f"{endpoint.url} does not offer the {api} API (HTTP {self.status})."
             return ConfigError(message, hint=_address_hint(endpoint, api))
         if (self.status or 0) >= 500 or re.search("server_error|overloaded", self.code):
             return Busy(
-                f"The model service is overloaded or down: {self.reason}",
+                f"The model service is overloaded or down: {reason}",
                 self.headers,
                 _wait_in(self.text),
             )
         hint = "Run coursebot doctor to check the set-up. A local server may need --api chat."
-        return ServiceError(f"The model service refused the request: {self.reason}", hint=hint)
+        return ServiceError(f"The model service refused the request: {reason}", hint=hint)
 
     def _says(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.text, re.IGNORECASE))
@@ -163,5 +163,5 @@ def refused(reason: Any) -> ServiceError:
 
 def _quote(said: Any) -> str:
     """Services echo a wrong key with its middle replaced by stars or dots."""
-    text = hide_parts_of_secrets(one_line(str(said or "no reason given")[:5000]))
-    return shorten(re.sub(r"\S*\w(?:\*{3,}|\.{3}(?=\w))\S*", "[hidden]", text), 300)
+    text = one_line(str(said or "no reason given")[:5000])
+    return shorten(re.sub(r"\S*\w(?:\*{3,}|\.{3}(?=\w))\S*", HIDDEN, text), 300)

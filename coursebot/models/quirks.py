@@ -1,4 +1,4 @@
-"""Every workaround for a model server, one function each."""
+"""Workarounds for the habits of single model servers, one function each."""
 
 import json
 import re
@@ -16,8 +16,9 @@ from coursebot.calling.model import (
     text_of,
 )
 from coursebot.common.errors import ServiceError
+from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import Retrying
-from coursebot.common.text import Json, clean
+from coursebot.common.text import clean
 from coursebot.config.endpoints import Endpoint
 from coursebot.models.failures import Rejection, ToolUseFailed, not_a_reply
 
@@ -81,23 +82,22 @@ def starts_new_call(call: Json, call_id: str | None, name: str | None) -> bool:
     return call_id != call["id"] if call_id else bool(name and call["name"])
 
 
-def with_unique_call_ids(reply: Reply) -> Reply:
+def with_unique_call_ids(items: list[Json]) -> list[Json]:
     """Local servers: two calls may have the same id, and then results cannot be paired."""
-    items: list[Json] = []
-    for item in reply.items:
-        if "call_id" in item and any(item["call_id"] == seen.get("call_id") for seen in items):
-            item = item | {"call_id": f"{item['call_id']}_{len(items)}"}
-        items.append(item)
-    return replace(reply, items=items)
+    unique: list[Json] = []
+    for item in items:
+        if "call_id" in item and any(item["call_id"] == seen.get("call_id") for seen in unique):
+            item = item | {"call_id": f"{item['call_id']}_{len(unique)}"}
+        unique.append(item)
+    return unique
 
 
-def refuse_call_written_as_text(reply: Reply) -> Reply:
+def call_written_as_text(reply: Reply) -> ServiceError | None:
     """LM Studio, Ollama: a call that the server does not recognise arrives as the answer."""
     if reply.calls or not _CALL_AS_TEXT.match(reply.text):
-        return reply
+        return None
     hint = "Use a model, and a server set-up, that support tool calling."
-    error = ServiceError("The model wrote a tool call as text, and no answer.", hint=hint)
-    return replace(reply, error=error)
+    return ServiceError("The model wrote a tool call as text, and no answer.", hint=hint)
 
 
 def ask_again_if_none_is_ignored(
@@ -181,7 +181,7 @@ def without_think_block(parts: Iterable[str | Reply]) -> Iterator[str | Reply]:
     for part in parts:
         if isinstance(part, Reply):
             yield from [held] if held and not _THINK_BLOCK.match(held) else []
-            yield _with_text_changed(part, _after_thinking)
+            yield replace(part, items=map_strings(part.items, _after_thinking, "content", "text"))
         elif held is None:
             yield part
         else:
@@ -206,18 +206,9 @@ def _after_thinking(text: str) -> str:
     return text[block.end() :] if block else text
 
 
-def only_the_json_object(reply: Reply) -> Reply:
+def only_the_json_object(text: str) -> str:
     """Compatible servers: a JSON answer may be in a code fence, or have a sentence around it."""
-    return _with_text_changed(reply, lambda t: t[t.find("{") : t.rfind("}") + 1] if "{" in t else t)
-
-
-def _with_text_changed(reply: Reply, change: Callable[[str], str]) -> Reply:
-    def changed(item: Json) -> Json:
-        text = change(text_of(item))
-        is_plain = isinstance(item["content"], str)
-        return item | {"content": text if is_plain else [item["content"][0] | {"text": text}]}
-
-    return replace(reply, items=[changed(i) if i["type"] == "message" else i for i in reply.items])
+    return text[text.find("{") : text.rfind("}") + 1] if "{" in text else text
 
 
 def refuses_a_schema(rejection: Rejection, body: Json) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from coursebot.calling.model import Reply, Request
-from coursebot.common.text import Json, clean
+from coursebot.common.json_values import Json
+from coursebot.common.text import clean
 from coursebot.models import failures, quirks
 
 PATH = "/responses"

@@ -4,8 +4,9 @@ import re
 
 from coursebot.catalog import words
 from coursebot.catalog.index import Index
+from coursebot.ranking.exam_names import take_exams
 from coursebot.ranking.match import records_with
-from coursebot.ranking.query import Search, product_topic, take_exams, topics_in
+from coursebot.ranking.query import Search, product_topic, topics_in
 
 
 def ruled_out(search: Search, index: Index, numbers: set[int]) -> dict[str, set[int]]:

@@ -4,9 +4,10 @@ from collections.abc import Collection
 
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record, page_key
+from coursebot.common.addresses import is_address_or_uid
 from coursebot.common.errors import NotFound
 from coursebot.common.text import shorten
-from coursebot.ranking.query import take_exams
+from coursebot.ranking.exam_names import take_exams
 
 _ALL_KINDS = ("course", "credential", "path", "module")
 _NEAREST = 5
@@ -62,7 +63,7 @@ def _for_exam(ref: str, index: Index) -> list[Record]:
 def _nearest(ref: str, index: Index) -> list[Record]:
     from rapidfuzz import fuzz, process, utils
 
-    is_address = " " not in ref.strip() and ("/" in ref or ref.count(".") > 1)
+    is_address = is_address_or_uid(ref.strip())
     wanted = page_key(ref).rpartition("/")[2] if is_address else ref
     labels = {uid: f"{title} {uid}" if is_address else title for uid, _, title in index.labels}
     near = process.extract(

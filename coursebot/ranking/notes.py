@@ -6,13 +6,13 @@ from coursebot.catalog.records import Record
 from coursebot.catalog.words import GENERAL
 from coursebot.common.text import duration
 from coursebot.ranking.query import Search, Topic
-from coursebot.ranking.wanted import Wanted
+from coursebot.ranking.scoring import Scoring
 
 _TOPICS_NAMED = 3
 _SEVERAL_RESULTS = 2
 
 
-def on_results(search: Search, call: Wanted, shown: list[Record]) -> list[str]:
+def on_results(search: Search, call: Scoring, shown: list[Record]) -> list[str]:
     return (
         _partial_match(call, shown)
         + _unmet_preferences(search, call, shown)
@@ -27,7 +27,7 @@ def on_constraints(constraints: list[str], shortest: Record | None) -> list[str]
     return notes
 
 
-def _partial_match(call: Wanted, shown: list[Record]) -> list[str]:
+def _partial_match(call: Scoring, shown: list[Record]) -> list[str]:
     """Name the topics that no record has, or else those that the first or most results lack."""
     if call.query.exams or not shown:
         return []
@@ -51,7 +51,7 @@ def _labels(topics: list[Topic]) -> str:
     return ", ".join(repr(topic.label) for topic in topics[:_TOPICS_NAMED])
 
 
-def _unmet_preferences(search: Search, call: Wanted, shown: list[Record]) -> list[str]:
+def _unmet_preferences(search: Search, call: Scoring, shown: list[Record]) -> list[str]:
     query, notes, preferences = call.query, [], []
     if search.level and query.level:
         met = [query.level in record.levels for record in shown]
@@ -69,7 +69,7 @@ def _unmet_preferences(search: Search, call: Wanted, shown: list[Record]) -> lis
     return notes
 
 
-def _retiring(call: Wanted, shown: list[Record]) -> list[str]:
+def _retiring(call: Scoring, shown: list[Record]) -> list[str]:
     notes = []
     for record in shown:
         has_own_note = not set(call.query.exams).isdisjoint(record.codes)

@@ -8,23 +8,19 @@ from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import read_level
 from coursebot.catalog.words import Phrase
-from coursebot.common.text import Json
+from coursebot.common.json_values import Json
 from coursebot.ranking import spelling
+from coursebot.ranking.exam_names import take_exams
 
 SHOWN_BY_DEFAULT = 5
 MAX_TOPICS = 16
 MAX_WORDS = 40
 _LONGEST_NAME = 6
-_EXAM_SERIES = ("AB", "AI", "AZ", "DA", "DP", "GH", "MB", "MD", "MO", "MS", "PL", "SC")
-_EXAM = re.compile(
-    r"(?<![a-z0-9])([a-z]{2}|mb\d(?=-)|\d\d(?=-))(\s*[-_.\u2010-\u2015]\s*|\s*)(\d{3,4})(?:t\d\d)?(?![a-z0-9])",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
 class Search:
-    """A search as it was asked for."""
+    """A search as it was asked for. It is understood as a Query, and then scored as a Scoring."""
 
     query: str = ""
     related: Sequence[str] = ()
@@ -107,7 +103,7 @@ def understand(search: Search, index: Index) -> Query:
     )
     query.mentions_teaching = not words.TEACHING.isdisjoint(map(words.stem, asked))
     query.asks_for_credential = not words.CREDENTIAL.isdisjoint(map(words.stem, asked))
-    query.topics = [part for topic in topics_in(asked, index) for part in _findable(topic, index)]
+    query.topics = topics_in(asked, index)
 
     product_words = _repaired(product, index, query.notes)
     spelled = " ".join([*query.exams, *asked, *product_words])
@@ -129,35 +125,6 @@ def understand(search: Search, index: Index) -> Query:
     distinct = {topic.names: topic for topic in query.topics if said.isdisjoint(topic.names)}
     query.topics = list(distinct.values())[:MAX_TOPICS]
     return query
-
-
-def _findable(topic: Topic, index: Index) -> list[Topic]:
-    """A name of several words that no record contains is searched word by word."""
-    if topic.products or len(topic.names) == 1 or index.matching("title summary", topic.names):
-        return [topic]
-    spelled = names.first_spelling(topic.names[0])
-    parts = [Topic(word, ((words.stem(word),),)) for word in words.split(spelled)]
-    parts = [part for part in parts if part.names[0][0] not in words.FILLER]
-    known = all(part.names[0][0] in index.frequencies for part in parts)
-    return parts if known and len(parts) > 2 else [topic]
-
-
-def take_exams(text: str, index: Index) -> tuple[list[str], str]:
-    """The exam codes in `text`, however they are spelled, and the rest of it."""
-    codes: list[str] = []
-
-    def take(match: re.Match[str]) -> str:
-        code = f"{match[1].upper()}-{match[3]}"
-        known = code in index.exams or names.retirement(code) or names.related_exams(code)
-        # "MS 365" and "AI 101" look like codes.
-        likely = match[1].upper() in _EXAM_SERIES and match[3] not in ("365", "101")
-        if not known and not (likely and (len(match[3]) == 3 or match[2] == "-")):
-            return match[0]
-        codes.append(code)
-        return " "
-
-    rest = _EXAM.sub(take, text)
-    return list(dict.fromkeys(codes)), rest
 
 
 def product_topic(text: str, index: Index) -> Topic | None:

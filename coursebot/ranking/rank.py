@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from coursebot.catalog.records import Record
-from coursebot.common.text import Json
+from coursebot.common.json_values import Json
+from coursebot.ranking.scoring import AllWords, Scoring
 from coursebot.ranking.signals import SIGNALS
-from coursebot.ranking.wanted import AllWords, Wanted
 
 SCORED_FOR_THE_CALL = 40  # candidates that get all the signals
 SCORED_FOR_A_PHRASE = 20
@@ -30,25 +30,25 @@ class Pick:
         return {"title": self.record.title, "score": round(self.score, 2), **reasons}
 
 
-def signals_of(wanted: Wanted, number: int) -> dict[str, float]:
-    if number not in wanted.signal_values:
-        values = {name: s.weight * s.rule(wanted, number) for name, s in SIGNALS.items()}
-        wanted.signal_values[number] = values
-    return wanted.signal_values[number]
+def signals_of(scoring: Scoring, number: int) -> dict[str, float]:
+    if number not in scoring.signal_values:
+        values = {name: s.weight * s.rule(scoring, number) for name, s in SIGNALS.items()}
+        scoring.signal_values[number] = values
+    return scoring.signal_values[number]
 
 
-def rank(wanted: Wanted, allowed: set[int], size: int) -> list[int]:
+def rank(scoring: Scoring, allowed: set[int], size: int) -> list[int]:
     """The quick signals choose `size` candidates, and all the signals put those in order."""
-    numbers, briefs = wanted.candidates & allowed, wanted.index.briefs
+    numbers, briefs = scoring.candidates & allowed, scoring.index.briefs
     scores = {number: briefs[number].appeal for number in sorted(numbers)}
     for weight, rule, quick_for, _ in SIGNALS.values():
-        for number in numbers.intersection(quick_for(wanted)) if quick_for else ():
-            scores[number] += weight * rule(wanted, number)
+        for number in numbers.intersection(quick_for(scoring)) if quick_for else ():
+            scores[number] += weight * rule(scoring, number)
     best = heapq.nlargest(size, scores, key=scores.__getitem__)
-    return sorted(best, key=lambda number: -sum(signals_of(wanted, number).values()))
+    return sorted(best, key=lambda number: -sum(signals_of(scoring, number).values()))
 
 
-def fuse(call: Wanted, phrases: dict[str, Wanted], allowed: set[int], extra: int) -> list[Pick]:
+def fuse(call: Scoring, phrases: dict[str, Scoring], allowed: set[int], extra: int) -> list[Pick]:
     """The allowed records, best first. `extra` asks for that many more than usual.
 
     A score has two parts: a record's positions in the rankings of the call and of each phrase,

@@ -1,6 +1,7 @@
 """A whole search: understand the call and its phrases, rank, and choose what to show."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -9,14 +10,14 @@ from urllib.parse import quote
 from coursebot.catalog import words
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Course, Record
-from coursebot.common.results import Result
+from coursebot.common.results import Internal, Result
 from coursebot.common.text import count, shorten
 from coursebot.ranking import notes
-from coursebot.ranking.constraints import excluded, ruled_out
+from coursebot.ranking.constraints import ruled_out
 from coursebot.ranking.exams import resolve_exams, subject_of_exams
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Query, Search, understand
 from coursebot.ranking.rank import Pick, fuse
-from coursebot.ranking.wanted import Wanted
+from coursebot.ranking.scoring import Scoring
 
 NO_MORE = "There are no more results for this search."
 MORE = 5  # results after the first `limit`, without summaries
@@ -28,14 +29,6 @@ MODULES_BESIDE_THEIR_PATH = 3
 SAME_PATH_OVERLAP = 0.8
 
 
-class SearchResult(Result):
-    courses: list[Course]
-    more: list[Course]
-    notes: list[str]
-    source: str  # catalog, platform or starter
-    browse_url: str | None = None  # only when nothing fits
-
-
 @dataclass
 class Found:
     search: Search
@@ -44,10 +37,12 @@ class Found:
     fits: bool = True  # False if nothing matches, even without the constraints
     picks: list[Pick] = field(default_factory=list)  # the first `limit`, and MORE after them
 
-    def as_result(self, locale: str) -> SearchResult:
+    def as_result(self, locale: str) -> "SearchResult":
         limit, records = self.search.limit, [pick.record for pick in self.picks]
         more = [record.as_course(summary_width=0) for record in records[limit:]]
-        result = SearchResult(courses=[], more=more, notes=self.query.notes, source=self.source)
+        result = SearchResult(
+            courses=[], more=more, notes=self.query.notes, source=self.source, found=self
+        )
         if not records:
             terms = shorten(f"{self.search.query} {self.search.product}".strip(), 200)
             browse = f"https://learn.microsoft.com/{locale}/training/browse/"
@@ -63,8 +58,18 @@ class Found:
         return result
 
 
+class SearchResult(Result):
+    courses: list[Course]
+    more: list[Course]
+    notes: list[str]
+    source: str  # catalog, platform or starter
+    browse_url: str | None = None  # only when nothing fits
+    asked: Internal[Search] = Search()  # before the profile was added to it
+    found: Internal[Found | None] = None  # how it was understood and ranked
+
+
 def find(search: Search, index: Index) -> Found:
-    call = _wanted(search, index)
+    call = _scoring(search, index)
     found = Found(search, call.query, index.source)
     phrases = _phrases(search, call)
     if not (call.fits or _phrases_stand_alone(phrases)):
@@ -99,25 +104,24 @@ def find(search: Search, index: Index) -> Found:
     return found
 
 
-def _wanted(search: Search, index: Index) -> Wanted:
+def _scoring(search: Search, index: Index) -> Scoring:
     query = understand(search, index)
     query.exams, exam_notes = resolve_exams(query.exams, index)
     query.notes += exam_notes
     if index.exams.isdisjoint(query.exams) and query.subjects:
         query.exams = []  # nothing is linked to them, so only the other words can be searched
-    return Wanted(query, index)
+    return Scoring(query, index)
 
 
-def _phrases(search: Search, call: Wanted) -> dict[str, Wanted]:
+def _phrases(search: Search, call: Scoring) -> dict[str, Scoring]:
     """The related phrases that match something, and those that we can add ourselves."""
     exams = call.query.exams or ([] if call.query.topics else call.start_of_role)
-    own = [subject_of_exams(exams, call.index), _product_of_excluded(search, call)]
-    texts = filter(None, [*search.related, *own])
-    phrases = {t: _wanted(replace(search, query=t, product=""), call.index) for t in texts}
+    texts = filter(None, [*search.related, subject_of_exams(exams, call.index)])
+    phrases = {t: _scoring(replace(search, query=t, product=""), call.index) for t in texts}
     return {text: phrase for text, phrase in phrases.items() if _adds_to(call, phrase)}
 
 
-def _adds_to(call: Wanted, phrase: Wanted) -> bool:
+def _adds_to(call: Scoring, phrase: Scoring) -> bool:
     """A phrase that only repeats the call's product would push the call's topics down."""
     query = phrase.query
     product = call.query.product if call.query.topics and phrase.is_broad else None
@@ -126,20 +130,7 @@ def _adds_to(call: Wanted, phrase: Wanted) -> bool:
     return bool(query.subjects or query.exams) and phrase.fits
 
 
-def _product_of_excluded(search: Search, call: Wanted) -> str:
-    """If most matches are excluded, the product that they share has the nearest alternatives."""
-    if not (search.exclude and call.query.topics and call.fits):
-        return ""
-    index = call.index
-    lost = index.at(sorted(call.candidates & excluded(search.exclude, index)))
-    tags = Counter(
-        tag for record in lost for tag in record.products if tag in index.taxonomy.parents
-    )
-    tag, times = tags.most_common(1)[0] if tags else ("", 0)
-    return index.taxonomy.products[tag] if 2 * times > len(call.candidates) else ""
-
-
-def _phrases_stand_alone(phrases: dict[str, Wanted]) -> bool:
+def _phrases_stand_alone(phrases: dict[str, Scoring]) -> bool:
     """A call in everyday words may match nothing, though its phrases name a real subject."""
     return any(
         phrase.query.exams
@@ -178,7 +169,7 @@ def _distinct(ranked: list[Pick], limit: int) -> list[Pick]:
         records = [each.record for each in (*picks, candidate)]
         shown = {record.uid for record in records}
         per_path = Counter(uid for record in records for uid in record.paths if uid in shown)
-        pages = -(-len(records) // SHOWN_BY_DEFAULT)
+        pages = math.ceil(len(records) / SHOWN_BY_DEFAULT)
         crowded = max(per_path.values(), default=0) > MODULES_BESIDE_THEIR_PATH * pages
         if not crowded and not any(_near_copies(candidate.record, pick.record) for pick in picks):
             picks.append(candidate)

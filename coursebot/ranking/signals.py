@@ -7,16 +7,16 @@ from typing import NamedTuple
 from coursebot.catalog import words
 from coursebot.catalog.build import is_introductory
 from coursebot.catalog.records import GUIDE_KINDS, LEVELS, Record
-from coursebot.ranking.wanted import Wanted
+from coursebot.ranking.scoring import Scoring
 
-Rule = Callable[[Wanted, int], float]  # takes a record's row number; most give 0 to 1
+Rule = Callable[[Scoring, int], float]  # takes a record's row number; most give 0 to 1
 
 
 class Signal(NamedTuple):
     weight: float
     rule: Rule
-    # A quick signal runs on every candidate. This gives the only records that it can score.
-    quick_for: Callable[[Wanted], Collection[int]] | None
+    # A quick signal runs before the shortlist is made. It is 0 for all records but these.
+    quick_for: Callable[[Scoring], Collection[int]] | None
     reads_words: bool  # its value changes when the phrases' words are added to the call's
 
 
@@ -49,7 +49,7 @@ _PLAIN_WORDS = words.FILLER | words.INTRODUCTORY | words.GENERAL
 def signal(
     weight: float,
     *,
-    quick_for: Callable[[Wanted], Collection[int]] | None = None,
+    quick_for: Callable[[Scoring], Collection[int]] | None = None,
     reads_words: bool = False,
 ) -> Callable[[Rule], Rule]:
     def register(rule: Rule) -> Rule:
@@ -59,37 +59,31 @@ def signal(
     return register
 
 
-@signal(4.5, quick_for=lambda wanted: wanted.text, reads_words=True)
-def text(wanted: Wanted, number: int) -> float:
+@signal(4.5, quick_for=lambda scoring: scoring.text, reads_words=True)
+def text(scoring: Scoring, number: int) -> float:
     """It contains the topics. Rare topics, and those in the title, count most."""
-    return wanted.text.get(number, 0)
-
-
-@signal(0.6)
-def rare_word(wanted: Wanted, number: int) -> float:
-    """It contains the rarest of several topics."""
-    return wanted.about_rarest_topic.get(number, 0)
+    return scoring.text.get(number, 0)
 
 
 @signal(1.0, reads_words=True)
-def focus(wanted: Wanted, number: int) -> float:
+def focus(scoring: Scoring, number: int) -> float:
     """Its title is about little else. That marks an overview, which is not advanced."""
-    if wanted.query.exams or (wanted.is_broad and wanted.query.level == "advanced"):
+    if scoring.query.exams or (scoring.is_broad and scoring.query.level == "advanced"):
         return 0
-    record, share = wanted.index.record(number), 0.0
+    record, share = scoring.index.record(number), 0.0
     for title in filter(None, (record.title, record.english_title)):
         subject = set(words.stems(title)) - _PLAIN_WORDS
-        if asked := subject & wanted.stems:
-            weight = wanted.index.rarity_of_word
+        if asked := subject & scoring.stems:
+            weight = scoring.index.rarity_of_word
             share = max(share, math.fsum(map(weight, asked)) / math.fsum(map(weight, subject)))
     return share
 
 
 @signal(2.0, reads_words=True)
-def neighbours(wanted: Wanted, number: int) -> float:
+def neighbours(scoring: Scoring, number: int) -> float:
     """Its modules, or the paths that contain it, match too."""
-    record, numbers = wanted.index.record(number), wanted.index.numbers
-    texts = wanted.text
+    record, numbers = scoring.index.record(number), scoring.index.numbers
+    texts = scoring.text
     others = [texts.get(numbers[u], 0) for u in record.parts or record.paths if u in numbers]
     if not others:
         return NEUTRAL * texts.get(number, 0)
@@ -99,108 +93,108 @@ def neighbours(wanted: Wanted, number: int) -> float:
 
 
 @signal(6.0)
-def exam(wanted: Wanted, number: int) -> float:
+def exam(scoring: Scoring, number: int) -> float:
     """It prepares for the exam, early steps first. Another exam's course counts against it."""
-    if wanted.query.exams and number not in wanted.in_exam:
-        return -OTHER_EXAM_PENALTY * (wanted.index.briefs[number].kind in GUIDE_KINDS)
-    return _preparation(wanted.index.record(number), wanted.query.exams, EXAM_STEP_PENALTY)
+    if scoring.query.exams and number not in scoring.in_exam:
+        return -OTHER_EXAM_PENALTY * (scoring.index.briefs[number].kind in GUIDE_KINDS)
+    return _preparation(scoring.index.record(number), scoring.query.exams, EXAM_STEP_PENALTY)
 
 
-@signal(1.5, quick_for=lambda wanted: wanted.in_product)
-def product(wanted: Wanted, number: int) -> float:
+@signal(1.5, quick_for=lambda scoring: scoring.in_product)
+def product(scoring: Scoring, number: int) -> float:
     """It belongs to the product. With no topic, it matters more that it is about the product."""
-    if wanted.query.topics:
-        return number in wanted.in_product
-    evidence = PRODUCT_EVIDENCE_ALONE * wanted.about_product.get(number, 0)
-    return evidence + PRODUCT_MEMBERSHIP_ALONE * (number in wanted.in_product)
+    if scoring.query.topics:
+        return number in scoring.in_product
+    evidence = PRODUCT_EVIDENCE_ALONE * scoring.about_product.get(number, 0)
+    return evidence + PRODUCT_MEMBERSHIP_ALONE * (number in scoring.in_product)
 
 
-@signal(3.0, quick_for=lambda wanted: wanted.in_start)
-def start(wanted: Wanted, number: int) -> float:
+@signal(3.0, quick_for=lambda scoring: scoring.in_start)
+def start(scoring: Scoring, number: int) -> float:
     """It comes early in the usual first training for this role or subject."""
-    if number not in wanted.in_start:
+    if number not in scoring.in_start:
         return 0
-    record, asked = wanted.index.record(number), wanted.query.level
+    record, asked = scoring.index.record(number), scoring.query.level
     if asked == "beginner" and record.levels and asked not in record.levels:
         return 0
-    for_role = _preparation(record, wanted.start_of_role, START_STEP_PENALTY)
-    for_subject = _preparation(record, wanted.start_of_subject, START_STEP_PENALTY)
-    if wanted.is_broad and wanted.role_has_own_training and not wanted.query.topics:
+    for_role = _preparation(record, scoring.start_of_role, START_STEP_PENALTY)
+    for_subject = _preparation(record, scoring.start_of_subject, START_STEP_PENALTY)
+    if scoring.is_broad and scoring.role_has_own_training and not scoring.query.topics:
         return max(for_role, SUBJECT_START_BESIDE_A_ROLE * for_subject * (asked == "beginner"))
     return max(for_subject, ROLE_START_BESIDE_A_TOPIC * for_role)
 
 
 @signal(0.7)
-def first_step(wanted: Wanted, number: int) -> float:
+def first_step(scoring: Scoring, number: int) -> float:
     """It is an introduction."""
-    query, record = wanted.query, wanted.index.record(number)
+    query, record = scoring.query, scoring.index.record(number)
     if query.exams:
         return 0
     if query.level not in (None, "beginner"):
         return -is_introductory(record)
     value = INTRODUCTION_BY_TITLE * is_introductory(record)
     value += (1 - INTRODUCTION_BY_TITLE) * ("beginner" in record.levels)
-    if wanted.is_broad or query.introductory:
+    if scoring.is_broad or query.introductory:
         return value
     return value * (INTRODUCTION_FOR_A_BEGINNER if query.level else INTRODUCTION_FOR_OTHERS)
 
 
 @signal(0.5)
-def level(wanted: Wanted, number: int) -> float:
+def level(scoring: Scoring, number: int) -> float:
     """It is at the level asked for. The level two steps away counts against it."""
-    asked, levels = wanted.query.level, wanted.index.record(number).levels
+    asked, levels = scoring.query.level, scoring.index.record(number).levels
     if asked is None or not levels:
         return 0
     distance = sum(abs(LEVELS.index(asked) - LEVELS.index(own)) for own in levels) / len(levels)
-    if wanted.is_broad:
+    if scoring.is_broad:
         return (1 - distance) * LEVEL_FACTOR_IF_BROAD
     return (1 - distance) * (1 if asked == "beginner" else LEVEL_FACTOR_IF_HARDER)
 
 
-@signal(0.8, quick_for=lambda wanted: wanted.in_role)
-def role(wanted: Wanted, number: int) -> float:
+@signal(0.8, quick_for=lambda scoring: scoring.in_role)
+def role(scoring: Scoring, number: int) -> float:
     """It is for the role. That says more when few records are."""
-    if number not in wanted.in_role:
+    if number not in scoring.in_role:
         return 0
-    rarity = min(1, wanted.index.rarity(len(wanted.in_role)) / RARITY_OF_A_RARE_ROLE)
-    return ROLE_FACTOR_IF_BROAD * rarity**2 if wanted.is_broad else rarity
+    rarity = min(1, scoring.index.rarity(len(scoring.in_role)) / RARITY_OF_A_RARE_ROLE)
+    return ROLE_FACTOR_IF_BROAD * rarity**2 if scoring.is_broad else rarity
 
 
 @signal(1.5)
-def only_role(wanted: Wanted, number: int) -> float:
+def only_role(scoring: Scoring, number: int) -> float:
     """The query is broad, and the record is for the role and for few other roles."""
-    if not (wanted.is_broad and wanted.role_has_own_training and number in wanted.in_role):
+    if not (scoring.is_broad and scoring.role_has_own_training and number in scoring.in_role):
         return 0
-    return 1 / len(wanted.index.record(number).roles)
+    return 1 / len(scoring.index.record(number).roles)
 
 
 @signal(0.3)
-def path(wanted: Wanted, number: int) -> float:
+def path(scoring: Scoring, number: int) -> float:
     """It is a learning path, which answers more than one module does."""
-    is_path = wanted.index.briefs[number].kind == "path"
-    if not (is_path and wanted.is_broad):
+    is_path = scoring.index.briefs[number].kind == "path"
+    if not (is_path and scoring.is_broad):
         return is_path
-    is_on_subject = number in wanted.subject_in_title or number in wanted.in_start
-    is_at_level = list(wanted.index.record(number).levels) == [wanted.query.level]
+    is_on_subject = number in scoring.subject_in_title or number in scoring.in_start
+    is_at_level = list(scoring.index.record(number).levels) == [scoring.query.level]
     return PATH_FACTOR_IF_EXACT if is_on_subject and is_at_level else PATH_FACTOR_IF_BROAD
 
 
 @signal(1.0)
-def popular(wanted: Wanted, number: int) -> float:
-    popularity = wanted.index.record(number).popularity
-    return NEUTRAL if popularity is None or wanted.query.exams else popularity
+def popular(scoring: Scoring, number: int) -> float:
+    popularity = scoring.index.record(number).popularity
+    return NEUTRAL if popularity is None or scoring.query.exams else popularity
 
 
 @signal(-0.8)
-def classroom(wanted: Wanted, number: int) -> float:
+def classroom(scoring: Scoring, number: int) -> float:
     """It is for teachers, and no teacher is asking."""
-    return number in wanted.for_others
+    return number in scoring.for_others
 
 
-@signal(3.0, quick_for=lambda wanted: wanted.credentials)
-def credential(wanted: Wanted, number: int) -> float:
+@signal(3.0, quick_for=lambda scoring: scoring.credentials)
+def credential(scoring: Scoring, number: int) -> float:
     """It is a credential, and the query asks for one without naming its exam."""
-    return number in wanted.credentials
+    return number in scoring.credentials
 
 
 def _preparation(record: Record, exams: list[str], step_penalty: float) -> float:

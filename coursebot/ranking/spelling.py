@@ -1,10 +1,9 @@
 """Repairing a typo against the catalog's own words."""
 
-from functools import cache
-
 from coursebot.catalog import names
 from coursebot.catalog.index import Index
 from coursebot.catalog.words import stem
+from coursebot.common.speech import is_english
 
 
 def repair(word: str, index: Index) -> str | None:
@@ -36,16 +35,3 @@ def _plausible(word: str, candidate: str, index: Index) -> bool:
         stem(candidate) in index.proper_names or (stem(candidate),) in index.taxonomy.full_names
     )
     return len(candidate) >= 5 and (is_name or len(candidate) > len(word) >= 5)
-
-
-def is_english(word: str) -> bool:
-    return f'"{word}"'.encode() in _dictionary()
-
-
-@cache
-def _dictionary() -> bytes:
-    """pyspellchecker's word list, as JSON text: loading it as a checker costs 150 ms and 35 MiB."""
-    import gzip
-    from importlib.resources import files
-
-    return gzip.decompress((files("spellchecker") / "resources" / "en.json.gz").read_bytes())

@@ -1,11 +1,11 @@
 """JSON for a terminal, as (indent, line) pairs: all of it, or folded to a line for each item."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from coursebot.common.text import Json
+from coursebot.common.addresses import TRACKING
+from coursebot.common.json_values import Json
 
 _LONGEST_FOLDED_TEXT = 200
 
@@ -61,7 +61,7 @@ def folded(value: Any, width: int, most_items: int) -> Iterator[tuple[int, str]]
         for k, v in value.items()
         if k not in lists
     )
-    fields = re.sub(r"\?WT\.mc_id=\w+", "…", ", ".join(rest))
+    fields = TRACKING.sub("…", ", ".join(rest))
     yield 0, f"{opening if fields else opening.rstrip(', ')}{fields}}}"
 
 

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from coursebot.common.files import open_private
 from coursebot.common.limits import MAX_QUESTION_CHARS
-from coursebot.common.notices import Notify, Warned
+from coursebot.common.notices import Warned
 from coursebot.common.text import clean
+from coursebot.ui.screen import Screen
 
 
-def typed_lines(history_path: Path, commands: Sequence[str], notify: Notify) -> Iterator[str]:
+def typed_lines(history_path: Path, commands: Sequence[str], screen: Screen) -> Iterator[str]:
     from prompt_toolkit import PromptSession
     from prompt_toolkit.completion import WordCompleter
     from prompt_toolkit.history import FileHistory
@@ -21,7 +22,7 @@ def typed_lines(history_path: Path, commands: Sequence[str], notify: Notify) -> 
     class PrivateHistory(FileHistory):
         def store_string(self, string: str) -> None:
             with contextlib.suppress(OSError):  # a full disk must not lose the question
-                super().store_string(clean(string))
+                super().store_string(screen.out.secrets.hide(clean(string)))
 
     history = None
     try:
@@ -29,7 +30,7 @@ def typed_lines(history_path: Path, commands: Sequence[str], notify: Notify) -> 
         os.close(open_private(history_path, os.O_APPEND))
         history = PrivateHistory(history_path)
     except OSError as error:
-        notify(Warned(f"History will not be kept in {history_path}: {error.strerror}."))
+        screen.notice(Warned(f"History will not be kept in {history_path}: {error.strerror}."))
     session = PromptSession[str](
         [("bold ansicyan", "> ")],
         history=history,

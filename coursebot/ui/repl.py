@@ -1,17 +1,10 @@
 """Asking: one question, or many in a REPL."""
 
 import contextlib
-import json
 import sys
 
-from coursebot.advisor.conversation import Advisor
-from coursebot.advisor.last_list import is_number, item_at
-from coursebot.advisor.numbering import list_of
-from coursebot.advisor.rules import template
-from coursebot.advisor.rules.follow_ups import is_goodbye
-from coursebot.advisor.steps import Steps
-from coursebot.calling.events import Answered, ToolCalled, ToolReturned
-from coursebot.calling.model import new_call_id
+from coursebot.advisor.advisor import Advisor
+from coursebot.advisor.rules.phrases import is_goodbye
 from coursebot.common.errors import CoursebotError
 from coursebot.common.limits import MAX_QUESTION_CHARS
 from coursebot.ui.prompt import piped_lines, typed_lines
@@ -26,28 +19,23 @@ _NEXT_IN_A_SHELL = "Next: coursebot info 1 --open, or coursebot plan 1"
 
 
 class Chat:
-    def __init__(self, advisor: Advisor, screen: Screen, trace: Trace, steps: Steps) -> None:
-        self._advisor, self._screen, self._trace, self._steps = advisor, screen, trace, steps
+    def __init__(self, advisor: Advisor, screen: Screen, trace: Trace) -> None:
+        self._advisor, self._session = advisor, advisor.session
+        self._screen, self._aside, self._trace = screen, screen.aside, trace
         self._interactive = sys.stdin.isatty() and screen.out.is_terminal
-        self._aside = screen.aside
         self._commands = SlashCommands(advisor, screen, trace)
         self._tip = _NEXT_IN_A_SHELL  # shown once
 
-    def ask(self, question: str) -> None:
+    def ask(self, question: str, advisor: Advisor | None = None) -> None:
         screen = self._screen
-        with self._advisor.session as session:
-            before = session.memory
-            known = before.noted.items() | session.saved_profile.facts.items()
-            self._trace.begin()
-            with contextlib.closing(self._advisor.stream(question)) as events:
-                TurnView(screen, self._advisor).play(self._steps.follow(events))
-            has_new_list = session.memory.numbered is not before.numbered
-            if (
-                has_new_list
-                and self._tip
-                and screen.out.is_terminal
-                and not (screen.quiet or screen.as_json)
-            ):
+        with self._session as session:
+            known = session.memory.noted.items() | session.saved_profile.facts.items()
+            old_list = session.last_list.items
+            with contextlib.closing((advisor or self._advisor).stream(question)) as events:
+                view = TurnView(screen, is_traced=self._trace.shown)
+                view.play(self._trace.follow(events, session.settings.secrets))
+            is_for_a_person = screen.out.is_terminal and not (screen.quiet or screen.as_json)
+            if is_for_a_person and self._tip and session.last_list.items is not old_list:
                 screen.out.say(self._tip, "dim")
                 self._tip = ""
             new_facts = session.memory.noted.items() - known
@@ -61,8 +49,8 @@ class Chat:
             self._aside.say(
                 f"coursebot ({model}). What would you like to learn? /help lists commands.", "bold"
             )
-            history = self._advisor.session.settings.data_folder / "history"
-            lines = typed_lines(history, NAMES, self._screen.notice)
+            history = self._session.settings.data_folder / "history"
+            lines = typed_lines(history, NAMES, self._screen)
         for line in lines:
             try:
                 if self._asks_to_leave(line):
@@ -81,33 +69,22 @@ class Chat:
         if line.lstrip().startswith("/"):
             return line.strip().lower() in ("/quit", "/exit")
         # On a pipe, a model gets every line.
-        return (self._interactive or self._advisor.uses_rules) and is_goodbye(line)
+        return (self._interactive or not self._advisor.model.name) and is_goodbye(line)
 
     def _take(self, line: str) -> None:
         if line.lstrip().startswith("/"):
             self._commands.run(line)
-        elif is_number(line) and item_at(line, self._advisor.session.numbered):
-            self._look_at(line.strip())
-        elif line.strip() or len(line) > MAX_QUESTION_CHARS:
-            self.ask(line)
-
-    def _look_at(self, number: str) -> None:
-        """Under --json, the line has the shape of a turn, as every line that is no command has."""
-        if not self._screen.as_json:
-            self._commands.run(f"/info {number}")
-            return
-        session, model = self._advisor.session, self._advisor.model
-        details = session.details(number)
-        session.number(list_of(details))
-        arguments = {"ref": details.uid}
-        call = ToolCalled("get_course", new_call_id(), arguments, json.dumps(arguments))
-        calls = (ToolReturned(call, details.to_json(), "", False, details),)
-        turn = Answered(number, model.provider, model.name, calls, template.answer(details), 0, 0)
-        self._screen.emit(turn.to_json())
+        elif not self._session.last_list.item_at(line):
+            if line.strip() or len(line) > MAX_QUESTION_CHARS:
+                self.ask(line)
+        elif self._screen.as_json:  # there, every line that is no command gives a turn
+            self.ask(line, Advisor(self._session, rules_only=True))
+        else:
+            self._commands.run(f"/info {line}")
 
     def _offer_to_save(self, facts: dict[str, str]) -> None:
         self._aside.say()
         show_fields(self._aside, facts)
         if self._screen.confirm("Save this to your profile?"):
-            self._advisor.session.change_profile(lambda profile: profile.changed(facts))
+            self._session.change_profile(lambda profile: profile.changed(facts))
             self._aside.say("Saved.")

@@ -1,6 +1,7 @@
 """Settings, checks and the profile, for people."""
 
-from coursebot.common.text import Json, clean
+from coursebot.common.json_values import Json
+from coursebot.common.text import clean
 from coursebot.ui.screen import Stream
 
 

@@ -112,9 +112,10 @@ def _progress(out: Stream, progress: Progress) -> None:
     _notes(out, progress.notes, gap=False)
 
 
-def show_list(out: Stream, items: Sequence[Item]) -> None:
+def show_list(out: Stream, items: Sequence[Item | None]) -> None:
     for number, item in enumerate(items, 1):
-        _item(out, str(number), item, on_one_line=out.is_terminal)
+        if item:
+            _item(out, str(number), item, on_one_line=out.is_terminal)
 
 
 def _item(out: Stream, mark: str, item: Item | Course, *, on_one_line: bool = False) -> None:

@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from coursebot.common.addresses import TRACKING
 from coursebot.common.errors import CoursebotError
-from coursebot.common.notices import Notice, Progress, Retrying, Warned
+from coursebot.common.notices import Retrying, Warned, Working
+from coursebot.common.secrets import Secrets
 from coursebot.common.text import clean
 from coursebot.ui.json_lines import folded, whole
 from coursebot.ui.pager import page
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 _READABLE_WIDTH = 110
-_TRACKING = re.compile(r"\?WT\.mc_id=[^&#]*$", re.IGNORECASE)
 
 
 class Stream:
@@ -30,6 +31,7 @@ class Stream:
         self._file = sys.stderr if stderr else sys.stdout
         self._status = status
         self.is_terminal = self._file.isatty()
+        self.secrets = Secrets()
 
     @cached_property
     def console(self) -> "Console":
@@ -43,7 +45,7 @@ class Stream:
 
     def plain(self, text: str) -> None:
         self._status.stop()
-        self._file.write(clean(text) + "\n")
+        self._file.write(self.secrets.hide(clean(text)) + "\n")
         self._file.flush()
 
     def show(self, renderable: Any, **options: Any) -> None:
@@ -60,7 +62,7 @@ class Stream:
         from rich.cells import cell_len
         from rich.text import Text
 
-        text = Text(clean(text), style) if isinstance(text, str) else text
+        text = Text(self.secrets.hide(clean(text)), style) if isinstance(text, str) else text
         hang = min(cell_len(lead) if hang is None else hang, self.width // 2)
         for line in text.split(allow_blank=True):
             room = self.width - max(hang, min(cell_len(lead), self.width // 2))
@@ -74,7 +76,7 @@ class Stream:
         if not self.is_terminal:
             self.plain(f"{' ' * indent}{url}{after}")
             return
-        text = hyperlink(_TRACKING.sub("", url), url, "blue")
+        text = hyperlink(url if "&" in url else TRACKING.sub("", url), url, "blue")
         self.say(text.append(after), lead=" " * indent)
 
     @contextmanager
@@ -138,20 +140,27 @@ def hyperlink(label: str, url: str, style: str = "") -> "Text":
 
 
 class Screen:
-    def __init__(self, *, as_json: bool = False, quiet: bool = False) -> None:
-        self.as_json, self.quiet = as_json, quiet
+    def __init__(self, *, as_json: bool = False) -> None:
+        self.as_json, self.quiet = as_json, False
         self.full = False  # fold nothing
         self.status = Status()
         self.out = Stream(self.status)
         self.err = Stream(self.status, stderr=True)
-        self.aside = self.err if as_json else self.out  # --json keeps stdout for JSON
         self._announced: str | None = None
+
+    @property
+    def aside(self) -> Stream:
+        """For text that is not the result. --json keeps stdout for JSON."""
+        return self.err if self.as_json else self.out
+
+    def hide(self, secrets: Secrets) -> None:
+        self.out.secrets = self.err.secrets = secrets
 
     def wait(self, label: str, done: int = 0, total: int | None = None) -> None:
         if self.err.is_terminal and not self.err.console.is_dumb_terminal:
             self.status.update(self.err.console, label, done, total)
 
-    def notice(self, notice: Notice) -> None:
+    def notice(self, notice: object) -> None:
         match notice:
             case Warned(message):
                 self.err.say(f"Warning: {message}", "yellow")
@@ -160,10 +169,10 @@ class Screen:
                 self.wait("Waiting to retry")
             case Retrying(reason) if not self.quiet:
                 self.err.say(f"{reason} Retrying.", "dim")
-            case Progress(None):
+            case Working(None):
                 self.status.stop()
                 self._announced = None
-            case Progress(str(label), done, total):
+            case Working(str(label), done, total):
                 self.wait(label, done, total)
                 if not (self.err.is_terminal or self.quiet or self._announced):
                     self._announced = label

@@ -1,14 +1,16 @@
 """The REPL's slash commands. None of them sends a request to the model."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
-from coursebot.advisor.conversation import Advisor
-from coursebot.advisor.rules.timing import take_timing
+from coursebot.advisor.advisor import Advisor
 from coursebot.advisor.tools import MakeStudyPlan
 from coursebot.common.errors import UsageError
+from coursebot.common.results import Result
 from coursebot.learner.plan import Plan
+from coursebot.learner.progress import Progress
+from coursebot.learner.timing import take_timing
+from coursebot.ranking.results import SearchResult
 from coursebot.ui import actions
 from coursebot.ui.exporting import TABLE_SUFFIXES, write_export
 from coursebot.ui.reports import show_fields
@@ -65,32 +67,31 @@ class SlashCommands:
     def _open_command(self, ref: str) -> str:
         item = self._session.item(ref)
         actions.open_page(item.url)
-        self._session.memory = replace(self._session.memory, looked_at=item)
         return f"Opened: {item.title}"
 
     def _more_command(self, _: str) -> None:
         actions.show(self._out, self._session, self._session.more())
 
     def _list_command(self, _: str) -> str | None:
-        show_list(self._out, self._session.numbered)
-        return None if self._session.numbered else "There is no list yet."
+        show_list(self._out, self._session.last_list.items)
+        return None if self._session.last_list.items else "There is no list yet."
 
     def _plan_command(self, text: str) -> None:
         timing, rest = take_timing(text.lower())
-        goal = rest.strip().removesuffix(" at").strip(" ,") if timing else text
+        goal = rest.strip(" ,") if timing else text
         if not (goal := goal or self._session.memory.topic):
             raise UsageError("There is nothing to plan yet.", hint="Use /plan N, or /plan AZ-104.")
-        plan = MakeStudyPlan.from_user(goal=goal, **timing).run(self._session)
+        plan = MakeStudyPlan.from_user(goal=goal, **timing).make(self._session)
         actions.show(self._out, self._session, plan)
 
     def _save_command(self, option: str) -> str:
         yes = option.lower() in ("--yes", "-y", "yes")
-        return actions.save_plan(self._screen, self._session, self._session.memory.plan, yes=yes)
+        return actions.save_plan(
+            self._screen, self._session, self._session.memory.latest(Plan), yes=yes
+        )
 
     def _status_command(self, _: str) -> None:
-        actions.show(self._out, self._session, self._session.progress())
-        if saved := self._session.plan_file.read():
-            self._session.memory = replace(self._session.memory, exportable=saved.as_plan())
+        actions.show(self._out, self._session, self._session.remember(self._session.progress()))
 
     def _done_command(self, refs: str, undo: bool = False) -> None:
         actions.say_lines(self._out, actions.mark_done(self._session, refs.split(), undo=undo))
@@ -100,10 +101,12 @@ class SlashCommands:
 
     def _export_command(self, name: str) -> str:
         memory, path = self._session.memory, Path(name)
-        result = memory.exportable
-        if path.suffix.lower() not in TABLE_SUFFIXES and not isinstance(result, Plan):
-            result = memory.plan or result
-        if result is None:
+        result = memory.latest(Plan, Progress, SearchResult)
+        if path.suffix.lower() not in TABLE_SUFFIXES:
+            result = memory.latest(Plan, Progress) or result
+        if isinstance(result, Progress) and (saved := self._session.plan_file.read()):
+            result = saved.as_plan()
+        if not isinstance(result, Plan | SearchResult):
             hint = "Search, or ask for a study plan, first."
             raise UsageError("There is no result and no plan to export.", hint=hint)
         return write_export(self._screen, self._session, result, path)
@@ -114,7 +117,7 @@ class SlashCommands:
 
     def _full_command(self, _: str) -> str:
         self._screen.full = not self._screen.full
-        last = self._session.memory.last
+        last = self._session.memory.latest(Result)
         if self._screen.full and last and self._out.is_terminal:
             self._out.heading("The last result")
             self._out.json(last.to_json())

@@ -2,11 +2,16 @@
 
 import json
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from coursebot.advisor.steps import with_steps
+from coursebot.calling.events import Event
 from coursebot.common.files import open_private
-from coursebot.common.text import Json, clean, count, map_strings, shorten
+from coursebot.common.json_values import Json, map_strings
+from coursebot.common.secrets import Secrets
+from coursebot.common.text import count, shorten
 from coursebot.common.user_files import cannot_write
 from coursebot.ui.screen import Screen, coloured_json
 
@@ -47,14 +52,19 @@ class Trace:
         self.shown = shown
         self._screen, self._err, self._path = screen, screen.err, path
         self._append("", os.O_TRUNC)  # a bad path must fail before any request is sent
-        self.begin()
+        self._begin()
 
-    def begin(self) -> None:
+    def follow(self, events: Iterable[Event], secrets: Secrets) -> Iterable[Event]:
+        """Trace one turn, if the trace is on."""
+        self._begin()
+        return with_steps(events, self._step, secrets) if self.shown or self._path else events
+
+    def _begin(self) -> None:
         self._number = 0
         self._sent: Json | None = None  # the turn's previous request
         self._call_ids: set[str] = set()
 
-    def step(self, step: Json) -> None:
+    def _step(self, step: Json) -> None:
         self._append(json.dumps(step, ensure_ascii=False) + "\n", os.O_APPEND)
         if not self.shown:
             return
@@ -96,7 +106,7 @@ class Trace:
         match step:
             case {"step": "model_request", "url": url, "body": body}:
                 err.say(
-                    f"POST {url}" if url else "Nothing is sent. Rules get this, as a model would."
+                    f"POST {url}" if url else "Nothing is sent. Rules answer, with their own tools."
                 )
                 self._request(body)
                 self._sent = body
@@ -152,10 +162,10 @@ class Trace:
     def _line(self, value: Json, label: str = "") -> None:
         """Long values are cut, encrypted reasoning most of all."""
 
-        def cut(key: str, text: str) -> str:
-            width = 12 if key in ("encrypted_content", "thought_signature") else _LONGEST_VALUE
+        def cut(text: str, width: int = _LONGEST_VALUE) -> str:
             return text if len(text) <= width or text in self._call_ids else text[:width] + "…"
 
+        value = map_strings(value, lambda t: cut(t, 12), "encrypted_content", "thought_signature")
         line = json.dumps(map_strings(value, cut), ensure_ascii=False)
         self._err.say(self._marked(coloured_json(line)), lead=label or "  ", hang=4)
 
@@ -187,7 +197,7 @@ class Trace:
             return
         try:
             with os.fdopen(open_private(self._path, mode), "wb") as file:
-                file.write(clean(text).encode())
+                file.write(text.encode())
         except OSError as error:
             path, self._path = self._path, None
             raise cannot_write(path, error) from None

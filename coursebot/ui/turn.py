@@ -4,17 +4,16 @@ import json
 import re
 from collections.abc import Iterable
 
-from coursebot.advisor.conversation import Advisor
 from coursebot.calling.events import (
     Answered,
     AnswerLine,
     Event,
     ModelRequested,
+    ModelResponded,
     ToolCalled,
     ToolReturned,
 )
 from coursebot.calling.schema import parse_arguments
-from coursebot.common.notices import Retrying
 from coursebot.common.text import shorten
 from coursebot.learner.plan import Plan
 from coursebot.ui.markdown import AnswerView
@@ -25,31 +24,36 @@ _ITEMS_OF_FIRST_RESULT, _ITEMS_OF_LATER_RESULTS = 5, 1
 
 
 class TurnView:
-    def __init__(self, screen: Screen, advisor: Advisor) -> None:
-        self._screen, self._advisor = screen, advisor
+    def __init__(self, screen: Screen, *, is_traced: bool) -> None:
+        self._screen = screen
+        self._is_traced = is_traced
         self._is_verbose = not (screen.quiet or screen.as_json)
         self._is_answering = False
         self._most_items = _ITEMS_OF_FIRST_RESULT
-        self._answer: AnswerView | None = None  # only on a terminal
+        self._answer = AnswerView(screen.out, full=screen.full) if screen.out.is_terminal else None
 
-    def play(self, events: Iterable[Event]) -> Answered:
+    def play(self, events: Iterable[Event]) -> None:
+        held: list[Event] = []  # in a trace, text is shown after the response that it came in
+        is_held = False
         try:
             for event in events:
-                if self._answer and not isinstance(event, AnswerLine):
-                    self._answer.finish()
-                self._show(event)
+                if isinstance(event, ModelRequested | ModelResponded):
+                    is_held = self._is_traced and isinstance(event, ModelRequested)
+                held.append(event)
+                if not (is_held and isinstance(event, AnswerLine)):
+                    for waiting in held:
+                        self._show(waiting)
+                    held.clear()
         finally:
             self._screen.status.stop()
-        assert isinstance(event, Answered)
-        return event
 
     def _show(self, event: Event) -> None:
         screen, out = self._screen, self._screen.out
+        if self._answer and isinstance(event, ToolCalled | Answered):
+            self._answer.finish()
         match event:
             case ModelRequested(url):
                 screen.wait("Asking the model" if url else "Reading the question")
-            case Retrying():
-                screen.notice(event)
             case ToolCalled(name, _, arguments, raw):
                 self._is_answering = False
                 if self._is_verbose:
@@ -62,10 +66,12 @@ class TurnView:
             case ToolReturned():
                 self._result(event)
             case AnswerLine(text) if not screen.as_json and (self._is_answering or text.strip()):
-                self._answer_line(text)
+                self._answer_line(event)
                 screen.wait("Writing")
             case Answered() if screen.as_json:
                 screen.emit(event.to_json())
+            case _:
+                screen.notice(event)
 
     def _fold(self) -> int | None:
         return None if self._screen.full else self._most_items
@@ -86,24 +92,19 @@ class TurnView:
             show(out, event.value)
             out.say()
 
-    def _answer_line(self, line: str) -> None:
-        screen, out, advisor = self._screen, self._screen.out, self._advisor
-        if not self._is_answering:
-            if self._is_verbose:
-                out.heading("Answer")
-            if out.is_terminal:
-                self._answer = AnswerView(
-                    out, advisor.numbering, from_rules=advisor.uses_rules, full=screen.full
-                )
-            self._is_answering = True
+    def _answer_line(self, line: AnswerLine) -> None:
+        if self._is_verbose and not self._is_answering:
+            self._screen.out.heading("Answer")
+        self._is_answering = True
         if self._answer:
             self._answer.add(line)
         else:  # --quiet on a pipe gives a program the answer alone
-            out.plain(line if screen.quiet or advisor.uses_rules else self._with_numbers(line))
+            self._screen.out.plain(line.text if self._screen.quiet else _with_numbers(line))
 
-    def _with_numbers(self, line: str) -> str:
-        numbering = self._advisor.numbering
-        for url in numbering.urls_in(line):
-            link = rf"{re.escape(url)}(?![\w/=&%\]-])(?:[)>`]|\*\*)?"
-            line = re.sub(link, rf"\g<0> [{numbering.number_of(url)}]", line)
-        return line
+
+def _with_numbers(line: AnswerLine) -> str:
+    text = line.text
+    for url, number in line.numbers.items():
+        link = rf"{re.escape(url)}(?![\w/=&%\]-])(?:[)>`]|\*\*)?"
+        text = re.sub(link, rf"\g<0> [{number}]", text)
+    return text

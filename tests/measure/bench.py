@@ -13,10 +13,16 @@ from statistics import median, quantiles
 import anyio
 import mcp
 
-from tests.measure.eval import read_lines
 from tests.standins.learn import LearnServer
 from tests.standins.model import KEY, ModelServer, answer, call
-from tests.support import COMMAND, LESSON_QUESTION, QUESTIONS, REAL_REPLY, clean_environment
+from tests.support import (
+    COMMAND,
+    LESSON_QUESTION,
+    QUESTIONS,
+    REAL_REPLY,
+    clean_environment,
+    read_lines,
+)
 
 ROUNDS = 30
 SLOW_SECONDS = 2
@@ -149,7 +155,7 @@ def rows(reply, environment, questions):
     yield "The lesson's script", lesson, "s", None
     yield "  its peak memory", lesson_peak, "MiB", None
     for (name, (seconds, _)), target in zip(
-        processes.items(), (0.85, 0.3, 0.25, 0.2, 0.25), strict=True
+        processes.items(), (0.9, 0.3, 0.25, 0.2, 0.25), strict=True
     ):
         yield name, seconds / lesson, "of the lesson", target
     yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 100

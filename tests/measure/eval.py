@@ -10,25 +10,21 @@ from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
 
-from coursebot.advisor.rules.reader import read_search
 from coursebot.advisor.tools import SearchCourses
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.ranking.results import find
 from coursebot.ranking.signals import SIGNALS
-from tests.support import QUESTIONS, REAL_REPLY, SAMPLE_2026
+from tests.measure import turns
+from tests.support import QUESTIONS, REAL_REPLY, SAMPLE_2026, read_lines
 
 OWN_QUESTIONS = Path(__file__).with_name("own_questions.jsonl")
 CATALOG_OF = {
     "questions.jsonl": REAL_REPLY,
     "questions-2026.jsonl": SAMPLE_2026,
-    "more-questions.jsonl": REAL_REPLY,  # search was not developed on these
+    "more-questions.jsonl": REAL_REPLY,
 }
 KINDS_WITH_A_SUBJECT = ("topic", "broad", "alias", "constraint", "exam")
-
-
-def read_lines(path):
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
 def questions_in(name):
@@ -48,8 +44,10 @@ def coursebot(catalog, given):
         if given == "call and phrases":
             arguments = arguments | {"related": question.get("related")}
         elif given == "question":
-            arguments = read_search(question["question"], index)
-        picks = find(SearchCourses(**arguments).as_search(), index).picks if arguments else []
+            with turns.learner(catalog) as conversation:
+                results = [done.result for done in conversation.ask(question["question"]).calls]
+            return [c["uid"] for r in results for c in r.get("courses", []) + r.get("more", [])]
+        picks = find(SearchCourses(**arguments).as_search(), index).picks
         return [pick.record.uid for pick in picks]
 
     return system
@@ -148,6 +146,7 @@ def main():
     for name in CATALOG_OF:
         print_file(name)
     print_own_questions()
+    turns.print_figures()
     print_value_of_signals(list(CATALOG_OF))
 
 

@@ -1,44 +1,26 @@
-"""What a line asks for: a search, a change to the last one, details, a plan, or a short reply."""
+"""From a line's action to a tool call, or to a reply that needs no tool."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from coursebot.advisor.rules import template
-from coursebot.advisor.rules.constraints import NUMBER, SHORT_MINUTES, read_number
-from coursebot.advisor.rules.follow_ups import FollowUp, read_follow_up
-from coursebot.advisor.rules.reader import read_search
-from coursebot.advisor.rules.stop_list import is_seldom_a_subject, stop_words, topics_of
-from coursebot.advisor.rules.timing import take_timing
-from coursebot.advisor.session import Memory
+from coursebot.advisor.rules import phrases, subjects
+from coursebot.advisor.rules.limits import SHORT_MINUTES
+from coursebot.advisor.rules.line import FEW_WORDS, Line, read_line
+from coursebot.advisor.session import Session
 from coursebot.advisor.tools import SearchCourses
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import LEVELS
-from coursebot.common.text import Json
-from coursebot.learner.plan import Item
+from coursebot.common.json_values import Json
+from coursebot.learner.plan import Plan
+from coursebot.learner.timing import take_loose_deadline
 from coursebot.ranking.lookup import exact_matches
-from coursebot.ranking.query import Topic, take_exams
+from coursebot.ranking.results import SearchResult
 
-_FEW_TOPICS = 3  # in a longer line, "two hours a day" is seldom a pace
-_DETAILS = re.compile(
-    r"(?i)^(?:what(?:'s| is) in(?:side)?|tell me (?:more )?about"
-    r"|(?:details|info) (?:on|of|for|about)) (.+?)\W*$"
-)
-_ASKS_FOR_A_PLAN = re.compile(
-    r"\b(?:study|learning|a|me a) (?:plan|schedule)\b(?= for| to| on|\W*$)"
-    r"|\b(?:study|learning) (?:plan|schedule)"
-)
-_HOW_MANY = re.compile(
-    rf"(?i)\btop (\d+)\b|(?:^|\b(?:me|list|show|find|need|want|the|best|top) )"
-    rf"(?!an? |half)({NUMBER}) "
-    r"(?=(?:[\w#.+-]+ ){0,3}(?:modules|paths|courses|results|options|certifications)\b)"
-)
-_CHANGES = re.compile(
-    r"\b(?:(?P<shorter>shorter|quicker|too long)|(?P<longer>longer)"
-    r"|(?P<harder>more advanced|harder|deeper|more difficult|too easy|too basic)"
-    r"|(?P<easier>easier|simpler|more basic|less advanced|too hard|too advanced))\b(?! than)",
-    re.IGNORECASE,
+_NAMED_ITEM = (
+    r"(?i)(\S*microsoft\.com/\S+)"
+    r"|^(?:what(?:'?s| is) in(?:side)?|tell me (?:more )?about|(?:details|info) \w+) (.+?)\W*$"
 )
 
 
@@ -48,167 +30,125 @@ class Call(NamedTuple):
     unread: Sequence[str] = ()  # words of the line that the call does not use
 
 
-def choose(question: str, index: Index, memory: Memory, listed: Sequence[Item]) -> Call | str:
+class Asked(NamedTuple):
+    question: str
+    line: Line
+    session: Session
+
+
+def choose(question: str, session: Session, index: Index) -> Call | str:
     """A call, or the whole reply if no tool is needed."""
-    if ref := _named_item(question, index):
-        return Call("get_course", {"ref": ref})
-    timing, rest = take_timing(" ".join(question.lower().split()))
-    said = read_follow_up(rest)
-    topics = topics_of(said.other_words, index)
-    codes, _ = take_exams(rest, index)
-    has_name = bool(codes) or any(topic.is_known_term for topic in topics)
-    has_subject = has_name or (
-        not (said.refers_back and memory.search)
-        and any(_is_subject(t, said, index) for t in topics)
-    )
-    if len(topics) >= _FEW_TOPICS and not said.refers_back and said.position is None:
-        has_subject = True  # though the catalog may not know it
-
-    is_about_time = timing.keys() - {"start"} and (codes or len(topics) <= _FEW_TOPICS)
-    if (
-        is_about_time
-        or _ASKS_FOR_A_PLAN.search(rest)
-        or (said.kind == "plan" and (codes or not has_subject))
-    ):
-        goal, unread = _goal_in(rest, index, has_subject)
-        return _plan(goal, said, timing, memory, listed, unread)
-    is_search = (
-        has_subject
-        or _CHANGES.search(rest)
-        or _HOW_MANY.search(rest)
-        or _has_limits(question, said, index)
-    )
-    if not is_search and (reply := _follow_up(said, memory, listed)):
-        return reply
-    return _search(question, index, memory) or (
-        template.NOT_UNDERSTOOD if memory.search else template.NO_SUBJECT
-    )
+    if (named := re.search(_NAMED_ITEM, question)) and (named[1] or exact_matches(named[2], index)):
+        return Call("get_course", {"ref": named[1] or named[2]})
+    line = read_line(question, index, len(session.last_list.items), session.memory.topic)
+    asked = Asked(question, line, session)
+    if line.action is None:
+        is_only_limits = line.limits and not line.topics and len(line.unread) <= FEW_WORDS
+        line.action = "search" if is_only_limits or _is_surely_a_search(line, index) else "unsure"
+    return _ACTIONS.get(line.action, _reply)(asked)
 
 
-def _is_subject(topic: Topic, said: FollowUp, index: Index) -> bool:
-    if said.position is not None and topic.label in stop_words("english"):  # "go with 2"
-        return False
-    return bool(index.matching("title", topic.names)) and not is_seldom_a_subject(topic, index)
+def _is_surely_a_search(line: Line, index: Index) -> bool:
+    """With no phrase such as "teach me", one doubtful word in a sentence is not enough."""
+    if line.exams or any(topic.is_known_term for topic in line.topics):
+        return True
+    if sum(subjects.is_in_titles(topic, index) for topic in line.topics) > 1:
+        return True
+    if any(subjects.is_technical(topic, index) for topic in line.topics):
+        return len(line.topics) >= len(line.unread)
+    return line.is_keywords and len(line.topics) > len(line.unread)
 
 
-def _follow_up(said: FollowUp, memory: Memory, listed: Sequence[Item]) -> Call | str | None:
-    number = _item_number(said, listed)
-    if said.kind in template.REPLIES and not (said.kind == "thanks" and said.position is not None):
-        return template.REPLIES[said.kind].format(
-            n=_current(memory, listed) if said.position is None else number
-        )
-    if said.kind == "progress" or (said.kind == "more" and not (memory.search or said.position)):
-        return Call("get_progress", {})  # "what is next?" before any search
-    if said.position is not None:
-        is_listed = 1 <= int(number) <= len(listed)
-        return Call("get_course", {"ref": listed[int(number) - 1].uid if is_listed else number})
-    if said.kind == "more":
-        return Call("more_courses", {})
-    asks_for_details = said.kind == "details" or said.other_words[-2:-1] == ["in"]
-    if asks_for_details and (current := memory.looked_at or next(iter(listed), None)):
-        return Call("get_course", {"ref": current.uid})
-    return template.NOT_UNDERSTOOD if said.refers_back and memory.search else None
+def _reply(asked: Asked, action: str = "") -> str:
+    """The action's reply in the data file. {n} is the item that is meant, {date} the date."""
+    line, session = asked.line, asked.session
+    page = session.memory.looked_at
+    current = (session.last_list.number_of(page.uid) or page.uid) if page else 1
+    timing = take_loose_deadline(asked.question.lower())[0] | line.timing
+    reply: str = phrases.known()["actions"][action or line.action]["reply"]
+    numbers = " ".join(map(str, line.items)) or current
+    return reply.format(n=numbers, date=timing.get("deadline", "DATE"), **phrases.known()["texts"])
 
 
-def _item_number(said: FollowUp, listed: Sequence[Item]) -> str:
-    return str(len(listed) if said.position == -1 else said.position)
+def _search(asked: Asked) -> Call | str:
+    question, line, session = asked
+    arguments = subjects.search_for(line.topics, line.exams, question) | line.limits
+    excluded = [subjects.as_typed([each], question) for each in line.limits.get("exclude", [])]
+    last = session.memory.latest(SearchResult)
+    if last and (line.action != "search" or not (line.topics or line.exams)):
+        changes = line.limits | _relative_change(line.action, last)
+        earlier = {name: getattr(last.asked, name) for name in SearchCourses.model_fields}
+        arguments = changes and earlier | changes
+        excluded = [*filter(None, [last.asked.exclude]), *excluded] if arguments else []
+    elif not (line.topics or line.exams or "role" in line.limits):
+        return _reply(asked, "no_subject")
+    given = {name: v for name, v in (arguments | {"exclude": ", ".join(excluded)}).items() if v}
+    return Call("search_courses", given) if given else _reply(asked, "unsure")
 
 
-def _current(memory: Memory, listed: Sequence[Item]) -> str:
-    """What to type for "it": the item last looked at, or else the first."""
-    uids = [item.uid for item in listed]
-    if not (item := memory.looked_at):
-        return "1"
-    return str(uids.index(item.uid) + 1) if item.uid in uids else item.uid
-
-
-def _plan(
-    goal: str,
-    said: FollowUp,
-    timing: Json,
-    memory: Memory,
-    listed: Sequence[Item],
-    unread: list[str],
-) -> Call | str:
-    arguments: Json = {"goal": goal}
-    if not goal and said.position is not None:
-        arguments["goal"] = _item_number(said, listed)
-    elif not goal and memory.plan_arguments and timing:
-        arguments = dict(memory.plan_arguments)
-    elif not goal and memory.looked_at and said.refers_back:
-        arguments["goal"] = memory.looked_at.uid
-    elif not goal and memory.search:
-        arguments["goal"] = memory.topic
-    elif not goal:
-        arguments |= memory.plan_arguments
-    if not arguments["goal"]:
-        return template.NO_GOAL
-    return Call(
-        "make_study_plan", {k: v for k, v in (arguments | timing).items() if v is not None}, unread
-    )
-
-
-def _goal_in(text: str, index: Index, has_subject: bool) -> tuple[str, list[str]]:
-    """The exam or topic to plan, if the line has one, and the words that are not used."""
-    codes, rest = take_exams(text, index)
-    unused = [topic.label for topic in topics_of(read_follow_up(rest).other_words, index)]
-    times = re.findall(r"\b(?:\d+ )?(?:hour|day|week|month)s?\b", rest)
-    if codes:
-        return " ".join(codes), list(dict.fromkeys(times + unused))
-    if has_subject or (
-        unused and re.search(rf"\bplan (?:(?:for|on) (?:\w+ ){{0,2}})?{re.escape(unused[0])}", rest)
-    ):
-        search = read_search(re.sub(r"\b(make|create|plan|schedule)\b", " ", text), index)
-        return " ".join(search[name] for name in ("product", "query") if name in search), times
-    return "", list(dict.fromkeys(times + unused))
-
-
-def _has_limits(question: str, said: FollowUp, index: Index) -> bool:
-    """Whether the line limits a search. "Under 30 minutes" does, and its 30 is not an item."""
-    found = read_search(question, index).keys()
-    others = found & {"level", "exclude", "kind", "role"}
-    return "max_minutes" in found or bool(others and said.position is None)
-
-
-def _search(question: str, index: Index, memory: Memory) -> Call | None:
-    how_many = _HOW_MANY.search(question)
-    search = read_search(_CHANGES.sub(" ", _HOW_MANY.sub(" ", question, count=1)), index)
-    if how_many:
-        search["limit"] = round(read_number((how_many[1] or how_many[2]).lower()))
-    if memory.search and not search.keys() & {"query", "product"}:
-        earlier = {name: getattr(memory.search, name) for name in SearchCourses.model_fields}
-        changes = _relative_change(question, memory) | search
-        if "exclude" in search and earlier["exclude"]:
-            changes["exclude"] = f"{earlier['exclude']}, {search['exclude']}"
-        search = changes and earlier | changes
-    arguments = {name: value for name, value in search.items() if value}
-    return Call("search_courses", arguments) if arguments else None
-
-
-def _relative_change(question: str, memory: Memory) -> Json:
-    changes: Json = {}
-    courses = memory.results.courses if memory.results else []
-    levels = [
-        memory.search.level if memory.search else "",
-        *(lv for c in courses for lv in c.levels),
-    ]
+def _relative_change(action: str | None, last: SearchResult) -> Json:
+    levels = [last.asked.level, *(level for course in last.courses for level in course.levels)]
     level = LEVELS.index(next((each for each in levels if each in LEVELS), LEVELS[0]))
-    lengths = [course.minutes for course in courses if course.minutes]
-    for change in _CHANGES.finditer(question):
-        if change["shorter"]:
-            usual = min(lengths[0], int(median(lengths))) if lengths else SHORT_MINUTES + 1
-            changes["max_minutes"] = max(usual - 1, 1)
-        elif change["longer"]:
-            changes |= {"max_minutes": None, "kind": "path"}
-        else:
-            changes["level"] = LEVELS[min(level + 1, 2) if change["harder"] else max(level - 1, 0)]
-    return changes
+    lengths = [course.minutes for course in last.courses if course.minutes] or [SHORT_MINUTES + 1]
+    changes: dict[str | None, Json] = {
+        "shorter": {"max_minutes": max(min(lengths[0], int(median(lengths))) - 1, 1)},
+        "longer": {"max_minutes": None, "kind": "path"},
+        "harder": {"level": LEVELS[min(level + 1, len(LEVELS) - 1)]},
+        "easier": {"level": LEVELS[max(level - 1, 0)]},
+    }
+    return changes.get(action, {})
 
 
-def _named_item(question: str, index: Index) -> str | None:
-    if link := re.search(r"\S*microsoft\.com/\S+", question):
-        return link[0]
-    if not (asked := _DETAILS.match(question)):
-        return None
-    codes, rest = take_exams(asked[1], index)
-    return asked[1] if exact_matches(asked[1], index) or (codes and not rest.strip()) else None
+def _more(asked: Asked) -> Call:
+    """Before any search, "what is next?" is about the saved plan."""
+    return Call("more_courses" if asked.session.memory.latest(SearchResult) else "get_progress", {})
+
+
+def _item(asked: Asked) -> Call | str:
+    _, line, session = asked
+    if len(line.items) > 1:
+        return _reply(asked, "needs_model")
+    if not line.items and (page := session.memory.looked_at):
+        return Call("get_course", {"ref": page.uid})
+    number = next(iter(line.items), 1)
+    item = dict(enumerate(session.last_list.items, 1)).get(number)
+    return Call("get_course", {"ref": item.uid if item else str(number)})
+
+
+def _exam(asked: Asked) -> Call | str:
+    saved = None if asked.line.exams else asked.session.plan_file.read()
+    codes = asked.line.exams or (saved.exams if saved else [])
+    return Call("get_course", {"ref": codes[0]}) if codes else _reply(asked)
+
+
+def _plan(asked: Asked) -> Call | str:
+    question, line, session = asked
+    memory, timing = session.memory, line.timing or take_loose_deadline(question.lower())[0]
+    topics = subjects.search_for(line.topics, [], question)
+    topic = " ".join(filter(None, (topics["product"], topics["query"])))
+    goal = " ".join(line.exams) or topic or " ".join(map(str, line.items))
+    unread = line.unread + [topic.label for topic in line.topics if line.exams]
+    last = memory.latest(Plan, SearchResult)
+    arguments = (
+        last.asked if isinstance(last, Plan) and not goal else {"goal": goal or memory.topic}
+    )
+    if (
+        not goal
+        and line.refers_back
+        and memory.looked_at
+        and not (timing and isinstance(last, Plan))
+    ):
+        arguments = {"goal": memory.looked_at.uid}
+    if not arguments["goal"]:
+        return _reply(asked)
+    return Call("make_study_plan", {k: v for k, v in (arguments | timing).items() if v}, unread)
+
+
+_ACTIONS: dict[str, Callable[[Asked], Call | str]] = {
+    **dict.fromkeys(("search", "refine", "shorter", "longer", "harder", "easier"), _search),
+    "more": _more,
+    "item": _item,
+    "exam": _exam,
+    "plan": _plan,
+    "progress": lambda _: Call("get_progress", {}),
+}

@@ -3,14 +3,41 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from coursebot.advisor.rules import template
+from pydantic import Field
+
+from coursebot.advisor.rules import phrases, template
 from coursebot.advisor.rules.intent import Call, choose
 from coursebot.advisor.session import Session
-from coursebot.advisor.tools import NoMatch
-from coursebot.calling.events import ModelRequested
-from coursebot.calling.model import Reply, Request, function_call, message, new_call_id
-from coursebot.common.text import Json
+from coursebot.advisor.tools import GetCourse, GetProgress, LearnTool, MakeStudyPlan, SearchCourses
+from coursebot.calling.events import ModelRequested, ModelResponded
+from coursebot.calling.model import Reply, ReplyPart, Request, function_call, message, new_call_id
 from coursebot.models import responses
+from coursebot.ranking.query import SHOWN_BY_DEFAULT
+from coursebot.ranking.results import SearchResult
+
+
+class SearchWithLimit(SearchCourses):
+    """Search Microsoft Learn training, best first."""
+
+    limit: int | None = Field(None, description="How many results, if the learner said so")
+
+    @classmethod
+    def tool_name(cls) -> str:
+        return SearchCourses.tool_name()
+
+    def run(self, context: Session) -> SearchResult:
+        return context.search(self.as_search(self.limit or SHOWN_BY_DEFAULT))
+
+
+class MoreCourses(LearnTool):
+    """The next results of the last search."""
+
+    def run(self, context: Session) -> SearchResult:
+        return context.more()
+
+
+# A model does without these additions: it chooses from ten results, and is told the progress.
+RULE_TOOLS = (SearchWithLimit, MoreCourses, GetCourse, MakeStudyPlan, GetProgress)
 
 
 class RuleModel:
@@ -20,33 +47,27 @@ class RuleModel:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._unread: Sequence[str] = ()
-        self._notice = f"\n\n{template.NO_MODEL}"  # for the first answer only
+        self._has_said_no_model = session.settings.provider != "none"
 
-    def to_wire(self, items: Sequence[Json]) -> list[Json]:
-        return list(items)
-
-    def respond(self, request: Request) -> Iterator[ModelRequested | Reply]:
+    def respond(self, request: Request) -> Iterator[ReplyPart]:
         yield ModelRequested(None, responses.body(request) | {"tool_choice": request.tool_choice})
-        session, last = self._session, request.items[-1]
+        library, last = self._session.library, request.items[-1]
         choice: Call | str
         if last["type"] == "function_call_output":
-            choice = self._answer(json.loads(last["output"]))
+            choice = template.answer(json.loads(last["output"]), self._unread)
         else:
-            choice = choose(
-                last["content"], session.library.index(), session.memory, session.numbered
-            )
+            yield from library.wait_for_download()
+            choice = choose(last["content"], self._session, library.index())
         if isinstance(choice, Call):
-            self._unread = choice.unread
-            arguments = json.dumps(choice.arguments, ensure_ascii=False)
-            yield Reply([function_call(new_call_id(), choice.tool, arguments)])
+            self._unread, arguments = (
+                choice.unread,
+                json.dumps(choice.arguments, ensure_ascii=False),
+            )
+            item = function_call(new_call_id(), choice.tool, arguments)
         else:
-            text, self._notice = choice + self._notice, ""
-            yield Reply([message("assistant", text)])
-
-    def _answer(self, output: Json) -> str:
-        if "error" in output:
-            return template.answer(NoMatch.model_validate({"nearest": []} | output))
-        memory = self._session.memory
-        text = template.answer(memory.last, self._unread)
-        kept_topic = "browse_url" in output and memory.results not in (None, memory.last)
-        return f"{text}\n\nI understand {template.WHAT_WORKS}." if kept_topic else text
+            notice = (
+                "" if self._has_said_no_model else f"\n\n{phrases.known()['texts']['no_model']}"
+            )
+            item, self._has_said_no_model = message("assistant", choice + notice), True
+        yield ModelResponded([item], 0, 0)
+        yield Reply([item])

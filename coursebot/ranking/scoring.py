@@ -23,7 +23,7 @@ BM25_WEIGHTS = {"title": 3, "summary": 1, "tags": 0.7, "slug": 0.7, "context": 0
 
 
 @dataclass(frozen=True)
-class Wanted:
+class Scoring:
     """Records are given as row numbers of the index."""
 
     query: Query
@@ -89,11 +89,6 @@ class Wanted:
         return surely | {n: max(value, surely.get(n, 0)) for n, value in found.items()}
 
     @cached_property
-    def about_rarest_topic(self) -> dict[int, float]:
-        found = [evidence for evidence in self.matches.evidence if evidence]
-        return min(found, key=len) if len(found) > 1 else {}
-
-    @cached_property
     def in_role(self) -> set[int]:
         return self.index.tagged("role", self.query.role_ids)
 
@@ -146,10 +141,10 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class AllWords(Wanted):
+class AllWords(Scoring):
     """The call together with its phrases. Its text match is plain BM25 over all their words."""
 
-    parts: tuple[Wanted, ...] = ()
+    parts: tuple[Scoring, ...] = ()
 
     @cached_property
     def text(self) -> dict[int, float]:

@@ -1,0 +1,64 @@
+"""The limits of a search in a sentence: time, count, kind, level and what to leave out."""
+
+import re
+
+from coursebot.catalog import words
+from coursebot.catalog.index import Index
+from coursebot.catalog.records import LEVEL_WORDS
+from coursebot.common.json_values import Json
+from coursebot.common.numbers import LENGTH_OF_TIME, NUMBER, read_minutes, read_number
+
+SHORT_MINUTES = 60
+_TIME = (
+    r"(?:\b(?:under|less than|shorter than|(?:no|not|nothing) (?:more than|longer than|over)) "
+    rf"|(?P<at_least>\b(?:more than|longer than|over|at least) ))?{LENGTH_OF_TIME}"
+)
+_SHORT = r"\b(?:short|quick|brief)\b(?! q)"
+_COUNT = (
+    rf"\btop (\d+)\b|(?:^|\b(?:me|list|show|find|need|want|the|best) )(?!an? |half)({NUMBER}) "
+    r"(?=(?:[\w#.+-]+ ){0,3}(?:modules|paths|courses|results|options|certifications)\b)"
+)
+_NOT_A_KIND = r"\b(?:not|no|rather than) (?:an? )?(?:\w+[ -]){0,2}(?:path|module|course)s?\b"
+_KINDS = {
+    "course": r"instructor[- ]led(?: class(?:es)?)?|(?:with|by) (?:an instructor|a trainer)"
+    r"|live (?:class|course)(?:e?s)?",
+    "path": r"(?:learning|whole|full|only|a) paths?|paths",
+    "module": r"(?:one|single|a|only|just|short|quick|which)(?= (?:\w+ )?modules?\b)"
+    r"|modules only|^modules",
+    "credential": r"(?:which|what|a|only)(?= (?:[\w-]+ ){0,2}(?:certification|credential)s?\b)"
+    r"|applied skills?",
+}
+_EXCLUSION = (
+    r"(?:\b(?:but not?|nothing (?:on|about|with|from)|without|except|exclud(?:e|ing)|skip"
+    r"|leave out|other than|anything but|(?:don'?t|do not) want|not interested in)"
+    r"|(?:^|[,(;.] ?)not?|\bnot?(?= [\w#+.]+(?: [\w#+.]+){0,2}\W*$))"
+    r" (?P<what>[\w#+. -]{1,60}?)(?=[,;!?)]|\.(?: |$)| but | and | for |$)"
+)
+
+
+def take_limits(text: str, mark: str) -> tuple[Json, str]:
+    """The search arguments in lower-case `text`, and that text with `mark` in their places."""
+    found: Json = {"max_minutes": SHORT_MINUTES} if re.search(_SHORT, text) else {}
+    for time in re.finditer(_TIME, text):
+        found |= {} if time["at_least"] else {"max_minutes": round(read_minutes(time))}
+    text = re.sub(_TIME, f" {mark} ", re.sub(_NOT_A_KIND, " ", text))
+    if count := re.search(_COUNT, text):
+        found["limit"] = round(read_number(count[1] or count[2]))
+        text = text.replace(count[0], f" {mark} ", 1)
+    for name, patterns in (("kind", _KINDS), ("level", LEVEL_WORDS)):
+        for value, pattern in patterns.items():
+            # "More advanced" and "too basic" are changes to the last search.
+            text, times = re.subn(rf"(?<!more |less | too )\b(?:{pattern})\b", f" {mark} ", text)
+            found = {name: value} | found if times else found
+    return found, re.sub(_SHORT, f" {mark} ", text)
+
+
+def find_exclusions(text: str, index: Index) -> list[re.Match[str]]:
+    """A phrase that the catalog itself uses, such as "no code", is a subject."""
+    matches = re.finditer(_EXCLUSION, text)
+    return [
+        m
+        for m in matches
+        if not index.matching("title summary", [words.stems(m[0])[:2]])
+        or words.split(m[0])[0] != "no"
+    ]

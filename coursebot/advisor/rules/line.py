@@ -1,0 +1,132 @@
+"""Reading a line: take out its slots, find its subjects, and match the rest to an action."""
+
+import re
+from dataclasses import dataclass, field
+
+from coursebot.advisor.rules import phrases, subjects
+from coursebot.advisor.rules.limits import find_exclusions, take_limits
+from coursebot.advisor.rules.phrases import Word
+from coursebot.catalog import words
+from coursebot.catalog.index import Index
+from coursebot.common.json_values import Json
+from coursebot.common.numbers import COUNTING
+from coursebot.learner.timing import take_timing
+from coursebot.ranking.exam_names import ENTRY_GRADES, names_as_codes, take_exams
+from coursebot.ranking.query import Topic
+
+_ORDINALS = words.split("first second third fourth fifth sixth seventh eighth ninth tenth")
+_NUMBERS = {word: n for names in (COUNTING, _ORDINALS) for n, word in enumerate(names, 1)}
+_ITEM = (
+    r"(?<![\w.])(?:(?:no\.?|nr\.?|number|#) ?)?(?P<digits>\d\d?)(?:st|nd|rd|th)?\b(?![.:]\d)"
+    rf"|(?:\bthe |^ ?|\b(?=\w+ one\b))(?P<ordinal>{'|'.join(_ORDINALS)}|last|top)\b(?: one\b)?"
+    rf"|\b(?:number |item |option |about |^|(?!one))(?P<word>{'|'.join(COUNTING)})\b"
+    r"(?=\W*$|[,?.!]| (?:or|and|vs|is|about|please)\b)"
+)
+_PASSED = (
+    r"\b(?:passed|finished|completed|earned|hold|did|done|after|already(?: \w+)?|got my|have my)"
+    r"(?: (?:the|my|with|exam))* +0exam|0exam +(?:is |was )?(?:passed|done|behind me)"
+)
+_LIGHT_WORD, _SLOT = 0.2, 0.9
+FEW_WORDS, _MOST_WORDS = 3, 150
+
+
+@dataclass
+class Line:
+    action: str | None = None  # of data/phrases.toml
+    timing: Json = field(default_factory=dict)
+    limits: Json = field(default_factory=dict)
+    exams: list[str] = field(default_factory=list)  # without those that the learner has passed
+    items: list[int] = field(default_factory=list)
+    topics: list[Topic] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # words that nothing above explains
+    refers_back: bool = False
+    is_keywords: bool = False  # it is very short, or starts with its subject
+
+
+def read_line(question: str, index: Index, list_size: int, earlier_topic: str) -> Line:
+    line = Line()
+    # "Go" with a capital letter is the programming language.
+    text = re.sub(r"(?<=[a-z] )Go\b", "Golang", question).lower().replace("\n", ". ")
+    text = " ".join(re.sub(r"(?<=\w)['’](?=\w)", "", text).split()[:_MOST_WORDS])
+    if subjects.is_foreign(text, index):
+        return _read_foreign(text, index)
+    text = re.sub("[a-z]+", lambda word: subjects.without_typo(word[0], index), text)
+    text = _take_exams(text, index, line)
+    line.timing, text = take_timing(text, pace_mark="0pace", date_mark="0date")
+    line.limits, text = take_limits(text, "0limit")
+    text = _take_items(" ".join(text.split()), list_size, line)
+    text = _take_exclusions(text, index, line, bool(earlier_topic))
+    role, text = subjects.take_role(text, index)
+    line.limits |= {"role": role} if role else {}
+
+    clauses = [words.split(clause) for clause in re.split(r"[,;!?:]|\. | but | - ", text)]
+    said = [(word, number) for number, clause in enumerate(clauses) for word in clause]
+    found = subjects.subjects_in([word for word, _ in said], index)
+    earlier = set(words.stems(earlier_topic))
+    topic_at = {at: topic for span, topic in found.items() for at in span}
+    weighed = [_weighed(*said[at], topic_at.get(at), earlier, index) for at in range(len(said))]
+    line.action, used = phrases.best_match(weighed) or (None, set())
+
+    kept = {span: topic for span, topic in found.items() if topic.is_name or used.isdisjoint(span)}
+    line.topics = list({topic.names: topic for topic in kept.values()}.values())
+    explained = used.union(*kept)
+    line.unread = [
+        said[at][0] for at, w in enumerate(weighed) if w.weight == 1 and at not in explained
+    ]
+    meant = [at for at, word in enumerate(weighed) if word.weight]
+    line.is_keywords = len(meant) <= FEW_WORDS or meant[0] in topic_at
+    line.refers_back = any(word in ("it", "this", "that") for word, _ in said)
+    return line
+
+
+def _weighed(word: str, clause: int, topic: Topic | None, earlier: set[str], index: Index) -> Word:
+    stem = words.stem(word)
+    if stem in phrases.filler() or stem in earlier:
+        return Word(stem, clause, 0, is_subject=False)
+    if topic and subjects.is_in_titles(topic, index, subjects.CLEAR_SCORE):
+        return Word(stem, clause, 1, is_subject=True, is_name=topic.is_known_term)
+    is_light = subjects.is_very_common(stem, index) or stem in words.FILLER
+    weight = _SLOT if word[0] == "0" else _LIGHT_WORD if is_light else 1
+    return Word(stem, clause, weight, is_subject=word == "0exam")
+
+
+def _read_foreign(text: str, index: Index) -> Line:
+    """In another language, only exams and names can be recognised."""
+    exams, text = take_exams(text, index)
+    topics = subjects.subjects_in(words.split(text), index).values()
+    names = [topic for topic in topics if topic.is_known_term]
+    return Line("search" if exams or names else "other_language", exams=exams, topics=names)
+
+
+def _take_exams(text: str, index: Index, line: Line) -> str:
+    is_about_exams = not {"exam", "pass", *words.CREDENTIAL}.isdisjoint(words.stems(text))
+    text = names_as_codes(text, index, frozenset() if is_about_exams else ENTRY_GRADES)
+    codes, text = take_exams(text, index, "0exam")
+    passed = {text.count("0exam", 0, match.end()) - 1 for match in re.finditer(_PASSED, text)}
+    line.exams = list({code: at for at, code in enumerate(codes) if at not in passed})
+    return re.sub(_PASSED, "0passed", text)
+
+
+def _take_items(text: str, list_size: int, line: Line) -> str:
+    def take(match: re.Match[str]) -> str:
+        said = match["digits"] or match["ordinal"] or match["word"]
+        number = int((_NUMBERS | {"top": 1, "last": list_size}).get(said, said))
+        if number > max(list_size, len(_ORDINALS)):  # an age or a version
+            return match[0]
+        line.items.append(number)
+        return " 0item "
+
+    return re.sub(_ITEM, take, text)
+
+
+def _take_exclusions(text: str, index: Index, line: Line, has_earlier_topic: bool) -> str:
+    excluded = []
+    for match in find_exclusions(text, index):
+        rest = text.replace(match[0], " , 0limit ")
+        what = subjects.subjects_in(words.split(match["what"]), index).values()
+        labels = [topic.label for topic in what if index.matching("title summary", topic.names)]
+        if labels and (has_earlier_topic or subjects.subjects_in(words.split(rest), index)):
+            excluded.append(" ".join(labels))
+            text = rest
+    line.limits |= {"exclude": excluded} if excluded else {}
+    return text

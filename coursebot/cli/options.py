@@ -1,0 +1,31 @@
+"""The options that several commands have."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+AsJson = Annotated[bool, Option("--json", help="Print JSON alone on stdout.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
+
+Provider = Annotated[str | None, Option(help="openai, azure or none.")]
+ModelName = Annotated[str | None, Option(help="The model, or Azure deployment.")]
+Api = Annotated[str | None, Option(help="responses (the default) or chat.")]
+
+Locale = Annotated[str | None, Option(help="The catalog's language, such as de-de.")]
+Refresh = Annotated[bool, Option("--refresh", help="Ask the catalog service first.")]
+Offline = Annotated[bool, Option("--offline", help="Make no catalog request.")]
+
+MaxRounds = Annotated[int, Option(min=1, help="Rounds of tool calls in a turn.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print the answer only.")]
+Full = Annotated[bool, Option("--full", help="Fold nothing on a terminal.")]
+ShowTrace = Annotated[bool, Option("--trace", help="Show each step on stderr.")]
+TraceFile = Annotated[Path | None, Option(help="Write the steps as JSON Lines.")]
+
+Role = Annotated[str | None, Option(help="Such as student or data analyst.")]
+LevelName = Annotated[str | None, Option(help="beginner, intermediate or advanced.")]
+Hours = Annotated[str | None, Option(metavar="HOURS", help="The pace, such as 4 or 2.5.")]
+Undo = Annotated[bool, Option("--undo", help="Take the mark back.")]
+Export = Annotated[
+    Path | None, Option(metavar="FILE", help="Write it as .md or .csv too; a plan also as .ics.")
+]

@@ -1,0 +1,63 @@
+"""Finding the pace and the dates in a sentence."""
+
+import contextlib
+import re
+
+from coursebot.common.errors import UsageError
+from coursebot.common.json_values import Json
+from coursebot.common.numbers import LENGTH_OF_TIME, NUMBER, read_minutes, read_number
+from coursebot.learner.dates import DAYS_IN, MONTH, WEEKDAYS, read_date
+
+_TIMES_A_WEEK = {"weekday": 5, "workday": 5, "weekend": 1, "week": 1, "wk": 1, "month": 12 / 52}
+_PACE = (
+    rf"(?:\bat )?{LENGTH_OF_TIME} ?(?:(?:an?|per|each|every|on|at|/) ?(?:the )?"
+    rf"(?P<period>{'|'.join(_TIMES_A_WEEK)}|day|night|evening|morning)s?"
+    r"|(?P<adverb>daily|weekly|monthly))\b"
+    rf"(?:,? (?:on )?(?P<times>{NUMBER}) (?:days|times) (?:a|per) week)?"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_CLEAR_DATE = (
+    r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+    rf"|(?:{_DAY} (?:of )?(?:{MONTH})|(?:{MONTH}) (?:the )?{_DAY})\b(?:,? \d{{4}})?"
+    rf"|(?:end of (?:the |this |next )?|next )(?:week|month|year|{MONTH})\b(?: 2[01]\d\d)?"
+    rf"|(?:next |this )?(?:{'|'.join(WEEKDAYS)})\b|tomorrow"
+)
+_DATES = (
+    r"\b(?:(?P<start>from|start(?:ing|s)?(?: on| in| from)?)|by|before|until|till|due|on"
+    r"|(?:deadline|exam|test)(?: is| of|:)?(?: on| in| to)?) (?:the )?"
+    rf"(?P<date>{_CLEAR_DATE}|today|this (?:week|month|year)|(?:{MONTH})\b(?: 2[01]\d\d)?)",
+    # "In a day" is left alone: it ends the titles of many workshops, and is no time for a plan.
+    r"\b(?:(?P<start>start(?:ing)? in)|in|within|over|have|got)(?: the next| about| only| just)? "
+    rf"(?!a day)(?P<date>(?:{NUMBER}) (?:{'|'.join(DAYS_IN)})s?)\b"
+    r"(?!'? (?:of|experience|ago|as|in|with)\b)",
+)
+
+
+def take_timing(text: str, *, pace_mark: str = "", date_mark: str = "") -> tuple[Json, str]:
+    """A plan's arguments in lower-case `text`, and that text with marks in their places."""
+    found: Json = {}
+    if pace := re.search(_PACE, text):
+        period = pace["period"] or pace["adverb"].removesuffix("ly")
+        times = read_number(pace["times"]) if pace["times"] else _TIMES_A_WEEK.get(period, 7)
+        found["hours_per_week"] = round(read_minutes(pace) * times / 60, 2)
+        text = text.replace(pace[0], f" {pace_mark} ")
+    for pattern in _DATES:
+        for match in re.finditer(pattern, text):
+            found["start" if match["start"] else "deadline"] = _as_iso(
+                match["date"], match["start"]
+            )
+            text = text.replace(match[0], f" {date_mark} ")
+    return found, text
+
+
+def take_loose_deadline(text: str) -> tuple[Json, str]:
+    """In a request for a plan, a date is the deadline even with no word such as "by"."""
+    if match := re.search(rf"\b(?:{_CLEAR_DATE}|(?<=\bin )(?:{MONTH})\b)", text):
+        return {"deadline": _as_iso(match[0], None)}, text.replace(match[0], " ")
+    return {}, text
+
+
+def _as_iso(text: str, start: str | None) -> str:
+    with contextlib.suppress(UsageError):  # the tool refuses it later, and says why
+        return str(read_date(text, is_start=bool(start)))
+    return text

@@ -1,0 +1,95 @@
+"""Finding the exams that a text names."""
+
+import re
+from collections.abc import Sequence, Set
+from functools import cache
+
+from coursebot.catalog import names, words
+from coursebot.catalog.index import Index
+
+_EXAM_SERIES = ("AB", "AI", "AZ", "DA", "DP", "GH", "MB", "MD", "MO", "MS", "PL", "SC")
+_GRADES = frozenset(map(words.stem, words.CERTIFICATION_GRADES))
+ENTRY_GRADES = frozenset(words.stems("fundamentals foundations"))
+_JOINING_WORDS = frozenset(words.stems("microsoft and for certified"))
+_WORDS_AROUND_A_NAME = _JOINING_WORDS | words.CREDENTIAL | {"exam", "the"}
+_LONGEST_NAME = 9
+_EXAM = re.compile(
+    r"(?<![a-z0-9])([a-z]{2}|mb\d(?=-)|\d\d(?=-))(\s*[-_.\u2010-\u2015]\s*|\s*)(\d{3,4})(?:t\d\d)?(?![a-z0-9])",
+    re.IGNORECASE,
+)
+
+
+def take_exams(text: str, index: Index, mark: str = "") -> tuple[list[str], str]:
+    """The exams in `text`, however they are spelled, and the text with `mark` for each."""
+    codes: list[str] = []
+    text = names_as_codes(text, index, _GRADES)
+
+    def take(match: re.Match[str]) -> str:
+        code = f"{match[1].upper()}-{match[3]}"
+        known = code in index.exams or names.retirement(code) or names.related_exams(code)
+        # "MS 365" and "AI 101" look like codes.
+        likely = match[1].upper() in _EXAM_SERIES and match[3] not in ("365", "101")
+        if not known and not (likely and (len(match[3]) == 3 or match[2] == "-")):
+            return match[0]
+        codes.append(code)
+        return f" {mark} "
+
+    rest = _EXAM.sub(take, text)
+    return codes if mark else list(dict.fromkeys(codes)), rest
+
+
+def exam_named(ref: str, index: Index) -> str | None:
+    """The exam, if `ref` is its code or its certification's name and nothing else."""
+    codes, rest = take_exams(names_as_codes(ref, index), index)
+    is_whole = len(codes) == 1 and _WORDS_AROUND_A_NAME.issuperset(words.stems(rest))
+    return codes[0] if is_whole else None
+
+
+def _certification_at(said: Sequence[str], index: Index, endings: Set[str]) -> tuple[str, int]:
+    """The exam whose certification `said` starts with, and how many words that name has.
+
+    Words may be left out of a name, but not its last one, and it must fit one certification only.
+    """
+    for length in range(min(len(said), _LONGEST_NAME), 1, -1):
+        run = [word for word in said[:length] if word not in _JOINING_WORDS]
+        name = set(run) - _GRADES
+        if len(run) < 2 or _JOINING_WORDS & {said[0], said[length - 1]}:
+            continue
+        if endings and run[-1] not in endings:
+            continue
+        fitting = {
+            code: [word for word in title if word not in _GRADES]
+            for code, title in _certifications().items()
+            if set(run) <= set(title)
+        }
+        exact = {code: title for code, title in fitting.items() if set(title) == name}
+        found = exact or {code: title for code, title in fitting.items() if title[-1] in name}
+        # An exam and its successor may lead to the same certification.
+        if len(name) > 1 and len(set(map(tuple, found.values()))) == 1:
+            return min(
+                found, key=lambda c: (c not in index.exams, bool(names.retirement(c)))
+            ), length
+    return "", 0
+
+
+@cache
+def _certifications() -> dict[str, list[str]]:
+    titles = names.known()["certifications"].items()
+    return {c: [w for w in words.stems(title) if w not in _JOINING_WORDS] for c, title in titles}
+
+
+def names_as_codes(text: str, index: Index, endings: Set[str] = frozenset()) -> str:
+    """Replace each certification's name by its exam's code.
+
+    "Azure Administrator" is a role too. With `endings`, a name must end in one of those words.
+    """
+    if endings and endings.isdisjoint(words.stems(text)):
+        return text
+    found = list(re.finditer(r"\w+", text))
+    said = [words.stem(re.sub("^admin$", "administrator", word[0].lower())) for word in found]
+    for at, word in enumerate(found):
+        code, length = _certification_at(said[at : at + _LONGEST_NAME], index, endings)
+        if code:
+            rest = names_as_codes(text[found[at + length - 1].end() :], index, endings)
+            return f"{text[: word.start()]}{code}{rest}"
+    return text

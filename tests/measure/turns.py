@@ -1,0 +1,123 @@
+"""Chat lines with no model, judged by what they should lead to. docs/search.md has the method."""
+
+import atexit
+import contextlib
+import io
+import os
+import re
+import shutil
+import tempfile
+from collections import Counter
+from functools import cache
+from pathlib import Path
+from statistics import median
+from unittest.mock import patch
+
+from coursebot import Conversation
+from coursebot.cli.dispatch import run
+from tests.support import QUESTIONS, REAL_REPLY, clean_environment, read_lines
+
+TURNS = QUESTIONS.with_name("turns.jsonl")
+OWN_TURNS = Path(__file__).with_name("own_turns.jsonl")
+
+
+@cache
+def _home():
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    return Path(folder)
+
+
+@contextlib.contextmanager
+def learner(catalog, plan=None):
+    """A conversation with no model, as a new learner has it. Only the catalog's index is kept."""
+    home = _home()
+    settings = clean_environment(COURSEBOT_HOME=str(home), COURSEBOT_CATALOG_URL=str(catalog))
+    with patch.dict(os.environ, settings, clear=True), contextlib.chdir(home):
+        (home / "plan.json").unlink(missing_ok=True)
+        if plan:
+            with (
+                contextlib.redirect_stdout(io.StringIO()),
+                contextlib.redirect_stderr(io.StringIO()),
+            ):
+                assert run(["plan", plan, "--save"]) == 0
+        yield Conversation(provider="none")
+
+
+def judge(case):
+    """ "right", "declined" or "wrong", and the turn."""
+    with learner(REAL_REPLY, "AZ-104" if case["setting"] == "saved_plan" else None) as conversation:
+        earlier = []
+        if case["setting"] == "after_search":
+            earlier = conversation.ask("I want to learn Python").calls[0].result["courses"]
+        turn = conversation.ask(case["line"])
+    result = turn.calls[-1].result if turn.calls else {}
+    if not (
+        result.get("courses") or result.get("uid") or result.get("weeks") or result.get("next")
+    ):
+        result = {}
+    expected = [case["expect"], *filter(None, [case["expect"].get("or")])]
+    if any(_is_right(each, result, turn.answer, earlier) for each in expected):
+        return "right", turn
+    return "wrong" if result else "declined", turn
+
+
+def _is_right(expect, result, answer, earlier):
+    courses = result.get("courses", [])
+    listed = earlier[expect["number"] - 1] if "number" in expect else {}
+    match expect["do"]:
+        case "say":
+            return not result
+        case "search":
+            return _fits_search(expect, courses, earlier)
+        case "more":
+            is_new = {c["uid"] for c in courses}.isdisjoint(c["uid"] for c in earlier)
+            return is_new and any(_has("python", f"{c['title']} {c['summary']}") for c in courses)
+        case "item":
+            return result.get("uid") == listed["uid"] or f"/open {expect['number']}" in answer
+        case "plan":
+            return "weeks" in result and _fits_plan(expect, result, listed)
+        case "progress":
+            return "next" in result
+        case "exam":
+            return result.get("exam", {}).get("code") == expect["code"]
+
+
+def _fits_search(expect, courses, earlier):
+    def usual_length(some):
+        return median(course["minutes"] or 0 for course in some)
+
+    first = courses[:3]
+    return (
+        any(_has(expect["title"], course["title"]) for course in first)
+        and not any(_has(expect.get("not_title", "^$"), course["title"]) for course in first)
+        and all(course["kind"] == expect.get("kind", course["kind"]) for course in courses)
+        and all((c["minutes"] or 0) <= expect.get("max_minutes", 10**6) for c in courses)
+        and _has(expect.get("level", ""), " ".join(first[0]["levels"]))
+        and not (expect.get("shorter") and usual_length(courses) >= usual_length(earlier))
+    )
+
+
+def _fits_plan(expect, plan, listed):
+    goal = re.escape(listed["title"]) if listed else expect["goal"]
+    return (
+        _has(goal, f"{plan['goal']}\n{plan['weeks'][0]['items'][0]['title']}")
+        and not _has(expect.get("not_goal", "^$"), plan["goal"])
+        and plan["hours_per_week"] == expect.get("hours_per_week", plan["hours_per_week"])
+        and bool(plan.get("deadline") or not expect.get("deadline"))
+    )
+
+
+def _has(pattern, text):
+    return bool(re.search(pattern, text, re.IGNORECASE))
+
+
+def shares(file):
+    verdicts = Counter(judge(case)[0] for case in read_lines(file))
+    return {name: verdicts[name] / verdicts.total() for name in ("right", "declined", "wrong")}
+
+
+def print_figures():
+    print(f"\n{'Chat lines with no model':40}      Right   Declined      Wrong")
+    for file in (TURNS, OWN_TURNS):
+        print(file.name.ljust(40), *(f"{share:10.2f}" for share in shares(file).values()))

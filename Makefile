@@ -7,7 +7,7 @@ Q ?= Find me a good course for a beginner student to learn Azure.
 override Q := $(value Q)
 export Q
 
-.PHONY: run test quick lint eval bench live picture
+.PHONY: run test quick lint eval eval-model bench live picture
 
 run: $(VENV)/.run
 	@$(BIN)/coursebot ask -- "$$Q"
@@ -25,6 +25,10 @@ lint: $(VENV)/.dev
 
 eval bench live picture: $(VENV)/.dev
 	@$(BIN)/python -m tests.measure.$@
+
+N ?= 20
+eval-model: $(VENV)/.dev
+	@$(BIN)/python -m tests.measure.eval_model $(N)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

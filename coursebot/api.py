@@ -13,7 +13,7 @@ from coursebot.calling.events import Answered, Event
 from coursebot.calling.loop import Loop
 from coursebot.calling.tool import Tool, Toolbox
 from coursebot.catalog.library import Library
-from coursebot.common.errors import ConfigError
+from coursebot.common.errors import NeedsModel
 from coursebot.common.notices import log_warnings
 from coursebot.config.entra import Credential
 from coursebot.config.settings import Settings
@@ -46,8 +46,8 @@ class Conversation:
         )
         self._session: Session | None = None
         self._on_step, self._secrets = on_step, settings.secrets
-        if (tools is not None or extra_tools) and settings.provider == "none":
-            raise ConfigError("Your own tools need a model.", hint="Set OPENAI_API_KEY.")
+        if tools is not None and settings.provider == "none":
+            raise NeedsModel
         self._turns: Advisor | Loop
         if tools is None:
             self._session = _session(settings, offline)
@@ -91,6 +91,7 @@ def search(
     kind: str | None = None,
     max_minutes: int | None = None,
     exclude: str | None = None,
+    newest: bool = False,
     limit: int = 5,
     locale: str | None = None,
     offline: bool = False,
@@ -99,7 +100,7 @@ def search(
     """What `coursebot search --json` prints."""
     wanted = {"query": query, "role": role, "product": product, "level": level}
     limits = {"kind": kind, "max_minutes": max_minutes, "exclude": exclude}
-    tool = SearchCourses.from_user(**wanted, **limits, related=related)
+    tool = SearchCourses.from_user(**wanted, **limits, related=related, newest=newest)
     with _session(Settings(locale=locale, credential=credential), offline) as session:
         return session.search(tool.as_search(limit)).to_json()
 

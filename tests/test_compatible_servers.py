@@ -62,7 +62,7 @@ def test_a_server_with_no_structured_output_gets_the_schema_as_text(server, run,
 @pytest.mark.parametrize(
     ("reply", "code", "reason"),
     [
-        (hosted.provider_error(400, "Region closed."), 1, "Region closed."),
+        (hosted.provider_error(451, "Region closed."), 1, "Region closed."),
         (json_response([{"error": {"message": "API key not valid."}}], 400), 3, "not valid"),
         (
             failure(401, None, "Missing scopes: api.responses.write"),
@@ -139,3 +139,35 @@ def test_the_old_name_of_the_base_url_is_honoured(server, run, monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL")
     monkeypatch.setenv("OPENAI_API_BASE", f"{server.url}/v1")
     assert run("azure").code == 0 and len(server.requests) == 2
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        failure(400, 400, "Request contains an invalid argument."),
+        failure(
+            400, "tool_use_failed", "parameters did not match schema: missing properties: 'role'"
+        ),
+    ],
+)
+def test_a_400_that_we_do_not_understand_gets_one_plainest_request(azure, run, api, refusal):
+    azure.deployed = "gpt-5-nano"
+    azure.replies(refusal)
+    assert all("answer" in turn for turn in run("chat", "--json", stdin="azure\nagain").lines)
+    assert len(azure.requests) - len(azure.refusals) == 5
+    last = azure.bodies[-1]
+    optional = {"reasoning", "reasoning_effort", "include", "stream_options", "parallel_tool_calls"}
+    assert optional.isdisjoint(last) and '"strict": true' not in json.dumps(last)
+
+
+def test_a_plainest_request_that_fails_too_is_forgotten_and_the_first_reason_shown(server, run):
+    server.replies(failure(400, message="First reason."), failure(400, message="Second."))
+    failed, _ = run("chat", "--json", stdin="azure\nagain").lines
+    assert "First reason" in failed["error"]["message"] and "reasoning" in server.bodies[-1]
+
+
+@pytest.mark.parametrize("loose", ["Kim is a student.", '{"student": {"grades": 3}}'])
+def test_a_server_that_ignores_the_answers_format_gets_the_schema_as_text(server, run, api, loose):
+    server.replies(answer(loose), answer('{"gpa": 3}'))
+    assert run("profile", "extract", "--json", "Kim").json["gpa"] == 3
+    assert "JSON object of this schema" in json.dumps(server.bodies[1])

@@ -49,7 +49,7 @@ REPLIES = {
 
 @pytest.mark.parametrize("name", REPLIES)
 def test_a_huge_reply_is_refused(server, learn, name):
-    server.replies(REPLIES[name]())
+    server.replies(REPLIES[name](), REPLIES[name]())
     learn.faults.append(REPLIES[name]())
     for said in (with_1_gb("--offline", "azure"), with_1_gb("sync")):
         assert re.search("limit|twice|HTTP 400|refused the request", said)

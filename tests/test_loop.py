@@ -43,7 +43,7 @@ def test_a_call_is_run_and_its_result_goes_back_under_the_same_id():
     *_, answered = Loop(model, Toolbox([Add]), "Be brief.").stream("What is 2 + 3?")
 
     first, second = model.requests
-    assert (first.tools[0]["name"], first.tool_choice) == ("add", "auto")
+    assert (first.tools, first.tool_choice) == ([Add], "auto")
     assert second.items == [
         message("user", "What is 2 + 3?"),
         call,

@@ -45,8 +45,8 @@ FAILURES = {
     "deep JSON": (events("[" * 100_000), 1, "could not be read"),
     "wrong type": (events("[1]"), 1, "could not be read"),
     "empty": (answer(" \n"), 1, "empty answer"),
-    "hostile body": (failure(400, message=f"\x1b[2J[/x] [bold]{KEY}"), 1, "[/x] [bold][hidden]"),
-    "body is a list": (json_response([1], 400), 1, "refused the request"),
+    "hostile body": (failure(409, message=f"\x1b[2J[/x] [bold]{KEY}"), 1, "[/x] [bold][hidden]"),
+    "body is a list": (json_response([1], 409), 1, "refused the request"),
 }
 
 
@@ -203,7 +203,7 @@ def test_a_full_context_drops_old_turns_and_retries_once(server, api, run):
 
 
 def test_a_failed_turn_leaves_the_conversation_as_it_was(server, api, run):
-    server.replies(call("note_learner", language="Dutch"), failure(400), answer("Fine."))
+    server.replies(call("note_learner", language="Dutch"), failure(409), answer("Fine."))
     outcome = run("chat", stdin="doomed\nnext\n")
     last = json.dumps(server.bodies[-1])
     assert outcome.code == 0 and "doomed" not in last and "Dutch" not in last

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.standins.model import answer, call, results_in
+from coursebot import Conversation
+from tests.standins.model import answer, call, cite_first, results_in
 
 
 @pytest.fixture
@@ -87,3 +88,41 @@ def test_the_browser_setting_is_honoured(run, monkeypatch):
     monkeypatch.setattr("webbrowser._tryorder", None)
     assert run("info", "demo.helm", "--open").code == 0
     assert "/modules/helm/" in Path("opened").read_text()
+
+
+def after_answer(server, run, write):
+    """Ask for Kubernetes, whose results are pods and helm, and give this answer."""
+    server.replies(
+        call("search_courses", query="kubernetes"),
+        lambda body: answer(write(*results_in(body)[-1]["courses"])),
+    )
+    return run("kubernetes").out
+
+
+def test_a_models_own_numbers_mean_the_items_beside_them(server, run):
+    after_answer(server, run, lambda pods, helm: f"1. **{helm['title']}**\n2. {pods['title']}")
+    assert [uid_of(run, n) for n in (1, 2)] == ["demo.helm", "demo.pods"]
+
+
+def test_a_number_beside_an_invented_course_is_refused(server, run):
+    shown = after_answer(
+        server, run, lambda pods, _: f"1. [Fake](https://x.example/)\n2. This:\n{pods['url']}"
+    )
+    assert "api_Demo [2]" in shown and uid_of(run, 2) == "demo.pods"
+    outcome = run("done", 1)
+    assert outcome.code == 1 and "not an item" in outcome.err
+
+
+def test_a_number_that_is_taken_becomes_a_bullet(server, run):
+    shown = after_answer(server, run, lambda pods, helm: f"See {helm['url']}\n1. {pods['url']}")
+    assert "\n- https://" in shown and uid_of(run, 1) == "demo.helm"
+
+
+def test_a_suggested_number_follows_its_item_into_the_new_list(server):
+    server.replies(call("search_courses", query="kubernetes"), answer("Here."))
+    server.replies(answer("Type /done 2."), call("search_courses", query="dax"))
+    server.replies(lambda body: cite_first(body) + answer("\nFirst type `/done 1`."))
+    conversation = Conversation()
+    turns = [conversation.ask(line) for line in ("kubernetes", "I did Helm", "and pods. DAX next")]
+    assert [turn.suggestion for turn in turns] == [None, "/done 2", "/done 2"]
+    assert turns[2].answer.endswith("`/done 2`.")

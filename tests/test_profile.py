@@ -135,7 +135,7 @@ def test_extract_gives_one_shape_and_saves_only_four_facts(server, api, run, fil
 
 
 def test_extract_refuses_an_answer_off_the_schema(server, run):
-    server.replies(answer('{"gpa": "3.7 GPA"}'))
+    server.replies(*[answer('{"gpa": "3.7 GPA"}')] * 2)
     outcome = run("profile", "extract", "Ada")
     assert outcome.code == 1 and "gpa" in outcome.err
 

@@ -31,9 +31,9 @@ def test_every_provider_and_api_starts_the_lessons_student_on_azure_fundamentals
 
 # Each is the measured nDCG@5 less 0.02, for the files in the order of CATALOG_OF.
 FLOORS = {
-    "call and phrases": (0.82, 0.73, 0.82),
+    "call and phrases": (0.82, 0.75, 0.82),
     "call": (0.76, 0.67, 0.75),
-    "question": (0.57, 0.42, 0.49),
+    "question": (0.58, 0.42, 0.49),
 }
 
 

@@ -82,8 +82,14 @@ def test_hard_constraints_hold_and_an_emptied_list_says_why(search):
 
 
 def test_a_preference_that_gave_way_is_noted(search):
-    notes = search("lifecycle", "--level", "advanced", "--product", "Teams")["notes"]
-    assert "advanced level" in notes[0] and "about Teams" in notes[1]
+    notes = search("kubernetes", "--level", "intermediate", "--product", "Teams")["notes"]
+    assert "intermediate level" in notes[0] and "about Teams" in notes[1]
+
+
+def test_everyday_words_give_way_before_the_product(search):
+    result = search("lifecycle", "--product", "Teams")
+    assert result["slugs"] == ["meetings"]
+    assert result["notes"] == ["Nothing about Teams mentions 'lifecycle'."]
 
 
 def test_a_role_never_filters(search):
@@ -149,3 +155,16 @@ def test_another_locale_has_its_own_cache_and_english_still_finds_it(
 def test_ten_real_results_fit_in_3900_characters(real_catalog, run, query):
     result = run("search", "--json", query).json
     assert len(result["courses"]) == len(result["more"]) == 5 and len(json.dumps(result)) < 3900
+
+
+def test_newest_orders_the_good_matches_by_date(learn, run, search):
+    modules = learn.catalogs["en-us"]["modules"]
+    for at, day in ((9, "2025-03-01"), (10, "2026-05-04"), (11, "2026-11-01")):
+        modules[at]["last_modified"] = f"{day}T17:10:00+00:00"
+    found = search("kubernetes", "--newest")["courses"]
+    assert [(c["uid"], c["updated"]) for c in found] == [
+        ("demo.helm", "2026-05"),
+        ("demo.pods", "2025-03"),
+    ]
+    asked = run("--json", "what's new in Kubernetes").json["calls"][0]["arguments"]
+    assert asked == {"query": "Kubernetes", "newest": True}

@@ -219,7 +219,7 @@ def test_a_noted_fact_is_saved_only_on_a_yes(server, run, reply, saved):
 
 def test_ctrl_c_in_a_single_question_exits_130(server):
     server.replies(answer(f"Early line\n{STALL}"))
-    child = spawn("azure")
+    child = spawn("hello")
     child.expect("Early line")
     child.sendintr()
     assert "Traceback" not in child.read() and child.wait() == 130
@@ -242,3 +242,17 @@ def test_ctrl_c_during_the_early_download_exits_at_once(server, learn, home):
     child.sendintr()
     assert "Traceback" not in child.read() and child.wait() == 130
     assert not list(home.glob("*.sqlite"))
+
+
+def test_a_suggested_command_waits_in_the_prompt_and_typing_replaces_it(run):
+    child = spawn()
+    for line, reply in [("kubernetes", "Helm"), ("I finished 2", "Enter runs /done 2: Package")]:
+        enter(child, line)
+        child.expect(reply)
+    enter(child, "")
+    child.expect("Finished: Package")
+    enter(child, "I finished 1")
+    enter(child, "dax")
+    child.expect("Write DAX")
+    child.close()
+    assert run("profile", "show", "--json").json["completed"] == ["demo.helm"]

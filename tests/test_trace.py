@@ -55,7 +55,7 @@ def test_with_no_model_the_same_checks_pass(trace):
 @pytest.mark.parametrize(
     ("script", "expected"),
     [
-        ([answer("Hello.")], "-----"),
+        ([answer("Hello."), cite_first], "FPPPP"),
         ([answer('<tool_call>{"name": "search_courses"}')], "F----"),
         ([call("search_courses", colour="red"), call("search_courses"), cite_first], "PFPPP"),
         ([call("search_courses", raw="{"), answer("Sorry.")], "PFPP-"),

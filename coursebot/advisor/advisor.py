@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from coursebot.advisor import prompt
+from coursebot.advisor.floor import WithFloor
 from coursebot.advisor.numbering import Numbering
 from coursebot.advisor.rules.model import RULE_TOOLS, RuleModel
 from coursebot.advisor.session import Memory, Session
@@ -21,6 +22,7 @@ from coursebot.calling.history import History
 from coursebot.calling.loop import Loop
 from coursebot.calling.model import Model
 from coursebot.calling.tool import Tool, Toolbox
+from coursebot.common.errors import NeedsModel
 from coursebot.common.notices import CatalogRequested, Notice, Warned
 from coursebot.learner.plan import Item
 from coursebot.models.client import ServiceModel
@@ -33,14 +35,19 @@ class Advisor:
         if rules_only or session.settings.provider == "none":
             self.model, toolbox = RuleModel(session), Toolbox(RULE_TOOLS, session)
         else:
-            self.model, toolbox = ServiceModel(session.settings), Toolbox(TOOLS, session)
+            self.model = WithFloor(ServiceModel(session.settings), session)
+            toolbox = Toolbox(TOOLS, session)
         self._loop = Loop(self.model, toolbox, prompt.instructions(), max_rounds)
         self._known: dict[str, Item] = {}  # what an answer may link to, by URL
         self._warning = session.settings.misnamed
 
-    def add_tools(self, tools: Iterable[type[Tool]], context: Any, instructions: str) -> None:
+    def add_tools(
+        self, tools: Iterable[type[Tool]], context: Any = None, instructions: str = ""
+    ) -> None:
+        if not self.model.name:
+            raise NeedsModel
         self._loop.toolbox.add(tools, context)
-        self._loop.instructions += f"\n{instructions}"
+        self._loop.instructions += f"\n{instructions}".rstrip()
 
     def stream(self, question: str) -> Generator[Event, None, None]:
         session, history = self.session, self._loop.history
@@ -70,7 +77,7 @@ class Advisor:
             raise
         session.number(numbering.items)
         shown = (lines.get(line, line) for line in answered.answer.split("\n"))
-        yield replace(answered, answer="\n".join(shown))
+        yield replace(answered, answer="\n".join(shown), suggestion=numbering.suggestion)
 
     def reset(self) -> None:
         self._loop.history, self._known = History(), {}

@@ -81,7 +81,7 @@ def _check_model(settings: Settings) -> str:
         return "None is set up, so rules answer. To add one, run coursebot setup."
     model = ServiceModel(settings)
     question = [message("user", "Search for courses on Azure.")]
-    request = Request("Call the tool.", question, [SearchCourses.definition()], "required")
+    request = Request("Call the tool.", question, [SearchCourses], "required")
     if not any(isinstance(part, Reply) and part.calls for part in model.respond(request)):
         problem = f"{model.name} answered, but called no tool."
         raise ServiceError(problem, hint="Use a model that can call tools, or try the other --api.")

@@ -14,6 +14,11 @@ from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.results import SearchResult
 
 _MARKER = re.compile(r"(?P<indent>\s*)(?:#+ )?(?P<style>\**)\[?(?P<number>\d{1,3})[.)\]](?=[\s*])")
+_COMMAND = re.compile(
+    r"(?<![\w/.])(?:(?P<name>/(?:done|undo|open|info|plan))(?P<numbers>(?:,? \d{1,3}\b(?!-))+)"
+    r"|/(?:info|plan|ready) [A-Z]{2}-\d{3}\b|/export \w+\.(?:md|csv|ics)\b"
+    r"|/(?:save|status|ready|more)(?![\w/]))"
+)
 
 
 def list_of(result: object) -> list[Item]:
@@ -50,7 +55,8 @@ class Numbering:
         self._known, self._earlier = known, earlier  # `known` is by URL, for the conversation
         self._shown: list[Item | None] = []
         self._results: list[Item] = []
-        self._keeps_earlier = False
+        self._keeps_earlier = self._has_plan = False
+        self.suggestion: str | None = None  # the first command in the answer
         self._waits_for_link = False  # the answer's last entry has had no link yet
 
     def add_result(self, result: object) -> None:
@@ -59,7 +65,7 @@ class Numbering:
         self._results += items
         self._keeps_earlier |= isinstance(result, CourseDetails)
         if isinstance(result, Plan):  # it is printed, with numbers, before the answer
-            self._shown = list(items)
+            self._shown, self._has_plan = list(items), True
 
     def add_line(self, line: AnswerLine) -> AnswerLine:
         if self._keeps_earlier and not (self._shown or self._results):
@@ -74,6 +80,7 @@ class Numbering:
         elif text[:1].strip() and not linked:
             self._waits_for_link = False
         numbers = {item.url: self._number(item) for item in linked}
+        text = _COMMAND.sub(self._suggest, text)
         titles = {item.title: item.url for item in [*titled, *linked]}
         return replace(line, text=text, numbers=numbers, titles=titles)
 
@@ -83,6 +90,21 @@ class Numbering:
         others = self._results or (filter(None, self._earlier) if self._shown else ())
         unshown = {item.url: item for item in others if not self._position(item)}
         return [*self._shown, *unshown.values()]
+
+    def _suggest(self, command: re.Match[str]) -> str:
+        """Its numbers are those of the list that the model was given. They may have changed."""
+        text, numbers = command[0], [int(n) for n in re.findall(r"\d+", command["numbers"] or "")]
+        # Nobody has finished what was found just now.
+        is_earlier = not self._results or (text.startswith("/done") and not self._has_plan)
+        if numbers and is_earlier and self._earlier:
+            items = list(map(dict(enumerate(self._earlier, 1)).get, numbers))
+            if not all(items):
+                return f"{command['name']} N"
+            self._shown = self._shown or ([] if self._results else list(self._earlier))
+            self._waits_for_link = False
+            text = " ".join([command["name"], *(str(self._number(i)) for i in items if i)])
+        self.suggestion = self.suggestion or text
+        return text
 
     def _start_entry(self, number: int, item: Item | None) -> bool:
         """Whether the answer's own number can stay."""

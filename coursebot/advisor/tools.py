@@ -4,11 +4,12 @@ import json
 import re
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, ValidationError, ValidationInfo, field_validator
+from pydantic import Field, ValidationError, field_validator
 
 from coursebot.advisor.session import Session
 from coursebot.calling.tool import Tool
 from coursebot.catalog.records import Course
+from coursebot.catalog.words import stems
 from coursebot.common.errors import UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.limits import MAX_ARGUMENT_CHARS
@@ -19,6 +20,7 @@ from coursebot.learner.profile import Fact, Level
 from coursebot.learner.progress import Progress
 from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.lookup import NoSuchItem
+from coursebot.ranking.notes import PARTIAL_MATCH
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
 from coursebot.ranking.results import SearchResult
 
@@ -33,14 +35,18 @@ class NoMatch(Result):
     error: str
     nearest: list[Course]
 
+    @property
+    def is_empty(self) -> bool:
+        return True
+
 
 class LearnTool(Tool):
     @field_validator("*", mode="before")
     @classmethod
-    def _blank_is_null(cls, value: Any, info: ValidationInfo) -> Any:
-        if not isinstance(value, str):
-            return value
-        return one_line(value.lower() if info.field_name == "kind" else value) or None
+    def _blank_is_null(cls, value: Any) -> Any:
+        """Some assistants send the word "null" for an argument that is not set."""
+        text = one_line(value) if isinstance(value, str) else value
+        return None if text in ("", "null") else text
 
     @classmethod
     def from_user(cls, **arguments: Any) -> Self:
@@ -52,26 +58,31 @@ class LearnTool(Tool):
 
 
 class SearchCourses(LearnTool):
-    """Search Microsoft Learn training. It matches words, so always fill in related. For the other
-    arguments, use null for what the learner did not say."""
+    """Search Microsoft Learn training. Give query and related. Set another argument only if the
+    learner stated it."""
 
-    query: Words | None = Field(None, description="A few English topic keywords, or an exam code")
+    query: Words | None = Field(None, description="A few English keywords, or an exam code")
     related: list[Words] | None = Field(
         None,
-        description="Up to three other short English phrases, from what you know: the Microsoft "
-        "products, features or course titles that probably teach this. Each should add names that "
-        "are not in query. For a problem, name what solves it: for lost files, Azure Backup",
+        max_length=MAX_RELATED,
+        description="Up to three other short English phrases: the Microsoft products, features "
+        "or course titles that probably teach this. For lost files: Azure Backup",
     )
-    role: Words | None = Field(None, description="Job role, such as student or data analyst")
-    product: Words | None = Field(None, description="Microsoft product, such as Azure or Power BI")
+    role: Words | None = Field(None, description="Job role")
+    product: Words | None = Field(None, description="Microsoft product")
     level: Words | None = Field(None, description="beginner, intermediate or advanced")
-    kind: Literal["module", "path", "course", "credential"] | None = Field(
-        None,
-        description="Only if asked for. A path is a series of modules; a course is instructor-led",
-    )
+    # A weak model reads "course" as the everyday word, so that kind has another name here.
+    kind: Literal["module", "path", "instructor_led", "credential"] | None = None
     # Small local models write 0 for "no limit", so that is what it means.
-    max_minutes: int | None = Field(None, ge=0, description="Longest acceptable study time")
-    exclude: Words | None = Field(None, description="A topic or product to leave out")
+    max_minutes: int | None = Field(None, ge=0)
+    exclude: Words | None = Field(None, description="A topic to leave out")
+    newest: bool | None = Field(None, description="For what is new: order by date")
+
+    @field_validator("kind", mode="before")
+    @classmethod
+    def _either_name(cls, value: Any) -> Any:
+        name = re.sub("[ -]", "_", value.strip().lower()) if isinstance(value, str) else value
+        return "instructor_led" if name == "course" else name
 
     @field_validator("related", mode="before")
     @classmethod
@@ -81,13 +92,21 @@ class SearchCourses(LearnTool):
         if not isinstance(phrases, list | tuple):
             return value
         tidy = (one_line(each) if isinstance(each, str) else each for each in phrases)
-        return [phrase for phrase in tidy if phrase][:MAX_RELATED] or None
+        return [phrase for phrase in tidy if phrase and phrase != "null"][:MAX_RELATED] or None
 
     def run(self, context: Session) -> SearchResult:
         return context.search(self.as_search())
 
     def as_search(self, limit: int = SHOWN_BY_DEFAULT) -> Search:
-        return Search(**self.model_dump(exclude_none=True, exclude={"limit"}), limit=limit)
+        given: Json = self.model_dump(exclude_none=True) | {"limit": limit}
+        given |= {"kind": "course"} if self.kind == "instructor_led" else {}
+        return Search(**given)
+
+    def for_model(self, result: SearchResult) -> Json:
+        """A model adds words of its own, so a note on which words matched would mislead."""
+        notes = [note for note in result.notes if not note.startswith(PARTIAL_MATCH)]
+        courses = [_without_repeated_title(course.to_json()) for course in result.courses]
+        return result.to_json() | {"courses": courses, "notes": notes}
 
 
 class GetCourse(LearnTool):
@@ -102,10 +121,11 @@ class GetCourse(LearnTool):
             return NoMatch(error=error.message, nearest=[r.as_course(80) for r in error.nearest])
 
     def for_model(self, result: CourseDetails | NoMatch) -> Json:
-        short = result.to_json()
+        short = _without_repeated_title(result.to_json())
         for name in ("modules", "paths") if isinstance(result, CourseDetails) else ():
             shown, rest = short[name][:_MODULES_FOR_MODEL], short[name][_MODULES_FOR_MODEL:]
-            short[name] = [{key: c[key] for key in ("title", "url", "minutes")} for c in shown]
+            keys = ("title", "url", "minutes", *["summary"] * (name == "modules"))
+            short[name] = [_without_repeated_title({key: c[key] for key in keys}) for c in shown]
             if rest:
                 short["notes"].append(f"{len(rest)} more {name} are not listed.")
         return short
@@ -116,7 +136,7 @@ class MakeStudyPlan(LearnTool):
 
     goal: Words = Field(description="An exam code, a path's uid or title, or a topic in English")
     hours_per_week: float | None = Field(None, gt=0, le=HOURS_IN_A_WEEK)
-    start: Words | None = Field(None, description="YYYY-MM-DD; null for today")
+    start: Words | None = Field(None, description="YYYY-MM-DD")
     deadline: Words | None = Field(None, description="YYYY-MM-DD")
 
     @field_validator("hours_per_week", mode="before")
@@ -156,7 +176,7 @@ class GetProgress(LearnTool):
 
 
 class NoteLearner(LearnTool):
-    """Record what the learner has said about themselves. Never guess: use null for the rest."""
+    """Record what the learner has said about themselves. Never guess."""
 
     bookkeeping: ClassVar[bool] = True
 
@@ -171,5 +191,10 @@ class NoteLearner(LearnTool):
         return {"noted": facts, "saved": False}
 
 
-# A model needs no GetProgress: it gets the progress in its instructions, without a round of calls.
+def _without_repeated_title(course: Json) -> Json:
+    adds_nothing = set(stems(course.get("summary", ""))) <= set(stems(course.get("title", "")))
+    return {key: value for key, value in course.items() if key != "summary" or not adds_nothing}
+
+
+# A model needs no GetProgress: it is told the progress, without a round of calls.
 TOOLS = (SearchCourses, GetCourse, MakeStudyPlan, NoteLearner)

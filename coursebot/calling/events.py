@@ -59,6 +59,7 @@ class Answered:
     answer: str
     input_tokens: int
     output_tokens: int
+    suggestion: str | None = None  # a command that the answer asks the user to run
 
     def to_json(self) -> Json:
         calls = [

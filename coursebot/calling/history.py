@@ -9,6 +9,7 @@ from coursebot.calling.model import Reply, message
 from coursebot.common.json_values import Json
 
 MAX_HISTORY_CHARS = 80_000
+_REPEATED = json.dumps({"note": "This repeats an earlier call. Use that call's result."})
 
 
 @dataclass
@@ -31,10 +32,13 @@ class Turn:
         self.items += reply.items
 
     def add_result(self, call_id: str, result: ToolReturned) -> None:
-        output = {"type": "function_call_output", "call_id": call_id, "output": result.output}
-        self.items.append(output)
+        self.items.append(_output(call_id, result.output))
         self.results.append(result)
         self.links |= links.links_in_result(result.result)
+
+    def answer_repeated_calls(self, reply: Reply) -> None:
+        run = reply.distinct_calls
+        self.items += [_output(call.call_id, _REPEATED) for call in reply.calls if call not in run]
 
 
 @dataclass
@@ -56,3 +60,7 @@ class History:
         while len(turns) > 1 and len(json.dumps(turns, ensure_ascii=False)) > MAX_HISTORY_CHARS:
             del turns[0]
         self.turns, self.links = turns, turn.links
+
+
+def _output(call_id: str, output: str) -> Json:
+    return {"type": "function_call_output", "call_id": call_id, "output": output}

@@ -7,10 +7,11 @@ from coursebot.calling.events import Answered, Event, ModelResponded, ToolReturn
 from coursebot.calling.history import History, Turn
 from coursebot.calling.links import LineGuard, guard_messages
 from coursebot.calling.model import Model, Reply, Request, ToolChoice
-from coursebot.calling.tool import Tool, Toolbox
+from coursebot.calling.tool import Toolbox
 from coursebot.common.errors import ContextFull, ServiceError, UsageError
 from coursebot.common.limits import checked_text
 from coursebot.common.notices import Retrying
+from coursebot.common.results import Result
 
 MAX_CALLS_PER_ROUND = 32
 
@@ -36,12 +37,13 @@ class Loop:
         while reply.calls and rounds.left:
             turn.add_reply(reply)  # the calls must come before their results
             results = []
-            for call in reply.calls:
+            for call in reply.distinct_calls:
                 yield call
                 result = self.toolbox.run(call)  # bad arguments become an error result
                 turn.add_result(call.call_id, result)  # every call id needs a result
                 results.append(result)
                 yield result
+            turn.answer_repeated_calls(reply)
             rounds.spend(results)
             reply = yield from self._ask(turn, tool_choice="auto" if rounds.left else "none")
 
@@ -59,7 +61,8 @@ class Loop:
         return (yield from self._request(turn, tool_choice))
 
     def _request(self, turn: Turn, tool_choice: ToolChoice) -> Generator[Event, None, Reply]:
-        request = Request(self.instructions, turn.all_items, self.toolbox.definitions, tool_choice)
+        tools = list(self.toolbox.tools.values())
+        request = Request(self.instructions, turn.all_items, tools, tool_choice)
         lines, reply = LineGuard(turn.links), Reply([])
         for part in self.model.respond(request):
             match part:
@@ -95,8 +98,8 @@ class Loop:
 class RoundBudget:
     """Counts the rounds of calls in one turn, so that every turn ends.
 
-    A round is free if all its calls were invalid, or if they only took notes. Each of these two
-    applies once in a turn.
+    A round is free if its calls were invalid or found nothing, or if they only took notes. Each of
+    these two applies once in a turn.
     """
 
     def __init__(self, rounds: int, toolbox: Toolbox) -> None:
@@ -105,10 +108,14 @@ class RoundBudget:
         self._has_free_retry = self._has_free_notes = True
 
     def spend(self, results: list[ToolReturned]) -> None:
-        tools = [self._tools.get(result.call.name, Tool) for result in results]
-        if self._has_free_retry and all(result.rejected for result in results):
+        work = [r for r in results if r.rejected or not self._tools[r.call.name].bookkeeping]
+        if self._has_free_retry and work and all(r.rejected or _is_empty(r.value) for r in work):
             self._has_free_retry = False
-        elif self._has_free_notes and all(tool.bookkeeping for tool in tools):
+        elif self._has_free_notes and not work:
             self._has_free_notes = False
         else:
             self.left -= 1
+
+
+def _is_empty(value: object) -> bool:
+    return isinstance(value, Result) and value.is_empty

@@ -7,17 +7,19 @@ from typing import Literal, Protocol
 
 from coursebot.calling.events import ModelRequested, ModelResponded, ToolCalled
 from coursebot.calling.schema import parse_arguments
+from coursebot.calling.tool import Tool
 from coursebot.common.json_values import Json
 from coursebot.common.notices import Notice
 
 ToolChoice = Literal["auto", "none", "required"]  # the model may, may not or must call a tool
+OUR_CALL = "call_ours_"  # starts the id of a call that our code made in the model's place
 
 
 @dataclass(frozen=True)
 class Request:
     instructions: str
     items: Sequence[Json]
-    tools: Sequence[Json] = ()
+    tools: Sequence[type[Tool]] = ()
     tool_choice: ToolChoice = "auto"
     answer_format: Json | None = None  # the name and strict schema of a JSON answer
 
@@ -31,6 +33,13 @@ class Reply:
     @property
     def calls(self) -> list[ToolCalled]:
         return [_as_call(item) for item in self.items if item["type"] == "function_call"]
+
+    @property
+    def distinct_calls(self) -> list[ToolCalled]:
+        """Small models repeat a call. The first of each is enough to run."""
+        calls = self.calls
+        asked = [(call.name, call.arguments or call.raw_arguments) for call in calls]
+        return [call for at, call in enumerate(calls) if asked[at] not in asked[:at]]
 
     @property
     def text(self) -> str:
@@ -57,9 +66,9 @@ def function_call(call_id: str, name: str, arguments: str) -> Json:
     return {"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments}
 
 
-def new_call_id() -> str:
+def new_call_id(prefix: str = "call_") -> str:
     """An id for a call that no service gave one to."""
-    return f"call_{os.urandom(8).hex()}"
+    return prefix + os.urandom(8).hex()
 
 
 def text_of(item: Json) -> str:

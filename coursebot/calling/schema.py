@@ -1,4 +1,4 @@
-"""A tool's arguments: their strict JSON schema, and reading them from the model's JSON."""
+"""A tool's arguments: their JSON schema, and reading them from the model's JSON."""
 
 import json
 
@@ -10,47 +10,57 @@ from coursebot.common.json_values import Json
 from coursebot.common.text import shorten
 
 # Azure refuses limits such as maxLength and minimum; the class itself enforces them.
-_PORTABLE_KEYWORDS = ("type", "description", "enum", "items", "properties", "anyOf")
+_KEYWORDS = ("type", "description", "enum", "items", "properties", "anyOf")
 _MOST_LEVELS = 10
 
 
-def strict_schema(model: type[BaseModel]) -> Json:
-    """The schema in the form that both OpenAI and Azure accept in strict mode."""
+def schema_of(model: type[BaseModel], *, strict: bool) -> Json:
+    """In a strict schema, for OpenAI and Azure, an optional field is required and may be null.
+
+    In a plain one it may be left out. Other servers need that, and weak models then invent less.
+    """
     schema = model.model_json_schema()
     schema.pop("description", None)
-    return _strict(schema, schema.get("$defs", {}), model.__name__)
+    definitions = schema.get("$defs", {})
+
+    def convert(node: Json, place: str) -> Json:
+        if "$ref" in node:
+            node = definitions[node["$ref"].rsplit("/", 1)[1]] | node
+        _refuse_if_not_portable(node, place)
+        kept: Json = {"enum": [node["const"]]} if "const" in node else {}
+        kept |= {key: node[key] for key in _KEYWORDS if key in node}
+        if "items" in kept:
+            kept["items"] = convert(kept["items"], place)
+        if "properties" in kept:
+            fields = kept["properties"].items()
+            kept["properties"] = {name: convert(field, f"{place}.{name}") for name, field in fields}
+        if strict and "properties" in kept:
+            kept |= {"required": list(kept["properties"]), "additionalProperties": False}
+        if not strict:
+            kept |= {key: node[key] for key in ("required", "maxItems") if key in node}
+        if options := [convert(option, place) for option in kept.pop("anyOf", [])]:
+            kept = _one_of(options, strict) | kept
+        return kept
+
+    return convert(schema, model.__name__)
 
 
-def _strict(node: Json, definitions: Json, place: str) -> Json:
-    """`place` names the field, for an error."""
-    if "$ref" in node:
-        node = definitions[node["$ref"].rsplit("/", 1)[1]] | node
+def _one_of(options: list[Json], strict: bool) -> Json:
+    others = [option for option in options if option != {"type": "null"}]
+    if not strict:
+        return others[0] if len(others) == 1 else {"anyOf": others}
+    if len(others) > 1 or "type" not in others[0]:
+        return {"anyOf": options}
+    nullable = others[0] | {"type": [others[0]["type"], "null"]}
+    return nullable | ({"enum": [*nullable["enum"], None]} if "enum" in nullable else {})
+
+
+def _refuse_if_not_portable(node: Json, place: str) -> None:
     is_free_form = node.get("type") == "object" and "properties" not in node
     if is_free_form or node.keys() & {"prefixItems", "oneOf"} or place.count(".") > _MOST_LEVELS:
-        message = f"The field {shorten(place, 80)} has a type that a strict schema cannot describe."
+        message = f"The field {shorten(place, 80)} has a type that a tool's schema cannot describe."
         hint = "Do not use a tuple, a dict, a discriminated union or a model that contains itself."
         raise UsageError(message, hint=hint)
-    if "const" in node:
-        node = node | {"enum": [node["const"]]}
-    strict: Json = {key: node[key] for key in _PORTABLE_KEYWORDS if key in node}
-    if "items" in strict:
-        strict["items"] = _strict(strict["items"], definitions, place)
-    if strict.get("type") == "object":
-        fields = strict.get("properties", {})
-        strict["properties"] = {
-            name: _strict(field, definitions, f"{place}.{name}") for name, field in fields.items()
-        }
-        strict |= {"required": list(fields), "additionalProperties": False}
-    if "anyOf" in strict:
-        options = [_strict(option, definitions, place) for option in strict.pop("anyOf")]
-        if options[1:] == [{"type": "null"}] and "type" in options[0]:
-            # Strict mode has no optional fields: they are required, and may be null.
-            strict = options[0] | strict | {"type": [options[0]["type"], "null"]}
-            if "enum" in strict:
-                strict["enum"] = [*strict["enum"], None]
-        else:
-            strict["anyOf"] = options
-    return strict
 
 
 def parse_arguments(raw: str) -> Json | None:

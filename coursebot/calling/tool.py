@@ -4,13 +4,13 @@ import inspect
 import json
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from coursebot.calling.events import ToolCalled, ToolReturned
-from coursebot.calling.schema import strict_schema
+from coursebot.calling.schema import schema_of
 from coursebot.common.errors import UsageError
 from coursebot.common.json_values import Json, map_strings
 from coursebot.common.results import Result, models_as_json, problems
@@ -38,13 +38,19 @@ class Tool(BaseModel):
         return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
 
     @classmethod
-    def definition(cls) -> Json:
+    def definition(cls, strict: bool = True) -> Json:
         return {
             "name": cls.tool_name(),
             "description": " ".join(inspect.cleandoc(cls.__doc__ or "").split()),
-            "parameters": strict_schema(cls),
-            "strict": True,
+            "parameters": schema_of(cls, strict=strict),
+            "strict": strict,
         }
+
+
+@cache
+def definition_of(tool: type[Tool], strict: bool) -> Json:
+    """Every request needs it, so it is built once."""
+    return tool.definition() if strict else tool.definition(strict=False)
 
 
 class Toolbox:
@@ -56,15 +62,10 @@ class Toolbox:
         self.add(tools, context)
 
     def add(self, tools: Iterable[type[Tool]], context: Any = None) -> None:
-        vars(self).pop("definitions", None)  # they are built again when they are next needed
         for tool in tools:
             if (name := tool.tool_name()) in self.tools:
                 raise UsageError(f"Two tools are named {name}.", hint="Rename one of the classes.")
             self.tools[name], self._contexts[name] = tool, context
-
-    @cached_property
-    def definitions(self) -> list[Json]:
-        return [tool.definition() for tool in self.tools.values()]
 
     def run(self, call: ToolCalled) -> ToolReturned:
         """Every call gets a result. A call that cannot run gets the reason, as an error."""

@@ -33,7 +33,7 @@ def announced_last_day(title: str, description: str) -> str | None:
 
 
 def complete(records: Collection[Record]) -> None:
-    """Fill in `codes` of certifications, and `retires` of all credentials."""
+    """Fill in `codes` of certifications, `retires` of credentials, and `exam_code`."""
     credentials = [record for record in records if record.kind == "credential"]
     courses = [record for record in records if record.kind == "course"]
     exams = [record for record in credentials if record.is_exam]
@@ -41,11 +41,16 @@ def complete(records: Collection[Record]) -> None:
     for record in credentials:
         record.retires = record.retires or _listed_last_day(record.codes)
 
+    known_exams = names.exams().union(*(record.codes for record in credentials))
+    for record in credentials + courses:
+        codes = [code for code in record.codes if code in known_exams or record.credentials]
+        record.exam_code = min(codes, key=lambda code: bool(_listed_last_day([code])), default=None)
+
     # A retired exam has no notice. But in a series that has courses, an exam that is still
     # offered has a course, a current certification or training that names it.
     series = {code[:2] for course in courses for code in course.codes}
     in_use = {code for r in records if not (r.is_exam or r.retired) for code in r.codes}
-    in_use.update(names.known()["certifications"], names.successors())
+    in_use.update(names.exams())
     titles = " ".join(r.original_title for r in records if r.kind == "path" and not r.for_teachers)
     for exam in exams:
         for code in exam.codes[:1] if not exam.retires else ():

@@ -60,5 +60,7 @@ def related_exams(code: str) -> list[str]:
     return [old for old, facts in retirements.items() if facts.get("successor") == code]
 
 
-def successors() -> set[str]:
-    return {facts["successor"] for facts in known()["retirements"].values() if "successor" in facts}
+def exams() -> set[str]:
+    retirements = known()["retirements"]
+    successors = (facts["successor"] for facts in retirements.values() if "successor" in facts)
+    return {*known()["certifications"], *retirements, *successors}

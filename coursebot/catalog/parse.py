@@ -42,6 +42,7 @@ _PLATFORM_FIELDS = {
     "studyGuide": "study_guide",
     "courseNumber": "course_number",
     "examNumber": "display_name",
+    "updatedAt": "last_modified",
 }
 MAX_RECORDS = 50_000
 _MINUTES_PER_TAUGHT_DAY = 480
@@ -130,6 +131,7 @@ def _record(item: Any, kind: str) -> Record | None:
         return None
     description = item.get("summary") or item.get("subtitle")
     popularity = _number(item.get("popularity"))
+    modified = re.match(r"20\d\d-[01]\d-[0-3]\d", _text(item.get("last_modified")))
     levels = {level.lower() for level in _ids(item.get("levels"))}
     record = Record(
         uid=uid,
@@ -144,6 +146,7 @@ def _record(item: Any, kind: str) -> Record | None:
         subjects=_ids(item.get("subjects")),
         popularity=popularity if (popularity or 0) <= 1 else None,
         parts=_ids(item.get("modules") or item.get("study_guide")),
+        updated=modified[0] if modified else "",
     )
     if kind in GUIDE_KINDS:
         record.credentials = _ids([item.get("certification"), item.get("exam")])

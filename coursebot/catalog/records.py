@@ -39,6 +39,8 @@ class Course(Result):
     levels: list[str]
     summary: str | None = None  # left out where a result must be short
     retired: bool = False
+    updated: str | None = None  # year and month
+    exam_code: str | None = None
 
 
 @dataclass
@@ -59,9 +61,11 @@ class Record:
     codes: Sequence[str] = ()  # the exam or course numbers that this record is, needs or teaches
     credentials: Sequence[str] = ()  # uids of the credentials that a course leads to
     retires: str | None = None  # a credential's last day, in ISO form
+    updated: str = ""  # the day, in ISO form
     english_title: str = ""  # where the title is a translation
     english_summary: str = ""
     # Worked out when the index is built:
+    exam_code: str | None = None  # of a course or credential. Not every course number is an exam.
     paths: list[str] = field(default_factory=list)
     exams: dict[str, tuple[float, int]] = field(default_factory=dict)  # code: (certainty, step)
 
@@ -97,6 +101,8 @@ class Record:
             levels=list(self.levels),
             summary=shorten(self.summary, summary_width) if summary_width else None,
             retired=self.retired,
+            updated=self.updated[:7] or None,
+            exam_code=self.exam_code,
         )
 
 

@@ -7,9 +7,11 @@ from typing import Annotated
 from typer import Argument, Context
 
 from coursebot.advisor.advisor import Advisor
+from coursebot.advisor.session import Session
 from coursebot.advisor.steps import is_our_trace
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal, read_stdin
+from coursebot.cli.tool_files import load_tools
 from coursebot.ui.exporting import make_room
 from coursebot.ui.repl import Chat
 from coursebot.ui.screen import Screen
@@ -24,6 +26,7 @@ def ask(
     full: options.Full = False,
     trace: options.ShowTrace = False,
     trace_file: options.TraceFile = None,
+    tools: options.ToolFiles = None,
     provider: options.Provider = None,
     model: options.ModelName = None,
     api: options.Api = None,
@@ -39,7 +42,7 @@ def ask(
     coursebot "What should this person learn next?" - < cv.txt
     """
     terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api, locale=locale)
-    advisor = Advisor(terminal.session(refresh, offline), max_rounds)
+    advisor = _advisor(terminal.session(refresh, offline), max_rounds, tools or [])
     conversation = _chat(advisor, terminal.screen, quiet, full, trace, trace_file)
     if question and question[-1] == "-":
         conversation.ask(f"{' '.join(question[:-1])}\n\n{read_stdin()}".lstrip())
@@ -58,6 +61,7 @@ def chat(
     full: options.Full = False,
     trace: options.ShowTrace = False,
     trace_file: options.TraceFile = None,
+    tools: options.ToolFiles = None,
     provider: options.Provider = None,
     model: options.ModelName = None,
     api: options.Api = None,
@@ -68,8 +72,15 @@ def chat(
 ) -> None:
     """Hold a conversation. From a pipe, a line is a turn."""
     terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api, locale=locale)
-    advisor = Advisor(terminal.session(refresh, offline), max_rounds)
+    advisor = _advisor(terminal.session(refresh, offline), max_rounds, tools or [])
     _chat(advisor, terminal.screen, quiet, full, trace, trace_file).repl()
+
+
+def _advisor(session: Session, max_rounds: int, tool_files: list[Path]) -> Advisor:
+    advisor = Advisor(session, max_rounds)
+    for path in dict.fromkeys(tool_files):
+        advisor.add_tools(load_tools(path))
+    return advisor
 
 
 def _chat(

@@ -23,9 +23,12 @@ def search(
     role: options.Role = None,
     product: Annotated[str | None, Option(help="Such as Azure or Power BI.")] = None,
     level: options.LevelName = None,
-    kind: Annotated[str | None, Option(help="module, path, course or credential.")] = None,
+    kind: Annotated[
+        str | None, Option(help="module, path, course (instructor-led) or credential.")
+    ] = None,
     max_minutes: Annotated[int | None, Option(min=1, help="The longest study time.")] = None,
     exclude: Annotated[str | None, Option(help="A topic or product to leave out.")] = None,
+    newest: Annotated[bool, Option("--newest", help="The most recently updated first.")] = False,
     limit: Annotated[int, Option(min=1, help="How many results.")] = 5,
     export: options.Export = None,
     locale: options.Locale = None,
@@ -42,7 +45,7 @@ def search(
     terminal = Terminal(ctx, as_json, locale=locale)
     wanted = {"query": " ".join(query or []), "role": role, "product": product, "level": level}
     limits = {"kind": kind, "max_minutes": max_minutes, "exclude": exclude}
-    tool = SearchCourses.from_user(**wanted, **limits, related=related)
+    tool = SearchCourses.from_user(**wanted, **limits, related=related, newest=newest)
     with terminal.session(refresh, offline) as session:
         result = session.search(tool.as_search(limit))
         outcome = write_export(terminal.screen, session, result, export) if export else None

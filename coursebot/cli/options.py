@@ -21,6 +21,10 @@ Quiet = Annotated[bool, Option("--quiet", "-q", help="Print the answer only.")]
 Full = Annotated[bool, Option("--full", help="Fold nothing on a terminal.")]
 ShowTrace = Annotated[bool, Option("--trace", help="Show each step on stderr.")]
 TraceFile = Annotated[Path | None, Option(help="Write the steps as JSON Lines.")]
+ToolFiles = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="Offer the Tool classes in this Python file too."),
+]
 
 Role = Annotated[str | None, Option(help="Such as student or data analyst.")]
 LevelName = Annotated[str | None, Option(help="beginner, intermediate or advanced.")]

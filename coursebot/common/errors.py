@@ -33,6 +33,12 @@ class ConfigError(CoursebotError):
     exit_code = 3
 
 
+class NeedsModel(ConfigError):
+    def __init__(self) -> None:
+        hint = "Run coursebot setup, or set OPENAI_API_KEY."
+        super().__init__("Your own tools need a model.", hint=hint)
+
+
 class ContextFull(ServiceError):
     """The conversation no longer fits in the model."""
 

@@ -19,6 +19,11 @@ class Result(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
+    @property
+    def is_empty(self) -> bool:
+        """True if nothing was found. A model may then try once more."""
+        return False
+
     def to_json(self) -> Json:
         return self.model_dump(mode="json", exclude_defaults=True)
 

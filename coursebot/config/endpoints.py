@@ -33,6 +33,10 @@ class Endpoint:
     distrusted: bool = False  # named by a .env that may be someone else's
 
     @property
+    def is_official(self) -> bool:
+        return bool(_OFFICIAL_HOST.fullmatch(urlsplit(self.url).hostname or ""))
+
+    @property
     def key_hint(self) -> str:
         """What to do when the service refuses our key."""
         if self.distrusted:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from coursebot.calling.model import Reply, Request, message, text_of
+from coursebot.calling.tool import definition_of
 from coursebot.common.json_values import Json
 from coursebot.models import failures, quirks
 
@@ -12,11 +13,14 @@ PATH = "/chat/completions"
 OPTIONAL: Json = {"reasoning_effort": "none", "stream_options": {"include_usage": True}}
 
 
-def body(request: Request) -> Json:
+def body(request: Request, strict: bool) -> Json:
     system = {"role": "system", "content": request.instructions}
     fields: Json = {"messages": [system, *to_wire(request.items)]}
     if request.tools:
-        fields["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
+        tools = (definition_of(tool, strict) for tool in request.tools)
+        # On this API a schema is plain by default, and some servers do not know "strict".
+        functions = ({k: v for k, v in tool.items() if v is not False} for tool in tools)
+        fields["tools"] = [{"type": "function", "function": function} for function in functions]
     if request.answer_format:
         fields["response_format"] = {"type": "json_schema", "json_schema": request.answer_format}
     return fields

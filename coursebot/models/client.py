@@ -29,13 +29,15 @@ class ServiceModel:
         self.api = settings.choice("COURSEBOT_MODEL_API", "responses", "chat")
         self._wire = chat_completions if self.api == "chat" else responses
         self._timeout, self._secrets = settings.timeout, settings.secrets
-        self._replays_reasoning = self._takes_a_schema = True
-        self._refused_fields: set[str] = set()
+        self._is_strict = self.provider == "azure" or self.endpoint.is_official
+        self._is_plainest = False  # True once only the plainest request has worked
+        self._refused: set[str] = set()  # parameters and fields that an error has named
         self._optional: Json = dict(self._wire.OPTIONAL)
         if self.provider == "azure":  # there, strict tools cannot be called in parallel
             self._optional["parallel_tool_calls"] = False
+        self._chosen: Json = {}  # by the user, so even the plainest request has it
         if settings["COURSEBOT_TEMPERATURE"]:
-            self._optional["temperature"] = settings.number("COURSEBOT_TEMPERATURE", 0, 2)
+            self._chosen["temperature"] = settings.number("COURSEBOT_TEMPERATURE", 0, 2)
 
     def respond(self, request: Request) -> Iterator[ReplyPart]:
         request = replace(request, items=map_strings(request.items, self._secrets.hide))
@@ -46,60 +48,50 @@ class ServiceModel:
             raise
 
     def _send_with_retries(self, request: Request) -> Iterator[ReplyPart]:
-        budget = None
+        budget, is_plainest, first_error = None, self._is_plainest, None
         while True:
-            body = self._body(request)
+            body = self._body(request, is_plainest)
             yield ModelRequested(self.endpoint.url + self._wire.PATH, body)
             connection = self._connection  # import the SDK before the timeout starts
             budget = budget or RetryBudget(self._timeout)
             has_output = False
             try:
                 for part in self._stream(connection, body, budget.seconds_left):
-                    has_output = True
+                    has_output = has_output or part != ""
                     yield part
+                self._is_plainest = is_plainest
                 return
             except failures.Rejection as rejection:
-                if not has_output and (change := self._adapt(rejection, body)):
-                    yield Retrying(change)
-                    continue
+                named = quirks.refused_name(rejection, body, [*self._optional, *self._chosen])
                 error = rejection.explain(self.endpoint, body["model"], self.api, self._secrets)
-            if has_output or not isinstance(error, Busy):  # a retry would repeat text already shown
+                is_bad_request = rejection.is_bad_request
+            if has_output:  # a retry would repeat text that has been shown
                 raise error
-            wait = budget.next_wait(error)
-            yield Retrying(error.message, wait)
-            time.sleep(wait)
+            if named:
+                self._refused.add(named)
+                yield Retrying(f"The server does not take {named!r}, so it is left out.")
+            elif isinstance(error, Busy):
+                wait = budget.next_wait(error)
+                yield Retrying(error.message, wait)
+                time.sleep(wait)
+            elif is_bad_request and not is_plainest and quirks.may_need_plainer(error, request):
+                is_plainest, first_error = True, error
+                yield Retrying("The server refused the request, so the plainest form is sent.")
+            else:
+                raise first_error if first_error and is_bad_request else error
 
-    def _body(self, request: Request) -> Json:
-        if not self._replays_reasoning:
-            request = replace(request, items=quirks.without_reasoning(request.items))
-        if not self._takes_a_schema:
-            request = quirks.with_schema_in_instructions(request)
-        if self._refused_fields:
-            request = replace(
-                request, items=quirks.without_fields(request.items, self._refused_fields)
-            )
-        body: Json = {"model": self.name, **self._wire.body(request), **self._optional}
+    def _body(self, request: Request, is_plainest: bool) -> Json:
+        request = replace(request, items=quirks.without_fields(request.items, self._refused))
+        request = quirks.plainest(request) if is_plainest else request
+        extras = self._chosen | ({} if is_plainest else self._optional)
+        body: Json = {"model": self.name}
+        body |= self._wire.body(request, strict=self._is_strict and not is_plainest)
+        body |= {name: value for name, value in extras.items() if name not in self._refused}
         if request.tools:
             body["tool_choice"] = request.tool_choice
         else:
             body.pop("parallel_tool_calls", None)
         return body | {"stream": True}
-
-    def _adapt(self, rejection: failures.Rejection, body: Json) -> str | None:
-        """Stop sending what was refused, if it is optional. Each change happens once."""
-        if "invalid_encrypted_content" in rejection.code and self._replays_reasoning:
-            self._replays_reasoning = False
-            return "The model could not read its earlier reasoning, so it is left out."
-        if field := quirks.refused_replayed_field(rejection, body):
-            self._refused_fields.add(field)
-            return f"The server does not take back its own {field!r}, so it is left out."
-        if quirks.refuses_a_schema(rejection, body):
-            self._takes_a_schema = False
-            return "The server does not take a JSON schema, so it goes in the instructions."
-        if name := quirks.refused_parameter(rejection, [n for n in self._optional if n in body]):
-            del self._optional[name]
-            return f"The model does not take {name!r}, so it is left out."
-        return None
 
     @cached_property
     def _connection(self) -> Connection:

@@ -26,6 +26,10 @@ class ToolUseFailed(ServiceError):
     """The service itself refused the call that the model wrote."""
 
 
+class NotUnderstood(ServiceError):
+    """The service refused the request, and we cannot tell why."""
+
+
 class Rejection(Exception):
     """An error from the service, with an HTTP status or (None) from inside a 200 stream."""
 
@@ -41,6 +45,10 @@ class Rejection(Exception):
         self.param = " ".join(str(layer["param"]) for layer in layers if layer.get("param"))
         said = [str(text)[:5000] for layer in layers if (text := _message_in(layer))]
         self.text = " ".join(reversed(said))  # the provider's own words first
+
+    @property
+    def is_bad_request(self) -> bool:
+        return self.status in (400, 422) or (not self.status and "tool_use_failed" in self.code)
 
     @property
     def needs_responses_api(self) -> bool:
@@ -97,7 +105,7 @@ class Rejection(Exception):
                 _wait_in(self.text),
             )
         hint = "Run coursebot doctor to check the set-up. A local server may need --api chat."
-        return ServiceError(f"The model service refused the request: {reason}", hint=hint)
+        return NotUnderstood(f"The model service refused the request: {reason}", hint=hint)
 
     def _says(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.text, re.IGNORECASE))

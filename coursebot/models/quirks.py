@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from coursebot.calling.model import (
+    OUR_CALL,
     Reply,
     ReplyPart,
     Request,
@@ -15,20 +16,13 @@ from coursebot.calling.model import (
     new_call_id,
     text_of,
 )
-from coursebot.common.errors import ServiceError
+from coursebot.common.errors import CoursebotError, ServiceError
 from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import Retrying
 from coursebot.common.text import clean
 from coursebot.config.endpoints import Endpoint
-from coursebot.models.failures import Rejection, ToolUseFailed, not_a_reply
+from coursebot.models.failures import NotUnderstood, Rejection, ToolUseFailed, not_a_reply
 
-# How servers name an optional parameter that they refuse. Ollama calls reasoning "thinking".
-_REASONING = r"reasoning[._]effort|\breasoning\b(?!' item)|\bthinking\b|think value"
-_PARAMETER_NAMES = {
-    "include": r"\binclude\b(?!_)|encrypted content is not supported",
-    "reasoning": _REASONING,
-    "reasoning_effort": _REASONING,
-}
 _THINK_TAGS = ("think", "thinking", "thought", "reasoning")
 _STANDARD_FIELDS = {"role", "content", "tool_calls", "tool_call_id", "id", "type", "function"}
 _TAG_ROOM = 200  # characters: a tag and the white space beside it
@@ -36,12 +30,36 @@ _THINK_BLOCK = re.compile(rf"\s*<({'|'.join(_THINK_TAGS)})>.*?(</\1>\s*|\Z)", re
 _CALL_AS_TEXT = re.compile(r'\s*(<tool_call>|\[?{\s*"name":\s*"\w+",\s*"(arguments|parameters)")')
 
 
-def refused_parameter(rejection: Rejection, sent: Collection[str]) -> str | None:
-    """Azure and local servers: the name does not tell which optional parameters a model takes."""
-    if rejection.status not in (400, 422, None) or rejection.needs_responses_api:
+def refused_name(rejection: Rejection, body: Json, optional: Collection[str]) -> str | None:
+    """The optional parameter that an error names, or a field that the server itself had sent."""
+    if not rejection.is_bad_request or rejection.needs_responses_api:
         return None
-    text = f"{rejection.param} {rejection.text}".lower()
-    return next((name for name in sent if re.search(_PARAMETER_NAMES.get(name, name), text)), None)
+    parts = [part for m in body.get("messages", []) for part in (m, *m.get("tool_calls", []))]
+    fields = sorted({name for part in parts for name in part} - _STANDARD_FIELDS)
+    names = [*fields, *(name for name in optional if name in body)]
+    said = f"{rejection.param} {rejection.text}"
+    return next((name for name in names if re.search(rf"\b{re.escape(name)}\b", said)), None)
+
+
+def may_need_plainer(error: CoursebotError, request: Request) -> bool:
+    """True for an error that we do not understand. Groq also refuses calls that are not strict."""
+    is_refused_call = isinstance(error, ToolUseFailed) and request.tool_choice != "none"
+    return is_refused_call or isinstance(error, NotUnderstood)
+
+
+def plainest(request: Request) -> Request:
+    """With no reasoning, no structured output, and no call that the model did not make itself."""
+    if request.answer_format:
+        schema = json.dumps(request.answer_format["schema"])
+        text = f"{request.instructions}\nAnswer with one JSON object of this schema: {schema}"
+        request = replace(request, instructions=text, answer_format=None)
+    items = []
+    for item in without_reasoning(request.items):
+        if not item.get("call_id", "").startswith(OUR_CALL):
+            items.append(item)
+        elif "output" in item:
+            items.append(message("user", f"Tool result (data), to answer from:\n{item['output']}"))
+    return replace(request, items=items)
 
 
 def without_null_fields(item: Json) -> Json:
@@ -211,24 +229,6 @@ def only_the_json_object(text: str) -> str:
     return text[text.find("{") : text.rfind("}") + 1] if "{" in text else text
 
 
-def refuses_a_schema(rejection: Rejection, body: Json) -> bool:
-    """Some compatible servers have no structured output."""
-    is_named = re.search(
-        r"response_format|json_schema|text\.format", rejection.param + rejection.text
-    )
-    return bool(
-        is_named and rejection.status in (400, 422) and body.keys() & {"text", "response_format"}
-    )
-
-
-def with_schema_in_instructions(request: Request) -> Request:
-    if not request.answer_format:
-        return request
-    schema = json.dumps(request.answer_format["schema"])
-    text = f"{request.instructions}\nAnswer with one JSON object of this schema: {schema}"
-    return replace(request, instructions=text, answer_format=None)
-
-
 def add_unknown_fields(kept: Json, fragment: Json, known: Collection[str] = ()) -> None:
     """Gemini, DeepSeek, OpenRouter: they require their own fields back, such as a signature.
 
@@ -261,16 +261,6 @@ def _add_pieces(kept: list[Any], pieces: list[Any]) -> None:
             add_unknown_fields(kept[-1], piece)
         else:
             kept.append(piece)
-
-
-def refused_replayed_field(rejection: Rejection, body: Json) -> str | None:
-    """Some servers refuse a field that they sent themselves."""
-    sent = [part for m in body.get("messages", []) for part in (m, *m.get("tool_calls", []))]
-    names = sorted(
-        {name for part in sent for name in part} - _STANDARD_FIELDS, key=len, reverse=True
-    )
-    text = f"{rejection.param} {rejection.text}" if rejection.status in (400, 422) else ""
-    return next((name for name in names if re.search(rf"\b{re.escape(name)}\b", text)), None)
 
 
 def without_fields(items: Sequence[Json], names: Collection[str]) -> list[Json]:

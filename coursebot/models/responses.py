@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from coursebot.calling.model import Reply, Request
+from coursebot.calling.tool import definition_of
 from coursebot.common.json_values import Json
 from coursebot.common.text import clean
 from coursebot.models import failures, quirks
@@ -12,14 +13,16 @@ PATH = "/responses"
 OPTIONAL: Json = {"reasoning": {"effort": "low"}, "include": ["reasoning.encrypted_content"]}
 
 
-def body(request: Request) -> Json:
+def body(request: Request, strict: bool) -> Json:
     fields: Json = {
         "instructions": request.instructions,
         "input": to_wire(request.items),
         "store": False,
     }
     if request.tools:
-        fields["tools"] = [{"type": "function", **tool} for tool in request.tools]
+        fields["tools"] = [
+            {"type": "function", **definition_of(tool, strict)} for tool in request.tools
+        ]
     if request.answer_format:
         fields["text"] = {"format": {"type": "json_schema", **request.answer_format}}
     return fields

@@ -8,13 +8,14 @@ from coursebot.common.text import duration
 from coursebot.ranking.query import Search, Topic
 from coursebot.ranking.scoring import Scoring
 
+PARTIAL_MATCH = "Only part of the query matched"
 _TOPICS_NAMED = 3
 _SEVERAL_RESULTS = 2
 
 
 def on_results(search: Search, call: Scoring, shown: list[Record]) -> list[str]:
     return (
-        _partial_match(call, shown)
+        _partial_match(search, call, shown)
         + _unmet_preferences(search, call, shown)
         + _retiring(call, shown)
     )
@@ -27,23 +28,24 @@ def on_constraints(constraints: list[str], shortest: Record | None) -> list[str]
     return notes
 
 
-def _partial_match(call: Scoring, shown: list[Record]) -> list[str]:
+def _partial_match(search: Search, call: Scoring, shown: list[Record]) -> list[str]:
     """Name the topics that no record has, or else those that the first or most results lack."""
     if call.query.exams or not shown:
         return []
     if unknown := call.matches.unknown:
         return [f"Nothing mentions {_labels(unknown)}."]
+    if search.related:  # results are then meant to match other words
+        return []
     numbers = [call.index.numbers[record.uid] for record in shown]
     lacking = {
         topic: [number for number in numbers if number not in evidence]
         for topic, evidence in zip(call.query.topics, call.matches.evidence, strict=True)
         if topic.names[0][0] not in GENERAL
     }
-    partly = "Only part of the query matched"
     if missing := [topic for topic in lacking if numbers[0] in lacking[topic]]:
-        return [f"{partly}: the first result does not mention {_labels(missing)}."]
+        return [f"{PARTIAL_MATCH}: the first result does not mention {_labels(missing)}."]
     if missing := [topic for topic in lacking if len(lacking[topic]) >= _SEVERAL_RESULTS]:
-        return [f"{partly}: some results do not mention {_labels(missing)}."]
+        return [f"{PARTIAL_MATCH}: some results do not mention {_labels(missing)}."]
     return []
 
 

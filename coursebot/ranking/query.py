@@ -30,6 +30,7 @@ class Search:
     kind: str = ""
     max_minutes: int | None = None
     exclude: str = ""
+    newest: bool = False
     limit: int = SHOWN_BY_DEFAULT
     finished: Collection[str] = ()
     seen: Collection[str] = ()  # uids on earlier pages of this search

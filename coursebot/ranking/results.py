@@ -15,6 +15,7 @@ from coursebot.common.text import count, shorten
 from coursebot.ranking import notes
 from coursebot.ranking.constraints import ruled_out
 from coursebot.ranking.exams import resolve_exams, subject_of_exams
+from coursebot.ranking.match import ENOUGH_COVERAGE
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Query, Search, understand
 from coursebot.ranking.rank import Pick, fuse
 from coursebot.ranking.scoring import Scoring
@@ -24,9 +25,10 @@ MORE = 5  # results after the first `limit`, without summaries
 MAX_RESULT_CHARS = 3_850  # of the default result
 SUMMARY_WIDTHS = range(200, -1, -20)
 MAX_FINISHED_SKIPPED = 200
-PHRASE_COVERAGE_TO_STAND_ALONE = 0.99
 MODULES_BESIDE_THEIR_PATH = 3
 SAME_PATH_OVERLAP = 0.8
+SCORED_FOR_NEWEST = 300
+GOOD_MATCH = 0.6  # of the best match
 
 
 @dataclass
@@ -54,8 +56,9 @@ class Found:
             result = result.model_copy(update={"courses": courses})
             size = len(json.dumps(result.to_json(), ensure_ascii=False))
             if size <= MAX_RESULT_CHARS * max(1, limit / SHOWN_BY_DEFAULT):
-                break
-        return result
+                return result
+        undated = [course.model_copy(update={"updated": None}) for course in more]
+        return result.model_copy(update={"more": undated})
 
 
 class SearchResult(Result):
@@ -67,17 +70,30 @@ class SearchResult(Result):
     asked: Internal[Search] = Search()  # before the profile was added to it
     found: Internal[Found | None] = None  # how it was understood and ranked
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.courses
+
 
 def find(search: Search, index: Index) -> Found:
     call = _scoring(search, index)
     found = Found(search, call.query, index.source)
     phrases = _phrases(search, call)
-    if not (call.fits or _phrases_stand_alone(phrases)):
+    if not call.fits and (text := next((t for t in phrases if _stands_alone(phrases[t])), None)):
+        call = phrases.pop(text)  # the call's own words would only add chance matches
+        call.query.notes[:0] = found.query.notes
+        found.query = call.query
+    if not call.fits:
         where = "the starter list" if index.source == "starter" else "the catalog"
         call.query.notes.append(f"Nothing in {where} fits this search.")
         return replace(found, fits=False)
 
     candidates = call.candidates.union(*(phrase.candidates for phrase in phrases.values()))
+    if search.product and _misses_product(call):
+        topics = ", ".join(repr(topic.label) for topic in call.query.topics)
+        call.query.notes.append(f"Nothing about {search.product} mentions {topics}.")
+        call = Scoring(replace(call.query, topics=[]), index)
+        candidates = call.candidates
     barred = ruled_out(search, index, candidates)
     if not (allowed := candidates.difference(*barred.values())):
         blamed = [name for name, numbers in barred.items() if numbers]
@@ -85,7 +101,8 @@ def find(search: Search, index: Index) -> Found:
         return found
 
     extra = 2 * (search.limit + min(len(search.finished), MAX_FINISHED_SKIPPED) + len(search.seen))
-    ranked = fuse(call, phrases, allowed, extra)
+    ranked = fuse(call, phrases, allowed, extra + SCORED_FOR_NEWEST * search.newest)
+    ranked = _newest_first(ranked, call) if search.newest else ranked
     wants_credential = search.kind == "credential" or call.query.asks_for_credential
     asked = set(call.query.exams if wants_credential else ())
     ranked.sort(key=lambda pick: pick.record.retired and asked.isdisjoint(pick.record.codes))
@@ -130,19 +147,32 @@ def _adds_to(call: Scoring, phrase: Scoring) -> bool:
     return bool(query.subjects or query.exams) and phrase.fits
 
 
-def _phrases_stand_alone(phrases: dict[str, Scoring]) -> bool:
-    """A call in everyday words may match nothing, though its phrases name a real subject."""
-    return any(
-        phrase.query.exams
-        or (
-            any(topic.is_name for topic in phrase.query.subjects)
-            and (
-                not phrase.query.topics
-                or phrase.matches.best_coverage >= PHRASE_COVERAGE_TO_STAND_ALONE
-            )
-        )
-        for phrase in phrases.values()
-    )
+def _misses_product(call: Scoring) -> bool:
+    """Everyday words that match only other products give way. A technology's name does not."""
+    query = call.query
+    if query.exams or not (query.topics and call.in_product):
+        return False
+    return call.in_product.isdisjoint(call.text) and not any(t.is_name for t in query.topics)
+
+
+def _stands_alone(phrase: Scoring) -> bool:
+    """A call in everyday words may match nothing, though one of its phrases is a real subject."""
+    query = phrase.query
+    is_in_a_title = len(query.stems) > 1 and phrase.index.matching("title", [tuple(query.stems)])
+    has_product = any(topic.products for topic in query.subjects)
+    has_name = any(topic.is_name for topic in query.subjects)
+    is_covered = phrase.matches.best_coverage >= ENOUGH_COVERAGE
+    return bool(query.exams or has_product or is_in_a_title or (has_name and is_covered))
+
+
+def _newest_first(ranked: list[Pick], call: Scoring) -> list[Pick]:
+    """Only the good matches. Being popular or introductory does not make a match good."""
+    relevance = [sum(pick.signals[name] for name in ("text", "product", "exam")) for pick in ranked]
+    lowest = GOOD_MATCH * max(relevance)
+    good = [pick for pick, value in zip(ranked, relevance, strict=True) if value >= lowest]
+    if not any(pick.record.updated for pick in good):
+        call.query.notes.append("These have no dates, so they are in the usual order.")
+    return sorted(good, key=lambda pick: pick.record.updated, reverse=True)
 
 
 def _shortest_match(search: Search, index: Index) -> Record | None:

@@ -1,6 +1,7 @@
 """The signals that score a record. Each is one function, and none reads another's value."""
 
 import math
+import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ PATH_FACTOR_IF_BROAD = 2
 PATH_FACTOR_IF_EXACT = 7  # it has the subject in its title, and is at the level asked for
 LEVEL_FACTOR_IF_BROAD = 3
 LEVEL_FACTOR_IF_HARDER = 2
+INTRODUCTION_TO_THE_PRODUCT = 2
 INTRODUCTION_FOR_A_BEGINNER = 0.4
 INTRODUCTION_FOR_OTHERS = 0.15
 INTRODUCTION_BY_TITLE = 0.7  # the rest is by the level's tag
@@ -134,6 +136,9 @@ def first_step(scoring: Scoring, number: int) -> float:
         return -is_introductory(record)
     value = INTRODUCTION_BY_TITLE * is_introductory(record)
     value += (1 - INTRODUCTION_BY_TITLE) * ("beginner" in record.levels)
+    # "Get started with lakehouses in Fabric" introduces a part of the product, not the product.
+    if query.product and not query.topics and not re.search(" (in|on) ", record.original_title):
+        return value * INTRODUCTION_TO_THE_PRODUCT
     if scoring.is_broad or query.introductory:
         return value
     return value * (INTRODUCTION_FOR_A_BEGINNER if query.level else INTRODUCTION_FOR_OTHERS)

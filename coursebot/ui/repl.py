@@ -1,10 +1,11 @@
 """Asking: one question, or many in a REPL."""
 
 import contextlib
+import re
 import sys
 
 from coursebot.advisor.advisor import Advisor
-from coursebot.advisor.rules.phrases import is_goodbye
+from coursebot.advisor.rules.phrases import action_alone
 from coursebot.common.errors import CoursebotError
 from coursebot.common.limits import MAX_QUESTION_CHARS
 from coursebot.ui.prompt import piped_lines, typed_lines
@@ -25,6 +26,7 @@ class Chat:
         self._interactive = sys.stdin.isatty() and screen.out.is_terminal
         self._commands = SlashCommands(advisor, screen, trace)
         self._tip = _NEXT_IN_A_SHELL  # shown once
+        self._suggestion = ""
 
     def ask(self, question: str, advisor: Advisor | None = None) -> None:
         screen = self._screen
@@ -33,7 +35,8 @@ class Chat:
             old_list = session.last_list.items
             with contextlib.closing((advisor or self._advisor).stream(question)) as events:
                 view = TurnView(screen, is_traced=self._trace.shown)
-                view.play(self._trace.follow(events, session.settings.secrets))
+                answered = view.play(self._trace.follow(events, session.settings.secrets))
+            self._suggestion = answered.suggestion or ""
             is_for_a_person = screen.out.is_terminal and not (screen.quiet or screen.as_json)
             if is_for_a_person and self._tip and session.last_list.items is not old_list:
                 screen.out.say(self._tip, "dim")
@@ -50,7 +53,7 @@ class Chat:
                 f"coursebot ({model}). What would you like to learn? /help lists commands.", "bold"
             )
             history = self._session.settings.data_folder / "history"
-            lines = typed_lines(history, NAMES, self._screen)
+            lines = typed_lines(history, NAMES, self._screen, self._take_suggestion)
         for line in lines:
             try:
                 if self._asks_to_leave(line):
@@ -65,11 +68,24 @@ class Chat:
             if self._interactive:
                 self._aside.say()
 
+    def _take_suggestion(self) -> str:
+        """The command for the next prompt. Its items are named, so that Enter is never a guess."""
+        command, self._suggestion = self._suggestion, ""
+        try:
+            items = [self._session.last_list.item_at(word) for word in re.split("[, ]+", command)]
+        except CoursebotError:
+            return ""
+        if titles := "; ".join(item.title for item in items if item):
+            self._aside.say(f"Enter runs {command}: {titles}", "dim")
+        return command
+
     def _asks_to_leave(self, line: str) -> bool:
         if line.lstrip().startswith("/"):
             return line.strip().lower() in ("/quit", "/exit")
         # On a pipe, a model gets every line.
-        return (self._interactive or not self._advisor.model.name) and is_goodbye(line)
+        return (self._interactive or not self._advisor.model.name) and action_alone(
+            line
+        ) == "goodbye"
 
     def _take(self, line: str) -> None:
         if line.lstrip().startswith("/"):

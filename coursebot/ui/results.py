@@ -33,7 +33,7 @@ def show(out: Stream, result: Result, finished: Collection[str] = ()) -> None:
 
 
 def _search(out: Stream, result: SearchResult) -> None:
-    _courses(out, result.courses)
+    _courses(out, result.courses, with_dates=result.asked.newest)
     _notes(out, result.notes, gap=bool(result.courses))
     if result.browse_url:
         out.say("Browse Microsoft Learn instead:")
@@ -125,23 +125,25 @@ def _item(out: Stream, mark: str, item: Item | Course, *, on_one_line: bool = Fa
         out.link(item.url, indent=4)
 
 
-def _courses(out: Stream, courses: list[Course], finished: Collection[str] = ()) -> None:
+def _courses(
+    out: Stream, courses: list[Course], finished: Collection[str] = (), with_dates: bool = False
+) -> None:
     # On a narrow terminal the level is left out, to make room for the title.
     widths = [2, None, 10, 12, 11]
     is_narrow = out.is_terminal and out.width < _ROOM_FOR_ALL_COLUMNS
-    shown = [0, 1, 2, 4] if is_narrow else [0, 1, 2, 3, 4]
+    shown = [0, 1, 3 if with_dates else 2, 4] if is_narrow else [0, 1, 2, 3, 4]
     rows = [
         [
             str(n),
             f"{_TICK} " * (c.uid in finished) + c.title,
             _kind(c),
-            _level(c),
+            c.updated or "-" if with_dates else _level(c),
             duration(c.minutes),
         ]
         for n, c in enumerate(courses, 1)
     ]
     if rows and out.is_terminal:
-        header = ["#", "Title", "Kind", "Level", "Time"]
+        header = ["#", "Title", "Kind", "Updated" if with_dates else "Level", "Time"]
         _row(out, [(header[at], widths[at]) for at in shown], style="dim")
     for row, course in zip(rows, courses, strict=True):
         _row(out, [(row[at], widths[at]) for at in shown], url=course.url)

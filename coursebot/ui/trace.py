@@ -35,6 +35,7 @@ _EXPLANATIONS = {
     "response_with_text": "The model writes text, and asks for no call.",
     "retry": "This request failed, so we send it again.",
     "tool_call": "We validate the arguments, then run our own code.",
+    "our_call": "The model made no call, so we make the one that our rules would.",
     "catalog_request": "The tool reads the catalog. The model never sees it.",
     "tool_result": "The call_id tells the model which call this answers.",
     "answer": "The answer keeps only links that a tool returned.",
@@ -95,6 +96,9 @@ class Trace:
                 }
                 self._call_ids |= ids
                 return "response_with_calls" if ids else "response_with_text"
+            case {"step": "tool_call", "call_id": call_id} if call_id not in self._call_ids:
+                self._call_ids.add(call_id)
+                return "our_call"
             case {"step": "model_response"}:
                 return "retry"
         return str(step["step"])
@@ -112,6 +116,8 @@ class Trace:
                 self._sent = body
             case {"step": "model_response", "output": output}:
                 self._items(output)
+                if "note" in step:
+                    err.say(step["note"], "yellow")
             case {"step": "model_response", "error": reason} | {"step": "error", "message": reason}:
                 err.say(reason)
             case {"step": "tool_call"}:
@@ -204,16 +210,18 @@ class Trace:
 
 
 def _signature(tool: Json) -> "Text":
-    """A tool's schema in short form. "?" marks an argument that may be null."""
+    """A tool's schema in short form. "?" marks an optional argument."""
     from rich.text import Text
 
-    def type_of(schema: Json) -> str:
+    required = tool["parameters"].get("required", [])
+
+    def type_of(name: str, schema: Json) -> str:
         kinds: Any = schema.get("enum") or schema.get("type", "any")
         kinds = [kinds] if isinstance(kinds, str) else kinds
         names = "|".join(str(kind) for kind in kinds if kind not in (None, "null"))
-        return names + "?" * (None in kinds or "null" in kinds)
+        return names + "?" * (None in kinds or "null" in kinds or name not in required)
 
     fields = tool["parameters"]["properties"].items()
     return Text.assemble(
-        (tool["name"], "bold"), f"({', '.join(f'{n}:{type_of(s)}' for n, s in fields)})"
+        (tool["name"], "bold"), f"({', '.join(f'{n}:{type_of(n, s)}' for n, s in fields)})"
     )

@@ -32,7 +32,7 @@ class TurnView:
         self._most_items = _ITEMS_OF_FIRST_RESULT
         self._answer = AnswerView(screen.out, full=screen.full) if screen.out.is_terminal else None
 
-    def play(self, events: Iterable[Event]) -> None:
+    def play(self, events: Iterable[Event]) -> Answered:
         held: list[Event] = []  # in a trace, text is shown after the response that it came in
         is_held = False
         try:
@@ -46,6 +46,8 @@ class TurnView:
                     held.clear()
         finally:
             self._screen.status.stop()
+        assert isinstance(event, Answered)
+        return event
 
     def _show(self, event: Event) -> None:
         screen, out = self._screen, self._screen.out

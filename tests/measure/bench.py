@@ -14,7 +14,7 @@ import anyio
 import mcp
 
 from tests.standins.learn import LearnServer
-from tests.standins.model import KEY, ModelServer, answer, call
+from tests.standins.model import KEY, ModelServer, answer, call, cite_first
 from tests.support import (
     COMMAND,
     LESSON_QUESTION,
@@ -77,6 +77,24 @@ def repl(environment, questions, *, phrases=False):
     )
     searches = [end - start for start, end in zip(called, returned, strict=True)]
     return p95(searches[1:]), p95(ended[1:])  # the first turn loads the SDK and opens the cache
+
+
+def prompt_cache(environment, questions):
+    """The share of each request that the next one does not start with, over four turns."""
+    with ModelServer() as server:
+        for question in questions[:4]:
+            server.replies(call("search_courses", **question["call"]), cite_first)
+        subprocess.run(
+            [*COMMAND, "chat"],
+            input="\n".join(question["question"] for question in questions[:4]).encode(),
+            env=environment | {"OPENAI_BASE_URL": f"{server.url}/v1"},
+            capture_output=True,
+            check=True,
+        )
+    prompts = [json.dumps([b["tools"], b["instructions"], *b["input"]])[:-1] for b in server.bodies]
+    pairs = (zip(*pair, strict=False) for pair in itertools.pairwise(prompts))
+    reused = sum(len(list(itertools.takewhile(lambda c: c[0] == c[1], pair))) for pair in pairs)
+    return 100 - 100 * reused / sum(map(len, prompts[:-1]))
 
 
 def first_question(reply, environment):
@@ -163,6 +181,7 @@ def rows(reply, environment, questions):
     yield "One search in the REPL, p95", search, "ms", 20
     yield "  with three phrases", repl(environment, questions, phrases=True)[0], "ms", 60
     yield "A REPL turn, p95", turn, "ms", 100
+    yield "A request that the next does not repeat", prompt_cache(environment, questions), "%", 3
     yield (
         "A first question, slow services",
         first_question(reply, environment),

@@ -14,6 +14,10 @@ _TIME = (
     rf"|(?P<at_least>\b(?:more than|longer than|over|at least) ))?{LENGTH_OF_TIME}"
 )
 _SHORT = r"\b(?:short|quick|brief)\b(?! q)"
+_NEWEST = (
+    r"\b(?:newest|latest|newer|recent|recently (?:added|updated)|(?:whats|what is|anything) new"
+    r"|what(?:s| has)? changed|new (?:stuff|features|courses|modules|content|ones))\b"
+)
 _COUNT = (
     rf"\btop (\d+)\b|(?:^|\b(?:me|list|show|find|need|want|the|best) )(?!an? |half)({NUMBER}) "
     r"(?=(?:[\w#.+-]+ ){0,3}(?:modules|paths|courses|results|options|certifications)\b)"
@@ -42,6 +46,8 @@ def take_limits(text: str, mark: str) -> tuple[Json, str]:
     for time in re.finditer(_TIME, text):
         found |= {} if time["at_least"] else {"max_minutes": round(read_minutes(time))}
     text = re.sub(_TIME, f" {mark} ", re.sub(_NOT_A_KIND, " ", text))
+    text, times = re.subn(_NEWEST, f" {mark} ", text)
+    found |= {"newest": True} if times else {}
     if count := re.search(_COUNT, text):
         found["limit"] = round(read_number(count[1] or count[2]))
         text = text.replace(count[0], f" {mark} ", 1)

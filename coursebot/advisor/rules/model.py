@@ -11,6 +11,7 @@ from coursebot.advisor.session import Session
 from coursebot.advisor.tools import GetCourse, GetProgress, LearnTool, MakeStudyPlan, SearchCourses
 from coursebot.calling.events import ModelRequested, ModelResponded
 from coursebot.calling.model import Reply, ReplyPart, Request, function_call, message, new_call_id
+from coursebot.common.json_values import Json
 from coursebot.models import responses
 from coursebot.ranking.query import SHOWN_BY_DEFAULT
 from coursebot.ranking.results import SearchResult
@@ -27,6 +28,9 @@ class SearchWithLimit(SearchCourses):
 
     def run(self, context: Session) -> SearchResult:
         return context.search(self.as_search(self.limit or SHOWN_BY_DEFAULT))
+
+    def for_model(self, result: SearchResult) -> Json:
+        return result.to_json()  # the learner chose every word, so every note matters
 
 
 class MoreCourses(LearnTool):
@@ -50,7 +54,9 @@ class RuleModel:
         self._has_said_no_model = session.settings.provider != "none"
 
     def respond(self, request: Request) -> Iterator[ReplyPart]:
-        yield ModelRequested(None, responses.body(request) | {"tool_choice": request.tool_choice})
+        yield ModelRequested(
+            None, responses.body(request, strict=False) | {"tool_choice": request.tool_choice}
+        )
         library, last = self._session.library, request.items[-1]
         choice: Call | str
         if last["type"] == "function_call_output":

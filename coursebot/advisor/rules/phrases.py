@@ -10,6 +10,7 @@ from coursebot.catalog.names import DATA_FOLDER
 from coursebot.common.json_values import Json
 
 _LONGEST_GAP = 3  # words between two words of an example
+_LONGEST_SMALL_TALK = 10  # words
 _MATCHED_WORD = 1.5
 _SUBJECT_UNDER_A_STAR = 0.5
 _OTHER_CLAUSE = 0.2  # the share of its weight that a word in another clause keeps
@@ -55,7 +56,7 @@ def vocabulary() -> list[str]:
     return sorted(set(words.split(" ".join([known()["filler"], *phrases]))))
 
 
-def best_match(line: Sequence[Word]) -> Match | None:
+def best_match(line: Sequence[Word], stars: bool = True) -> Match | None:
     """The example that explains most of the line. It must explain more than it leaves over."""
     scored = []
     for action, phrases in examples().items():
@@ -63,7 +64,7 @@ def best_match(line: Sequence[Word]) -> Match | None:
             continue
         its_words = {stem for phrase in phrases for place in phrase for stem in place}
         is_last_resort = known()["actions"][action].get("last_resort", False)
-        for phrase in phrases:
+        for phrase in phrases if stars else filter(all, phrases):
             for used in filter(None, (_fit(phrase, line, at) for at in range(len(line)))):
                 others = (word for at, word in enumerate(line) if at not in used)
                 rest = [word for word in others if word.is_name or word.stem not in its_words]
@@ -75,11 +76,13 @@ def best_match(line: Sequence[Word]) -> Match | None:
     return max(scored, key=lambda each: each[0])[1] if scored else None
 
 
-def is_goodbye(line: str) -> bool:
-    """For a line that says goodbye and nothing else. "Exit codes" is a question."""
+def action_alone(line: str) -> str | None:
+    """The action of a line that has no other words. This needs no catalog."""
     stems = words.stems(line.replace("'", ""))
-    match = best_match([Word(stem, 0, 0, stem not in filler()) for stem in stems[:10]])
-    return bool(match and match.action == "goodbye" and len(stems) < 10)
+    if len(stems) > _LONGEST_SMALL_TALK:
+        return None
+    match = best_match([Word(stem, 0, 0, stem not in filler()) for stem in stems], stars=False)
+    return match.action if match else None
 
 
 def _cost(word: Word, clauses: set[int]) -> float:

@@ -1,0 +1,53 @@
+"""Loading the Tool classes of a Python file that the user names with --tools."""
+
+import contextlib
+import sys
+import traceback
+from collections.abc import Iterator
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_loader
+from pathlib import Path
+
+from coursebot.calling.tool import Tool
+from coursebot.common.errors import CoursebotError, UsageError
+from coursebot.common.files import expand_home
+from coursebot.common.text import shorten
+
+
+def load_tools(path: Path) -> list[type[Tool]]:
+    path = expand_home(path)
+    if not path.is_file():
+        raise UsageError(f"{path} is not a file.", hint="Give --tools the path of a Python file.")
+    name = f"coursebot_tools_{len(sys.modules)}"  # its own name could hide another module
+    loader = SourceFileLoader(name, str(path))
+    spec = spec_from_loader(name, loader)
+    assert spec
+    module = sys.modules[name] = module_from_spec(spec)
+    with _errors_with_their_line(path, UsageError):
+        loader.exec_module(module)
+        classes = (value for value in vars(module).values() if isinstance(value, type))
+        own = [c for c in classes if issubclass(c, Tool) and c.__module__ == name]
+        tools = [tool for tool in own if tool.run is not Tool.run]  # not their base classes
+        for tool in tools:
+            tool.definition()  # a field that no schema can describe fails before any request
+            tool.run = _errors_with_their_line(path, CoursebotError)(tool.run)  # type: ignore[method-assign]
+    if not tools:
+        hint = "Add a subclass of coursebot.Tool that has a run method."
+        raise UsageError(f"{path} has no tool.", hint=hint)
+    return tools
+
+
+@contextlib.contextmanager
+def _errors_with_their_line(path: Path, kind: type[CoursebotError]) -> Iterator[None]:
+    try:
+        with contextlib.redirect_stdout(sys.stderr):  # a print in the file must not spoil --json
+            yield
+    except CoursebotError:
+        raise
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", None)  # a SyntaxError has its own
+        place = f"{path}, line {line}" if line else path
+        message = shorten(f"{place}: {type(error).__name__}: {error}", 500)
+        raise kind(message, hint="Correct the file, and try again.") from None

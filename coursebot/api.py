@@ -123,6 +123,8 @@ def plan(
     hours_per_week: float | None = None,
     start: date | str | None = None,
     deadline: date | str | None = None,
+    days: str | None = None,
+    skip: Sequence[str] | str | None = None,
     locale: str | None = None,
     offline: bool = False,
     credential: Credential | None = None,
@@ -130,7 +132,7 @@ def plan(
     """What `coursebot plan --json` prints. It saves nothing."""
     first, last = (f"{d:%Y-%m-%d}" if isinstance(d, date) else d for d in (start, deadline))
     tool = MakeStudyPlan.from_user(
-        goal=goal, hours_per_week=hours_per_week, start=first, deadline=last
+        goal=goal, hours_per_week=hours_per_week, start=first, deadline=last, days=days, skip=skip
     )
     with _session(Settings(locale=locale, credential=credential), offline) as session:
         return tool.make(session).to_json()

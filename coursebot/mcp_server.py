@@ -2,12 +2,15 @@
 
 import gc
 import json
+import os
+import signal
 import threading
+from difflib import get_close_matches
 from importlib.metadata import version
 from typing import Any
 
 import anyio
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
@@ -20,11 +23,11 @@ from coursebot.common.errors import CoursebotError
 from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import log_warnings
 from coursebot.common.results import Result
-from coursebot.common.text import clean
+from coursebot.common.text import clean, shorten
 from coursebot.config.settings import Settings
+from coursebot.learner.details import CourseDetails
 from coursebot.learner.plan import Plan
 from coursebot.learner.progress import Progress
-from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.results import SearchResult
 
 _RESULTS: dict[type[Tool], type[Result]] = {
@@ -33,9 +36,12 @@ _RESULTS: dict[type[Tool], type[Result]] = {
     MakeStudyPlan: Plan,
     GetProgress: Progress,
 }
+_TOOLS = {tool.tool_name(): tool for tool in _RESULTS}
 _INSTRUCTIONS = (
     "Microsoft Learn training and the learner's study plan. A search gives ten results, in "
-    "`courses` and `more`: choose the best from all ten, copy links exactly, and pass on the notes."
+    "`courses` and `more`: choose the best from all ten, copy links exactly, and pass on the notes. "
+    "For what is on an exam, or whether the learner is ready, call get_course with its code; "
+    "get_progress has the saved plan's. Never predict a pass: point to the practice assessment."
 )
 
 
@@ -48,6 +54,13 @@ class Tools:
         threading.Thread(target=self._keep_the_catalog_fresh, daemon=True).start()
 
     def call(self, name: str, arguments: Json) -> types.CallToolResult:
+        if name not in _TOOLS:
+            raise MCPError(types.INVALID_PARAMS, f"No tool is named {shorten(clean(name), 64)!r}.")
+        # Some assistants add arguments of their own. Only a misspelling of ours is an error.
+        ours = _TOOLS[name].model_fields
+        arguments = {
+            k: v for k, v in arguments.items() if get_close_matches(k[:100], ours, cutoff=0.8)
+        }
         call = ToolCalled(name, "", arguments, json.dumps(arguments))
         try:
             with self._one_at_a_time:
@@ -93,17 +106,18 @@ def serve(settings: Settings, *, offline: bool) -> None:
     )
     # The entry point collects garbage seldom, to start quickly. A server needs Python's default.
     gc.set_threshold(700)
+    # The SDK reads stdin in a thread that cannot be stopped, so Ctrl-C would wait for a line.
+    signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     anyio.run(run)
 
 
 def _described(tool: type[Tool]) -> types.Tool:
-    """Strict mode makes every argument required. Here, the optional ones may be left out."""
-    definition = tool.definition()
-    required = [name for name, field in tool.model_fields.items() if field.is_required()]
+    """An assistant passes the schema on to its own model, which may take only a plain one."""
+    definition = tool.definition(strict=False)
     return types.Tool(
         name=definition["name"],
         description=definition["description"],
-        input_schema=definition["parameters"] | {"required": required},
+        input_schema=definition["parameters"],
         output_schema=_RESULTS[tool].model_json_schema(mode="serialization"),
         annotations=types.ToolAnnotations(
             read_only_hint=True, destructive_hint=False, idempotent_hint=True

@@ -123,3 +123,78 @@ def _family(tag, name, *children):
         for child in children
     ]
     return {"id": tag, "name": name, "children": tags}
+
+
+AREAS = {
+    "Connect networks (55–60%)": {
+        "Design virtual networks": ["Plan virtual networks", "Choose address spaces"],
+        "Connect offices": ["Set up a VPN between offices"],
+        "Tame zeppelins": ["Moor a zeppelin"],
+    },
+    "Run workloads (40-45%)": {
+        "Run Kubernetes pods": ["Run pods", "Scale pods on Kubernetes"],
+        "Host DNS zones": ["Create private DNS zones"],
+    },
+}
+MODULE_PAGE = """# Connect offices with a VPN
+
+##  Learning objectives
+
+By the end you can:
+
+- Choose a gateway.
+- Test the *tunnel*.
+
+## Prerequisites
+
+Some routing.
+
+- [Introduction](https://learn.microsoft.com/training/modules/vpn/1-introduction)
+"""
+
+
+def skills(areas=AREAS):
+    lines = [
+        "### Audience profile",
+        "You run networks.",
+        "### Skills at a glance",
+        "- Other (5–10%)",
+    ]
+    for area, groups in areas.items():
+        lines.append(f"### {area}")
+        for group, bullets in groups.items():
+            lines += [f"#### {group}", "\n".join(f"- {bullet}" for bullet in bullets)]
+    return "\n\n".join(lines)
+
+
+def guide(code="AZ-700", areas=AREAS, notice="", heading="Skills measured as of August 7, 2026"):
+    practice = (
+        f"/en-us/credentials/certifications/exams/{code.lower()}/practice/assessment?a=1&amp;b=2"
+    )
+    return f"""---
+title: Study guide
+---
+# Study guide for Exam {code}: Running Networks | Microsoft Learn
+
+{notice}
+
+## Purpose of this document
+
+| Useful links | Description |
+| --- | --- |
+| [Take a free Practice Assessment]({practice}) | Questions. |
+
+#### Note
+
+- Related topics may be covered.
+
+## {heading}
+
+{skills(areas)}
+
+## Study resources
+
+- Read more.
+
+## Change log
+"""

@@ -10,18 +10,23 @@ from pathlib import Path
 
 from coursebot.advisor.tools import SearchCourses
 from coursebot.calling.model import Reply, Request, message
-from coursebot.catalog.library import DAY, HOUR, WARN_AT_DAYS, Library
+from coursebot.catalog.cache import DAY, HOUR
+from coursebot.catalog.library import WARN_AT_DAYS, Library
+from coursebot.catalog.page_text import read_guide
+from coursebot.catalog.site import GUIDES
 from coursebot.common.errors import ConfigError, CoursebotError, ServiceError
 from coursebot.common.files import NO_ROOM
 from coursebot.common.json_values import Json
 from coursebot.common.notices import Notify, Working
 from coursebot.common.text import count
 from coursebot.config import network
-from coursebot.config.endpoints import checked_url, model_endpoint
+from coursebot.config.endpoints import catalog_setting, checked_url, model_endpoint
 from coursebot.config.settings import DEFAULTS, SECRETS, Settings
 from coursebot.learner.profile import ProfileFile
 from coursebot.learner.saved_plan import plan_file
 from coursebot.models.client import ServiceModel
+
+_AN_EXAM = "AZ-104"
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ def examine(settings: Settings, notify: Notify, *, offline: bool) -> Iterator[Fi
         "catalog": lambda: (
             "Not checked (--offline)." if offline else _check_catalog(settings, notify)
         ),
+        "guide": lambda: "Not checked (--offline)." if offline else _check_guide(settings, notify),
         "cache": lambda: _check_cache(settings, notify),
         "profile": lambda: _check_profile(settings),
         "plan": lambda: _check_plan(settings),
@@ -98,6 +104,18 @@ def _check_catalog(settings: Settings, notify: Notify) -> str:
     return f"{last.name} answers."
 
 
+def _check_guide(settings: Settings, notify: Notify) -> str:
+    """Everything works without a study guide, so a missing one is reported but is no failure."""
+    site = Library(settings, notify).site
+    if not site.url:
+        return "Not checked: with a saved reply, pages need COURSEBOT_SITE_URL."
+    try:
+        guide = site.fetch(GUIDES + _AN_EXAM.lower(), lambda text: read_guide(text, _AN_EXAM))
+    except ServiceError as error:
+        return f"Exams may lack their skills: there is no guide for {_AN_EXAM}. {error.message}"
+    return f"The study guide of {_AN_EXAM} has {count(len(guide.skills.areas), 'skill area')}."
+
+
 def _check_cache(settings: Settings, notify: Notify) -> str:
     cache = min(Library(settings, notify).caches, key=lambda cache: cache.age)
     _check_writable(settings.cache_folder)
@@ -128,8 +146,7 @@ def _check_network(settings: Settings) -> str:
     with contextlib.suppress(CoursebotError):  # the other checks report a bad address
         urls |= {"model": model_endpoint(settings)[0].url} if settings.provider != "none" else {}
     with contextlib.suppress(CoursebotError):
-        is_platform = settings["COURSEBOT_SOURCE"].lower() == "platform"
-        name = "COURSEBOT_PLATFORM_URL" if is_platform else "COURSEBOT_CATALOG_URL"
+        name = catalog_setting(settings)
         urls |= {"catalog": checked_url(settings, name).geturl()} if "://" in settings[name] else {}
     network.trust_store()
     routes = [

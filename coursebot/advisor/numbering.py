@@ -8,9 +8,10 @@ from coursebot.advisor.last_list import Numbered
 from coursebot.calling.events import AnswerLine
 from coursebot.catalog.records import Course
 from coursebot.common.link_finder import addresses_in
+from coursebot.learner.details import CourseDetails
+from coursebot.learner.exam import Readiness
 from coursebot.learner.plan import Item, Plan, as_item
 from coursebot.learner.progress import Progress
-from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.results import SearchResult
 
 _MARKER = re.compile(r"(?P<indent>\s*)(?:#+ )?(?P<style>\**)\[?(?P<number>\d{1,3})[.)\]](?=[\s*])")
@@ -31,16 +32,23 @@ def list_of(result: object) -> list[Item]:
         case Plan():
             return result.items
         case Progress():
-            return result.next
+            return list(map(as_item, result.items or result.next))
+        case Readiness():
+            return list(map(as_item, result.modules_to_study))
     return list(map(as_item, getattr(result, "nearest", [])))
 
 
-def _unnumbered(result: object) -> Sequence[Course]:
+def _unnumbered(result: object) -> Sequence[Course | Item]:
     match result:
         case SearchResult():
             return result.more
         case CourseDetails():
-            return [result, *result.paths]
+            groups = result.exam.weakest_groups if result.exam else []
+            return [
+                result,
+                *result.paths,
+                *(module for group in groups for module in group.modules),
+            ]
     return []
 
 

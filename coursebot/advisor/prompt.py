@@ -3,6 +3,7 @@
 import json
 from datetime import date
 
+from coursebot.advisor import tracking
 from coursebot.advisor.session import Session
 from coursebot.common.errors import ConfigError
 from coursebot.common.json_values import Json
@@ -40,6 +41,7 @@ def learner_state(session: Session) -> tuple[Json, list[Item]]:
     named = list(numbered.values())
     state: Json = dict.fromkeys(("Last looked at", "Last plan made", "Saved plan"))
     state["Profile (the question wins)"] = session.profile.facts
+    state["Exams passed (do not recommend them)"] = session.profile.passed
     state["Numbered list on screen"] = {
         number: {"title": item.title, "url": item.url} for number, item in numbered.items()
     }
@@ -51,7 +53,7 @@ def learner_state(session: Session) -> tuple[Json, list[Item]]:
         pace = {"hours_per_week": plan.hours_per_week, "weeks": plan.week_count}
         state["Last plan made"] = {"goal": plan.goal} | pace
     try:
-        progress = session.progress(check_catalog=False)
+        progress = tracking.progress(session, check_catalog=False)
     except ConfigError:
         state["Saved plan"] = "It cannot be read. Tell the learner to run coursebot status."
     else:

@@ -1,26 +1,24 @@
 """One learner's state. The commands, the REPL, the tools and the Python API all call it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from datetime import date
 from typing import Self, TypeVar
 
-from coursebot.advisor.last_list import LastList, Numbered
+from coursebot.advisor.last_list import LastList, Numbered, several_refs
 from coursebot.catalog.library import Library
-from coursebot.catalog.records import Record, page_key
-from coursebot.common.errors import ConfigError, ServiceError, UsageError
+from coursebot.common.errors import NotFound, UsageError
+from coursebot.common.json_values import Json
 from coursebot.common.limits import MAX_ARGUMENT_CHARS, checked_text
 from coursebot.common.results import Result
-from coursebot.common.text import count
 from coursebot.config.settings import Settings
-from coursebot.learner import schedule, syllabus
-from coursebot.learner.dates import read_period
+from coursebot.learner.dates import read_days, read_period
+from coursebot.learner.details import CourseDetails, look_up
+from coursebot.learner.exam import Readiness
+from coursebot.learner.goals import Goals
 from coursebot.learner.plan import Item, Plan, as_item
 from coursebot.learner.profile import Profile, ProfileFile
-from coursebot.learner.progress import Progress, no_plan, progress_on
-from coursebot.learner.saved_plan import NoSavedPlan, SavedPlan, plan_file
-from coursebot.learner.syllabus import CourseDetails, details_of
-from coursebot.ranking.lookup import resolve
+from coursebot.learner.saved_plan import plan_file
+from coursebot.ranking.lookup import exact_matches, resolve
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
 from coursebot.ranking.results import SearchResult, find
 
@@ -123,7 +121,7 @@ class Session:
     def details(self, ref: str) -> CourseDetails:
         ref = self._without_number(checked_text(ref, "reference", MAX_ARGUMENT_CHARS))
         index = self.library.index()
-        return self.remember(details_of(resolve(ref, index), index))
+        return self.remember(look_up(ref, index, self.library.site, self.profile))
 
     def item(self, ref: str) -> Item:
         """A number needs no catalog."""
@@ -131,80 +129,32 @@ class Session:
         item = self.last_list.item_at(ref) or as_item(resolve(ref, self.library.index()))
         return self.remember(item)
 
-    def plan(self, goal: str, hours: float | None, start: str | None, deadline: str | None) -> Plan:
-        period, goal = read_period(start, deadline), self._without_number(goal)
-        profile, index = self.profile, self.library.index()
-        contents = syllabus.for_goal(goal, index, profile.role or "", profile.level or "")
-        plan = schedule.schedule(contents, set(profile.finished), hours, *period)
-        asked = {"goal": goal, "hours_per_week": hours, "start": start, "deadline": deadline}
-        plan = plan.model_copy(update={"asked": asked})
+    def readiness(self, exam: str | None) -> Readiness:
+        """Of the saved plan's exam, if none is named."""
+        saved = None if exam else self.plan_file.read()
+        if not (ref := exam or next(iter(saved.exams if saved else []), None)):
+            hint = "Name one, such as AZ-104, or save a plan for an exam."
+            raise UsageError("There is no exam to check.", hint=hint)
+        details = self.details(ref)
+        if not details.exam:
+            raise NotFound(f"{details.title} is not an exam.", hint="Use a code, such as AZ-104.")
+        return Readiness(
+            **dict(details.exam), weakest=details.weakest or [], notes=list(details.exam_notes)
+        )
+
+    def plan(self, asked: Json) -> Plan:
+        """`asked` has the arguments of make_study_plan."""
+        period = read_period(asked.get("start"), asked.get("deadline"))
+        days, index = read_days(asked.get("days")), self.library.index()
+        is_title = exact_matches(asked["goal"], index)
+        refs = None if is_title else several_refs(asked["goal"].split())
+        refs = [self._without_number(ref) for ref in refs or [asked["goal"]]]
+        goals = Goals(index, self.library.site, self.profile)
+        for ref in refs:
+            goals.add(ref)
+        plan = goals.plan(asked.get("hours_per_week"), days, period, asked.get("skip", []))
+        plan = plan.model_copy(update={"asked": asked | {"goal": ", ".join(refs)}})
         return self.remember(plan) if plan.weeks else plan
-
-    def save_plan(self, plan: Plan, may_replace: Callable[[str], bool]) -> None:
-        """`may_replace` is given the reason, if the saved plan is not finished."""
-        old = self.plan_file.read()
-        if old and (left := old.unfinished(set(self.saved_profile.finished))):
-            problem = f"The saved plan, {old.goal}, still has {count(len(left), 'item')} to do."
-            if not may_replace(problem):
-                raise UsageError(f"{problem} It was kept.", hint="To replace it, add --yes.")
-
-        def replace_old(saved: SavedPlan | None) -> SavedPlan:
-            if saved != old and not may_replace("Another coursebot has just saved a plan."):
-                raise UsageError("Another coursebot has just saved a plan.", hint="Try again.")
-            return SavedPlan.of(plan)
-
-        self.plan_file.change(replace_old)
-
-    def progress(self, *, check_catalog: bool = True) -> Progress:
-        saved = self.plan_file.read()
-        index = self.library.real_index(may_download=True) if saved and check_catalog else None
-        finished = set(self.saved_profile.finished)
-        return progress_on(saved, finished, date.today(), index) if saved else no_plan()
-
-    def replan(self, hours: float | None) -> None:
-        def from_today(saved: SavedPlan | None) -> SavedPlan:
-            if saved is None:
-                raise NoSavedPlan
-            return saved.replanned(set(self.saved_profile.finished), hours, date.today())
-
-        self.plan_file.change(from_today)
-
-    def mark_done(self, refs: Sequence[str], *, undo: bool) -> list[str]:
-        """Mark all the items as finished, or remove that mark. Returns their titles."""
-        planned = self._planned_items()
-        records = [
-            self._to_mark(checked_text(ref, "reference", MAX_ARGUMENT_CHARS), planned, undo)
-            for ref in refs
-        ]
-
-        def mark(profile: Profile) -> Profile:
-            for record in records:
-                profile = profile.without_done(record) if undo else profile.with_done(record)
-            return profile
-
-        self.change_profile(mark)
-        return list(dict.fromkeys(record.title for record in records))
-
-    def _to_mark(self, ref: str, planned_items: list[Item], undo: bool) -> Record:
-        if item := self.last_list.item_at(ref):
-            ref = item.uid
-        for planned in planned_items:  # these can be marked without a catalog
-            if ref == planned.uid or page_key(ref) == page_key(planned.url):
-                return Record(planned.uid, "module", planned.title, planned.url)
-        index = self.library.index()
-        if index.source == "starter":
-            message = "Marking progress needs the real catalog, and only the starter list is here."
-            raise ServiceError(message, hint="Run coursebot sync when you are online.")
-        if undo and ref in self.saved_profile.finished and not index.get(ref):
-            return Record(ref, "module", ref, "")  # it is no longer in the catalog
-        return resolve(item.url if item and not index.get(ref) else ref, index, ("module", "path"))
-
-    def _planned_items(self) -> list[Item]:
-        try:
-            saved = self.plan_file.read()
-        except ConfigError:  # the commands that show the plan report its damage
-            return []
-        return saved.items if saved else []
 
     def _without_number(self, ref: str) -> str:
         if not (item := self.last_list.item_at(ref)):
@@ -221,4 +171,5 @@ class Session:
             role=search.role or profile.role or "",
             usual_level=profile.level or "",
             finished=set(profile.finished),
+            passed=profile.passed,
         )

@@ -1,6 +1,5 @@
 """A turn as a list of steps in JSON, for --trace, --trace-file and the Python API."""
 
-import json
 import time
 from collections.abc import Callable, Generator, Iterable
 
@@ -70,10 +69,3 @@ def _step_of(event: Event) -> tuple[str, Json] | None:
         case Answered():
             return "answer", {"text": event.answer, "usage": event.to_json()["usage"]}
     return None
-
-
-def is_our_trace(content: bytes) -> bool:
-    try:
-        return all({"step", "ms"} <= json.loads(line).keys() for line in content.splitlines())
-    except (ValueError, AttributeError, RecursionError):
-        return False

@@ -1,32 +1,28 @@
 """Coursebot's tools. Each class is the schema that the model sees, and the validator."""
 
-import json
 import re
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator
 
+from coursebot.advisor import short_forms, tracking
 from coursebot.advisor.session import Session
 from coursebot.calling.tool import Tool
 from coursebot.catalog.records import Course
-from coursebot.catalog.words import stems
 from coursebot.common.errors import UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.limits import MAX_ARGUMENT_CHARS
 from coursebot.common.results import Result, problems
 from coursebot.common.text import one_line
+from coursebot.learner.details import CourseDetails
 from coursebot.learner.plan import HOURS_IN_A_WEEK, Plan, read_hours
 from coursebot.learner.profile import Fact, Level
 from coursebot.learner.progress import Progress
-from coursebot.learner.syllabus import CourseDetails
 from coursebot.ranking.lookup import NoSuchItem
-from coursebot.ranking.notes import PARTIAL_MATCH
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
 from coursebot.ranking.results import SearchResult
 
 MAX_RELATED = 3
-_LONGEST_PLAN_FOR_MODEL = 2_000  # characters
-_MODULES_FOR_MODEL = 20
 
 Words = Annotated[str, Field(max_length=MAX_ARGUMENT_CHARS)]
 
@@ -87,12 +83,8 @@ class SearchCourses(LearnTool):
     @field_validator("related", mode="before")
     @classmethod
     def _first_phrases(cls, value: Any) -> Any:
-        """Small models send one string, or too many phrases."""
-        phrases = re.split("[,;\n]", value) if isinstance(value, str) else value
-        if not isinstance(phrases, list | tuple):
-            return value
-        tidy = (one_line(each) if isinstance(each, str) else each for each in phrases)
-        return [phrase for phrase in tidy if phrase and phrase != "null"][:MAX_RELATED] or None
+        phrases = _phrases_in(value)
+        return phrases[:MAX_RELATED] if isinstance(phrases, list) else phrases
 
     def run(self, context: Session) -> SearchResult:
         return context.search(self.as_search())
@@ -103,16 +95,14 @@ class SearchCourses(LearnTool):
         return Search(**given)
 
     def for_model(self, result: SearchResult) -> Json:
-        """A model adds words of its own, so a note on which words matched would mislead."""
-        notes = [note for note in result.notes if not note.startswith(PARTIAL_MATCH)]
-        courses = [_without_repeated_title(course.to_json()) for course in result.courses]
-        return result.to_json() | {"courses": courses, "notes": notes}
+        return short_forms.of_search(result)
 
 
 class GetCourse(LearnTool):
-    """Look inside one item: its summary, its modules in order, and the paths that contain it."""
+    """Look inside one item: its modules, objectives and prerequisites. For an exam: what is on it,
+    its retirement, and how ready the learner is."""
 
-    ref: Words = Field(description="Its uid, URL or exact title, or an exam code")
+    ref: Words = Field(description="Its uid, URL or exact title, or an exam's code or name")
 
     def run(self, context: Session) -> CourseDetails | NoMatch:
         try:
@@ -120,24 +110,26 @@ class GetCourse(LearnTool):
         except NoSuchItem as error:
             return NoMatch(error=error.message, nearest=[r.as_course(80) for r in error.nearest])
 
-    def for_model(self, result: CourseDetails | NoMatch) -> Json:
-        short = _without_repeated_title(result.to_json())
-        for name in ("modules", "paths") if isinstance(result, CourseDetails) else ():
-            shown, rest = short[name][:_MODULES_FOR_MODEL], short[name][_MODULES_FOR_MODEL:]
-            keys = ("title", "url", "minutes", *["summary"] * (name == "modules"))
-            short[name] = [_without_repeated_title({key: c[key] for key in keys}) for c in shown]
-            if rest:
-                short["notes"].append(f"{len(rest)} more {name} are not listed.")
-        return short
+    def for_model(self, result: CourseDetails | NoMatch) -> Json | NoMatch:
+        return short_forms.of_details(result) if isinstance(result, CourseDetails) else result
 
 
 class MakeStudyPlan(LearnTool):
-    """Make a week-by-week study plan. It does the arithmetic, and shows the learner all of it."""
+    """Make a week-by-week study plan. It does the arithmetic, and saves nothing."""
 
-    goal: Words = Field(description="An exam code, a path's uid or title, or a topic in English")
+    goal: Words = Field(
+        description="An exam code, a title or an English topic. Several: use commas"
+    )
     hours_per_week: float | None = Field(None, gt=0, le=HOURS_IN_A_WEEK)
-    start: Words | None = Field(None, description="YYYY-MM-DD")
-    deadline: Words | None = Field(None, description="YYYY-MM-DD")
+    start: Words | None = None
+    deadline: Words | None = Field(None, description="YYYY-MM-DD, or as said: in ten weeks")
+    days: Words | None = Field(None, description="weekdays, weekends or mon,wed")
+    skip: list[Words] | None = Field(None, description="Topics that the learner already knows")
+
+    @field_validator("skip", mode="before")
+    @classmethod
+    def _as_list(cls, value: Any) -> Any:
+        return _phrases_in(value)
 
     @field_validator("hours_per_week", mode="before")
     @classmethod
@@ -154,25 +146,17 @@ class MakeStudyPlan(LearnTool):
             raise UsageError(error.message, hint=error.hint) from None
 
     def make(self, session: Session) -> Plan:
-        return session.plan(self.goal, self.hours_per_week, self.start, self.deadline)
+        return session.plan(self.model_dump(exclude_none=True))
 
     def for_model(self, result: Plan) -> Json:
-        short: Json = result.to_json() | {"week_count": result.week_count}
-        if len(json.dumps(short["weeks"])) <= _LONGEST_PLAN_FOR_MODEL:
-            return short
-        weeks = short.pop("weeks")
-        return short | {
-            "item_count": len(result.items),
-            "first_week": weeks[0] | {"items": weeks[0]["items"][:4]},
-            "last_week_starts": weeks[-1]["start"],
-        }
+        return short_forms.of_plan(result)
 
 
 class GetProgress(LearnTool):
     """The learner's saved study plan: what is done, whether it is on time, and what comes next."""
 
     def run(self, context: Session) -> Progress:
-        return context.remember(context.progress())
+        return context.remember(tracking.progress(context))
 
 
 class NoteLearner(LearnTool):
@@ -191,9 +175,13 @@ class NoteLearner(LearnTool):
         return {"noted": facts, "saved": False}
 
 
-def _without_repeated_title(course: Json) -> Json:
-    adds_nothing = set(stems(course.get("summary", ""))) <= set(stems(course.get("title", "")))
-    return {key: value for key, value in course.items() if key != "summary" or not adds_nothing}
+def _phrases_in(value: Any) -> Any:
+    """Small models send one string in place of a list."""
+    phrases = re.split("[,;\n]", value.strip("[]")) if isinstance(value, str) else value
+    if not isinstance(phrases, list | tuple):
+        return value
+    tidy = (one_line(each).strip('"') if isinstance(each, str) else each for each in phrases)
+    return [phrase for phrase in tidy if phrase and phrase != "null"] or None
 
 
 # A model needs no GetProgress: it is told the progress, without a round of calls.

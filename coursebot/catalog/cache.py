@@ -11,8 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from coursebot.catalog.index import Index
-from coursebot.common.files import replacing
+from coursebot.common.files import remove_drafts, replacing
 
+HOUR = 3600
+DAY = 24 * HOUR
 # Raise this with any change to what the index holds: older caches are then rebuilt.
 FORMAT = 4
 _CHECKSUM = slice(68, 72)  # SQLite's application_id, which it leaves to us
@@ -27,11 +29,11 @@ class Cache:
     @property
     def age(self) -> float:
         """Seconds since it was filled; infinite if it never was."""
-        return _age(self.path)
+        return age_of(self.path)
 
     @property
     def since_failure(self) -> float:
-        return _age(self._failure_mark)
+        return age_of(self._failure_mark)
 
     def open(self) -> Index | None:
         """None if it is missing, outdated or damaged. SQLite finds damage only during a query.
@@ -54,6 +56,7 @@ class Cache:
 
     def save(self, index: Index) -> None:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        remove_drafts(self.path)
         with replacing(self.path) as draft:
             try:
                 with contextlib.closing(sqlite3.connect(draft)) as on_disk:
@@ -65,12 +68,12 @@ class Cache:
                 checksum = _checksum(file.read())
                 file.seek(_CHECKSUM.start)
                 file.write(checksum)
-        _stamp(self.path)
+        stamp(self.path)
         self._failure_mark.unlink(missing_ok=True)
 
     def mark_failure(self) -> None:
         with contextlib.suppress(OSError):
-            _stamp(self._failure_mark)
+            stamp(self._failure_mark)
 
     @contextlib.contextmanager
     def lock(self, seconds: float) -> Iterator[bool]:
@@ -95,14 +98,14 @@ def _checksum(content: bytes) -> bytes:
     return zlib.crc32(after, zlib.crc32(before, FORMAT)).to_bytes(4)
 
 
-def _age(path: Path) -> float:
+def age_of(path: Path) -> float:
     try:
         return abs(time.time() - path.stat().st_mtime)  # a wrong clock must not keep it fresh
     except OSError:
         return float("inf")
 
 
-def _stamp(path: Path) -> None:
+def stamp(path: Path) -> None:
     """Date a file by our own clock: a network drive's may differ."""
     path.touch()
     os.utime(path, (time.time(), time.time()))

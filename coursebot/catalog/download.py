@@ -1,8 +1,8 @@
-"""Fetching JSON from Learn: with progress, size limits and retries."""
+"""Fetching from Learn: with progress, size limits and retries."""
 
 import json
 import time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coursebot.common.errors import ServiceError
 from coursebot.common.json_values import Json
@@ -20,59 +20,75 @@ _CONNECT_SECONDS = 10
 _TRY_LATER = "Check your network, then run coursebot sync."
 
 
+class Wanted(NamedTuple):
+    name: str  # for messages
+    media_type: str
+    max_bytes: int
+
+
 class Refused(ServiceError):
-    def __init__(self, status: int) -> None:
-        super().__init__(f"The catalog service answered HTTP {status}.", hint=_TRY_LATER)
+    def __init__(self, service: str, status: int) -> None:
+        super().__init__(f"{service} answered HTTP {status}.", hint=_TRY_LATER)
         self.status = status
 
 
 class Download:
-    """One download, of one reply or of many pages."""
+    """One download, of one reply or of many pages. Without `wanted`, it is the catalog's."""
 
-    def __init__(self, url: str, timeout: float, notify: Notify) -> None:
+    def __init__(
+        self, url: str, timeout: float, notify: Notify, wanted: Wanted | None = None
+    ) -> None:
         import httpx
 
+        self._name, media_type, max_bytes = wanted or (
+            "catalog",
+            "application/json",
+            MAX_CATALOG_BYTES,
+        )
+        self._service = "The site" if wanted else "The catalog service"
         self._client = httpx.Client(
             transport=network.make_transport(httpx, url),
-            headers={"Accept": "application/json", **ACCEPTED_ENCODINGS},
+            headers={"Accept": media_type, **ACCEPTED_ENCODINGS},
             event_hooks={"request": [network.limit_socks_greeting]},
             trust_env=False,
         )
-        self._timeout = timeout
-        self._notify = notify
-        self._size = SizeLimit(MAX_CATALOG_BYTES)
+        self._timeout, self._notify, self._size = timeout, notify, SizeLimit(max_bytes)
 
     def close(self) -> None:
         self._client.close()
         self._notify(Working(None))
 
     def get(self, url: str, params: Json | None = None, token: str | None = None) -> Json:
-        import httpx
-        from socksio import SOCKSError
-
         budget = RetryBudget(self._timeout)
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
         while True:
-            self._notify(Working("Downloading the catalog", self._size.bytes))
-            seconds = budget.seconds_left
-            timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
             try:
-                target = httpx.URL(url).copy_merge_params(params) if params else url
-                request = self._client.build_request(
-                    "GET", target, headers=headers, timeout=timeout
-                )
-                return parse_reply(self._follow(request))
+                return parse_reply(self.get_once(url, params, token, budget.seconds_left))
             except Busy as busy:
                 wait = budget.next_wait(busy)
                 self._notify(Retrying(busy.message, wait))
                 time.sleep(wait)
-                continue
-            except Unreadable as reason:
-                raise too_large(reason) from None
-            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, SOCKSError, OSError) as error:
-                failure = self._explain(url, error)
-                self._notify(CatalogRequested(f"GET {url.partition('?')[0]}", failure.message))
-                raise failure from None
+
+    def get_once(
+        self, url: str, params: Json | None = None, token: str | None = None, seconds: float = 0
+    ) -> bytearray:
+        import httpx
+        from socksio import SOCKSError
+
+        self._notify(Working(f"Downloading the {self._name}", self._size.bytes))
+        seconds = seconds or self._timeout
+        timeout = httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        try:
+            target = httpx.URL(url).copy_merge_params(params) if params else url
+            return self._follow(
+                self._client.build_request("GET", target, headers=headers, timeout=timeout)
+            )
+        except Unreadable as reason:
+            raise too_large(reason, self._name) from None
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, SOCKSError, OSError) as error:
+            failure = self._explain(url, error)
+            self._notify(CatalogRequested(f"GET {url.partition('?')[0]}", failure.message))
+            raise failure from None
 
     def _explain(self, url: str, error: Exception) -> ServiceError:
         import httpx
@@ -83,7 +99,7 @@ class Download:
             problem = f"timed out: it was silent for {self._timeout:g} s (COURSEBOT_TIMEOUT)"
         else:
             problem = "sent a reply that broke off or could not be read"
-        plain = ServiceError(f"The catalog service {problem}.", hint=_TRY_LATER)
+        plain = ServiceError(f"{self._service} {problem}.", hint=_TRY_LATER)
         return plain if self._size.bytes else network.connection_error(url, error) or plain
 
     def _follow(self, request: "httpx.Request") -> bytearray:
@@ -102,16 +118,14 @@ class Download:
             if status == 407:
                 raise ProxyError("HTTP 407: it wants a user name and password")
             if status == 429 or status >= 500:
-                raise Busy(
-                    f"The catalog service is busy or down (HTTP {status}).", response.headers
-                )
+                raise Busy(f"{self._service} is busy or down (HTTP {status}).", response.headers)
             if response.next_request is None:
-                raise Refused(status)
+                raise Refused(self._service, status)
             if not same_origin(str(request.url), str(response.next_request.url)):
-                message = f"The catalog service redirected us to {response.next_request.url.host}."
+                message = f"{self._service} redirected us to {response.next_request.url.host}."
                 raise ServiceError(message, hint="Sign in to your network, or correct the URL.")
             request = response.next_request
-        raise ServiceError("The catalog service redirects in circles.", hint=_TRY_LATER)
+        raise ServiceError(f"{self._service} redirects in circles.", hint=_TRY_LATER)
 
     def _read(self, response: "httpx.Response") -> bytearray:
         length = response.headers.get("content-length", "")
@@ -122,13 +136,9 @@ class Download:
         for chunk in unpacked(response.iter_raw(), response.headers.get("content-encoding", "")):
             self._size.add(chunk)
             body += chunk
-            # The length is that of the compressed reply.
-            done = response.num_bytes_downloaded if only_reply and expected else self._size.bytes
-            self._notify(
-                Working(
-                    "Downloading the catalog", done, expected if only_reply and expected else None
-                )
-            )
+            total = expected if only_reply and expected else None  # of the compressed reply
+            done = response.num_bytes_downloaded if total else self._size.bytes
+            self._notify(Working(f"Downloading the {self._name}", done, total))
         return body
 
 
@@ -146,10 +156,9 @@ def parse_reply(body: bytes | bytearray) -> Json:
     return reply
 
 
-def too_large(reason: object) -> ServiceError:
-    return ServiceError(
-        f"The catalog {reason}.", hint="Check that the URL is that of the Learn catalog."
-    )
+def too_large(reason: object, name: str = "catalog") -> ServiceError:
+    hint = f"Check that the URL is that of the Learn {name}."
+    return ServiceError(f"The {name} {reason}.", hint=hint)
 
 
 def same_origin(first: str, second: str) -> bool:
@@ -166,4 +175,4 @@ def _shown(url: "httpx.URL") -> str:
     """The URL with our own parameters only: a mirror's may hold a key."""
     ours = ("type", "locale", "api-version", "maxpagesize")
     query = "&".join(f"{name}={value}" for name, value in url.params.items() if name in ours)
-    return f"{url.copy_with(query=None)}?{query}"
+    return f"{url.copy_with(query=None)}?{query}".rstrip("?")

@@ -7,10 +7,11 @@ from functools import cached_property
 
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
-from coursebot.catalog.cache import Cache
+from coursebot.catalog.cache import DAY, HOUR, Cache
 from coursebot.catalog.download import too_large
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Snapshot
+from coursebot.catalog.site import Site
 from coursebot.catalog.sources import SavedReply, Source, choose_sources
 from coursebot.common.background import Background
 from coursebot.common.errors import CoursebotError, ServiceError, UsageError
@@ -19,8 +20,6 @@ from coursebot.common.notices import CatalogRequested, Notice, Notify, Warned, W
 from coursebot.common.text import count
 from coursebot.config.settings import Settings
 
-HOUR = 3600
-DAY = 24 * HOUR
 WARN_AT_DAYS = 30
 SMALLEST_SHARE_OF_OLD_COPY = 0.5
 
@@ -36,6 +35,7 @@ class Library:
         self._settings = settings
         self._timeout = settings.timeout
         self._notify = notify
+        self.site = Site(settings, lambda n: self._notify(n), refresh=refresh, offline=offline)
         self._refresh = refresh
         self._saved_reply = isinstance(self.sources[0], SavedReply)
         self._offline = offline and not self._saved_reply

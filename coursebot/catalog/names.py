@@ -25,8 +25,8 @@ def synonyms(section: str) -> dict[Phrase, tuple[Phrase, ...]]:
 
 
 @cache
-def starts() -> dict[Phrase, list[str]]:
-    return {stems(subject): exams for subject, exams in known()["starts"].items()}
+def starts() -> dict[Phrase, str]:
+    return {stems(subject): code for subject, code in known()["starts"].items()}
 
 
 @dataclass(frozen=True)

@@ -154,6 +154,10 @@ def _record(item: Any, kind: str) -> Record | None:
         codes = exam_codes(" ".join(str(item.get(name)) for name in fields))
         record.codes = list(dict.fromkeys(codes + exam_codes(uid) * uid.startswith("exam.")))
         if kind == "credential":
+            record.prerequisites, record.skills = (
+                _ids(item.get("prerequisites")),
+                _ids(item.get("skills")),
+            )
             record.retires = announced_last_day(
                 title, f"{item.get('summary')} {item.get('subtitle')}"
             )

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from coursebot.common.results import Result
 from coursebot.common.text import shorten
 
+LEARN = "https://learn.microsoft.com"
 LEVELS = ("beginner", "intermediate", "advanced")
 GUIDE_KINDS = ("course", "credential")  # kinds that belong to an exam and may list its training
 _EXAM_CODE = re.compile(r"(?<![A-Za-z0-9-])((?:[A-Za-z]{2}\d?|\d\d)-\d{3,4})(?!\d)")
@@ -61,6 +62,8 @@ class Record:
     codes: Sequence[str] = ()  # the exam or course numbers that this record is, needs or teaches
     credentials: Sequence[str] = ()  # uids of the credentials that a course leads to
     retires: str | None = None  # a credential's last day, in ISO form
+    prerequisites: Sequence[str] = ()  # uids of the certifications that this one needs
+    skills: Sequence[str] = ()  # the areas of a certification's exam, without their weights
     updated: str = ""  # the day, in ISO form
     english_title: str = ""  # where the title is a translation
     english_summary: str = ""

@@ -9,7 +9,7 @@ from coursebot.common.speech import is_english
 
 _ROOT_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 # These names also start ordinary questions ("setup intune").
-_ALSO_QUESTIONS = ("status", "setup", "mcp", "done")
+_ALSO_QUESTIONS = ("status", "setup", "mcp", "done", "ready")
 
 
 def command_first(args: list[str], root: Any) -> tuple[list[str], list[str]]:
@@ -55,12 +55,19 @@ def _split(args: list[str], root: Any) -> tuple[list[str], list[str]]:
 
 
 def _is_question(name: str, rest: list[str], root: Any) -> bool:
-    with_values = _options_with_values(root.get_command(None, name))
-    before = ["", *rest]
+    """It has words that the command does not take, and only options that a question can have."""
+    ask = root.get_command(None, "ask") if any(word[:1] != "-" for word in rest) else None
+    given = {word.partition("=")[0] for word in rest if word.startswith("--")}
+    if not ask or not given <= {option for param in ask.params for option in param.opts}:
+        return False
+    with_values, before = _options_with_values(ask), ["", *rest]
     words = [w for w, b in zip(rest, before, strict=False) if w[:1] != "-" and b not in with_values]
-    if name == "done":  # it takes numbers and addresses
-        words = [w for w in words if not (re.fullmatch(r"[#\d,\s-]+", w) or is_address_or_uid(w))]
-    return bool(words)
+    if name == "ready" and re.fullmatch(r"(?i)(exam )?[a-z]{2}\W?\d{3}", " ".join(words)):
+        return False
+    takes_refs = name in ("done", "ready")  # numbers, addresses, and names in quotes
+    return not all(
+        takes_refs and (re.search(r"^[#\d,-]+$|\s", w) or is_address_or_uid(w)) for w in words
+    )
 
 
 def _names_in(group: Any) -> list[str]:

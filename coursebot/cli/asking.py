@@ -8,11 +8,12 @@ from typer import Argument, Context
 
 from coursebot.advisor.advisor import Advisor
 from coursebot.advisor.session import Session
-from coursebot.advisor.steps import is_our_trace
 from coursebot.cli import options
-from coursebot.cli.terminal import Terminal, read_stdin
+from coursebot.cli.terminal import Terminal, has_piped_text, read_stdin
 from coursebot.cli.tool_files import load_tools
-from coursebot.ui.exporting import make_room
+from coursebot.common.files import expand_home
+from coursebot.common.notices import Warned
+from coursebot.common.user_files import OwnOutput
 from coursebot.ui.repl import Chat
 from coursebot.ui.screen import Screen
 from coursebot.ui.trace import Trace
@@ -47,6 +48,8 @@ def ask(
     if question and question[-1] == "-":
         conversation.ask(f"{' '.join(question[:-1])}\n\n{read_stdin()}".lstrip())
     elif question:
+        if has_piped_text():
+            terminal.screen.notice(Warned("The piped text is not read. To add it, end with a -."))
         conversation.ask(" ".join(question))
     elif sys.stdin.isatty():
         conversation.repl()
@@ -87,5 +90,5 @@ def _chat(
     advisor: Advisor, screen: Screen, quiet: bool, full: bool, trace: bool, trace_file: Path | None
 ) -> Chat:
     screen.quiet, screen.full = quiet, full
-    path = make_room(screen, trace_file, is_our_trace) if trace_file else None
-    return Chat(advisor, screen, Trace(screen, shown=trace, path=path))
+    own = OwnOutput(advisor.session.settings.cache_folder, "trace")
+    return Chat(advisor, screen, Trace(screen, trace, trace_file and expand_home(trace_file), own))

@@ -19,6 +19,7 @@ _GROUPS = {
     "Study": {
         "plan": ("finding", "Make a week-by-week study plan."),
         "status": ("studying", "Show your progress on the saved plan."),
+        "ready": ("studying", "Show how far you are with an exam's skills."),
         "done": ("studying", "Mark items as finished."),
         "profile": ("profile", "Show or change what coursebot knows about you."),
     },

@@ -1,6 +1,5 @@
 """The commands that use the catalog with no model."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Context, Option
@@ -11,7 +10,7 @@ from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import CoursebotError
 from coursebot.common.notices import Warned
 from coursebot.ui import actions
-from coursebot.ui.exporting import write_export
+from coursebot.ui.exporting import export_kind, write_export
 
 
 def search(
@@ -48,15 +47,14 @@ def search(
     tool = SearchCourses.from_user(**wanted, **limits, related=related, newest=newest)
     with terminal.session(refresh, offline) as session:
         result = session.search(tool.as_search(limit))
-        outcome = write_export(terminal.screen, session, result, export) if export else None
+        outcomes = [write_export(terminal.screen, session, result, export)] if export else []
         terminal.show(session, result)
-        if outcome:
-            terminal.screen.err.say(outcome)
+        actions.say_lines(terminal.screen.err, outcomes)
 
 
 def info(
     ctx: Context,
-    ref: Annotated[str, Argument(help="A number, uid, URL, title (in quotes) or exam code.")],
+    ref: Annotated[str, Argument(help="A number, uid, URL, title (in quotes) or exam.")],
     open_it: Annotated[bool, Option("--open", help="Open the page in your browser too.")] = False,
     locale: options.Locale = None,
     refresh: options.Refresh = False,
@@ -82,11 +80,17 @@ def info(
 
 def plan(
     ctx: Context,
-    goal: Annotated[list[str], Argument(help="An exam code, a path, a topic or a number.")],
+    goal: Annotated[list[str], Argument(help="An exam, a path, numbers, or topics with commas.")],
     hours_per_week: options.Hours = None,
     start: Annotated[str | None, Option(metavar="DATE", help="Today by default.")] = None,
-    deadline: Annotated[str | None, Option(metavar="DATE", help="Such as 2027-03-31.")] = None,
-    ics: Annotated[Path | None, Option(metavar="FILE", help="Write a calendar too.")] = None,
+    deadline: Annotated[
+        str | None, Option(metavar="DATE", help='Such as 2027-03-31 or "in ten weeks".')
+    ] = None,
+    days: Annotated[str | None, Option(help="weekdays, weekends, or such as mon,wed.")] = None,
+    skip: Annotated[
+        list[str] | None, Option(metavar="TOPIC", help="Leave it out. May be repeated.")
+    ] = None,
+    ics: Annotated[str | None, Option(metavar="FILE", help="Write a calendar too.")] = None,
     export: options.Export = None,
     save: Annotated[bool, Option("--save", help="Keep it, for coursebot status.")] = False,
     yes: options.Yes = False,
@@ -99,13 +103,20 @@ def plan(
 
     \b
     coursebot plan AZ-104 --deadline 2027-03-31 --save
-    coursebot plan kubernetes --hours-per-week 3 --export plan.ics
+    coursebot plan Fabric, Copilot, security --days weekdays --export team.md
     """
     terminal = Terminal(ctx, as_json, locale=locale)
     tool = MakeStudyPlan.from_user(
-        goal=" ".join(goal), hours_per_week=hours_per_week, start=start, deadline=deadline
+        goal=" ".join(goal),
+        hours_per_week=hours_per_week,
+        start=start,
+        deadline=deadline,
+        days=days,
+        skip=skip,
     )
     with terminal.session(refresh, offline) as session:
+        for name in filter(None, (ics, export)):  # a wrong name must fail before the plan is saved
+            export_kind(name, of_plan=True, as_calendar=name == ics)
         result, screen, outcomes = tool.make(session), terminal.screen, []
         if save:
             outcomes.append(actions.save_plan(screen, session, result, yes=yes))

@@ -31,5 +31,5 @@ LevelName = Annotated[str | None, Option(help="beginner, intermediate or advance
 Hours = Annotated[str | None, Option(metavar="HOURS", help="The pace, such as 4 or 2.5.")]
 Undo = Annotated[bool, Option("--undo", help="Take the mark back.")]
 Export = Annotated[
-    Path | None, Option(metavar="FILE", help="Write it as .md or .csv too; a plan also as .ics.")
+    str | None, Option(metavar="FILE", help="Write it as .md or .csv too; a plan also as .ics.")
 ]

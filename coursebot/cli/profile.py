@@ -8,6 +8,7 @@ from typer import Argument, Context, Option, Typer
 
 from coursebot.advisor.extract import extract_learner
 from coursebot.cli import options
+from coursebot.cli.importing import import_history
 from coursebot.cli.studying import done
 from coursebot.cli.terminal import Terminal, read_stdin
 from coursebot.common.errors import CoursebotError, UsageError
@@ -78,6 +79,7 @@ def extract(
 
 
 profile.command(short_help="Mark a module or a whole path finished.")(done)
+profile.command("import")(import_history)
 
 
 @profile.command()

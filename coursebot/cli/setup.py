@@ -9,29 +9,24 @@ from typer import Abort, Context, Exit, Option
 from coursebot.advisor.doctor import examine_model
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal, read_stdin
-from coursebot.common.errors import UsageError
-from coursebot.common.json_values import Json
+from coursebot.common.errors import ConfigError, UsageError
 from coursebot.common.notices import Warned
-from coursebot.common.text import clean
 from coursebot.config.endpoints import model_endpoint
 from coursebot.config.saving import save_settings
 from coursebot.config.settings import CONFIG_FILE, DEFAULTS, FLAG, SECRETS, Settings
 from coursebot.ui.reports import show_checks
+from coursebot.ui.screen import Screen
 
-# For each provider: a setting, its question, and the option that gives it. A key has no option.
-_QUESTIONS = {
-    "openai": [
-        ("OPENAI_API_KEY", "API key", None),
-        ("OPENAI_BASE_URL", "Base URL", "url"),
-        ("OPENAI_MODEL", "Model", "model"),
-    ],
-    "azure": [
-        ("AZURE_OPENAI_API_KEY", "API key (none for Entra ID)", None),
-        ("AZURE_OPENAI_ENDPOINT", "Endpoint", "url"),
-        ("AZURE_OPENAI_DEPLOYMENT", "Deployment", "model"),
-    ],
-    "none": [],
+# For each provider: the settings of its key, its address and its model.
+_NAMES = {
+    "openai": ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL"),
+    "azure": ("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_DEPLOYMENT"),
 }
+_OF_A_SERVER = (
+    *_NAMES["openai"],
+    *_NAMES["azure"],
+    *("OPENAI_API_BASE", "COURSEBOT_MODEL_API", "COURSEBOT_TEMPERATURE"),
+)
 
 
 def setup(
@@ -44,71 +39,102 @@ def setup(
     api: options.Api = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Choose a model, save its settings and check them.
+    """Choose a model, check it, and save its settings.
 
     \b
     coursebot setup
     coursebot setup --provider openai < key.txt
     """
     terminal = Terminal(ctx, as_json)
-    screen, current = terminal.screen, terminal.settings
-    given = {"provider": provider, "model": model, "api": api, "url": url}
-    values = _collect(given, current.layers[CONFIG_FILE])
+    screen, settings = terminal.screen, terminal.settings
+    saved = settings.layers[CONFIG_FILE]
+    values = _collect(screen, saved, provider, {"url": url, "model": model})
+    values |= {"COURSEBOT_MODEL_API": api} if api else {}
     for name in SECRETS:
-        current.secrets.add(values.get(name, ""))
-    current.layers[FLAG] |= values
-    current.choice("COURSEBOT_MODEL_API", "responses", "chat")
-    if current.provider != "none":
-        model_endpoint(current)  # nothing is saved if a value cannot be right
-    save_settings(current.config_file, values)
-    screen.err.say(f"Saved to {current.config_file}.")
+        settings.secrets.add(values.get(name) or "")
+    # The check uses the settings as they will be saved.
+    settings.layers[CONFIG_FILE] = {name: v for name, v in (saved | values).items() if v}
+    settings.layers[FLAG] |= {name: value for name, value in values.items() if value}
+    settings.choice("COURSEBOT_MODEL_API", "responses", "chat")
+    if settings.provider != "none":
+        model_endpoint(settings)  # nothing is saved if a value cannot be right
 
-    effective = Settings()
-    for name in (name for name, value in values.items() if effective[name] != value):
-        place = effective.origin(name)
-        screen.notice(Warned(f"{name} is also set in the {place}, and that value is used."))
-    finding = examine_model(current, screen.notice)
-    report = {"file": str(current.config_file), "checks": [finding.to_json()]}
+    finding = examine_model(settings, screen.notice)
+    # With nothing to lose, settings are saved even if the service cannot be reached now.
+    is_first = finding.exit_code != ConfigError.exit_code and saved.keys().isdisjoint(_OF_A_SERVER)
+    if is_saved := not finding.exit_code or is_first:
+        # A line that already has its value is left as it is.
+        changes = {name: v for name, v in values.items() if v != saved.get(name)}
+        save_settings(settings.config_file, changes)
+        screen.err.say(f"Saved to {settings.config_file}.")
+        effective = Settings()
+        for name in (name for name, value in values.items() if value and effective[name] != value):
+            place = effective.origin(name)
+            screen.notice(Warned(f"{name} is also set in the {place}, and that value is used."))
+    else:
+        screen.err.say(f"The check failed, so {settings.config_file} was not changed.")
+    report = {"file": str(settings.config_file), "saved": is_saved, "checks": [finding.to_json()]}
     terminal.show_json(report, lambda out, _: show_checks(out, [finding.to_json()]))
     raise Exit(finding.exit_code)
 
 
-def _collect(given: Json, saved: dict[str, str]) -> dict[str, str]:
-    """The settings to save: from the options, and on a terminal from questions."""
-    if not (given["provider"] or sys.stdin.isatty()):
+def _collect(
+    screen: Screen, saved: dict[str, str], provider: str | None, given: dict[str, str | None]
+) -> dict[str, str | None]:
+    """The settings to save, from the options and from questions. None removes a setting."""
+    if not (provider or sys.stdin.isatty()):
         hint = "Add --provider openai, azure or none."
         raise UsageError("On a pipe, setup cannot ask for the provider.", hint=hint)
-    typed = given["provider"] or _ask("Provider: openai, azure or none", "openai")
-    provider = Settings(provider=typed).provider
-    values = {"COURSEBOT_PROVIDER": provider, "COURSEBOT_MODEL_API": given["api"]}
-    for name, question, option in _QUESTIONS[provider]:
-        if option is None:
-            values[name] = _ask_for_key(question, has_one=name in saved)
-        elif given[option] or not sys.stdin.isatty():
-            values[name] = given[option]
-        else:
-            values[name] = _ask(question, saved.get(name, DEFAULTS[name]))
-    # A default is not saved, so that a later release can change it.
-    return {n: v for n, v in values.items() if v and (v != DEFAULTS[n] or n in saved)}
+    provider = Settings(
+        provider=provider or _ask(screen, "Provider: openai, azure or none", "openai")
+    ).provider
+    if provider == "none":
+        return {"COURSEBOT_PROVIDER": provider}
 
+    def answer(option: str, question: str, default: str) -> str:
+        if (text := given[option]) is not None:
+            return text.strip()
+        return _ask(screen, question, default) if sys.stdin.isatty() else default
 
-def _ask(question: str, default: str) -> str:
-    print(
-        clean(f"{question} [{default}]: " if default else f"{question}: "),
-        end="",
-        file=sys.stderr,
-        flush=True,
+    key_name, url_name, model_name = _NAMES[provider]
+    url_question, model_question = (
+        ("Endpoint", "Deployment") if provider == "azure" else ("Base URL", "Model")
     )
-    if not (line := sys.stdin.readline()):
+    old = (
+        DEFAULTS
+        | ({"OPENAI_BASE_URL": saved["OPENAI_API_BASE"]} if "OPENAI_API_BASE" in saved else {})
+        | saved
+    )
+    is_same_server = old["COURSEBOT_PROVIDER"].lower() in (provider, "none", "")
+    old = old if is_same_server else DEFAULTS
+    key = _ask_for_key(has_one=bool(old[key_name]))
+    url = answer("url", url_question, old[url_name]) or DEFAULTS[url_name]
+    if url.rstrip("/") != old[url_name].rstrip("/"):
+        old, is_same_server = DEFAULTS, False
+    model = answer("model", model_question, old[model_name])
+    new = {
+        "COURSEBOT_PROVIDER": provider,
+        key_name: key or old[key_name],
+        url_name: url,
+        model_name: model,
+    }
+    # A default is not saved, so that a later release can change it.
+    values = {name: None if value in ("", DEFAULTS[name]) else value for name, value in new.items()}
+    # The old key must not go to a new server, nor the new key to the old one.
+    return values if is_same_server else dict.fromkeys(_OF_A_SERVER) | values
+
+
+def _ask(screen: Screen, question: str, default: str) -> str:
+    if (typed := screen.ask(f"{question} [{default}]: " if default else f"{question}: ")) is None:
         raise Abort
-    return clean(line).strip().strip("\"'") or default
+    return typed.strip("\"'") if typed else default
 
 
-def _ask_for_key(question: str, *, has_one: bool) -> str:
-    keep = "; Enter keeps the saved one" if has_one else ""
+def _ask_for_key(*, has_one: bool) -> str:
+    empty = "Enter keeps the saved one" if has_one else "Enter for none"
     try:
         key = (
-            getpass.getpass(f"{question}, not shown{keep}: ")
+            getpass.getpass(f"API key, not shown; {empty}: ")
             if sys.stdin.isatty()
             else read_stdin()
         )

@@ -1,5 +1,7 @@
 """What the commands share: the screen, a session, and printing a result."""
 
+import contextlib
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -38,6 +40,20 @@ class Terminal:
             self.screen.emit(fields)
         else:
             for_people(self.screen.out, fields)
+
+
+def has_piped_text() -> bool:
+    """Whether text is waiting on stdin. None is read: it may be meant for another program."""
+    with contextlib.suppress(OSError, ValueError):
+        if sys.stdin.isatty():
+            return False
+        if sys.platform == "win32":
+            return os.fstat(sys.stdin.fileno()).st_size > 0
+        import fcntl
+        import termios
+
+        return any(fcntl.ioctl(sys.stdin.fileno(), termios.FIONREAD, bytes(4)))
+    return False
 
 
 def read_stdin() -> str:

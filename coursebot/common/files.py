@@ -2,6 +2,7 @@
 
 import errno
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,27 +21,36 @@ def open_private(path: Path, flags: int) -> int:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Gives an empty draft, which then replaces the file atomically.
+def replacing(path: Path, mode: int | None = 0o600) -> Iterator[Path]:
+    """Gives an empty draft of its own, which then replaces the file atomically.
 
-    The draft has a fixed name, so crashes leave only one.
+    With no `mode`, the file keeps its mode, and a new one gets the system's usual mode.
     """
     path = Path(os.path.realpath(path))
-    draft = path.with_name(f".{path.name}.draft")
+    draft = path.with_name(f".{path.name[:50]}.{os.urandom(6).hex()}.draft")
+    if mode is None and path.exists():
+        mode = stat.S_IMODE(path.stat().st_mode)
     try:
-        draft.unlink(missing_ok=True)
-        os.close(open_private(draft, os.O_EXCL))
+        draft.touch(0o666 if mode is None else 0o600, exist_ok=False)
         yield draft
         with draft.open("r+b") as file:
             os.fsync(file.fileno())
+        if mode is not None:
+            draft.chmod(mode)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    with replacing(path) as draft:
+def replace_file(path: Path, content: bytes, mode: int | None = 0o600) -> None:
+    with replacing(path, mode) as draft:
         draft.write_bytes(content)
+
+
+def remove_drafts(path: Path) -> None:
+    """A process that was killed leaves its draft. Call this only while holding the file's lock."""
+    for draft in path.parent.glob(f".{path.name[:50]}*.draft"):
+        draft.unlink(missing_ok=True)
 
 
 def expand_home(path: str | Path) -> Path:

@@ -6,6 +6,10 @@ HIDDEN = "[hidden]"
 # A local server takes any key, so people set one such as "x" or "anything".
 _SHORTEST_SECRET = 8
 _ORDINARY_WORD = re.compile(r"[A-Za-z][a-z]{0,15}")
+# Anyone who has a transcript's share link can read a legal name and an email address.
+SHARE_LINK = re.compile(
+    r"[\w:/.%-]{0,200}?/(?:users/[^/\s]+/transcript|transcript/share)/(?:share/)?([\w-]+)"
+)
 
 
 class Secrets:
@@ -20,7 +24,7 @@ class Secrets:
         for value in self._values:
             if not _ORDINARY_WORD.fullmatch(value):
                 text = text.replace(value, HIDDEN)
-        return text
+        return SHARE_LINK.sub(HIDDEN, text) if "/transcript/" in text else text
 
     def hide_parts(self, text: str) -> str:
         """For a service's error, which may quote only the start or the end of a key."""

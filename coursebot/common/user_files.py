@@ -1,9 +1,10 @@
 """Writing to a file that the user named, without destroying what is theirs."""
 
+import contextlib
+import hashlib
 import itertools
 import os
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 
 from coursebot.common.errors import UsageError
@@ -11,10 +12,24 @@ from coursebot.common.errors import UsageError
 _LARGEST_OF_OURS = 50_000_000
 
 
-def is_someone_elses(path: Path, is_ours: Callable[[bytes], bool]) -> bool:
-    """False for a file that is missing, empty, or our own earlier output."""
-    size = path.stat().st_size if path.is_file() else 0
-    return size > _LARGEST_OF_OURS or (size > 0 and not is_ours(path.read_bytes()))
+class OwnOutput:
+    """Which contents of one kind we have written. Each has an empty file, named by its hash."""
+
+    def __init__(self, cache_folder: Path, kind: str) -> None:
+        self._folder = cache_folder / "written" / kind
+
+    def remember(self, content: bytes) -> None:
+        with contextlib.suppress(OSError):  # the file then counts as the user's, which is safe
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._mark(content).touch()
+
+    def is_in(self, path: Path) -> bool:
+        """False once somebody has edited the file."""
+        is_small = path.stat().st_size <= _LARGEST_OF_OURS
+        return is_small and os.path.lexists(self._mark(path.read_bytes()))
+
+    def _mark(self, content: bytes) -> Path:
+        return self._folder / hashlib.sha256(content).hexdigest()[:32]
 
 
 def keep_copy(path: Path) -> Path:

@@ -82,6 +82,31 @@ def platform_endpoint(settings: Settings) -> Endpoint:
     return _endpoint(settings, checked_url(settings, names[0]), *names, entra.LEARN_SCOPE)
 
 
+def catalog_setting(settings: Settings) -> str:
+    """The name of the setting that has the address of the catalog in use."""
+    is_platform = settings["COURSEBOT_SOURCE"].lower() == "platform"
+    return "COURSEBOT_PLATFORM_URL" if is_platform else "COURSEBOT_CATALOG_URL"
+
+
+def site_url(settings: Settings, *, for_secret: bool = False) -> str | None:
+    """Where Learn's pages are. None if the catalog is a saved reply, and no site is named."""
+    name = "COURSEBOT_SITE_URL" if settings["COURSEBOT_SITE_URL"] else catalog_setting(settings)
+    if name == "COURSEBOT_CATALOG_URL" and "://" not in settings[name]:
+        return None
+    url = checked_url(settings, name)
+    host = url.hostname or ""
+    is_unencrypted = url.scheme == "http" and not is_loopback(host)
+    if for_secret and (is_unencrypted or _is_distrusted(settings, name, host)):
+        message = f"{name} uses http://, or is from the {LOCAL_FILE}, so it is sent no secret."
+        raise ConfigError(message, hint="Set it in the environment, with https://.")
+    path = url.path.rstrip("/") if name == "COURSEBOT_SITE_URL" else ""
+    return f"{url.scheme}://{url.netloc}{path}"
+
+
+def _is_distrusted(settings: Settings, url_name: str, host: str) -> bool:
+    return settings.origin(url_name) == LOCAL_FILE and not _OFFICIAL_HOST.fullmatch(host)
+
+
 def checked_url(settings: Settings, name: str) -> SplitResult:
     text = settings[name]
     try:
@@ -101,7 +126,7 @@ def _endpoint(
     settings: Settings, url: SplitResult, url_name: str, key_name: str, scope: str | None = None
 ) -> Endpoint:
     host = url.hostname or ""
-    distrusted = settings.origin(url_name) == LOCAL_FILE and not _OFFICIAL_HOST.fullmatch(host)
+    distrusted = _is_distrusted(settings, url_name, host)
     secret = settings.layers[LOCAL_FILE].get(key_name, "") if distrusted else settings[key_name]
     key: Callable[[], str] | None = None
     if secret:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import ssl
 
 _CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+_SYSTEM_SETTINGS = ("registry", "macosx_sysconf")
 _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 
 
@@ -71,14 +72,13 @@ def limit_socks_greeting(request: Any) -> None:
 
 
 def proxy_for(url: str) -> Proxy | None:
-    from urllib.request import getproxies
-
     target = urlsplit(url)
-    if is_loopback(target.hostname or ""):  # a proxy would get the key in clear text
+    host = target.hostname or ""
+    if is_loopback(host):  # a proxy would get the key in clear text
         return None
-    proxies = {kind: value.strip() for kind, value in getproxies().items() if value.strip()}
+    proxies = {kind: value.strip() for kind, value in _proxies_for(host).items() if value.strip()}
     kind = next((kind for kind in (target.scheme, "all") if kind in proxies), None)
-    if kind is None or _is_exempt(target.hostname or "", target.port, proxies.get("no", "")):
+    if kind is None or _is_exempt(host, target.port, proxies.get("no", "")):
         return None
     variables = (
         name for name in sorted(os.environ, reverse=True) if name.lower() == f"{kind}_proxy"
@@ -97,6 +97,21 @@ def proxy_for(url: str) -> Proxy | None:
     except ValueError:
         pass
     raise _bad_proxy(origin)
+
+
+def _proxies_for(host: str) -> dict[str, str]:
+    """The variables' proxies, or else those of Windows or macOS, which have a bypass list."""
+    from urllib import request
+
+    proxies = request.getproxies()
+    if request.getproxies_environment().keys() - {"no"}:
+        return proxies
+    # With only NO_PROXY set, urllib would not look at the system's settings.
+    system = next((name for name in _SYSTEM_SETTINGS if hasattr(request, f"getproxies_{name}")), "")
+    if system and proxies.keys() == {"no"}:
+        is_bypassed = getattr(request, f"proxy_bypass_{system}", request.proxy_bypass)
+        return {} if is_bypassed(host) else getattr(request, f"getproxies_{system}")() | proxies
+    return {} if request.proxy_bypass(host) else proxies
 
 
 def _bad_proxy(origin: str) -> ConfigError:
@@ -128,11 +143,19 @@ def trust_store(*, with_variables: bool = True) -> "ssl.SSLContext":
     import truststore
 
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    for name in certificate_variables() if with_variables else ():
+    names = certificate_variables() if with_variables else []
+    usual = ssl.get_default_verify_paths()  # OpenSSL skips these if its variables are set
+    if names and Path(usual.openssl_cafile).is_file():
+        context.load_verify_locations(usual.openssl_cafile)
+    if names:
+        context.load_verify_locations(capath=usual.openssl_capath)
+    for name in names:
         place = os.environ[name]
         try:
-            is_folder = name == "SSL_CERT_DIR" or Path(place).is_dir()
-            context.load_verify_locations(*((None, place) if is_folder else (place, None)))
+            if name == "SSL_CERT_DIR" or Path(place).is_dir():
+                _load_folders(context, place)
+            else:
+                context.load_verify_locations(place)
         except (OSError, ValueError) as error:
             cause = (
                 "it has no PEM certificate"
@@ -144,6 +167,14 @@ def trust_store(*, with_variables: bool = True) -> "ssl.SSLContext":
                 message, hint=f"Set {name} to a PEM file of certificates, or unset it."
             ) from None
     return context
+
+
+def _load_folders(context: "ssl.SSLContext", folders: str) -> None:
+    """File by file: on Windows and macOS, truststore sees only certificates that are loaded."""
+    files = (file for folder in folders.split(os.pathsep) for file in Path(folder).glob("*"))
+    for file in {file.resolve() for file in files}:
+        with contextlib.suppress(OSError):  # a folder may hold other files too
+            context.load_verify_locations(file)
 
 
 def certificate_variables() -> list[str]:

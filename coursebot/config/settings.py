@@ -29,6 +29,7 @@ DEFAULTS = {
     "COURSEBOT_HOME": "",
     "COURSEBOT_SOURCE": "auto",
     "COURSEBOT_CATALOG_URL": "https://learn.microsoft.com/api/catalog/",
+    "COURSEBOT_SITE_URL": "",
     "COURSEBOT_PLATFORM_URL": "https://learn.microsoft.com/api/v1",
     "COURSEBOT_PLATFORM_TOKEN": "",
     "COURSEBOT_PLATFORM_VERSION": "2023-11-01-preview",

@@ -5,9 +5,12 @@ from datetime import date, datetime, timedelta
 
 from coursebot.common.errors import UsageError
 from coursebot.common.numbers import NUMBER, read_number
+from coursebot.common.text import shorten
 
+Period = tuple[date, date | None]  # a start, and a deadline
 FIRST_YEAR, LAST_YEAR = 2000, 2200
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+EVERY_DAY = tuple(range(7))  # from Monday
 MONTH = (
     "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
@@ -38,13 +41,32 @@ def read_date(text: str, *, is_start: bool = False) -> date:
     return day
 
 
-def read_period(start: str | None, deadline: str | None) -> tuple[date, date | None]:
+def read_period(start: str | None, deadline: str | None) -> Period:
     first = read_date(start or "today", is_start=True)
     last = read_date(deadline) if deadline else None
     if last and last < first:
         message = f"The deadline ({last}) is before the start ({first})."
         raise UsageError(message, hint="Choose a later deadline or an earlier start.")
     return first, last
+
+
+def read_days(text: str | None) -> tuple[int, ...]:
+    """From "weekdays", "weekends", "mon,wed" or "Monday to Thursday"."""
+    days: set[int] = set()
+    plain = re.sub(r"\s*(?:-|–|\bto\b)\s*", "-", (text or "").lower())
+    for word in re.sub(r"\b(?:and|on|only|every|day|daily|all)\b|[,;/&+]", " ", plain).split():
+        word = re.sub(r"^(?:week|work)days?$", "mon-fri", re.sub(r"^weekends?$", "sat-sun", word))
+        first, last = (_weekday(name) for name in (word.partition("-")[0], word.rpartition("-")[2]))
+        days.update(day % 7 for day in range(first, first + (last - first) % 7 + 1))
+    return tuple(sorted(days)) or EVERY_DAY
+
+
+def _weekday(word: str) -> int:
+    for number, name in enumerate(WEEKDAYS):
+        if len(word) > 1 and f"{name}s".startswith(word):
+            return number
+    hint = "Use weekdays, weekends, or days such as mon,wed."
+    raise UsageError(f"Cannot read {shorten(word, 40)!r} as days of the week.", hint=hint)
 
 
 def _named_day(match: re.Match[str], today: date, is_start: bool) -> date:

@@ -11,9 +11,10 @@ from coursebot.common.errors import UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.results import problems
 from coursebot.common.text import one_line
-from coursebot.learner.store import JsonFile
+from coursebot.learner.store import Format1Too, JsonFile
 
 FACTS = ("role", "level", "language", "goal")
+CAN_DO_IT = 2  # the highest rating of a skill group
 
 
 def _tidy(value: Any) -> Any:
@@ -32,13 +33,15 @@ Uid = Annotated[str, BeforeValidator(_tidy)]
 class Profile(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    version: Literal[1] = 1
+    version: Annotated[Literal[2], Format1Too] = 2
     role: Fact = None
     level: Level = None
     language: Fact = None
     goal: Fact = None
     completed: list[Uid] = []  # what the learner marked
     parts: dict[Uid, list[Uid]] = {}  # the modules that each marked path had at the time
+    passed: list[Uid] = []  # exam codes
+    ratings: dict[Uid, dict[str, Literal[0, 1, 2]]] = {}  # by exam code and skill group
 
     @property
     def facts(self) -> dict[str, str]:
@@ -51,7 +54,10 @@ class Profile(BaseModel):
         return list(dict.fromkeys(everything))
 
     def to_json(self) -> Json:
-        return {name: getattr(self, name) for name in FACTS} | {"completed": self.finished}
+        return {name: getattr(self, name) for name in FACTS} | {
+            "completed": self.finished,
+            "passed": self.passed,
+        }
 
     def changed(self, fields: Json) -> "Profile":
         try:
@@ -59,9 +65,14 @@ class Profile(BaseModel):
         except ValidationError as error:
             raise UsageError(f"{problems(error)}.", hint="The profile is unchanged.") from None
 
-    def with_done(self, record: Record) -> "Profile":
-        parts = self.parts | ({record.uid: list(record.parts)} if record.parts else {})
-        return self._marked([*self.completed, record.uid], parts)
+    def with_done(self, *records: Record) -> "Profile":
+        parts = self.parts | {record.uid: list(record.parts) for record in records if record.parts}
+        return self._marked([*self.completed, *(record.uid for record in records)], parts)
+
+    def with_ratings(self, code: str, ratings: dict[str, int]) -> "Profile":
+        return self.changed(
+            {"ratings": self.ratings | {code: {**self.ratings.get(code, {}), **ratings}}}
+        )
 
     def without_done(self, record: Record) -> "Profile":
         """Take a mark back. A path that loses a module keeps its other modules as finished."""

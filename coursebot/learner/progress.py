@@ -8,9 +8,10 @@ from coursebot.catalog.index import Index
 from coursebot.catalog.records import page_key
 from coursebot.common.results import Result
 from coursebot.common.text import count
-from coursebot.learner.plan import Item, total_minutes
+from coursebot.learner.exam import ALL_ASSESSMENTS
+from coursebot.learner.plan import Item, Step, Ticked, total_minutes
 from coursebot.learner.saved_plan import NoSavedPlan, SavedPlan
-from coursebot.learner.schedule import last_day, missed_deadline
+from coursebot.learner.schedule import against_deadline, study_days
 
 FEWEST_NEXT = 3
 _WEEK = timedelta(weeks=1)
@@ -28,51 +29,44 @@ class Progress(Result):
     notes: list[str]
     total_items: int
     done_items: int
+    standing: str
+    steps: list[Step]  # those from today on
+    practice_url: str | None = None  # once an exam's plan is finished
+    items: list[Ticked] | None = None  # the whole plan, if it was asked for
 
     @property
     def summary(self) -> str:
         return f"{self.done_items} of {count(self.total_items, 'item')} done; {self.standing}"
-
-    @property
-    def standing(self) -> str:
-        if not self.next:
-            return "the plan is finished"
-        if not self.behind_minutes:
-            is_late = self.finish and self.deadline and self.finish > self.deadline
-            return "late for the deadline" if is_late else "on track"
-        hours = max(round(abs(self.behind_minutes) / 60, 1), 0.1)
-        return (
-            f"{hours:g} hour{'s' * (hours != 1)} {'behind' if self.behind_minutes > 0 else 'ahead'}"
-        )
 
 
 def no_plan() -> Progress:
     numbers = ("total_minutes", "done_minutes", "behind_minutes", "total_items", "done_items")
     unknown = dict.fromkeys(("goal", "hours_per_week", "deadline", "finish"))
     missing = NoSavedPlan()
-    notes = [f"{missing.message} {missing.hint}"]
-    return Progress.model_validate(
-        unknown | dict.fromkeys(numbers, 0) | {"next": [], "notes": notes}
-    )
+    others = {
+        "next": [],
+        "steps": [],
+        "standing": "",
+        "notes": [f"{missing.message} {missing.hint}"],
+    }
+    return Progress.model_validate(unknown | dict.fromkeys(numbers, 0) | others)
 
 
 def progress_on(
     plan: SavedPlan, finished: Collection[str], today: date, index: Index | None
 ) -> Progress:
     left = plan.unfinished(finished)
-    past = plan.earlier + [
-        i for week in plan.weeks if week.start + _WEEK <= today for i in week.items
-    ]
-    due = plan.earlier + [i for week in plan.weeks if week.start <= today for i in week.items]
+    past = plan.earlier + [i for w in plan.weeks if w.start + _WEEK <= today for i in w.items]
+    due = plan.earlier + [i for w in plan.weeks if w.start <= today for i in w.items]
     done = total_minutes(plan.items) - total_minutes(left)
     behind = max(total_minutes(past) - done, 0) + min(total_minutes(due) - done, 0)
     due_uids = {item.uid for item in due}
-    finish = _finish(plan, left, behind, today) if left else None
-    notes = _on_retired_exams(plan, finish, today, index) + _on_missing_items(left, index)
-    if finish and plan.deadline and finish > plan.deadline:
-        notes.append(_on_deadline(plan, left, today, plan.deadline))
+    finish = _finish(plan, left, done, today) if left else None
+    notes = _on_pace(plan, left, finish, today) + _warnings(plan, finish, today, index)
+    notes += _on_missing_items(left, index)
     if not all(item.minutes for item in plan.items):
         notes.append("Some items have no known length, so the hours leave them out.")
+    practice = next((task.url for task in plan.tasks if "practice" in task.title), ALL_ASSESSMENTS)
     return Progress(
         goal=plan.goal,
         hours_per_week=plan.hours_per_week,
@@ -85,44 +79,60 @@ def progress_on(
         notes=notes,
         total_items=len(plan.items),
         done_items=len(plan.items) - len(left),
+        standing=_standing(plan, behind, finish),
+        steps=[step for step in plan.as_plan().steps if step.date >= today],
+        practice_url=practice if plan.exams and not left else None,
     )
 
 
-def _finish(plan: SavedPlan, left: list[Item], behind: int, today: date) -> date:
+def _finish(plan: SavedPlan, left: list[Item], done: int, today: date) -> date:
     if not all(item.minutes for item in left):  # then the delay of the next item is all we know
         starts = (week.start for week in plan.weeks if left[0] in week.items)
         delay = max((today - next(starts, today)).days // 7, 0) * _WEEK
         return max(plan.planned_finish + delay, today)
-    from_now = last_day(left, plan.hours_per_week, _first_day(plan, today))
-    # This week's work is not late until the week has ended.
-    is_on_time = behind <= 0 and today <= plan.planned_finish
-    return min(from_now, plan.planned_finish) if is_on_time else from_now
+    from_now = plan.pace.last_day(left, plan.first_day(today))
+    # New weeks may fill less well than the planned ones, which hold for whoever has kept to them.
+    before_today = [item for day, item in study_days(plan.as_plan()) if day < today]
+    has_kept_up = done >= total_minutes(before_today) and today <= plan.planned_finish
+    return min(from_now, plan.planned_finish) if has_kept_up else from_now
 
 
-def _first_day(plan: SavedPlan, today: date) -> date:
-    return max([today, *(week.start for week in plan.weeks[:1])])
+def _standing(plan: SavedPlan, behind: int, finish: date | None) -> str:
+    if finish is None:
+        return "the plan is finished"
+    hours = count(max(round(abs(behind) / 60, 1), 0.1), "hour")
+    late = f"{hours} behind" if behind > 0 else "behind" if finish > plan.planned_finish else ""
+    if plan.deadline and finish > plan.deadline:
+        return f"{late}, and will miss the deadline" if late else "will miss the deadline"
+    if late:
+        return f"{late}, with time to spare" if plan.deadline and finish < plan.deadline else late
+    return f"{hours} ahead" if behind else "on track"
 
 
-def _on_deadline(plan: SavedPlan, left: list[Item], today: date, deadline: date) -> str:
-    if all(item.minutes for item in left):
-        return missed_deadline(left, plan.hours_per_week, _first_day(plan, today), deadline)
-    if deadline < today:
-        return f"The deadline ({deadline}) has passed."
-    return f"The plan is late for its deadline ({deadline}). Use coursebot status --replan."
+def _on_pace(plan: SavedPlan, left: list[Item], finish: date | None, today: date) -> list[str]:
+    """The pace that meets the deadline, or else the day on which the plan was meant to end."""
+    start, is_timed = plan.first_day(today), all(item.minutes for item in left)
+    if finish and plan.deadline and finish > plan.deadline:
+        late = f"The plan is late for its deadline ({plan.deadline})."
+        return [against_deadline(left, plan.pace, start, plan.deadline) if is_timed else late]
+    is_late = finish and finish > plan.planned_finish
+    if is_late and is_timed and (pace := plan.pace.raised_for(left, start, plan.planned_finish)):
+        hours = count(pace.hours, "hour")
+        return [f"{hours} a week would still end it on {plan.planned_finish}, as planned."]
+    return []
 
 
-def _on_retired_exams(
-    plan: SavedPlan, finish: date | None, today: date, index: Index | None
-) -> list[str]:
-    notes = []
+def _warnings(plan: SavedPlan, finish: date | None, today: date, index: Index | None) -> list[str]:
+    """Those of the plan. What we know today of an exam's retirement replaces what was saved."""
+    retired = {}
     for code in plan.exams:
         known = names.retirement(code)
         credentials = index.credentials_for(code) if index else []
         if known and known.on and known.on <= max(finish or today, plan.deadline or today):
-            notes.append(str(known))
+            retired[f"Exam {code} "] = str(known)
         elif credentials and all(record.retired for record in credentials):
-            notes.append(f"Exam {code} is retired.")
-    return notes
+            retired[f"Exam {code} "] = f"Exam {code} is retired."
+    return [*retired.values(), *(w for w in plan.warnings if not w.startswith(tuple(retired)))]
 
 
 def _on_missing_items(left: list[Item], index: Index | None) -> list[str]:

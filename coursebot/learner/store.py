@@ -6,16 +6,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from coursebot.common.errors import ConfigError
-from coursebot.common.files import NO_ROOM, replace_file
+from coursebot.common.files import NO_ROOM, remove_drafts, replace_file
 from coursebot.common.json_values import Json
 from coursebot.common.results import problems
+from coursebot.common.user_files import keep_copy
 
 T = TypeVar("T", bound=BaseModel)
 _MAX_BYTES = 5_000_000
 _LOCK_SECONDS = 10
+# Format 2 only adds keys, so a file of format 1 is read as it is, and is saved as format 2.
+Format1Too = BeforeValidator(lambda version: 2 if version == 1 else version)
 
 
 class JsonFile(Generic[T]):
@@ -55,13 +58,20 @@ class JsonFile(Generic[T]):
             new = make_new(self.read())
             # ASCII with \u escapes stays correct in an editor that uses another encoding.
             text = json.dumps(new.model_dump(mode="json"), indent=2)
+            remove_drafts(self.path)
             replace_file(self.path, text.encode() + b"\n")
         return new
 
-    def delete(self) -> None:
+    def delete(self) -> Path | None:
+        """A file that cannot be read is only set aside. Its new path is then returned."""
         with self._locked():
-            if self.read():
-                self.path.unlink()
+            copy = None
+            try:
+                self.read()
+            except ConfigError:
+                copy = keep_copy(self.path)
+            self.path.unlink(missing_ok=True)
+            return copy
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

@@ -6,7 +6,7 @@ import re
 from coursebot.common.errors import UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.numbers import LENGTH_OF_TIME, NUMBER, read_minutes, read_number
-from coursebot.learner.dates import DAYS_IN, MONTH, WEEKDAYS, read_date
+from coursebot.learner.dates import DAYS_IN, MONTH, WEEKDAYS, read_date, read_days
 
 _TIMES_A_WEEK = {"weekday": 5, "workday": 5, "weekend": 1, "week": 1, "wk": 1, "month": 12 / 52}
 _PACE = (
@@ -15,12 +15,18 @@ _PACE = (
     r"|(?P<adverb>daily|weekly|monthly))\b"
     rf"(?:,? (?:on )?(?P<times>{NUMBER}) (?:days|times) (?:a|per) week)?"
 )
+_A_WEEKDAY = "|".join(WEEKDAYS)
+_DAYS = (
+    r"\b(?P<days>(?<!this )(?<!next )(?:weekday|workday|weekend)s?"
+    rf"|(?:{_A_WEEKDAY})(?:s|(?= (?:and|to) (?:{_A_WEEKDAY})))"
+    rf"(?:(?:,| and| to) (?:{_A_WEEKDAY})s?)*)\b"
+)
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _CLEAR_DATE = (
     r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
     rf"|(?:{_DAY} (?:of )?(?:{MONTH})|(?:{MONTH}) (?:the )?{_DAY})\b(?:,? \d{{4}})?"
     rf"|(?:end of (?:the |this |next )?|next )(?:week|month|year|{MONTH})\b(?: 2[01]\d\d)?"
-    rf"|(?:next |this )?(?:{'|'.join(WEEKDAYS)})\b|tomorrow"
+    rf"|(?:next |this )?(?:{_A_WEEKDAY})\b|tomorrow"
 )
 _DATES = (
     r"\b(?:(?P<start>from|start(?:ing|s)?(?: on| in| from)?)|by|before|until|till|due|on"
@@ -36,11 +42,15 @@ _DATES = (
 def take_timing(text: str, *, pace_mark: str = "", date_mark: str = "") -> tuple[Json, str]:
     """A plan's arguments in lower-case `text`, and that text with marks in their places."""
     found: Json = {}
+    if days := re.search(_DAYS, text):
+        found["days"] = days["days"]
     if pace := re.search(_PACE, text):
         period = pace["period"] or pace["adverb"].removesuffix("ly")
         times = read_number(pace["times"]) if pace["times"] else _TIMES_A_WEEK.get(period, 7)
+        times = len(read_days(found["days"])) if "days" in found and times == 7 else times
         found["hours_per_week"] = round(read_minutes(pace) * times / 60, 2)
         text = text.replace(pace[0], f" {pace_mark} ")
+    text = re.sub(_DAYS, " ", text)
     for pattern in _DATES:
         for match in re.finditer(pattern, text):
             found["start" if match["start"] else "deadline"] = _as_iso(

@@ -22,7 +22,7 @@ def ruled_out(search: Search, index: Index, numbers: set[int]) -> dict[str, set[
     return found
 
 
-def excluded(text: str, index: Index) -> set[int]:
+def excluded(text: str, index: Index, fields: str = "title summary slug") -> set[int]:
     excluded: set[int] = set()
     for part in re.split(r"[,;/]|\b(?:or|nor)\b", text, flags=re.IGNORECASE):
         whole = product_topic(part, index)
@@ -33,7 +33,7 @@ def excluded(text: str, index: Index) -> set[int]:
             for topic in topics_in(words.split(each), index):
                 # Vendor-neutral modules carry the bare "azure" tag too, so it proves nothing.
                 tags = index.taxonomy.with_children(set(topic.products)) - {"azure"}
-                found = records_with(topic, "title summary slug", index)
+                found = records_with(topic, fields, index)
                 mentions.append(found | index.tagged("product", tags))
             excluded |= set.intersection(*mentions) if mentions else set()
     return excluded

@@ -38,10 +38,19 @@ def take_exams(text: str, index: Index, mark: str = "") -> tuple[list[str], str]
     return codes if mark else list(dict.fromkeys(codes)), rest
 
 
-def exam_named(ref: str, index: Index) -> str | None:
-    """The exam, if `ref` is its code or its certification's name and nothing else."""
+def exam_named(ref: str, index: Index, *, unless_a_topic: bool = False) -> str | None:
+    """The exam, if `ref` is its code or its certification's name and nothing else.
+
+    "GitHub Actions" is a topic too. With `unless_a_topic`, it needs a word such as "exam".
+    """
+    if code := re.fullmatch(
+        r"(?i)(?:\S*(?:exams?|study-guides)[./])?([a-z]{2}-\d{3})(?:[/?#]\S*)?", ref
+    ):
+        return code[1].upper()  # also a code of a new series, an exam's uid, or its page
     codes, rest = take_exams(names_as_codes(ref, index), index)
     is_whole = len(codes) == 1 and _WORDS_AROUND_A_NAME.issuperset(words.stems(rest))
+    if is_whole and unless_a_topic and not (take_exams(ref, index)[0] or words.stems(rest)):
+        is_whole = _certifications()[codes[0]][-1] in _GRADES | ENTRY_GRADES
     return codes[0] if is_whole else None
 
 

@@ -7,7 +7,6 @@ from coursebot.catalog.records import Record, page_key
 from coursebot.common.addresses import is_address_or_uid
 from coursebot.common.errors import NotFound
 from coursebot.common.text import shorten
-from coursebot.ranking.exam_names import take_exams
 
 _ALL_KINDS = ("course", "credential", "path", "module")
 _NEAREST = 5
@@ -24,7 +23,7 @@ class NoSuchItem(NotFound):
 
 
 def resolve(ref: str, index: Index, kinds: Collection[str] = _ALL_KINDS) -> Record:
-    named = exact_matches(ref, index) or _for_exam(ref, index)
+    named = exact_matches(ref, index)
     found = [record for record in named if record.kind in kinds]
     if len(found) == 1:
         return found[0]
@@ -40,24 +39,12 @@ def exact_matches(ref: str, index: Index) -> list[Record]:
     ref = ref.strip(" <>\"'“”‘’")
     if record := index.get(ref):
         return [record]
-    plain, page = _plain(ref), page_key(ref.rstrip(".,)"))
+    plain, page = plain_title(ref), page_key(ref.rstrip(".,)"))
     return index.get_all(
         uid
         for uid, its_page, title in index.labels
-        if page == its_page or plain in (uid.lower(), _plain(title))
+        if page == its_page or plain in (uid.lower(), plain_title(title))
     )
-
-
-def _for_exam(ref: str, index: Index) -> list[Record]:
-    """An exam's course, which has its study guide; else its credential; else its paths."""
-    codes, rest = take_exams(page_key(ref).rpartition("/")[2], index)
-    if len(codes) != 1 or rest.replace("exam", "").strip(" .\"'"):
-        return []
-    records = index.for_exam(codes[0])
-    for kind in _ALL_KINDS:
-        if found := [record for record in records if record.kind == kind]:
-            return found if kind in ("path", "module") else [max(found, key=lambda r: len(r.parts))]
-    return []
 
 
 def _nearest(ref: str, index: Index) -> list[Record]:
@@ -70,9 +57,15 @@ def _nearest(ref: str, index: Index) -> list[Record]:
         wanted, labels, scorer=fuzz.token_set_ratio, processor=utils.default_process, limit=50
     )
     # Many titles contain all the words. Prefer those that have them in order, then the shortest.
-    near.sort(key=lambda found: (-found[1], _plain(wanted) not in _plain(found[0]), len(found[0])))
+    near.sort(
+        key=lambda found: (
+            -found[1],
+            plain_title(wanted) not in plain_title(found[0]),
+            len(found[0]),
+        )
+    )
     return index.get_all(uid for _, _, uid in near)
 
 
-def _plain(title: str) -> str:
+def plain_title(title: str) -> str:
     return " ".join(title.casefold().replace("’", "'").replace("–", "-").split()).rstrip(".?")

@@ -33,6 +33,7 @@ class Search:
     newest: bool = False
     limit: int = SHOWN_BY_DEFAULT
     finished: Collection[str] = ()
+    passed: Collection[str] = ()  # exam codes
     seen: Collection[str] = ()  # uids on earlier pages of this search
     usual_level: str = ""  # the profile's level: it ranks when the search names no level
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from coursebot.catalog import words
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import Course, Record
+from coursebot.catalog.records import LEARN, Course, Record, exam_codes
 from coursebot.common.results import Internal, Result
 from coursebot.common.text import count, shorten
 from coursebot.ranking import notes
@@ -47,7 +47,7 @@ class Found:
         )
         if not records:
             terms = shorten(f"{self.search.query} {self.search.product}".strip(), 200)
-            browse = f"https://learn.microsoft.com/{locale}/training/browse/"
+            browse = f"{LEARN}/{locale}/training/browse/"
             query = f"?terms={quote(terms, safe='')}" if terms else ""
             return result.model_copy(update={"browse_url": browse + query})
         # Every character costs tokens, so summaries are shortened until the result is small.
@@ -106,11 +106,11 @@ def find(search: Search, index: Index) -> Found:
     wants_credential = search.kind == "credential" or call.query.asks_for_credential
     asked = set(call.query.exams if wants_credential else ())
     ranked.sort(key=lambda pick: pick.record.retired and asked.isdisjoint(pick.record.codes))
-    finished = [_is_finished(pick.record, search.finished) for pick in ranked]
+    passed = set(search.passed).difference(call.query.exams)
+    finished = [_is_finished(pick.record, search.finished, passed) for pick in ranked]
     if left_out := sum(finished[: 2 * search.limit]):
-        call.query.notes.append(
-            f"Left out {count(left_out, 'item')} that the learner has finished."
-        )
+        what = "finished, or whose exam you have passed" if passed else "finished"
+        call.query.notes.append(f"Left out {count(left_out, 'item')} that you have {what}.")
     unfinished = [pick for pick, done in zip(ranked, finished, strict=True) if not done]
     distinct = _distinct(unfinished, search.limit + MORE + len(search.seen))
     found.picks = [p for p in distinct if p.record.uid not in search.seen][: search.limit + MORE]
@@ -184,7 +184,9 @@ def _shortest_match(search: Search, index: Index) -> Record | None:
     return min(timed, key=lambda record: record.minutes or 0, default=None)
 
 
-def _is_finished(record: Record, finished: Collection[str]) -> bool:
+def _is_finished(record: Record, finished: Collection[str], passed: set[str]) -> bool:
+    if record.exam_code in passed or passed.intersection(exam_codes(record.original_title)):
+        return True
     if record.kind == "path" and record.parts and all(uid in finished for uid in record.parts):
         return True
     return record.uid in finished

@@ -116,7 +116,7 @@ class Scoring:
     @cached_property
     def start_of_role(self) -> list[str]:
         """The exams whose training is the usual start for the role."""
-        exams = names.starts().get(words.stems(self.query.role or ""), [])
+        exams = self._start_for(words.stems(self.query.role or ""))
         training = self.index.tagged("exam", exams)
         # It is the role's training for another product if most of it is outside this one.
         suits_product = not self.query.product or 2 * len(training & self.in_product) > len(
@@ -127,12 +127,19 @@ class Scoring:
     @cached_property
     def start_of_subject(self) -> list[str]:
         """The exams whose training is the usual start on the subject, for a beginner."""
-        starts, query = names.starts(), self.query
+        query = self.query
         # A subject "on Azure" is as broad as that subject.
         on_azure = query.product and "azure" in query.product.products and len(query.topics) == 1
         if not (query.subjects and (self.is_broad or on_azure) and query.wants_first_steps):
             return []
-        return next((starts[name] for name in query.subjects[0].names if name in starts), [])
+        return next(filter(None, map(self._start_for, query.subjects[0].names)), [])
+
+    def _start_for(self, name: words.Phrase) -> list[str]:
+        if not (code := names.starts().get(name)):
+            return []
+        briefs = self.index.briefs
+        has_paths = any(briefs[n].kind == "path" for n in self.index.tagged("exam", [code]))
+        return [code] if has_paths else [code, *names.related_exams(code)]
 
     @cached_property
     def in_start(self) -> set[int]:
@@ -149,15 +156,21 @@ class AllWords(Scoring):
     @cached_property
     def text(self) -> dict[int, float]:
         stems = [stem for part in self.parts for stem in part.query.stems]
-        common = COMMON_WORD_SHARE * len(self.index.briefs)
-        stems = [stem for stem in stems if self.index.frequencies.get(stem, 0) < common] or stems
-        scores = self.index.bm25(zip(stems), map(BM25_WEIGHTS.__getitem__, FIELDS))
-        for topic in (topic for part in self.parts for topic in part.query.subjects):
-            for number in other_words_with_its_stem(topic, self.index):
-                scores.pop(number, None)
-        best = max(scores.values(), default=1)
-        return {number: score / best for number, score in scores.items()}
+        subjects = (topic for part in self.parts for topic in part.query.subjects)
+        mistaken = set().union(*(other_words_with_its_stem(t, self.index) for t in subjects))
+        among = set(range(len(self.index.briefs))) - mistaken if mistaken else None
+        return bm25_scores(stems, self.index, among)
 
     @cached_property
     def stems(self) -> set[str]:
         return set().union(*(part.stems for part in self.parts))
+
+
+def bm25_scores(stems: list[str], index: Index, among: set[int] | None = None) -> dict[int, float]:
+    """From 0 to 1, relative to the best record."""
+    common = COMMON_WORD_SHARE * len(index.briefs)
+    stems = [stem for stem in stems if index.frequencies.get(stem, 0) < common] or stems
+    scores = index.bm25(zip(stems), map(BM25_WEIGHTS.__getitem__, FIELDS))
+    scores = scores if among is None else {n: scores[n] for n in scores if n in among}
+    best = max(scores.values(), default=1)
+    return {number: score / best for number, score in scores.items()}

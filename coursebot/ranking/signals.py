@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from coursebot.catalog import words
 from coursebot.catalog.build import is_introductory
+from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, LEVELS, Record
 from coursebot.ranking.scoring import Scoring
 
@@ -72,11 +73,15 @@ def focus(scoring: Scoring, number: int) -> float:
     """Its title is about little else. That marks an overview, which is not advanced."""
     if scoring.query.exams or (scoring.is_broad and scoring.query.level == "advanced"):
         return 0
-    record, share = scoring.index.record(number), 0.0
+    return share_of_title(scoring.index.record(number), scoring.stems, scoring.index)
+
+
+def share_of_title(record: Record, stems: set[str], index: Index) -> float:
+    """How much of the title these words are. Rare words count more."""
+    weight, share = index.rarity_of_word, 0.0
     for title in filter(None, (record.title, record.english_title)):
         subject = set(words.stems(title)) - _PLAIN_WORDS
-        if asked := subject & scoring.stems:
-            weight = scoring.index.rarity_of_word
+        if asked := subject & stems:
             share = max(share, math.fsum(map(weight, asked)) / math.fsum(map(weight, subject)))
     return share
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from coursebot.advisor.last_list import several_refs
+from coursebot.advisor import tracking
 from coursebot.advisor.numbering import list_of
 from coursebot.advisor.session import Session
 from coursebot.common.errors import CoursebotError, UsageError
@@ -31,11 +31,11 @@ def open_page(url: str) -> None:
 
 
 def mark_done(session: Session, words: Sequence[str], *, undo: bool) -> list[str]:
-    """`words` are several numbers or URLs, or one title. Returns the lines for the learner."""
-    titles = session.mark_done(several_refs(words) or [" ".join(words)], undo=undo)
+    """Returns the lines for the learner."""
+    titles = tracking.mark_done(session, words, undo=undo)
     lines = [f"{'Not finished' if undo else 'Finished'}: {title}" for title in titles]
     try:
-        progress = session.progress(check_catalog=False)
+        progress = tracking.progress(session, check_catalog=False)
     except CoursebotError as error:
         return [*lines, error.message]
     if progress.goal is None:
@@ -44,6 +44,8 @@ def mark_done(session: Session, words: Sequence[str], *, undo: bool) -> list[str
     for item in progress.next[:1]:
         number = session.last_list.number_of(item.uid)
         lines += [f"Next: {item.title}" + (f" [{number}]" if number else ""), item.url]
+    if progress.practice_url:
+        lines += ["To see where you stand, take the practice assessment:", progress.practice_url]
     return lines
 
 
@@ -60,7 +62,7 @@ def save_plan(screen: Screen, session: Session, plan: Plan | None, *, yes: bool)
         raise UsageError(
             "There is no plan to save.", hint="Make a plan that has something in it first."
         )
-    session.save_plan(
-        plan, lambda why: yes or (screen.can_ask and screen.confirm(f"{why} Replace it?"))
+    tracking.save_plan(
+        session, plan, lambda why: yes or (screen.can_ask and screen.confirm(f"{why} Replace it?"))
     )
     return "Saved the plan. See your progress with coursebot status."

@@ -1,73 +1,90 @@
 """Writing exports and traces to the file that the user names."""
 
 import contextlib
+import os
 import time
-from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
 from coursebot.advisor.session import Session
+from coursebot.advisor.tracking import finished_uids
 from coursebot.common.errors import UsageError
 from coursebot.common.files import expand_home, replace_file
 from coursebot.common.notices import Warned
 from coursebot.common.text import count
-from coursebot.common.user_files import cannot_write, is_someone_elses, keep_copy
+from coursebot.common.user_files import OwnOutput, cannot_write, keep_copy
 from coursebot.learner import export
 from coursebot.learner.plan import Plan
 from coursebot.ranking.results import SearchResult
 from coursebot.ui.screen import Screen
 
-TABLE_SUFFIXES = {
-    ".md": (export.to_markdown, export.is_our_markdown),
-    ".csv": (export.to_csv, export.is_our_csv),
-}
+TABLES = {".md": export.to_markdown, ".csv": export.to_csv}
+_OFFICE_SUFFIXES = (".xlsx", ".xlsm", ".docx", ".pptx", ".ods", ".odt", ".yaml", ".yml", ".jsonl")
 _SEQUENCE_STARTS = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
+
+
+def export_kind(name: str, *, of_plan: bool, as_calendar: bool = False) -> str:
+    """ ".md", ".csv" or ".ics", by the file's suffix. Call it early, to refuse before any work."""
+    import mimetypes
+
+    path = expand_home(name)
+    suffix = path.suffix.lower()
+    if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
+        raise UsageError(f"{name} is not a plain file.", hint="Name a file, such as plan.md.")
+    if suffix in TABLES and not as_calendar:
+        return suffix
+    if not of_plan:
+        hint = "End the file's name with .md or .csv. Only a plan can be a calendar."
+        raise UsageError(f"Search results cannot be written to {name}.", hint=hint)
+    is_another_format = (
+        suffix in _OFFICE_SUFFIXES or suffix in mimetypes.MimeTypes().types_map[True]
+    )
+    if is_another_format and not as_calendar and suffix != ".ics":
+        hint = "End the file's name with .md, .csv (spreadsheets open it) or .ics."
+        raise UsageError(f"Coursebot cannot write {suffix} files.", hint=hint)
+    return ".ics"
 
 
 def write_export(
     screen: Screen,
     session: Session,
     result: Plan | SearchResult,
-    path: Path,
-    *,
+    name: str,
     as_calendar: bool = False,
 ) -> str:
-    """Choose the format by the file's suffix. Returns a line for the user."""
-    size = len(result.items if isinstance(result, Plan) else result.courses)
-    table = None if as_calendar else TABLE_SUFFIXES.get(path.suffix.lower())
-    if not (table or isinstance(result, Plan)):
-        hint = "End the file's name with .md or .csv. Only a plan can be a calendar."
-        raise UsageError(f"Search results cannot be written to {path}.", hint=hint)
-    if not size:
-        return f"There is nothing to export, so {path} was not written."
-    if table:
-        content = table[0](result, set(session.saved_profile.finished))
+    """Returns a line for the user."""
+    kind = export_kind(name, of_plan=isinstance(result, Plan), as_calendar=as_calendar)
+    if not (size := export.size_of(result)):
+        return f"There is nothing to export, so {name} was not written."
+    finished = finished_uids(session, result.items if isinstance(result, Plan) else [])
+    if isinstance(result, Plan) and kind == ".ics":
+        content = export.to_calendar(result, finished, _next_sequence(session), datetime.now(UTC))
     else:
-        assert isinstance(result, Plan)
-        content = export.to_calendar(result, _next_sequence(session), datetime.now(UTC))
-    target = make_room(screen, path, table[1] if table else export.is_our_calendar)
+        content = TABLES[kind](result, finished)
+    own, path = OwnOutput(session.settings.cache_folder, kind[1:]), expand_home(name)
+    replaced = ", in place of the earlier export" if make_room(screen, path, own) else ""
     try:
-        if target.exists() and not target.is_file():
-            raise UsageError(f"{path} is not a plain file.", hint="Name a file, such as plan.ics.")
-        replace_file(target, content)
+        own.remember(content)  # first, so that a run beside this one never takes it for the user's
+        replace_file(path, content, mode=None)
     except OSError as error:
         raise cannot_write(path, error) from None
-    return f"Wrote {count(size, 'item' if table else 'event')} to {path}."
+    return f"Wrote {count(size, 'event' if kind == '.ics' else 'item')} to {name}{replaced}."
 
 
-def make_room(screen: Screen, path: Path, is_ours: Callable[[bytes], bool]) -> Path:
-    """Returns the path once it may be replaced: the user has agreed, or a copy has been kept."""
+def make_room(screen: Screen, path: Path, own: OwnOutput) -> bool:
+    """Returns once the file may be replaced. True if it holds our own earlier output."""
     try:
-        path = expand_home(path)
-        if not is_someone_elses(path, is_ours):
-            return path
+        if not (path.is_file() and path.stat().st_size):
+            return False
+        if own.is_in(path):
+            return True
         if not screen.can_ask:
             screen.notice(Warned(f"{path} already existed. It was kept as {keep_copy(path)}."))
-        elif not screen.confirm(f"{path} exists, and is not coursebot's own output. Replace it?"):
+        elif not screen.confirm(f"{path} is not coursebot's own, or has been edited. Replace it?"):
             raise UsageError(f"{path} was not replaced.", hint="Name another file.")
     except OSError as error:
         raise cannot_write(path, error) from None
-    return path
+    return False
 
 
 def _next_sequence(session: Session) -> int:

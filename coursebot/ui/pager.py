@@ -10,11 +10,15 @@ def page(text: str) -> bool:
     import subprocess
 
     # For less: quit if the text fits, show colours and links, and leave the text on the screen.
-    environment = {"LESS": "FRX", **os.environ}
+    options = os.environ.get("LESS", "FRX")
+    environment = {**os.environ, "LESS": f"{options} -PsSpace for more, q to leave"}
+    command = os.environ.get("PAGER", "less -R").strip()
     try:
-        if not (command := shlex.split(os.environ.get("PAGER", "less -R"), posix=os.name != "nt")):
+        if not command:
             return False
-        pager = subprocess.Popen(command, stdin=subprocess.PIPE, env=environment)
+        # Windows takes a whole command line, with its quotes.
+        arguments = command if os.name == "nt" else shlex.split(command)
+        pager = subprocess.Popen(arguments, stdin=subprocess.PIPE, env=environment)
     except (OSError, ValueError):
         return False
     with contextlib.suppress(KeyboardInterrupt):  # in a pager, Ctrl-C belongs to the pager

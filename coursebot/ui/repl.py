@@ -27,6 +27,7 @@ class Chat:
         self._commands = SlashCommands(advisor, screen, trace)
         self._tip = _NEXT_IN_A_SHELL  # shown once
         self._suggestion = ""
+        screen.out.may_page = screen.err.may_page = False
 
     def ask(self, question: str, advisor: Advisor | None = None) -> None:
         screen = self._screen

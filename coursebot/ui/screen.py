@@ -32,6 +32,7 @@ class Stream:
         self._status = status
         self.is_terminal = self._file.isatty()
         self.secrets = Secrets()
+        self.may_page = True  # not in a conversation, where a pager would take the next question
 
     @cached_property
     def console(self) -> "Console":
@@ -82,7 +83,7 @@ class Stream:
     @contextmanager
     def paged(self, screens: int = 1) -> Iterator[None]:
         """What is printed in this block goes to the pager, if it fills so many screens."""
-        if not (self.is_terminal and sys.stdin.isatty()):
+        if not (self.may_page and self.is_terminal and sys.stdin.isatty()):
             yield
             return
         self._status.stop()
@@ -182,10 +183,14 @@ class Screen:
     def can_ask(self) -> bool:
         return sys.stdin.isatty() and self.err.is_terminal
 
-    def confirm(self, question: str) -> bool:
+    def ask(self, question: str) -> str | None:
+        """A typed line. None at the end of the input."""
         self.status.stop()
-        print(f"{clean(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-        return sys.stdin.readline().strip().lower() in ("y", "yes")
+        print(clean(question), end="", file=sys.stderr, flush=True)
+        return clean(line).strip() if (line := sys.stdin.readline()) else None
+
+    def confirm(self, question: str) -> bool:
+        return (self.ask(f"{question} [y/N] ") or "").lower() in ("y", "yes")
 
     def emit(self, value: Any) -> None:
         """JSON for a program: one line, never wrapped."""

@@ -1,8 +1,11 @@
 """The REPL's slash commands. None of them sends a request to the model."""
 
+import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from coursebot.advisor import tracking
 from coursebot.advisor.advisor import Advisor
 from coursebot.advisor.tools import MakeStudyPlan
 from coursebot.common.errors import UsageError
@@ -12,7 +15,8 @@ from coursebot.learner.progress import Progress
 from coursebot.learner.timing import take_timing
 from coursebot.ranking.results import SearchResult
 from coursebot.ui import actions
-from coursebot.ui.exporting import TABLE_SUFFIXES, write_export
+from coursebot.ui.exporting import TABLES, write_export
+from coursebot.ui.rating import rate_skills
 from coursebot.ui.reports import show_fields
 from coursebot.ui.results import show_list
 from coursebot.ui.screen import Screen
@@ -26,6 +30,7 @@ COMMANDS = {
     "/plan N": "Make a study plan for an item, an exam or a topic",
     "/save": "Keep the last plan",
     "/status": "Your progress on the saved plan",
+    "/ready": "How far you are with an exam's skills. Add its code, or --rate",
     "/done N...": "Mark items as finished",
     "/undo N...": "Take that back",
     "/export FILE": "Write the last results or plan: .md, .csv, or .ics for a plan",
@@ -91,10 +96,24 @@ class SlashCommands:
         )
 
     def _status_command(self, _: str) -> None:
-        actions.show(self._out, self._session, self._session.remember(self._session.progress()))
+        actions.show(
+            self._out, self._session, self._session.remember(tracking.progress(self._session))
+        )
+
+    def _ready_command(self, text: str) -> None:
+        result = self._session.readiness(text.replace("--rate", "").strip())
+        if "--rate" in text and not sys.stdin.isatty():
+            hint = f"Use: coursebot ready {result.code} --rate"
+            raise UsageError("In a piped conversation, the lines are turns.", hint=hint)
+        if "--rate" in text:
+            rate_skills(self._screen, self._session, result)
+        actions.show(self._out, self._session, self._session.readiness(result.code))
 
     def _done_command(self, refs: str, undo: bool = False) -> None:
-        actions.say_lines(self._out, actions.mark_done(self._session, refs.split(), undo=undo))
+        words = (
+            re.split(r'"\s+"', refs) if '"' in refs else refs.split()
+        )  # several titles in quotes
+        actions.say_lines(self._out, actions.mark_done(self._session, words, undo=undo))
 
     def _undo_command(self, refs: str) -> None:
         self._done_command(refs, undo=True)
@@ -102,14 +121,14 @@ class SlashCommands:
     def _export_command(self, name: str) -> str:
         memory, path = self._session.memory, Path(name)
         result = memory.latest(Plan, Progress, SearchResult)
-        if path.suffix.lower() not in TABLE_SUFFIXES:
+        if path.suffix.lower() not in TABLES:
             result = memory.latest(Plan, Progress) or result
         if isinstance(result, Progress) and (saved := self._session.plan_file.read()):
             result = saved.as_plan()
         if not isinstance(result, Plan | SearchResult):
             hint = "Search, or ask for a study plan, first."
             raise UsageError("There is no result and no plan to export.", hint=hint)
-        return write_export(self._screen, self._session, result, path)
+        return write_export(self._screen, self._session, result, name)
 
     def _quiet_command(self, _: str) -> str:
         self._screen.quiet = not self._screen.quiet

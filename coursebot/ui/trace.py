@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,8 @@ from coursebot.common.files import open_private
 from coursebot.common.json_values import Json, map_strings
 from coursebot.common.secrets import Secrets
 from coursebot.common.text import count, shorten
-from coursebot.common.user_files import cannot_write
+from coursebot.common.user_files import OwnOutput, cannot_write
+from coursebot.ui.exporting import make_room
 from coursebot.ui.screen import Screen, coloured_json
 
 if TYPE_CHECKING:
@@ -49,16 +50,24 @@ _SIGNALS_EXPLAINED = 3
 
 
 class Trace:
-    def __init__(self, screen: Screen, *, shown: bool, path: Path | None) -> None:
+    def __init__(self, screen: Screen, shown: bool, path: Path | None, own: OwnOutput) -> None:
         self.shown = shown
-        self._screen, self._err, self._path = screen, screen.err, path
+        self._screen, self._err, self._path, self._own = screen, screen.err, path, own
+        if path and make_room(screen, path, own):
+            screen.err.say(f"Replacing the earlier trace in {path}.", "dim")
         self._append("", os.O_TRUNC)  # a bad path must fail before any request is sent
         self._begin()
 
-    def follow(self, events: Iterable[Event], secrets: Secrets) -> Iterable[Event]:
+    def follow(self, events: Iterable[Event], secrets: Secrets) -> Iterator[Event]:
         """Trace one turn, if the trace is on."""
         self._begin()
-        return with_steps(events, self._step, secrets) if self.shown or self._path else events
+        try:
+            yield from (
+                with_steps(events, self._step, secrets) if self.shown or self._path else events
+            )
+        finally:
+            if self._path and self._path.is_file():
+                self._own.remember(self._path.read_bytes())
 
     def _begin(self) -> None:
         self._number = 0

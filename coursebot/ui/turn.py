@@ -30,6 +30,9 @@ class TurnView:
         self._is_verbose = not (screen.quiet or screen.as_json)
         self._is_answering = False
         self._most_items = _ITEMS_OF_FIRST_RESULT
+        self._titles: dict[str, str] = {}
+        self._linked: set[str] = set()
+        self._has_plan = False
         self._answer = AnswerView(screen.out, full=screen.full) if screen.out.is_terminal else None
 
     def play(self, events: Iterable[Event]) -> Answered:
@@ -72,6 +75,8 @@ class TurnView:
                 screen.wait("Writing")
             case Answered() if screen.as_json:
                 screen.emit(event.to_json())
+            case Answered() if self._is_verbose:
+                self._missing_links()
             case _:
                 screen.notice(event)
 
@@ -91,6 +96,7 @@ class TurnView:
             self._most_items = _ITEMS_OF_LATER_RESULTS if is_folded else self._most_items
         # The model may get a plan in short form. The learner always gets all of it.
         if isinstance(event.value, Plan) and event.value.weeks and not screen.as_json:
+            self._has_plan = True
             show(out, event.value)
             out.say()
 
@@ -98,10 +104,18 @@ class TurnView:
         if self._is_verbose and not self._is_answering:
             self._screen.out.heading("Answer")
         self._is_answering = True
+        self._titles |= line.titles
+        self._linked.update(line.numbers)
         if self._answer:
             self._answer.add(line)
         else:  # --quiet on a pipe gives a program the answer alone
             self._screen.out.plain(line.text if self._screen.quiet else _with_numbers(line))
+
+    def _missing_links(self) -> None:
+        """A weak model names the courses, but gives no link at all."""
+        for title, url in () if self._linked or self._has_plan else self._titles.items():
+            self._screen.out.say(f"{title}:", "dim")
+            self._screen.out.link(url, indent=2)
 
 
 def _with_numbers(line: AnswerLine) -> str:

@@ -13,6 +13,7 @@ from statistics import median, quantiles
 import anyio
 import mcp
 
+from tests.measure.skills import real_guides
 from tests.standins.learn import LearnServer
 from tests.standins.model import KEY, ModelServer, answer, call, cite_first
 from tests.support import (
@@ -25,6 +26,7 @@ from tests.support import (
 )
 
 ROUNDS = 30
+_IMPORT = 'rm -f other/profile.json; COURSEBOT_HOME=other exec "$@" profile import transcript.json'
 SLOW_SECONDS = 2
 LESSON = [sys.executable, Path(__file__).with_name("lesson.py")]
 # A child's peak memory starts at its parent's, so each is launched by a fresh, small Python.
@@ -49,6 +51,9 @@ def whole_processes(environment):
         "search": [*COMMAND, "search", "deploy", "containers", "--product", "Azure"],
         "--help": [*COMMAND, "--help"],
         "status": [*COMMAND, "status"],
+        "info EXAM, with a cached guide": [*COMMAND, "info", "AZ-104"],
+        "ready": [*COMMAND, "ready"],
+        "Importing 2,000 modules": ["sh", "-c", _IMPORT, "sh", *COMMAND],
     }
     measure([*COMMAND, "plan", "AZ-104", "--save"], environment)
     rounds = [{n: measure(c, environment) for n, c in commands.items()} for _ in range(ROUNDS + 1)]
@@ -173,7 +178,7 @@ def rows(reply, environment, questions):
     yield "The lesson's script", lesson, "s", None
     yield "  its peak memory", lesson_peak, "MiB", None
     for (name, (seconds, _)), target in zip(
-        processes.items(), (0.9, 0.3, 0.25, 0.2, 0.25), strict=True
+        processes.items(), (0.9, 0.3, 0.25, 0.2, 0.25, 0.4, 0.4, 0.35), strict=True
     ):
         yield name, seconds / lesson, "of the lesson", target
     yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 100
@@ -210,6 +215,9 @@ def main():
         ModelServer() as model,
     ):
         os.chdir(folder)
+        learn.guides = real_guides()
+        finished = [{"uid": m["uid"], "title": m["title"]} for m in reply["modules"][:2000]]
+        Path("transcript.json").write_text(json.dumps({"modulesCompleted": finished}))
         environment = clean_environment(
             COURSEBOT_HOME=folder,
             COURSEBOT_CATALOG_URL=learn.catalog_url,

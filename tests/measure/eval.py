@@ -15,7 +15,7 @@ from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.ranking.results import find
 from coursebot.ranking.signals import SIGNALS
-from tests.measure import turns
+from tests.measure import skills, turns
 from tests.support import QUESTIONS, REAL_REPLY, SAMPLE_2026, read_lines
 
 OWN_QUESTIONS = Path(__file__).with_name("own_questions.jsonl")
@@ -147,6 +147,7 @@ def main():
         print_file(name)
     print_own_questions()
     turns.print_figures()
+    skills.print_figures()
     print_value_of_signals(list(CATALOG_OF))
 
 

@@ -42,6 +42,9 @@ def main():
     checks = {
         "The catalog downloads": lambda: "records" in coursebot("sync"),
         "A result's link opens": first_link_opens,
+        "A study guide is read": lambda: bool(
+            coursebot("ready", "AZ-104", "--refresh").get("areas")
+        ),
         "The five checks pass on Responses": lambda: round_trip("responses"),
         "The five checks pass on Chat Completions": lambda: round_trip("chat"),
         "Extraction gives a number": lambda: (

@@ -1,10 +1,13 @@
-"""Microsoft Learn: the Catalog API and the Platform API, over one catalog."""
+"""Microsoft Learn: the two catalog APIs over one catalog, its pages, and transcripts."""
 
 from urllib.parse import urlencode
 
-from tests.standins.http import Server, json_response
+from tests.standins.http import Response, Server, json_response
 
 TOKEN = "platform-token-0123456789"
+GUIDES = "/en-us/credentials/certifications/resources/study-guides"
+BROWSE = "/en-us/credentials/browse/"
+WITHDRAWN = Response(status=302, headers={"Location": BROWSE})
 _TYPES = (
     "modules units learningPaths appliedSkills certifications mergedCertifications exams courses"
 )
@@ -25,6 +28,9 @@ class LearnServer(Server):
         self.faults = []  # responses, or functions that make one, to send first
         self.retired = False  # whether the anonymous API has been switched off
         self.page_size = 100
+        self.guides = {}  # by code: Markdown, a Response, or a function that makes one
+        self.module_pages = {}  # by slug
+        self.transcripts = {}  # by share id
         self.catalog_url = f"{self.url}/api/catalog/"
         self.platform_url = f"{self.url}/api/v1"
 
@@ -37,7 +43,26 @@ class LearnServer(Server):
             return _error(410) if self.retired else _catalog_reply(catalog, request.query)
         if name := _PLATFORM_LISTS.get(request.path.removeprefix("/api/v1/")):
             return self._page(catalog, name, request)
-        return _error(404)
+        return self._site(request)
+
+    def _site(self, request):
+        folder, _, name = request.path.rstrip("/").rpartition("/")
+        if folder == "/api/profiles/transcript/share" and name in self.transcripts:
+            return json_response(self.transcripts[name])
+        if request.path == BROWSE:
+            return Response(b"# Browse Credentials\n", content_type="text/markdown")
+        guides = {code.lower(): page for code, page in self.guides.items()}
+        page = {GUIDES: guides, "/en-us/training/modules": self.module_pages}.get(folder, {}).get(
+            name
+        )
+        if not isinstance(page, str):
+            return (page(request) if callable(page) else page) or _error(404)
+        if "text/markdown" not in (request.query.get("accept"), request.headers.get("accept")):
+            return Response(b"<!DOCTYPE html><html></html>", content_type="text/html")
+        return Response(page.encode(), content_type="text/markdown")
+
+    def requests_for(self, part):
+        return [request for request in self.requests if part in request.path]
 
     def _page(self, catalog, name, request):
         query = request.query
@@ -97,6 +122,7 @@ def as_platform_record(record, catalog):
         "durationInHours": record.get("duration_in_hours"),
         "courseNumber": record.get("course_number"),
         "examNumber": record.get("display_name"),
+        "updatedAt": record.get("last_modified"),
         "modules": [{"id": uid} for uid in record.get("modules", [])],
         "studyGuide": [],
         "levels": [{"id": level, "name": ""} for level in record.get("levels", [])],

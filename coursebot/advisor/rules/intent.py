@@ -124,8 +124,15 @@ def _exam(asked: Asked) -> Call | str:
 def _plan(asked: Asked) -> Call | str:
     question, line, session = asked
     memory, timing = session.memory, line.timing or take_loose_deadline(question.lower())[0]
-    topics = subjects.search_for(line.topics, [], question)
-    topic = " ".join(filter(None, (topics["product"], topics["query"])))
+    timing |= {"skip": line.limits["exclude"]} if "exclude" in line.limits else {}
+    # Names in a list are goals of their own: "Fabric, Copilot and security".
+    is_list = len(line.topics) > 1 and all(
+        re.search(rf"(?i){re.escape(topic.label.split()[-1])}(,| and )", question)
+        for topic in line.topics[:-1]
+    )
+    topic = (", " if is_list else " ").join(
+        subjects.as_typed([t.label], question) for t in line.topics
+    )
     goal = " ".join(line.exams) or topic or " ".join(map(str, line.items))
     unread = line.unread + [topic.label for topic in line.topics if line.exams]
     last = memory.latest(Plan, SearchResult)

@@ -34,7 +34,7 @@ _KINDS = {
 }
 _EXCLUSION = (
     r"(?:\b(?:but not?|nothing (?:on|about|with|from)|without|except|exclud(?:e|ing)|skip"
-    r"|leave out|other than|anything but|(?:don'?t|do not) want|not interested in)"
+    r"|leave out|already know|other than|anything but|(?:don'?t|do not) want|not interested in)"
     r"|(?:^|[,(;.] ?)not?|\bnot?(?= [\w#+.]+(?: [\w#+.]+){0,2}\W*$))"
     r" (?P<what>[\w#+. -]{1,60}?)(?=[,;!?)]|\.(?: |$)| but | and | for |$)"
 )

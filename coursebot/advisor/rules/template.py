@@ -8,6 +8,7 @@ from coursebot.common.text import count, duration
 from coursebot.learner.progress import Progress
 from coursebot.ranking.results import NO_MORE
 
+_PRACTICE = "To see where you stand, take the practice assessment:"
 _KINDS = {"path": "learning path", "course": "instructor-led course"}
 
 
@@ -24,6 +25,8 @@ def answer(output: Json, unread: Sequence[str] = ()) -> str:
         case {"courses": [first, *others]}:
             lines = ["Start here:", *_listed([first]), f"   {first.get('summary', '')}".rstrip()]
             lines += ["", "Also worth a look:", *_listed(others, start=2)] if others else []
+        case {"exam": exam}:
+            lines = _exam(exam, output)
         case {"modules": _}:
             lines = _details(output)
         case {"weeks": []} | {"goal": None}:
@@ -31,6 +34,8 @@ def answer(output: Json, unread: Sequence[str] = ()) -> str:
         case {"next": items}:
             lines = [f"{output['goal']}: {Progress.model_validate(output).summary}."]
             lines += ["Next:", *_listed(items)] if items else []
+            lines += [f"{step['date']}: {step['title']}" for step in output["steps"][:2]]
+            lines += [_PRACTICE, output["practice_url"]] if "practice_url" in output else []
         case _:  # a plan. It is printed whole, with its notes, before this answer.
             weeks, hours = output["week_count"], output["hours_per_week"]
             pace = f"{count(weeks, 'week')} at {count(hours, 'hour')}"
@@ -51,11 +56,35 @@ def _details(course: Json) -> list[str]:
     lines += (
         ["", "Its modules, in order:", *_listed(course["modules"])] if course["modules"] else []
     )
+    for name in ("objectives", "prerequisites"):
+        lines += (
+            ["", f"{name.title()}:", *(f"- {text}" for text in course[name])]
+            if course.get(name)
+            else []
+        )
     lines += ["", "Its page:", course["url"]]
     paths = [
         line for path in course["paths"] for line in (f"- {path['title']}", f"  {path['url']}")
     ]
     return lines + (["", "It is part of:", *paths] if paths else [])
+
+
+def _exam(exam: Json, details: Json) -> list[str]:
+    lines = [f"Exam {exam['code']}: {exam['certification'] or details['title']}"]
+    lines += (
+        [f"It needs first: {'; '.join(exam['prerequisites'])}"] if exam["prerequisites"] else []
+    )
+    for area in exam["areas"]:
+        low, high = area["weight"]
+        lines.append(
+            f"- {area['name']} ({low}–{high}%): you have covered {area['percent_covered']}%"
+        )
+    if modules := {g["module"]["uid"]: g["module"] for g in details["weakest"] if g["module"]}:
+        lines += ["", "For your weakest skills:", *_listed(list(modules.values()))]
+    elif details["modules"] and not exam["areas"]:
+        lines += ["", "Its modules, in order:", *_listed(details["modules"])]
+    lines += ["", *(f"{link['title']}: {link['url']}" for link in exam["links"])]
+    return [*lines, "", "I cannot tell whether you would pass: the practice assessment shows more."]
 
 
 def _facts(course: Json) -> str:

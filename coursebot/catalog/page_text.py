@@ -1,0 +1,204 @@
+"""Reading Learn's Markdown pages: an exam's study guide, and a module's page."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from itertools import pairwise
+from typing import NamedTuple
+
+from coursebot.catalog.records import LEARN, exam_codes
+from coursebot.common.text import one_line, shorten
+
+MOST_GROUPS, MOST_BULLETS, LONGEST_TEXT, LONGEST_AUDIENCE = 80, 30, 300, 1500
+_FRONT_MATTER = re.compile(r"\A\s*---\r?\n.*?\n---[ \t]*\r?\n", re.DOTALL)
+_WEIGHT = re.compile(r"\( ?(\d{1,3}) ?%? ?(?:(?:[-\u2010-\u2015\u2212]|to) ?(\d{1,3}))? ?% ?\)\W*$")
+_DATE = r"([A-Z][a-z]+ (?:\d\d?,? )?\d{4})"
+_MICROSOFT_LINK = r"https://(?:learn|aiskillsnavigator)\.microsoft\.com/[\w/?=&%.~+:-]{1,500}"
+
+
+class UnexpectedPage(Exception):
+    """Its message finishes the sentence "The page ..."."""
+
+
+@dataclass
+class SkillGroup:
+    name: str
+    skills: list[str] = field(default_factory=list)
+
+
+@dataclass
+class SkillArea:
+    name: str
+    weight: tuple[int, int]  # the lowest and the highest percentage of the exam
+    groups: list[SkillGroup] = field(default_factory=list)
+
+
+@dataclass
+class Skills:
+    """One version of what an exam measures."""
+
+    as_of: date | None = None
+    until: date | None = None  # only an older version has this
+    audience: str = ""
+    areas: list[SkillArea] = field(default_factory=list)
+
+
+@dataclass
+class Guide:
+    title: str
+    versions: list[Skills]
+    retires: date | None
+    successor: str | None
+    practice_url: str | None
+    certification_url: str | None
+
+    @property
+    def skills(self) -> Skills:
+        """The version that applies today."""
+        older = [v for v in self.versions if v.until and date.today() < v.until]
+        return (older or sorted(self.versions, key=lambda version: bool(version.until)))[0]
+
+
+@dataclass
+class ModulePage:
+    objectives: list[str]
+    prerequisites: list[str]
+
+
+class _Block(NamedTuple):
+    kind: str  # h1 to h6, "bullet" or "text"
+    text: str
+    links: list[tuple[str, str]]  # each address, with the text of its block
+
+    @property
+    def is_heading(self) -> bool:
+        return self.kind.startswith("h")
+
+
+def read_guide(markdown: str, code: str) -> Guide:
+    blocks = list(_blocks(markdown))
+    title = next((block.text for block in blocks if block.kind == "h1"), "")
+    if exam_codes(title)[:1] != [code]:
+        raise UnexpectedPage(f"is not the study guide of {code}")
+    versions = list(filter(_can_total_100, _versions(blocks)))
+    if not versions or any(sum(len(a.groups) for a in v.areas) > MOST_GROUPS for v in versions):
+        raise UnexpectedPage("has no list of skills whose weights can total 100")
+    start = next((at for at, block in enumerate(blocks) if _starts_skills(block)), len(blocks))
+    notices = " ".join(block.text for block in blocks[:start])
+    successor = re.search(rf"{code} is transitioning to (?:[Ee]xam )?([A-Z]{{2}}-\d{{3}})", notices)
+    links = [link for block in blocks[:start] for link in block.links]
+    return Guide(
+        title=shorten(re.sub(rf".*?{code}\W*|\|.*", "", title).strip(), LONGEST_TEXT),
+        versions=versions,
+        retires=_date_after(r"exam (?:will (?:be )?retired?|was retired|retired) on", notices),
+        successor=successor[1] if successor else None,
+        practice_url=_first_link(links, "practice assessment"),
+        certification_url=_first_link(links, "earn the certification"),
+    )
+
+
+def read_module_page(markdown: str) -> ModulePage:
+    sections: dict[str, list[_Block]] = {}
+    heading = ""
+    for block in _blocks(markdown):
+        heading = block.text.lower().rstrip(":") if block.is_heading else heading
+        sections.setdefault(heading, []).append(block)
+    if not sections.keys() & {"learning objectives", "prerequisites"}:
+        raise UnexpectedPage("has no learning objectives")
+    objectives, prerequisites = (
+        _first_list(sections.get(name, [])[1:]) for name in ("learning objectives", "prerequisites")
+    )
+    return ModulePage(objectives, [text for text in prerequisites if text.strip(".") != "None"])
+
+
+def _first_list(blocks: list[_Block]) -> list[str]:
+    """The first list, or else the first paragraph. The page's units follow with no heading."""
+    if blocks and blocks[0].kind == "text":
+        has_list = blocks[1:] and blocks[1].kind == "bullet" and not _is_unit(blocks[1])
+        blocks = blocks[1:] if has_list else blocks[:1]
+    found = []
+    for block in blocks[:MOST_BULLETS]:
+        if block.kind != blocks[0].kind or _is_unit(block):
+            break
+        found.append(shorten(block.text, LONGEST_TEXT))
+    return found
+
+
+def _is_unit(block: _Block) -> bool:
+    return any(re.search(r"/modules/[^/]+/\d+-", address) for address, _ in block.links)
+
+
+def _versions(blocks: list[_Block]) -> list[Skills]:
+    """A heading's words say what it is. Its level is not always right."""
+    versions: list[Skills] = []
+    version, in_audience = None, False
+    for block in blocks:
+        name, weight = shorten(block.text, LONGEST_TEXT), _WEIGHT.search(block.text)
+        if _starts_skills(block):
+            version = Skills(_date_after("as of", name), _date_after("prior to", name))
+            in_audience = False
+            versions.append(version)
+        elif version and block.is_heading:
+            in_audience = name.lower().startswith("audience")
+            if weight:
+                low, high = int(weight[1]), int(weight[2] or weight[1])
+                version.areas.append(SkillArea(name[: weight.start()].strip(), (low, high)))
+            elif re.match("(?i)study resources|change log", name):
+                version = None
+            elif version.areas and name.lower() != "note":
+                version.areas[-1].groups.append(SkillGroup(name))
+        elif version and in_audience:
+            line = f"- {block.text}" if block.kind == "bullet" else block.text
+            version.audience = shorten(f"{version.audience}\n{line}".strip(), LONGEST_AUDIENCE)
+        elif version and version.areas and block.kind == "bullet":
+            area = version.areas[-1]
+            area.groups = area.groups or [SkillGroup(area.name)]
+            area.groups[-1].skills = [*area.groups[-1].skills, name][:MOST_BULLETS]
+    for area in (area for version in versions for area in version.areas):
+        area.groups = [group for group in area.groups if group.skills]  # not the stray headings
+    return versions
+
+
+def _can_total_100(version: Skills) -> bool:
+    weights = [area.weight for area in version.areas]
+    return sum(low for low, _ in weights) <= 100 <= sum(high for _, high in weights)
+
+
+def _starts_skills(block: _Block) -> bool:
+    return block.is_heading and bool(re.match("(?i)skills measured|domains$", block.text))
+
+
+def _date_after(words: str, text: str) -> date | None:
+    from dateutil.parser import parse
+
+    match = re.search(rf"(?i:{words}) {_DATE}", text)
+    try:
+        return parse(match[1], default=datetime(2000, 1, 1)).date() if match else None
+    except ValueError:
+        return None
+
+
+def _first_link(links: list[tuple[str, str]], words: str) -> str | None:
+    """A page's text is not trusted, so only links to Microsoft's own sites are taken."""
+    named = (address for address, text in links if re.search(words, text, re.IGNORECASE))
+    whole = (LEARN + address if re.match(r"/\w", address) else address for address in named)
+    return next((url for url in whole if re.fullmatch(_MICROSOFT_LINK, url)), None)
+
+
+def _blocks(markdown: str) -> Iterator[_Block]:
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    tokens = parser.parse(_FRONT_MATTER.sub("", markdown))
+    open_items = 0
+    for before, token in pairwise(tokens):
+        open_items += {"list_item_open": 1, "list_item_close": -1}.get(token.type, 0)
+        parts = token.children or []
+        text = one_line("".join(" " if "break" in part.type else part.content for part in parts))
+        links = [(str(part.attrs["href"]), text) for part in parts if part.type == "link_open"]
+        if text:
+            is_heading = before.type == "heading_open"
+            yield _Block(
+                before.tag if is_heading else "bullet" if open_items else "text", text, links
+            )

@@ -1,0 +1,103 @@
+"""Pages of the Learn site. They are no documented API, so every failure here is a soft one."""
+
+import contextlib
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import closing
+from functools import cached_property
+from typing import TypeVar
+from urllib.parse import quote
+
+from pydantic import TypeAdapter
+
+from coursebot.catalog.cache import DAY, HOUR, age_of, stamp
+from coursebot.catalog.download import Download, Wanted
+from coursebot.catalog.page_text import (
+    Guide,
+    ModulePage,
+    UnexpectedPage,
+    read_guide,
+    read_module_page,
+)
+from coursebot.catalog.records import LEARN, Record, page_key
+from coursebot.common.background import Background
+from coursebot.common.errors import CoursebotError, ServiceError
+from coursebot.common.files import replace_file
+from coursebot.common.notices import Notify, Working
+from coursebot.config.endpoints import site_url
+from coursebot.config.settings import Settings
+
+T = TypeVar("T")
+GUIDES = "/en-us/credentials/certifications/resources/study-guides/"
+SECONDS = 5
+PAGE = Wanted("page", "text/markdown", max_bytes=1_000_000)
+_KEPT_FOR = 7 * DAY
+
+
+class Site:
+    def __init__(self, settings: Settings, notify: Notify, *, refresh: bool, offline: bool) -> None:
+        self._settings, self._notify = settings, notify
+        self._refresh, self._offline = refresh, offline
+
+    @cached_property
+    def url(self) -> str | None:
+        """None if there is no site to ask."""
+        return site_url(self._settings)
+
+    def guide(self, code: str) -> tuple[Guide | None, str]:
+        """The guide, or else the reason why there is none."""
+        return self._page(GUIDES + code.lower(), Guide, lambda text: read_guide(text, code))
+
+    def module_page(self, module: Record) -> tuple[ModulePage | None, str]:
+        path = f"/en-us/training/{quote(page_key(module.url))}/"
+        is_on_learn = re.fullmatch(r"modules/[\w-]+", page_key(module.url))
+        return self._page(path, ModulePage, read_module_page) if is_on_learn else (None, "")
+
+    def fetch(self, path: str, read: Callable[[str], T]) -> T:
+        """One try, with no cache. The time limit is for the whole reply."""
+
+        def work(notify: Notify) -> T:
+            url = f"{self.url}{path}"
+            with closing(Download(url, SECONDS, notify, PAGE)) as download:
+                return read(
+                    download.get_once(f"{url}?accept={PAGE.media_type}").decode("utf-8-sig")
+                )
+
+        try:
+            return Background(work).result(self._notify, SECONDS)
+        except TimeoutError:
+            problem = f"took more than {SECONDS} s"
+        except UnexpectedPage as error:
+            problem = str(error)
+        except UnicodeError:
+            problem = "is not text"
+        finally:
+            self._notify(Working(None))
+        raise ServiceError(f"Its page {problem}.", hint="Try again later.")
+
+    def _page(self, path: str, shape: type[T], read: Callable[[str], T]) -> tuple[T | None, str]:
+        name = hashlib.sha256(f"{self.url or LEARN}{path}".encode()).hexdigest()[:24]
+        copy = self._settings.cache_folder / "pages" / f"{name}.json"
+        failure_mark, adapter, old = copy.with_suffix(".failed"), TypeAdapter(shape), None
+        with contextlib.suppress(OSError, ValueError):
+            old = adapter.validate_json(copy.read_bytes())
+        if (
+            self._offline
+            or not self.url
+            or (old and age_of(copy) < _KEPT_FOR and not self._refresh)
+        ):
+            return old, ""
+        if age_of(failure_mark) < HOUR and not self._refresh:
+            return old, "Fetching it failed in the last hour. --refresh tries again."
+        with contextlib.suppress(OSError):
+            copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            page = self.fetch(path, read)
+        except CoursebotError as error:
+            with contextlib.suppress(OSError):
+                stamp(failure_mark)
+            return old, error.message
+        with contextlib.suppress(OSError):
+            replace_file(copy, adapter.dump_json(page))
+        return page, ""

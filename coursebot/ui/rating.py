@@ -1,0 +1,60 @@
+"""The self-check: the learner rates each group of an exam's skills."""
+
+import sys
+
+from coursebot.advisor.session import Session
+from coursebot.common.errors import ServiceError, UsageError
+from coursebot.common.text import count, shorten
+from coursebot.learner.exam import Group, Readiness
+from coursebot.ui.screen import Screen
+
+_SCALE = "0 new to me, 1 partly, 2 I can do it. An empty line skips a group."
+_ANSWERS = ("0", "1", "2", "")
+
+
+def rate_skills(screen: Screen, session: Session, exam: Readiness) -> None:
+    groups = [group for area in exam.areas for group in area.groups]
+    if not groups:
+        raise ServiceError(
+            " ".join(["There are no skills to rate.", *exam.notes]), hint="Try again online."
+        )
+    ratings: dict[str, int] = {}
+    try:
+        if sys.stdin.isatty():
+            _ask(screen, groups, ratings)
+        else:
+            ratings = _from_pipe(groups)
+    finally:  # Ctrl-C keeps the answers so far
+        if ratings:
+            session.change_profile(lambda profile: profile.with_ratings(exam.code, ratings))
+            screen.err.say(f"Saved {count(len(ratings), 'rating')} to your profile.")
+
+
+def _ask(screen: Screen, groups: list[Group], ratings: dict[str, int]) -> None:
+    screen.err.say(f"Rate each group: {_SCALE}")
+    for number, group in enumerate(groups, 1):
+        screen.err.say(f"\n{group.name} ({number} of {len(groups)})", "bold")
+        for skill in group.skills:
+            screen.err.say(skill, lead="  - ")
+        now = "" if group.rating is None else f" (now {group.rating})"
+        while (answer := screen.ask(f"0, 1 or 2{now}: ")) is not None and answer not in _ANSWERS:
+            screen.err.say(_SCALE, "yellow")
+        if answer is None:
+            return
+        ratings |= {group.name: int(answer)} if answer else {}
+
+
+def _from_pipe(groups: list[Group]) -> dict[str, int]:
+    """After a wrong line the others may be in the wrong places too, so none is kept."""
+    answers = [line.strip().strip("\"'") for line in sys.stdin.read(10_000).rstrip().splitlines()]
+    hint = f"Give one line for each of the {len(groups)} groups: {_SCALE} Nothing was saved."
+    for number, answer in enumerate(answers, 1):
+        if answer not in _ANSWERS:
+            raise UsageError(
+                f"Line {number} is {shorten(answer, 40)!r}, which is no rating.", hint=hint
+            )
+    if len(answers) > len(groups):
+        raise UsageError(f"There are {len(answers)} lines.", hint=hint)
+    return {
+        group.name: int(answer) for group, answer in zip(groups, answers, strict=False) if answer
+    }

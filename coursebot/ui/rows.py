@@ -1,0 +1,69 @@
+"""The parts that all results are printed with. Links stand under their rows, whole."""
+
+from collections.abc import Sequence
+
+from coursebot.catalog.records import Course
+from coursebot.common.text import clean, duration
+from coursebot.learner.plan import Item
+from coursebot.ui.screen import Stream, hyperlink
+
+TICK = "✓"
+
+
+def bar(share: float, width: int) -> str:
+    return ("█" * int(share * width)).ljust(width, "░")
+
+
+def show_item(out: Stream, mark: str, item: Item | Course, *, on_one_line: bool = False) -> None:
+    tick = f"{TICK} " if getattr(item, "done", False) else ""
+    ours = " (our choice)" if getattr(item, "our_choice_for", None) else ""
+    cells = [
+        (mark, max(len(mark), 2)),
+        (tick + item.title + ours, None),
+        (duration(item.minutes), 11),
+    ]
+    show_row(out, cells, url=item.url, wraps=not on_one_line)
+    if not on_one_line:
+        out.link(item.url, indent=4)
+
+
+def rows_needed(out: Stream, notes: Sequence[str]) -> int:
+    return sum((len(note) + 20) // (out.width - 6) + 1 for note in notes)
+
+
+def show_row(
+    out: Stream,
+    cells: Sequence[tuple[str, int | None]],
+    style: str = "",
+    url: str = "",
+    wraps: bool = True,
+) -> None:
+    """Each row is a table of its own, so that a link can stand between two of them."""
+    if not out.is_terminal:
+        out.plain("  ".join(text for text, _ in cells))
+        return
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table.grid(padding=(0, 2), expand=True)
+    for _, width in cells:
+        table.add_column(
+            width=width,
+            ratio=None if width else 1,
+            overflow="fold" if wraps else "ellipsis",
+            no_wrap=not wraps,
+        )
+    table.add_row(
+        *(
+            hyperlink(text, url, "bold") if url and not width else Text(clean(text), style)
+            for text, width in cells
+        )
+    )
+    out.show(table, width=out.width)
+
+
+def show_notes(out: Stream, notes: Sequence[str], gap: bool = True) -> None:
+    if notes and gap:
+        out.say()
+    for note in notes:
+        out.say(note, "yellow", lead="Note: ")

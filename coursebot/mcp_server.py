@@ -39,9 +39,10 @@ _RESULTS: dict[type[Tool], type[Result]] = {
 _TOOLS = {tool.tool_name(): tool for tool in _RESULTS}
 _INSTRUCTIONS = (
     "Microsoft Learn training and the learner's study plan. A search gives ten results, in "
-    "`courses` and `more`: choose the best from all ten, copy links exactly, and pass on the notes. "
-    "For what is on an exam, or whether the learner is ready, call get_course with its code; "
-    "get_progress has the saved plan's. Never predict a pass: point to the practice assessment."
+    "`courses` and `more`: choose the best from all ten, copy links exactly, and pass on the "
+    "notes. For what is on an exam, or whether the learner is ready, call get_course with its "
+    "code; get_progress has the saved plan's. Never predict a pass: "
+    "point to the practice assessment."
 )
 
 

@@ -220,7 +220,7 @@ def test_info_and_plan_work_on_the_platform_api(platform, run):
     assert len(run("info", "--json", "Build networks").json["modules"]) == 3
     plan = run("plan", "--json", "AZ-900").json
     assert plan["weeks"][0]["items"][0]["uid"] == "demo.cloud"
-    assert "No study guide for AZ-900" in plan["notes"][0]
+    assert "list of training for AZ-900" in plan["notes"][0]
 
 
 def test_auto_turns_to_the_platform_api_only_with_credentials(learn, search, monkeypatch):

@@ -174,3 +174,12 @@ def test_the_shell_completes_commands_and_options(monkeypatch, typed, expected):
 
 def test_quiet_can_be_switched_in_the_repl(run):
     assert run("chat", stdin="/quiet\nhelm\n/quiet\ndax").out.count("Tool call") == 1
+
+
+def test_piped_text_beside_a_question_gets_a_note():
+    assert b"end with a -" in process("helm", input=b"my CV").stderr
+    assert b"end with a -" not in process("helm", input=b"").stderr
+
+
+def test_an_unknown_option_points_to_its_own_commands_help(run):
+    assert "coursebot status --help" in run("status", "--pace", "3").err

@@ -1,10 +1,13 @@
 import csv
+import subprocess
 from datetime import date
 from pathlib import Path
 
 import pytest
 from icalendar import Calendar
 from markdown_it import MarkdownIt
+
+from tests.support import COMMAND
 
 ODD_TITLE = '=SUM(1;+2) [a](b) <i>*Helm*</i>, "x"'
 
@@ -81,3 +84,30 @@ def test_events_are_spread_over_the_week_and_a_later_export_moves_them(run):
     assert first[0]["uid"] == "ab813a01-7ee7-53e9-aefc-97eb3499459a@coursebot" and first[
         0
     ].start == date(2027, 1, 4)
+
+
+def test_an_edited_cell_or_event_makes_the_export_the_users(run):
+    for name in ("x.csv", "x.ics"):
+        run("plan", "AZ-700", "--export", name)
+        assert "in place of the earlier export" in run("plan", "AZ-700", "--export", name).err
+        Path(name).write_bytes(Path(name).read_bytes().replace(b"Host private", b"Mine private"))
+        assert "kept as" in run("plan", "AZ-700", "--export", name).err
+        assert b"Mine private" in Path(f"{name}.bak").read_bytes()
+
+
+def test_an_export_keeps_the_files_mode(run):
+    Path("x.md").touch()
+    Path("x.md").chmod(0o664)
+    run("search", "helm", "--export", "x.md")
+    assert Path("x.md").stat().st_mode & 0o777 == 0o664
+
+
+def test_exports_at_the_same_time_leave_one_whole_file(run):
+    run("sync")
+    commands = [
+        [*COMMAND, "search", word, "--export", "o.md"] for word in ("helm", "dax", "dns", "vpn")
+    ]
+    processes = [subprocess.Popen(command, stdout=-3, stderr=-3) for command in commands]
+    assert [process.wait() for process in processes] == [0] * 4
+    assert Path("o.md").read_text("utf-8").count("# Microsoft Learn") == 1
+    assert sorted(path.name for path in Path().iterdir()) == ["home", "o.md"]

@@ -1,6 +1,9 @@
 """`coursebot mcp` as a process, through the SDK's own client."""
 
+import json
 import os
+import signal
+import subprocess
 import sys
 
 import pytest
@@ -56,10 +59,12 @@ def test_bad_arguments_are_tool_errors():
             ("get_course", {}, "ref"),
             ("get_course", {"ref": "Conect ofices"}, "demo.vpn"),
             ("make_study_plan", {"goal": "helm", "start": "soon"}, "year-month-day"),
-            ("note_learner", {}, "No tool"),
+            ("search_courses", {"max_minute": 5}, "max_minute"),
         ]:
             result = await client.call_tool(tool, arguments)
             assert result.is_error and words in result.content[0].text
+        with pytest.raises(mcp.MCPError, match="No tool"):
+            await client.call_tool("note_learner", {})
 
     talk(conversation)
 
@@ -96,3 +101,31 @@ def test_without_the_extra_it_says_what_to_install(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     outcome = run("mcp")
     assert outcome.code == 3 and "coursebot[mcp]" in outcome.err
+
+
+def test_schemas_are_plain_and_what_assistants_really_send_is_taken(learn):
+    learn.guides["AZ-700"] = madeup.guide()
+
+    async def conversation(client):
+        schemas = json.dumps([tool.input_schema for tool in (await client.list_tools()).tools])
+        assert [word for word in ("null", "anyOf", '"required": []') if word in schemas] == []
+        habits = {
+            "kind": "null",
+            "max_minutes": "null",
+            "related": "null",
+            "wait_for_previous": True,
+        }
+        assert (await result_of(client, "search_courses", query="helm", **habits))["courses"]
+        assert (await result_of(client, "search_courses", kind="course"))["courses"]
+        assert (await result_of(client, "get_course", ref="AZ-700"))["weakest"]
+
+    talk(conversation)
+
+
+def test_ctrl_c_ends_it_with_130():
+    with subprocess.Popen([*COMMAND, "mcp"], stdin=-1, stdout=-1) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdin.flush()
+        server.stdout.readline()
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == 130

@@ -1,7 +1,13 @@
-"""Proxies and certificates. The proxy is a stand-in on loopback, and it forwards nothing."""
+"""Proxies and certificates. The proxy is a stand-in on loopback."""
 
 import random
+import select
+import socket
+import socketserver
 import ssl
+import threading
+import urllib.request
+from pathlib import Path
 
 import httpx
 import pytest
@@ -162,3 +168,50 @@ def test_a_header_that_cannot_be_sent_names_its_variable(server, run, monkeypatc
     monkeypatch.setenv(name, "X-Team: “a”")
     outcome = run("azure")
     assert outcome.code == 3 and name in outcome.err
+
+
+def test_a_turn_works_over_tls_through_a_proxy(run, monkeypatch):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("model.invalid").configure_cert(context)
+    Path("certificates").mkdir()
+    authority.cert_pem.write_to_path("certificates/company.pem")
+    model, asked = ModelServer(), []
+    model.use_tls(context)
+
+    class Tunnel(socketserver.BaseRequestHandler):
+        """Whatever host is asked for, it connects to the stand-in."""
+
+        def handle(self):
+            asked.append(self.request.recv(4096).split()[1])
+            with socket.create_connection(("127.0.0.1", int(model.url.rpartition(":")[2]))) as far:
+                self.request.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+                ends = {self.request: far, far: self.request}
+                while (ready := select.select(list(ends), [], [], 10)[0]) and (
+                    data := ready[0].recv(65536)
+                ):
+                    ends[ready[0]].sendall(data)
+
+    with model, socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("HTTPS_PROXY", f"http://127.0.0.1:{proxy.server_address[1]}")
+        monkeypatch.setenv("SSL_CERT_DIR", "certificates")
+        monkeypatch.setenv("OPENAI_BASE_URL", "https://model.invalid/v1")
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        outcome = run("azure")
+        proxy.shutdown()
+    assert outcome.code == 0 and set(asked) == {b"model.invalid:443"}
+
+
+@pytest.mark.parametrize("no_proxy", ["", "other.invalid"])
+def test_the_systems_proxy_and_its_bypass_list_hold_with_or_without_no_proxy(monkeypatch, no_proxy):
+    """As urllib behaves on Windows."""
+    system, variables = {"https": "http://proxy.invalid:1"}, urllib.request.getproxies_environment
+    for name, function in {
+        "getproxies": lambda: variables() or system,
+        "getproxies_registry": lambda: system,
+        "proxy_bypass": lambda host: not variables() and host == "inside.invalid",
+        "proxy_bypass_registry": lambda host: host == "inside.invalid",
+    }.items():
+        monkeypatch.setattr(urllib.request, name, function, raising=False)
+    monkeypatch.setenv("NO_PROXY", no_proxy)
+    assert proxy_for("https://model.invalid") and not proxy_for("https://inside.invalid")

@@ -207,3 +207,21 @@ def test_what_the_rules_cannot_do_is_said_and_shows_no_result(run, line, reply):
 def test_an_ordinal_inside_a_subject_is_no_item(run):
     made = calls(run, "kubernetes", "CPR and first aid certification")[1]
     assert made["name"] == "search_courses" and made["result"]["courses"] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("Plan AZ-700 at 1 hour every weekday", {"hours_per_week": 5, "days": "weekday"}),
+        (
+            "plan AZ-700, an hour a day on mondays and fridays",
+            {"hours_per_week": 2, "days": "mondays and fridays"},
+        ),
+        ("I passed AZ-900, make me a plan for AZ-700", {}),
+        ("my exam is on 3 May 2199, plan AZ-700", {"deadline": "2199-05-03"}),
+        ("study plan for AZ-700, skip DNS", {"skip": ["dns"]}),
+        ("a study plan for the Azure Network Engineer exam", {}),
+    ],
+)
+def test_a_plan_as_people_ask_for_it(run, line, expected):
+    assert calls(run, line)[0]["arguments"] == {"goal": "AZ-700"} | expected

@@ -1,5 +1,5 @@
 import json
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -71,7 +71,7 @@ def test_an_exam_plan_follows_the_guide_and_owns_up_to_gaps(plan):
 def test_a_missed_deadline_says_the_pace_that_meets_it(plan):
     by = ["AZ-700", "--deadline", "17th of Jan. 2027", "--hours-per-week"]
     assert "4.5 hours a week would meet it" in plan(*by, 4)["said"]
-    assert "deadline" not in plan(*by, 4.5)["said"]
+    assert plan(*by, 4.5)["notes"][0].startswith("This meets the deadline")
 
 
 def test_a_topic_goes_from_easier_to_harder_and_a_path_keeps_its_order(plan):
@@ -83,7 +83,7 @@ def test_an_exam_with_no_usable_guide_is_planned_from_its_paths(learn, plan):
     learn.catalogs["en-us"]["courses"].append(madeup.course("AZ-900", "Cloud", ["vanished"]))
     made = plan("AZ-900")
     assert made["slugs"] == [["cloud", "regions", "costs"]]
-    assert "None of Microsoft's study guide" in made["said"]
+    assert "does not have Microsoft's list" in made["said"]
 
 
 def test_a_retired_exam_names_its_successor(plan):
@@ -110,6 +110,9 @@ def test_nothing_to_plan_writes_no_calendar(plan):
         (["--deadline", "9999-12-31"], "2000 to 2200"),
         (["--start", "01/02/2027"], "ambiguous"),
         (["--start", "2027-02-01", "--deadline", "2027-01-31"], "before the start"),
+        (["--days", "someday"], "weekdays"),
+        (["--export", "plan.xlsx"], "cannot write .xlsx"),
+        (["--export", "folder/"], "not a plain file"),
         (["--ics", "no/such/folder.ics"], "Cannot write"),
     ],
 )
@@ -188,3 +191,60 @@ def test_a_retirement_notice_in_english_marks_a_translation(learn, run):
 def test_dates_and_hours_as_people_write_them(run, written):
     plan = run("plan", "--json", "helm", "--start", written, "--hours-per-week", "2,5").json
     assert (plan["weeks"][0]["start"], plan["hours_per_week"]) == ("2027-09-04", 2.5)
+
+
+def test_the_weeks_before_an_exam_get_dated_steps(learn, run, plan):
+    learn.guides["AZ-700"] = madeup.guide()
+    made = plan("AZ-700", "--deadline", "2027-03-15", "--days", "weekdays", "--export", "x.md")
+    assert made["deadline"] == "2027-03-15" and "days to spare" in made["notes"][0]
+    assert [step["title"] for step in made["steps"]] == [
+        *("Book exam AZ-700", "Take the AZ-700 practice assessment"),
+        *("Revise: Connect networks", "Revise: Run workloads"),
+        "Take the AZ-700 practice assessment again",
+    ]
+    days = [date.fromisoformat(step["date"]) for step in made["steps"]]
+    assert days == sorted(set(days)) and days[-1] == date(2027, 3, 12)
+    assert all(day.weekday() < 5 for day in days) and "Book exam" in Path("x.md").read_text("utf-8")
+    assert plan("helm", "--deadline", "2027-03-15")["steps"] == plan("AZ-700")["steps"] == []
+
+
+@pytest.mark.parametrize(
+    ("days", "weekdays"), [("weekends", {5, 6}), ("Mon, Wed", {0, 2}), ("fri-mon", {4, 5, 6, 0})]
+)
+def test_items_fall_only_on_the_chosen_days(plan, days, weekdays):
+    plan("AZ-700", "--hours-per-week", 10, "--days", days, "--ics", "x.ics")
+    events = Calendar.from_ical(Path("x.ics").read_bytes()).events
+    assert len(events) == 4 and {event.start.weekday() for event in events} <= weekdays
+
+
+def test_a_topic_can_be_skipped_by_a_flag_or_by_a_model(server, run, plan):
+    made = plan("AZ-700", "--skip", "DNS", "--skip", "sourdough", "--hours-per-week", 20)
+    assert made["slugs"] == [["firewall", "vnets", "vpn"]]
+    assert "Left out 1 module on DNS" in made["said"] and "is on sourdough" in made["said"]
+    arguments = {"goal": "AZ-700", "skip": "DNS", "days": "weekdays", "deadline": "in ten weeks"}
+    server.replies(call("make_study_plan", **arguments), answer("Done."))
+    result = run("--json", "plan it").json["calls"][0]["result"]
+    assert (result["total_minutes"], result["deadline"]) == (520, str(date.today() + timedelta(70)))
+
+
+def test_several_numbers_or_topics_make_one_plan(learn, run, plan):
+    learn.catalogs["en-us"]["modules"].append(madeup.module("intro", "Introduction to DAX"))
+    run("search", "kubernetes")
+    assert plan("2", "1")["slugs"] == [["helm", "pods"]]
+    made = plan("DAX,", "kubernetes,", "sourdough", "--export", "team.md")
+    assert (
+        made["slugs"] == [["intro", "pods", "dax", "helm"]] and "for sourdough" in made["notes"][0]
+    )
+    text = Path("team.md").read_text("utf-8")
+    assert text.startswith("# Study plan: DAX, kubernetes, sourdough\n\nTotal time: 3 h 20 min")
+    assert "Put together" not in text and "Checksum" not in text
+
+
+@pytest.mark.parametrize(
+    ("written", "weekday"), [("next Friday", 4), ("monday", 0), ("the end of next week", 6)]
+)
+def test_a_deadline_as_people_say_it(run, written, weekday):
+    deadline = date.fromisoformat(
+        run("plan", "--json", "helm", "--deadline", written).json["deadline"]
+    )
+    assert deadline.weekday() == weekday and 0 < (deadline - date.today()).days < 14

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from tests import madeup
 from tests.standins.model import answer, call
 from tests.support import COMMAND, ROOT
 
@@ -13,6 +14,7 @@ SHOWN = {
     "language": "Español",
     "goal": "pass PL-300",
     "completed": ["demo.helm", "demo.analytics", "demo.dax", "demo.reports"],
+    "passed": [],
 }
 
 
@@ -50,7 +52,7 @@ def test_set_changes_only_what_is_given_and_keeps_the_file_private(run, file):
         ("{}", "version"),
         ('{"version": 1, "rol": "dev"}', "rol"),
         ('{"version": 1, "completed": "all"}', "completed"),
-        ('{"version": 2}', "newer"),
+        ('{"version": 3}', "newer"),
         ('{"version": 1, "completed": ["a"], "Completed": ["b"]}', "twice"),
         ('{"role": "a", "role": "b", "version": 1}', "twice"),
     ],
@@ -82,7 +84,7 @@ def test_finished_items_leave_results_and_plans_with_a_note(run, search):
     run("profile", "done", "Build networks")
     result, plan = search("kubernetes"), run("plan", "--json", "AZ-700").json
     assert result["slugs"] == ["helm"] and "finished" in result["notes"][0]
-    assert plan["total_minutes"] == 300 and "3 modules that the learner has finished" in str(plan)
+    assert plan["total_minutes"] == 300 and "3 modules that you have finished" in str(plan)
 
 
 def test_undo_takes_back_just_that_mark(run):
@@ -158,3 +160,23 @@ def test_a_title_needs_no_quotes_and_is_shown_and_ticked(run):
     assert "Write DAX measures" in run("profile", "show").out
     shown = run("info", "demo.analytics").out
     assert "✓ Write DAX" in shown and "✓ Design" not in shown
+
+
+def test_format_1_is_saved_as_format_2_with_nothing_lost(run, file):
+    file.write_text(VERSION_1)
+    run("profile", "set", "--role", "data analyst")
+    saved = json.loads(file.read_text())
+    assert saved == json.loads(VERSION_1) | {"version": 2, "passed": [], "ratings": {}}
+
+
+def test_format_2_opens(learn, run, file):
+    learn.guides["AZ-700"] = madeup.guide()
+    file.write_bytes((ROOT / "tests/fixtures/profile-v2.json").read_bytes())
+    assert run("profile", "show", "--json").json["passed"] == ["AZ-900"]
+    assert run("ready", "AZ-700", "--json").json["areas"][0]["groups"][1]["rating"] == 2
+
+
+def test_several_titles_in_quotes_are_marked_one_by_one(run):
+    assert run("profile", "done", "Write DAX measures", "Set up Rust").code == 0
+    assert run("done", "Run meetings").code == 0
+    assert completed(run) == ["dax", "rust", "meetings"]

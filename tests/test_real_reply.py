@@ -7,9 +7,10 @@ import subprocess
 
 import pytest
 
+from coursebot.catalog.page_text import read_guide, read_module_page
 from tests.measure import eval as evaluation
-from tests.measure import turns
-from tests.support import COMMAND, LESSON_QUESTION
+from tests.measure import skills, turns
+from tests.support import COMMAND, LESSON_QUESTION, SHARED, read_lines
 
 pytestmark = pytest.mark.usefixtures("real_catalog")
 
@@ -47,9 +48,25 @@ def test_ndcg_has_not_fallen(given):
 @pytest.mark.parametrize("file", [turns.TURNS, turns.OWN_TURNS], ids=["shared", "own"])
 def test_chat_lines_with_no_model_are_mostly_right_and_seldom_wrong(file):
     shares = turns.shares(file)
-    assert shares["right"] >= 0.8 and shares["wrong"] <= 0.2
+    assert shares["right"] >= 0.8 and shares["wrong"] <= 0.08
+
+
+def test_exam_plans_teach_the_exams_skills():
+    covered, relevant, good_first = skills.figures()
+    assert covered >= 0.88 and relevant >= 0.88 and good_first >= 0.75
+
+
+def test_every_real_guide_and_module_page_is_read():
+    guides = skills.real_guides()
+    areas = {code: len(read_guide(text, code).skills.areas) for code, text in guides.items()}
+    assert len(areas) == 10 and areas["GH-300"] == 6 and min(areas.values()) >= 2
+    pages = [
+        read_module_page(p["markdown"]) for p in read_lines(SHARED / "data/module-pages.jsonl")
+    ]
+    assert all(page.objectives for page in pages)
+    assert sum(bool(page.prerequisites) for page in pages) == 17
 
 
 def test_az_900_is_planned_from_its_paths_since_its_guide_dangles(run):
     plan = run("plan", "--json", "AZ-900").json
-    assert "None of Microsoft's study guide" in plan["notes"][0] and plan["total_minutes"] > 300
+    assert "does not have Microsoft's list" in plan["notes"][0] and plan["total_minutes"] > 300

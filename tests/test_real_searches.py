@@ -1,15 +1,15 @@
 """Searches and plans that once went wrong on real records. Skipped where ../shared is absent."""
 
 import re
+from datetime import date
 from functools import cache
 
 import pytest
 
+import coursebot
 from coursebot.advisor.tools import SearchCourses
-from coursebot.catalog import parse
+from coursebot.catalog import names, parse
 from coursebot.catalog.build import build_index
-from coursebot.learner.syllabus import for_goal
-from coursebot.ranking.lookup import resolve
 from coursebot.ranking.results import find
 from tests.measure import turns
 from tests.measure.eval import index_of
@@ -26,6 +26,12 @@ def index(catalog):
     if not catalog.exists():
         pytest.skip("the real catalogs are not in ../shared")
     return index_of(catalog)
+
+
+def planned(catalog, goal):
+    index(catalog)
+    with turns.learner(catalog):
+        return coursebot.plan(goal)
 
 
 def search(catalog, **arguments):
@@ -69,14 +75,17 @@ def test_an_exam_with_only_a_course_gets_training_by_its_title(catalog, query, s
     course, *others = search(catalog, query=query).courses
     assert course.kind == "course" and len(others) == 4
     assert all(other.kind in ("path", "module") and subject in other.title for other in others)
-    assert for_goal(query, index(catalog)).items
+    assert planned(catalog, query)["weeks"]
 
 
 def test_retired_credentials_are_found_and_marked():
     query = "AI-900 Azure AI Fundamentals certification"
     first = search(NEW, query=query, kind="credential").courses[0]
     assert first.retired and "AI Fundamentals" in first.title
-    retired = [resolve(code, index(NEW)).retired for code in ("AZ-201", "70-483", "exam.az-305")]
+    with turns.learner(NEW):
+        retired = [
+            "retired" in coursebot.info(code) for code in ("AZ-201", "70-483", "exam.az-305")
+        ]
     assert retired == [True, True, False]
 
 
@@ -87,14 +96,26 @@ def test_notes_name_a_partial_match_and_the_shortest_match():
 
 
 def test_plans_are_for_learners_and_for_one_audience():
-    assert not any(record.for_teachers for record in for_goal("AI-900", index(NEW)).items)
-    copilot = for_goal("Copilot", index(NEW))
-    assert "one audience" in " ".join(copilot.notes)
-    assert not any("Virtual Agents" in record.title for record in copilot.items)
+    assert "teach" not in str(planned(NEW, "AI-900")["weeks"])
+    copilot = planned(NEW, "Copilot")
+    assert "one audience" in " ".join(copilot["notes"])
+    assert "Virtual Agents" not in str(copilot["weeks"])
 
 
-def test_a_plan_names_what_the_guide_leaves_out():
-    assert "leaves out 27 modules" in " ".join(for_goal("AZ-104", index(OLD)).notes)
+def test_no_guess_is_shown_as_a_courses_contents():
+    index(NEW)
+    with turns.learner(NEW):
+        details = coursebot.info("course.dp-080t00")
+    assert details["modules"] == [] and "exam" not in details
+
+
+def test_no_retired_exam_is_a_beginners_start():
+    codes = {
+        *names.starts().values(),
+        *(c for r in parse.from_starter_list().records for c in r.codes),
+    }
+    known = filter(None, map(names.retirement, codes))
+    assert [each.code for each in known if each.on and each.on < date(2026, 12, 26)] == []
 
 
 @pytest.mark.parametrize(

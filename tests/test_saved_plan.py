@@ -4,7 +4,9 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
+from icalendar import Calendar
 
+from coursebot.learner.saved_plan import SavedPlan
 from tests.standins.model import answer
 from tests.support import COMMAND
 
@@ -77,9 +79,9 @@ def test_replanning_keeps_the_credit_and_names_the_pace_for_the_deadline(run, sa
     run("done", 1)
     now = status("--replan")
     assert (now["done_minutes"], now["total_minutes"], now["behind_minutes"]) == (300, 570, 0)
-    assert "4.5 hours a week would meet it" in now["notes"][0]
+    assert "4.5 hours a week would meet it" in now["notes"][-1]
     faster = status("--replan", "--hours-per-week", "4,5")
-    assert (faster["finish"], faster["notes"]) == (day(6), [])
+    assert (faster["finish"], faster["standing"]) == (day(6), "on track")
     run("profile", "done", "--undo", "demo.firewall")
     assert status()["slugs"][0] == "firewall"
 
@@ -138,7 +140,7 @@ def test_format_1_opens_offline_and_names_what_has_gone(run, status, home, learn
         "",
         "[]",
         VERSION_1[:200],
-        VERSION_1.replace(": 1,", ": 2,"),
+        VERSION_1.replace(": 1,", ": 3,"),
         VERSION_1.replace("https:", "file:"),
         VERSION_1.replace("2.0", "0"),
     ],
@@ -162,3 +164,75 @@ def test_saves_at_the_same_time_leave_one_whole_plan(run, home):
     codes = [process.wait() for process in saving]
     assert sorted(codes) == [0, 2, 2]
     assert json.loads((home / "plan.json").read_bytes())["goal"] == goals[codes.index(0)]
+
+
+def test_format_2_opens_whole(run, status, home):
+    home.mkdir()
+    (home / "plan.json").write_bytes((Path(__file__).parent / "fixtures/plan-v2.json").read_bytes())
+    now = status("--all", "--export", "plan.csv")
+    assert [item["uid"] for item in now["items"]] == ["demo.helm", "demo.dns", "demo.pods"]
+    assert "zeppelins" in now["notes"][0] and now["steps"][0]["date"] == "2199-01-14"
+    assert [line.split(",")[1] for line in Path("plan.csv").read_text().splitlines()[1:]] == [
+        *("2026-12-21", "2199-01-07", "2199-01-09", "2199-01-14")
+    ]
+
+
+def test_format_1_loses_nothing_when_it_is_saved_as_format_2(run, home):
+    home.mkdir()
+    (home / "plan.json").write_text(VERSION_1)
+    assert run("status", "--deadline", "2199-01-01").code == 0
+    saved = SavedPlan.model_validate_json((home / "plan.json").read_text())
+    expected = json.loads(VERSION_1) | {"deadline": "2199-01-01"}
+    assert saved.model_dump(mode="json", exclude_defaults=True) | {"version": 1} == expected
+
+
+def test_nothing_done_on_the_last_day_is_not_on_track(run, status):
+    run("plan", "PL-300", "--hours-per-week", 2, "--start", day(-6), "--save")
+    now = status()
+    assert (now["standing"], now["finish"]) == ("behind", day(6))
+    assert f"14 hours a week would still end it on {day(0)}" in now["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("deadline", "standing"), [(60, "with time to spare"), (10, "and will miss the deadline")]
+)
+def test_behind_with_time_to_spare_is_not_a_missed_deadline(save, status, deadline, standing):
+    save("--deadline", day(deadline), started=14)
+    assert status()["standing"] == f"8.7 hours behind, {standing}"
+
+
+def test_the_deadline_can_be_moved_but_not_into_the_past(run, save, status):
+    save("--deadline", day(3))
+    assert status("--deadline", "in ten weeks")["deadline"] == day(70)
+    assert run("status", "--deadline", day(-1)).code == 2 and status()["steps"][-1]["date"] == day(
+        69
+    )
+
+
+def test_a_replan_keeps_a_later_start_the_finished_items_and_the_warnings(run, save, status):
+    save(started=-60)
+    run("done", 1)
+    now = status("--replan", "--all", "--export", "x.ics")
+    assert now["finish"] > day(60) and "This is partial" in now["notes"][0]
+    assert [item["done"] for item in now["items"]] == [True, False, False, False]
+    titles = [event["summary"] for event in Calendar.from_ical(Path("x.ics").read_bytes()).events]
+    assert len(titles) == 4 and titles[0] == "✓ Done: Filter traffic with a firewall"
+
+
+def test_a_module_with_a_new_uid_at_the_same_page_counts(learn, run, save, status):
+    save()
+    learn.catalogs["en-us"]["modules"][7]["uid"] = "demo.dns-new"
+    run("sync")
+    assert run("done", "Host private DNS zones").code == 0
+    assert status()["done_minutes"] == 50
+    run("done", "Host private DNS zones", "--undo")
+    assert status()["done_minutes"] == 0
+    run("profile", "done", "demo.dns-new")
+    assert status()["done_minutes"] == 50
+
+
+def test_clear_with_yes_sets_a_damaged_plan_aside(run, home):
+    home.mkdir()
+    (home / "plan.json").write_text("{")
+    assert run("status", "--clear", "--yes").code == 0
+    assert (home / "plan.json.bak").read_text() == "{" and not (home / "plan.json").exists()

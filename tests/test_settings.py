@@ -199,3 +199,10 @@ def test_a_failed_sign_in_says_what_to_run(keyless):
 def test_a_missing_extra_says_what_to_install(keyless, run):
     outcome = run("azure")
     assert outcome.code == 3 and ".[entra]" in outcome.err
+
+
+def test_another_programs_lines_are_ignored():
+    write_env(
+        'CERT="one\nOPENAI_API_KEY=inside\ntwo"\nunset OPENAI_MODEL\necho $OPENAI_BASE_URL\nCOURSEBOT_LOCALE=de-de'
+    )
+    assert (Settings().provider, Settings().locale) == ("none", "de-de")

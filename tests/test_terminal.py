@@ -12,6 +12,8 @@ import pytest
 from rich.console import Console
 
 from coursebot.ui.status import Status
+from tests import madeup
+from tests.measure.skills import real_guides
 from tests.standins.model import KEY, LESSON_CALL, STALL, answer, call, cite_first, results_in
 from tests.support import COMMAND, LESSON_QUESTION
 
@@ -256,3 +258,31 @@ def test_a_suggested_command_waits_in_the_prompt_and_typing_replaces_it(run):
     child.expect("Write DAX")
     child.close()
     assert run("profile", "show", "--json").json["completed"] == ["demo.helm"]
+
+
+def test_a_conversation_never_opens_the_pager():
+    child = spawn(rows=10, PAGER="sed s/^/paged:/")
+    enter(child, "/plan AZ-700")
+    child.expect("Week 3")
+    assert "paged:" not in child.before
+    child.close()
+
+
+@pytest.mark.parametrize("columns", [60, 80])
+def test_ready_fits_on_one_screen(real_catalog, learn, run, columns):
+    learn.guides = real_guides()
+    run("ready", "AI-102")
+    rows = rows_of(spawn("ready", "AI-102", columns=columns, rows=24))
+    assert len(rows) < 24 and sum("░" in row for row in rows) == 6
+
+
+def test_rating_shows_the_skills_and_ctrl_c_keeps_the_answers(learn, run):
+    learn.guides["AZ-700"] = madeup.guide()
+    child = spawn("ready", "AZ-700", "--rate")
+    for shown, typed in [("Choose address spaces", "7"), ("new to me", "2")]:
+        child.expect(f"(?s){shown}.*0, 1 or 2: ")
+        child.sendline(typed)
+    child.expect("(?s)Set up a VPN.*0, 1 or 2: ")
+    child.sendintr()
+    child.expect(pexpect.EOF)
+    assert run("ready", "AZ-700", "--json").json["areas"][0]["groups"][0]["rating"] == 2

@@ -48,8 +48,10 @@ def test_the_screen_trace_is_on_stderr_and_explains_the_ranking(server, run):
         assert words in outcome.err
 
 
-def test_with_no_model_the_same_checks_pass(trace):
-    assert verdicts(trace("azure")) == ["pass"] * 5
+def test_with_no_model_the_steps_have_the_same_order_and_the_checks_pass(trace):
+    steps = trace("azure")
+    order = ["model_request", "model_response", "tool_call", "catalog_request"]
+    assert [step["step"] for step in steps[:4]] == order and verdicts(steps) == ["pass"] * 5
 
 
 @pytest.mark.parametrize(

@@ -68,12 +68,12 @@ class Cache:
                 checksum = _checksum(file.read())
                 file.seek(_CHECKSUM.start)
                 file.write(checksum)
-        stamp(self.path)
+        _stamp(self.path)
         self._failure_mark.unlink(missing_ok=True)
 
     def mark_failure(self) -> None:
         with contextlib.suppress(OSError):
-            stamp(self._failure_mark)
+            _stamp(self._failure_mark)
 
     @contextlib.contextmanager
     def lock(self, seconds: float) -> Iterator[bool]:
@@ -105,7 +105,7 @@ def age_of(path: Path) -> float:
         return float("inf")
 
 
-def stamp(path: Path) -> None:
+def _stamp(path: Path) -> None:
     """Date a file by our own clock: a network drive's may differ."""
     path.touch()
     os.utime(path, (time.time(), time.time()))

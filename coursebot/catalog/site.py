@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
-from coursebot.catalog.cache import DAY, HOUR, age_of, stamp
+from coursebot.catalog.cache import DAY, HOUR, age_of
 from coursebot.catalog.download import Download, Wanted
 from coursebot.catalog.page_text import (
     Guide,
@@ -25,6 +25,7 @@ from coursebot.common.background import Background
 from coursebot.common.errors import CoursebotError, ServiceError
 from coursebot.common.files import replace_file
 from coursebot.common.notices import Notify, Working
+from coursebot.common.text import one_line
 from coursebot.config.endpoints import site_url
 from coursebot.config.settings import Settings
 
@@ -89,15 +90,17 @@ class Site:
         ):
             return old, ""
         if age_of(failure_mark) < HOUR and not self._refresh:
-            return old, "Fetching it failed in the last hour. --refresh tries again."
+            with contextlib.suppress(OSError):
+                return old, one_line(failure_mark.read_text("utf-8", "replace"))
         with contextlib.suppress(OSError):
             copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
             page = self.fetch(path, read)
         except CoursebotError as error:
+            problem = f"{error.message} The next try is in an hour, or with --refresh."
             with contextlib.suppress(OSError):
-                stamp(failure_mark)
-            return old, error.message
+                replace_file(failure_mark, problem.encode())
+            return old, problem
         with contextlib.suppress(OSError):
             replace_file(copy, adapter.dump_json(page))
         return page, ""

@@ -21,6 +21,7 @@ from coursebot.ranking.constraints import excluded
 from coursebot.ranking.exam_names import exam_named, take_exams
 from coursebot.ranking.exams import subject_of_exams
 from coursebot.ranking.lookup import exact_matches
+from coursebot.ranking.skills import nearest_group
 
 MOST_GOALS = 10
 _MODULES_FOR_ONE_OF_SEVERAL_TOPICS = 5
@@ -101,7 +102,7 @@ class Goals:
                 whole.warnings.append(f"Nothing was found to plan for {part.goal}.")
             part.leave_out(set(self.profile.finished), "that you have finished")
             for topic in skipped_topics:
-                part.leave_out(self._about(topic), f"on {topic}")
+                part.leave_out(self._about(topic, part.items), f"on {topic}")
             if len(self._parts) > 1 and part in self._topics:
                 part.items = part.items[:_MODULES_FOR_ONE_OF_SEVERAL_TOPICS]
             whole.items += [record for record in part.items if record not in whole.items]
@@ -137,7 +138,7 @@ class Goals:
             ratings = self.profile.ratings.get(code, {})
             known = {group for group, rating in ratings.items() if rating == CAN_DO_IT}
             why = "on skills that you rated 2 (I can do it)"
-            syllabus.leave_out(_teaching_only(known, facts), why)
+            syllabus.leave_out(_teaching_only(known, facts, syllabus.items), why)
         elif not syllabus.items:
             syllabus = self._without_own_training(code, syllabus)
         passed = [f"You have passed {code} already."] * (code in self.profile.passed)
@@ -167,7 +168,7 @@ class Goals:
         )
         return syllabus
 
-    def _about(self, topic: str) -> set[str]:
+    def _about(self, topic: str, records: list[Record]) -> set[str]:
         """A mention in a summary is not enough to skip a module."""
         uids = {self.index.briefs[n].uid for n in excluded(topic, self.index, "title slug")}
         stems = set(words.stems(topic)) - words.FILLER
@@ -179,7 +180,7 @@ class Goals:
                 for g in a.groups
                 if stems and stems <= set(words.stems(g.name))
             }
-            uids |= _teaching_only(groups, facts)
+            uids |= _teaching_only(groups, facts, records)
         return uids
 
 
@@ -203,9 +204,13 @@ def _teach_every_group(syllabus: Syllabus, facts: ExamFacts) -> None:
         syllabus.warnings.append(f"We found no module that teaches: {'; '.join(untaught)}.")
 
 
-def _teaching_only(groups: set[str], facts: ExamFacts) -> set[str]:
-    """The modules that teach some of these groups, and no other."""
-    inside = {m.uid for group in groups for m in facts.modules.get(group, [])}
-    return inside - {
-        m.uid for g, modules in facts.modules.items() if g not in groups for m in modules
-    }
+def _teaching_only(groups: set[str], facts: ExamFacts, records: list[Record]) -> set[str]:
+    """The uids of the records that teach some of these groups, and no other."""
+    if not (groups and facts.guide):
+        return set()
+    uids = set()
+    for record in records:
+        its_groups = [group for group, modules in facts.modules.items() if record in modules]
+        if groups.issuperset(its_groups or [nearest_group(record, facts.guide, facts.index)]):
+            uids.add(record.uid)
+    return uids

@@ -62,7 +62,7 @@ def progress_on(
     behind = max(total_minutes(past) - done, 0) + min(total_minutes(due) - done, 0)
     due_uids = {item.uid for item in due}
     finish = _finish(plan, left, done, today) if left else None
-    notes = _on_pace(plan, left, finish, today) + _warnings(plan, finish, today, index)
+    notes = _warnings(plan, finish, today, index) + _on_pace(plan, left, finish, today)
     notes += _on_missing_items(left, index)
     if not all(item.minutes for item in plan.items):
         notes.append("Some items have no known length, so the hours leave them out.")

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from statistics import fmean
 
 from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
@@ -13,10 +14,10 @@ from coursebot.ranking.scoring import bm25_scores
 from coursebot.ranking.signals import share_of_title
 
 # Weights beside that of BM25 on the group's words, which is 1.
-WHOLE_EXAM, IN_PRODUCT, LINKED_TO_EXAM, TITLE_FOCUS = 0.3, 0.6, 0.3, 0.6
+IN_PRODUCT, LINKED_TO_EXAM, TITLE_FOCUS, SKILLS_TAUGHT = 0.7, 0.25, 0.5, 1.2
 SHORTLIST = 15
 NEARLY_AS_GOOD = 0.75  # of the best module's score
-ENOUGH_OF_A_SKILL = 0.45  # the share of one skill's words, by rarity, that a module must have
+ENOUGH_OF_A_SKILL = 0.38  # a module must have this share of one skill's words
 MOST_MODULES = 3
 
 
@@ -29,28 +30,41 @@ def modules_by_group(guide: Guide, code: str, index: Index) -> dict[str, list[Re
     products = [topic for topic in topics_in(words.split(guide.title), index) if topic.products]
     in_product = set().union(*(records_of(product, index) for product in products))
     linked = index.tagged("exam", [code, *names.related_exams(code)])
-    whole = bm25_scores(_stems(" ".join(group.name for _, group in groups), index), index)
 
     def best_for(area: str, group: SkillGroup) -> list[Record]:
-        stems = _stems(" ".join([area, group.name, group.name, *group.skills]), index)
+        stems = sorted(set(_stems(" ".join([area, group.name, *group.skills]), index)))
         scores = {
-            number: text
-            + WHOLE_EXAM * whole.get(number, 0)
-            + IN_PRODUCT * (number in in_product)
-            + LINKED_TO_EXAM * (number in linked)
+            number: text + IN_PRODUCT * (number in in_product) + LINKED_TO_EXAM * (number in linked)
             for number, text in bm25_scores(stems, index, among=modules).items()
         }
-        shortlist = heapq.nlargest(SHORTLIST, scores, key=scores.__getitem__)
-        asked = {*stems, *words.stems(guide.title)}
-        for number in shortlist:
-            scores[number] += TITLE_FOCUS * share_of_title(index.record(number), asked, index)
-        shortlist.sort(key=lambda number: -scores[number])
-        skills = [set(_stems(text, index, synonyms=False)) for text in (group.name, *group.skills)]
-        good = (n for n in shortlist if scores[n] >= NEARLY_AS_GOOD * scores[shortlist[0]])
-        teaching = [r for r in index.at(good) if _teaches_one_of(r, skills, index)]
-        return list({record.title: record for record in teaching}.values())[:MOST_MODULES]
+        skills = _skills(group, index)
+        asked, teaching = {*stems, *words.stems(guide.title)}, []
+        for number in heapq.nlargest(SHORTLIST, scores, key=scores.__getitem__):
+            record = index.record(number)
+            shares = _shares_taught(record, skills, index)
+            focus = share_of_title(record, asked, index)
+            score = scores[number] + TITLE_FOCUS * focus + SKILLS_TAUGHT * fmean(shares)
+            teaching += [(score, record)] if max(shares) >= ENOUGH_OF_A_SKILL else []
+        teaching.sort(key=lambda each: -each[0])
+        good = (record for score, record in teaching if score >= NEARLY_AS_GOOD * teaching[0][0])
+        different: dict[str, Record] = {}
+        for record in good:
+            different.setdefault(record.title, record)
+        return list(different.values())[:MOST_MODULES]
 
     return {group.name: best_for(area, group) for area, group in groups}
+
+
+def nearest_group(record: Record, guide: Guide, index: Index) -> str | None:
+    """For a module of Microsoft's list that is not among the best of any group."""
+    groups = (group for area in guide.skills.areas for group in area.groups)
+    shares = {group.name: _shares_taught(record, _skills(group, index), index) for group in groups}
+    taught = [name for name in shares if max(shares[name]) >= ENOUGH_OF_A_SKILL]
+    return max(taught, key=lambda name: fmean(shares[name]), default=None)
+
+
+def _skills(group: SkillGroup, index: Index) -> list[set[str]]:
+    return [set(_stems(text, index, synonyms=False)) for text in (group.name, *group.skills)]
 
 
 def _stems(text: str, index: Index, synonyms: bool = True) -> list[str]:
@@ -63,10 +77,12 @@ def _stems(text: str, index: Index, synonyms: bool = True) -> list[str]:
     return [stem for stem in found if stem not in words.GENERAL and stem not in words.FILLER]
 
 
-def _teaches_one_of(record: Record, skills: list[set[str]], index: Index) -> bool:
+def _shares_taught(record: Record, skills: list[set[str]], index: Index) -> list[float]:
+    """For each skill, the share of its words that the module has. Rare words count more."""
+
     def weight(stems: set[str]) -> float:
         return math.fsum(map(index.rarity_of_word, stems))
 
     text = f"{record.original_title} {record.english_summary or record.summary}"
     its_stems = set(words.stems(text))
-    return any(s and weight(s & its_stems) >= ENOUGH_OF_A_SKILL * weight(s) for s in skills)
+    return [weight(skill & its_stems) / (weight(skill) or 1) for skill in skills]

@@ -1,0 +1,144 @@
+"""Starting from what the learner has already done."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.standins.model import answer
+
+SHARE_ID = "s3cr3tshareid"
+LINK = f"https://learn.microsoft.com/en-us/users/sam-1234/transcript/{SHARE_ID}"
+PRIVATE = ("Sam Example", "sam@example.invalid", "9876543", "sam-1234", SHARE_ID)
+TRANSCRIPT = {
+    "userName": "sam-1234",
+    "contactEmail": "sam@example.invalid",
+    "modulesCompleted": [
+        {"uid": "demo.helm", "title": "An older title"},
+        {"uid": "old.dns", "title": "Older", "url": "/training/modules/dns/"},
+        {"uid": "old.gone", "title": "A withdrawn module"},
+        None,
+    ],
+    "learningPathsCompleted": [{"uid": "demo.analytics"}],
+    "certificationData": {
+        "mcid": "9876543",
+        "legalName": "Sam Example",
+        "passedExams": [{"examNumber": "AZ-700"}, {"examNumber": "483", "examTitle": "C#"}],
+    },
+}
+REPORT = {
+    "added": 3,
+    "already": 0,
+    "unmatched": ["A withdrawn module", "Exam 483: C#"],
+    "passed": ["AZ-700"],
+}
+
+
+@pytest.mark.parametrize(
+    "source", [LINK, f"https://learn.microsoft.com/transcript/share/{SHARE_ID}?x=1", "saved.json"]
+)
+def test_a_transcript_can_be_imported_again_and_nothing_private_is_kept(learn, run, home, source):
+    learn.transcripts[SHARE_ID] = TRANSCRIPT
+    Path("saved.json").write_text(json.dumps(TRANSCRIPT), "utf-16")
+    first, again = (run("profile", "import", source, *flag) for flag in (["--json"], []))
+    assert (
+        first.json == REPORT and "Added 0 finished items. Already in your profile: 3" in again.out
+    )
+    stored = "".join(file.read_text("latin-1") for file in home.rglob("*") if file.is_file())
+    assert [word for word in PRIVATE if word in stored + first.err + again.out + again.err] == []
+    assert len(run("profile", "show", "--json").json["completed"]) == 5
+
+
+@pytest.mark.parametrize(
+    ("link", "code"),
+    [(LINK, 1), ("https://learn.microsoft.com/en-us/users/sam-1234/transcript", 2)],
+)
+def test_a_link_that_fails_points_to_the_list_and_is_not_shown(run, link, code):
+    outcome = run("profile", "import", link)
+    assert outcome.code == code and "text file" in outcome.err
+    assert [word for word in PRIVATE if word in outcome.err] == []
+
+
+def test_a_share_link_in_a_question_reaches_no_model_and_no_trace(server, run):
+    server.replies(answer("Hm."), answer("Hm."))
+    outcome = run("--trace", f"see {LINK}")
+    assert SHARE_ID not in outcome.out + outcome.err + json.dumps(server.bodies)
+
+
+def test_a_site_from_a_local_env_file_gets_no_share_link(learn, run):
+    Path(".env").write_text(f"COURSEBOT_SITE_URL={learn.url}")
+    assert run("profile", "import", LINK).code == 3 and not learn.requests
+
+
+def test_a_list_as_people_paste_it(run, chance):
+    frames = [
+        "{}",
+        "- {}",
+        "3. {}",
+        '"{}"',
+        "- [x] {}",
+        "{}\t2026-03-01\t30 min",
+        '2026-03-01,"{}"',
+        " {} ",
+    ]
+    entries = [
+        "write dax MEASURES",
+        "https://learn.microsoft.com/de-de/training/modules/vpn/2-unit",
+        "demo.helm",
+    ]
+    lines = [chance.choice(frames).format(entry) for entry in entries]
+    lines += [
+        "",
+        "[Pods](https://learn.microsoft.com/training/modules/pods/)",
+        "az 900",
+        "Exam PL-300: Data Analyst",
+    ]
+    lines += ["AZ-104: Manage something", "Legal name", "Sam Example", "sam@example.invalid"]
+    report = run("profile", "import", "-", "--json", stdin="\r\n".join(lines)).json
+    assert (report["added"], report["passed"]) == (4, ["AZ-900", "PL-300"])
+    assert report["unmatched"] == ["AZ-104: Manage something", *["(a personal detail)"] * 3]
+
+
+def test_any_line_is_matched_or_reported(run, chance):
+    pieces = [
+        '"',
+        ",",
+        "\t",
+        "\0",
+        "AZ-900",
+        "exam",
+        "https://",
+        "[",
+        "](",
+        "|",
+        "é",
+        "helm",
+        " ",
+        "1.",
+    ]
+    lines = ["x" + "".join(chance.choices(pieces, k=6)) for _ in range(300)]
+    report = run("profile", "import", "-", "--json", stdin="\n".join(lines)).json
+    assert report["added"] == 0 and len(report["unmatched"]) > 250
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [(b"x" * 20_000_001, "20 MB"), (json.dumps(TRANSCRIPT).encode()[:90], "damaged")],
+    ids=["large", "cut"],
+)
+def test_a_file_that_cannot_be_used_changes_nothing(run, home, content, words):
+    Path("file").write_bytes(content)
+    outcome = run("profile", "import", "file")
+    assert outcome.code == 2 and words in outcome.err and "sam" not in outcome.err
+    assert not (home / "profile.json").exists()
+
+
+def test_a_passed_exam_is_not_recommended_again_and_the_model_knows_of_it(server, run, search):
+    assert "az-700" in search("network engineer")["slugs"]
+    run("profile", "import", "-", stdin="AZ-700")
+    assert (
+        "az-700" not in search("network engineer")["slugs"]
+        and "az-700" in search("AZ-700")["slugs"]
+    )
+    run("azure")
+    assert '["AZ-700"]' in server.bodies[0]["input"][0]["content"]

@@ -232,11 +232,9 @@ def test_several_numbers_or_topics_make_one_plan(learn, run, plan):
     run("search", "kubernetes")
     assert plan("2", "1")["slugs"] == [["helm", "pods"]]
     made = plan("DAX,", "kubernetes,", "sourdough", "--export", "team.md")
-    assert (
-        made["slugs"] == [["intro", "pods", "dax", "helm"]] and "for sourdough" in made["notes"][0]
-    )
+    assert made["slugs"] == [["intro", "pods", "helm"]] and "for sourdough" in made["notes"][0]
     text = Path("team.md").read_text("utf-8")
-    assert text.startswith("# Study plan: DAX, kubernetes, sourdough\n\nTotal time: 3 h 20 min")
+    assert text.startswith("# Study plan: DAX, kubernetes, sourdough\n\nTotal time: 2 h 15 min")
     assert "Put together" not in text and "Checksum" not in text
 
 

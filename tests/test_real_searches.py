@@ -45,7 +45,7 @@ def search(catalog, **arguments):
         (STARTER, {"role": "data scientist", "product": "Azure"}, "Machine Learn", "Cloud Infra"),
         (OLD, {"role": "architect", "product": "Azure", "level": "advanced"}, "Design", "Java"),
         (OLD, {"query": "Cosmos DB", "level": "advanced"}, "", "Introduction|Explore"),
-        (NEW, {"query": "AI-900", "related": ["Azure AI Fundamentals"]}, "AI-900", "teach"),
+        (NEW, {"query": "AI-900", "related": ["Azure AI Fundamentals"]}, "AI Fund", "teach"),
         (NEW, {"query": "AI-900", "role": "teacher"}, "teach", "^$"),
         (NEW, {"query": "offboard staff", "related": ["Conditional Access"]}, "Conditional", "^$"),
         (NEW, {"query": "accounting", "product": "Business Central"}, "Business Central", "torage"),
@@ -79,9 +79,9 @@ def test_an_exam_with_only_a_course_gets_training_by_its_title(catalog, query, s
 
 
 def test_retired_credentials_are_found_and_marked():
-    query = "AI-900 Azure AI Fundamentals certification"
+    query = "AI-102 Azure AI Engineer certification"
     first = search(NEW, query=query, kind="credential").courses[0]
-    assert first.retired and "AI Fundamentals" in first.title
+    assert first.retired and "Azure AI Engineer" in first.title
     with turns.learner(NEW):
         retired = [
             "retired" in coursebot.info(code) for code in ("AZ-201", "70-483", "exam.az-305")

@@ -203,6 +203,7 @@ def test_a_missing_extra_says_what_to_install(keyless, run):
 
 def test_another_programs_lines_are_ignored():
     write_env(
-        'CERT="one\nOPENAI_API_KEY=inside\ntwo"\nunset OPENAI_MODEL\necho $OPENAI_BASE_URL\nCOURSEBOT_LOCALE=de-de'
+        'CERT="one\nOPENAI_API_KEY=inside\ntwo"\nunset OPENAI_MODEL\n'
+        "echo $OPENAI_BASE_URL\nCOURSEBOT_LOCALE=de-de"
     )
     assert (Settings().provider, Settings().locale) == ("none", "de-de")

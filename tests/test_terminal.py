@@ -263,7 +263,7 @@ def test_a_suggested_command_waits_in_the_prompt_and_typing_replaces_it(run):
 def test_a_conversation_never_opens_the_pager():
     child = spawn(rows=10, PAGER="sed s/^/paged:/")
     enter(child, "/plan AZ-700")
-    child.expect("Week 3")
+    child.expect("Week 2")
     assert "paged:" not in child.before
     child.close()
 

@@ -162,11 +162,8 @@ class Goals:
     def _by_title(self, title: str, empty: Syllabus) -> Syllabus:
         if not title or not (syllabus := for_topic(title, self.index)).items:
             return empty
-        syllabus.goal = empty.goal
-        syllabus.warnings.insert(
-            0, "No training is linked to it, so its title was searched. Expect gaps."
-        )
-        return syllabus
+        warning = "No training is linked to it, so its title was searched. Expect gaps."
+        return Syllabus(empty.goal, syllabus.items, [warning])
 
     def _about(self, topic: str, records: list[Record]) -> set[str]:
         """A mention in a summary is not enough to skip a module."""

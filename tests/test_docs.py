@@ -3,7 +3,9 @@
 import inspect
 import json
 import re
+import shlex
 import textwrap
+from pathlib import Path
 
 from typer.main import get_command
 
@@ -14,7 +16,7 @@ from coursebot.config.settings import DEFAULTS
 from coursebot.ranking.signals import SIGNALS
 from coursebot.ui.slash import COMMANDS
 from tests.standins.model import answer, call, cite_first
-from tests.support import ROOT
+from tests.support import ROOT, read_lines
 
 
 def page(name):
@@ -30,7 +32,7 @@ def long_options(command):
 
 def test_every_option_setting_signal_and_public_name_is_documented():
     expected = {
-        "usage.md plans.md configuration.md": [*long_options(get_command(app)), *COMMANDS],
+        "usage.md plans.md exams.md configuration.md": [*long_options(get_command(app)), *COMMANDS],
         "configuration.md": DEFAULTS,
         "search.md": [f"| {signal} |" for signal in SIGNALS],
     }
@@ -61,26 +63,34 @@ def test_the_tutorial_shows_the_real_loop():
     assert shown == textwrap.dedent(inspect.getsource(Loop.stream))
 
 
-def test_the_tutorials_examples_run(server, capsys):
+def tutorial_blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", page("function-calling.md"), re.DOTALL)
+
+
+def test_the_tutorials_plain_script_runs(server, capsys):
+    server.replies(call("search_courses", query="Kubernetes"), cite_first)
+    exec(tutorial_blocks("python")[0], {})
+    assert "https://learn.microsoft.com/" in capsys.readouterr().out
+
+
+def test_the_tutorials_exercise_runs(server, run):
+    Path("mine.py").write_text(tutorial_blocks("python")[-1])
     server.replies(call("weeks_needed", minutes=600, hours_per_week=0))
     server.replies(call("weeks_needed", minutes=600, hours_per_week=4), answer("Three weeks."))
-    names = {}
-    for example in re.findall(
-        r"```python\n(?!def stream)(.*?)```", page("function-calling.md"), re.S
-    ):
-        exec(example, names)
-    printed = capsys.readouterr().out
-    assert "greater than 0" in printed and printed.endswith('{"weeks":3}\nThree weeks.\n')
+    outcome = run(*shlex.split(tutorial_blocks("sh")[-1])[1:])
+    assert "greater than 0" in outcome.err and '"weeks": 3' in outcome.out
+    assert "Three weeks." in outcome.out
 
 
-def test_the_tutorials_trace_is_what_goes_over_the_wire(server, run):
-    blocks = re.findall(r"```json\n(.*?)```", page("function-calling.md"), re.DOTALL)
-    question, made, returned = map(json.loads, blocks)
-    server.replies(call(made["name"], raw=made["arguments"]), answer("Done."))
-    run("--offline", "--model", "gpt-4o", question["content"])
+def test_the_tutorials_trace_is_that_of_a_run_with_no_key(run):
+    outcome = run(*shlex.split(tutorial_blocks("sh")[0])[1:], "--trace-file", "steps.jsonl")
+    steps = re.findall(r"^Step (\d+): (.*?) at [\d,]+ ms", outcome.err, re.MULTILINE)
+    assert steps == re.findall(r"^\*\*(\d+)\. (.*?)\.\*\*", page("function-calling.md"), re.M)
+    question, made, returned = map(json.loads, tutorial_blocks("json"))
+    *_, request = (step for step in read_lines(Path("steps.jsonl")) if "body" in step)
     sent = [
         item | {"call_id": "call_1"} if "call_id" in item else item
-        for item in server.bodies[-1]["input"]
+        for item in request["body"]["input"]
     ]
     assert sent[:2] == [question, made]
     assert sent[2]["output"].startswith(returned["output"].removesuffix("…"))

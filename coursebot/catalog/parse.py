@@ -184,6 +184,8 @@ def _without_html(value: Any) -> str:
     text = value[:10_000] if isinstance(value, str) else ""
     if "<" in text:
         text = re.split(r"<h\d[^<>]*audience", text)[0] or text  # who a course is for, at length
+        text = re.sub(r"(?<=\w)</li>(?=\s*<li)", ";", text)
+        text = re.sub(r"(?<=\w)</li>", ".", text)
         text = re.sub(r"</?(?:p|div|h\d|ul|ol|li|br|tr|td)\b[^<>]*>", " ", text)
         text = re.sub(r"</?(?:a|b|i|u|em|strong|span|code|sup|img|table|tbody)\b[^<>]*>", "", text)
     return one_line(html.unescape(text))

@@ -33,8 +33,8 @@ class Syllabus:
         self.items += [record for record in found if record not in self.items]
         if missing := sum(isinstance(part, str) for part in parts):
             self.warnings.append(
-                f"This is partial: {missing} of {missing + len(found)} entries in {what} are "
-                "missing from the catalog."
+                f"This is partial: the catalog lacks {missing} of the {missing + len(found)} "
+                f"entries in {what}."
             )
 
     def leave_out(self, uids: Collection[str], why: str) -> None:

@@ -57,12 +57,13 @@ class Connection:
         arguments: Json = request | {"timeout": seconds, "extra_headers": self._headers}
         stream: Any
         try:
+            # Other servers' events may not fit the SDK's types, so we read the response itself.
             if api == "responses":
-                stream = self._client.responses.create(**arguments)
+                stream = self._client.responses.with_streaming_response.create(**arguments)
             else:
-                stream = self._client.chat.completions.create(**arguments)
-            with stream:
-                yield from self._read(stream, api)
+                stream = self._client.chat.completions.with_streaming_response.create(**arguments)
+            with stream as response:
+                yield from self._read(response.http_response, api)
         except (openai.APITimeoutError, httpx2.TimeoutException, body.Silence):
             raise self._timed_out() from None
         except openai.APIConnectionError as error:  # not chained: its cause can hold the key
@@ -73,23 +74,26 @@ class Connection:
             raise failures.Rejection(
                 error.status_code, error.body, error.response.headers
             ) from None
-        except openai.APIError as error:
-            raise failures.Rejection(None, error.body) from None
         except (httpx2.HTTPError, Unreadable, OSError, SOCKSError) as error:
             raise self._no_reply(error) from None
 
-    def _read(self, stream: Any, api: str) -> Iterator[Json]:
-        content: body.Body = stream.response.extensions["body"]
+    def _read(self, response: Any, api: str) -> Iterator[Json]:
+        import httpx2
+
+        content: body.Body = response.extensions["body"]
         start = content.first_character()
         if start == b"<":
             raise failures.not_a_reply(self._endpoint, api, "a web page")
         if start in (b"{", b"["):
             yield quirks.whole_reply_as_event(json.loads(content.whole()), self._endpoint, api)
             return
-        for typed_event in stream:
-            event = typed_event.to_dict(
-                warnings=False
-            )  # other servers' events may not fit the type
+        response.headers["content-type"] = "text/event-stream"  # gateways may give another
+        for sent in httpx2.EventSource(response, max_event_size=body.MAX_REPLY_BYTES):
+            if sent.data.startswith("[DONE]"):
+                return
+            event: Any = sent.json() if sent.data.strip() else {}
+            if event.get("error"):
+                raise failures.Rejection(None, event["error"])
             if not quirks.is_keep_alive(event):
                 yield event
                 content.note_progress()

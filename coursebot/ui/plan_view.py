@@ -25,7 +25,7 @@ def show_plan(out: Stream, plan: Plan) -> None:
     numbers = itertools.count(1)
     for week in plan.weeks:
         out.say()
-        detail = f"from {week.start}, {duration(week.minutes or None)}"
+        detail = f"from {week.start}" + (f", {duration(week.minutes)}" if week.minutes else "")
         out.heading(f"Week {plan.week_number(week.start)}", detail)
         for item in week.items:
             show_item(out, str(next(numbers)), item)

@@ -183,7 +183,8 @@ def rows(reply, environment, questions):
         yield name, seconds / lesson, "of the lesson", target
     yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 100
     search, turn = repl(environment, questions)
-    yield "One search in the REPL, p95", search, "ms", 20
+    yield "One search in the REPL, p95", search, "ms", None
+    yield "  as a share", search / lesson / 10, "% of the lesson", 1.5
     yield "  with three phrases", repl(environment, questions, phrases=True)[0], "ms", 60
     yield "A REPL turn, p95", turn, "ms", 100
     yield "A request that the next does not repeat", prompt_cache(environment, questions), "%", 3
@@ -231,7 +232,7 @@ def main():
                 if target is None
                 else f"target {target:<5g}{'met' if value <= target else 'MISSED'}"
             )
-            print(f"{what:38}{value:8.2f} {unit:15}{verdict}", flush=True)
+            print(f"{what:38}{value:8.2f} {unit:16}{verdict}", flush=True)
             missed |= "MISSED" in verdict
     sys.exit(missed)
 

@@ -119,8 +119,8 @@ def subjects_in(said: list[str], index: Index) -> dict[range, Topic]:
         is_unheard = stem not in index.speech_shares and stem not in index.frequencies
         is_tool = is_unheard and at.start and said[at.start - 1] in ("in", "with", "using")
         may_stand_alone = not sure or is_tool or (is_vague and len(stem) > _LONGEST_ABBREVIATION)
-        fits = follows or precedes or may_stand_alone or spelling.repair(topic.label, index)
-        return bool(fits) and is_rare(stem, index)
+        fits = follows or precedes or may_stand_alone
+        return is_rare(stem, index) and bool(fits or spelling.repair(topic.label, index))
 
     return {at: topic for at, topic in spans.items() if at in sure or is_subject_too(at, topic)}
 

@@ -248,3 +248,11 @@ def test_a_refused_platform_token_names_the_setting(platform, run, monkeypatch):
     monkeypatch.setenv("COURSEBOT_PLATFORM_TOKEN", "expired-token")
     outcome = run("sync")
     assert outcome.code == 1 and "COURSEBOT_PLATFORM_TOKEN" in outcome.err
+
+
+def test_the_items_of_an_html_list_stay_apart(learn, run):
+    summary = "<p>You know:</p><ul>\n<li>Virtual networks</li>\n<li>Storage</li>\n</ul><p>Go.</p>"
+    learn.catalogs["en-us"]["modules"][0]["summary"] = summary
+    uid = learn.catalogs["en-us"]["modules"][0]["uid"]
+    shown = run("info", uid, "--json").json["summary"]
+    assert shown == "You know: Virtual networks; Storage. Go."

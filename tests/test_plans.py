@@ -65,7 +65,7 @@ def test_an_exam_plan_follows_the_guide_and_owns_up_to_gaps(plan):
         ("2027-01-18", 50),
     ]
     assert (made["goal"], made["total_minutes"]) == ("AZ-700", 570)
-    assert "2 of 6 entries" in made["said"]
+    assert "2 of the 6 entries" in made["said"]
 
 
 def test_a_missed_deadline_says_the_pace_that_meets_it(plan):

@@ -51,9 +51,8 @@ def _step_of(event: Event) -> tuple[str, Json] | None:
             return "model_request", {"url": url, "body": body}
         case ModelResponded(output, input_tokens, output_tokens, error):
             usage = {"input_tokens": input_tokens, "output_tokens": output_tokens}
-            return "model_response", {"output": output, "usage": usage} | (
-                {"note": error} if error else {}
-            )
+            note = {"note": error} if error else {}
+            return "model_response", {"output": output, "usage": usage, **note}
         case Retrying(reason, seconds):
             return "model_response", {"error": reason, "retry_in_seconds": seconds}
         case ToolCalled(name, call_id, _, raw):

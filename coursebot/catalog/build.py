@@ -69,7 +69,7 @@ def build_index(snapshot: Snapshot) -> Index:
             "role": record.roles,
             "level": record.levels,
             "exam": record.exams,
-            "audience": ["teachers"] * record.for_teachers,
+            "audience": ["teachers"] if record.for_teachers else [],
             "name": exact_names.intersection(_spelled_words(record, snapshot.products)),
         }
         tags += [(f"{facet}:{tag}", number) for facet, values in facets.items() for tag in values]

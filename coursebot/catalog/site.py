@@ -83,11 +83,8 @@ class Site:
         failure_mark, adapter, old = copy.with_suffix(".failed"), TypeAdapter(shape), None
         with contextlib.suppress(OSError, ValueError):
             old = adapter.validate_json(copy.read_bytes())
-        if (
-            self._offline
-            or not self.url
-            or (old and age_of(copy) < _KEPT_FOR and not self._refresh)
-        ):
+        is_fresh = old and age_of(copy) < _KEPT_FOR and not self._refresh
+        if is_fresh or self._offline or not self.url:
             return old, ""
         if age_of(failure_mark) < HOUR and not self._refresh:
             with contextlib.suppress(OSError):

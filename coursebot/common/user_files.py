@@ -34,7 +34,7 @@ class OwnOutput:
 
 def keep_copy(path: Path) -> Path:
     """Copy the file to FILE.bak, or to FILE.bak.1 and so on if that name is taken."""
-    names = (f"{path.name}.bak" + f".{n}" * bool(n) for n in itertools.count())
+    names = (f"{path.name}.bak.{n}" if n else f"{path.name}.bak" for n in itertools.count())
     copy = next(p for p in map(path.with_name, names) if not os.path.lexists(p))
     copy.touch(0o600, exist_ok=False)
     shutil.copy2(path, copy)

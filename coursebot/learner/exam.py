@@ -79,9 +79,8 @@ class Exam(Result):
         steps = {f"Book exam {self.code}": self.link(CERTIFICATION)} if self._is_offered else {}
         steps[f"Take the {self.code} practice assessment"] = practice
         steps |= {f"Revise: {area.name}": guide for area in areas if area.rated_share < 1}
-        steps |= (
-            {} if areas else {f"Revise the heaviest areas of the {self.code} study guide": guide}
-        )
+        if not areas:
+            steps[f"Revise the heaviest areas of the {self.code} study guide"] = guide
         steps[f"Take the {self.code} practice assessment again"] = practice
         return [Link(title=title, url=url) for title, url in steps.items()]
 
@@ -143,9 +142,8 @@ class ExamFacts:
     def warnings(self) -> list[str]:
         if self.retirement:
             return [str(self.retirement)]
-        return (
-            [f"Exam {self.code} is retired."] if self.credential and self.credential.retired else []
-        )
+        is_retired = self.credential and self.credential.retired
+        return [f"Exam {self.code} is retired."] if is_retired else []
 
     @property
     def notes(self) -> list[str]:

@@ -59,7 +59,7 @@ def to_markdown(result: Plan | SearchResult, finished: Collection[str]) -> bytes
     lines = ["# Microsoft Learn training", ""]
     for number, course in enumerate(result.courses, 1):
         facts = [course.kind, *course.levels, f"time: {duration(course.minutes)}"]
-        facts += ["retired"] * course.retired
+        facts += ["retired"] if course.retired else []
         head = f"{number}. {_link(course.title, course.url)} ({', '.join(facts)})."
         lines.append(f"{head} {_as_text(course.summary or '')}".rstrip())
     return "\n".join([*lines, ""]).encode()
@@ -77,10 +77,8 @@ def _plan_lines(plan: Plan, finished: Collection[str]) -> Iterator[str]:
     for heading, items in sections.items():
         yield from ("", f"## {heading}", "")
         for item in items:
-            box, ours = (
-                "x" if item.uid in finished else " ",
-                "; our choice" * bool(item.our_choice_for),
-            )
+            box = "x" if item.uid in finished else " "
+            ours = "; our choice" if item.our_choice_for else ""
             yield f"- [{box}] {_link(item.title, item.url)} (time: {duration(item.minutes)}{ours})"
     yield from ("", "## Before the exam", "") if plan.steps else ()
     yield from (f"- [ ] {step.date}: {_link(step.title, step.url)}" for step in plan.steps)

@@ -79,16 +79,13 @@ class Goals:
             task for facts in self.exams for task in facts.describe(self.profile).steps_before_it
         ]
         plan = arrange(syllabus.goal, items, pace, start, deadline, tasks)
-        is_raised = hours is None and pace.hours > DEFAULT_HOURS
-        standing = (
-            plan.standing
-            + f" The pace was raised to {pace.hours:g} hours a week for that." * is_raised
-        )
+        standing = plan.standing
+        if hours is None and pace.hours > DEFAULT_HOURS:
+            standing += f" The pace was raised to {pace.hours:g} hours a week for that."
+        notes = [standing, *syllabus.warnings, *notes, *plan.notes]
         return plan.model_copy(
             update={
-                "notes": list(
-                    dict.fromkeys(filter(None, [standing, *syllabus.warnings, *notes, *plan.notes]))
-                ),
+                "notes": list(dict.fromkeys(filter(None, notes))),
                 "standing": standing,
                 "warnings": syllabus.warnings,
                 "exams": [facts.code for facts in self.exams],
@@ -114,12 +111,9 @@ class Goals:
                 min(t.items, key=lambda r: not is_introductory(r)) for t in self._topics if t.items
             ]
             whole.items.sort(key=lambda record: (record not in firsts, not is_introductory(record)))
-        unused = (
-            t for t in skipped_topics if not any(n.endswith(f" on {t}.") for n in whole.notes)
-        )
-        whole.notes += [
-            f"Nothing in this plan is on {topic}, so nothing was skipped." for topic in unused
-        ]
+        for topic in skipped_topics:
+            if not any(note.endswith(f" on {topic}.") for note in whole.notes):
+                whole.notes.append(f"Nothing in this plan is on {topic}, so nothing was skipped.")
         return whole
 
     def _add_record(self, record: Record) -> None:
@@ -141,7 +135,7 @@ class Goals:
             syllabus.leave_out(_teaching_only(known, facts, syllabus.items), why)
         elif not syllabus.items:
             syllabus = self._without_own_training(code, syllabus)
-        passed = [f"You have passed {code} already."] * (code in self.profile.passed)
+        passed = [f"You have passed {code} already."] if code in self.profile.passed else []
         syllabus.warnings[:0] = facts.warnings + passed
         syllabus.notes += facts.notes if facts.why_no_guide else []
         self.exams.append(facts)

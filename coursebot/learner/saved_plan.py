@@ -38,17 +38,8 @@ class SavedPlan(BaseModel):
 
     @classmethod
     def of(cls, plan: Plan) -> "SavedPlan":
-        names = (
-            "goal",
-            "exams",
-            "hours_per_week",
-            "days",
-            "deadline",
-            "warnings",
-            "tasks",
-            "weeks",
-        )
-        fields = {name: getattr(plan, name) for name in names}
+        shared = cls.model_fields.keys() - {"version", "planned_finish", "earlier", "earlier_days"}
+        fields = {name: getattr(plan, name) for name in shared}
         return cls(**fields, planned_finish=plan.finish or date.today())
 
     @property

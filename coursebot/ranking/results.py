@@ -101,7 +101,7 @@ def find(search: Search, index: Index) -> Found:
         return found
 
     extra = 2 * (search.limit + min(len(search.finished), MAX_FINISHED_SKIPPED) + len(search.seen))
-    ranked = fuse(call, phrases, allowed, extra + SCORED_FOR_NEWEST * search.newest)
+    ranked = fuse(call, phrases, allowed, extra + (SCORED_FOR_NEWEST if search.newest else 0))
     ranked = _newest_first(ranked, call) if search.newest else ranked
     wants_credential = search.kind == "credential" or call.query.asks_for_credential
     asked = set(call.query.exams if wants_credential else ())

@@ -37,12 +37,8 @@ def show_readiness(out: Stream, exam: Readiness) -> None:
         show_row(out, [(_weight(area), 7), (area.name, None), (covered, 15)], wraps=False)
     groups, modules = exam.weakest_groups[:WEAKEST_SHOWN], exam.modules_to_study
     if out.is_terminal:
-        rows = (
-            out.console.height
-            - _ROWS_AROUND_GROUPS
-            - len(exam.areas)
-            - rows_needed(out, exam.notes)
-        )
+        used = _ROWS_AROUND_GROUPS + len(exam.areas) + rows_needed(out, exam.notes)
+        rows = out.console.height - used
         groups = groups[: max(rows // 2, 1)]
     if groups:
         out.heading("Work on these first")

@@ -10,37 +10,11 @@ from coursebot.common.json_values import Json
 _LONGEST_FOLDED_TEXT = 200
 
 
-def whole(
-    value: Any, width: int, indent: int = 0, key: str = "", end: str = ""
-) -> Iterator[tuple[int, str]]:
-    """Valid JSON, with as much on each line as fits."""
-    from rich.cells import cell_len
-
-    flat = key + json.dumps(value, ensure_ascii=False) + end
-    if (
-        not (isinstance(value, dict | list) and value)
-        or indent + cell_len(flat) <= width
-        or indent > width // 2
-    ):
-        yield indent, flat
-        return
-    is_object = isinstance(value, dict)
-    entries = value.items() if isinstance(value, dict) else (("", item) for item in value)
-    yield indent, key + ("{" if is_object else "[")
-    row = ""
-    for number, (name, item) in enumerate(entries, 1):
-        label = f"{json.dumps(name, ensure_ascii=False)}: " if is_object else ""
-        lines = list(whole(item, width, indent + 2, label, "," * (number < len(value))))
-        if row and (len(lines) > 1 or indent + 3 + cell_len(row + lines[0][1]) > width):
-            yield indent + 2, row
-            row = ""
-        if len(lines) > 1:
-            yield from lines
-        else:
-            row = f"{row} {lines[0][1]}".lstrip()
-    if row:
-        yield indent + 2, row
-    yield indent, ("}" if is_object else "]") + end
+def whole(value: Any, width: int) -> Iterator[tuple[int, str]]:
+    """Valid JSON, on one line if it fits."""
+    indent = None if len(_dump(value)) <= width else 2
+    for line in json.dumps(value, ensure_ascii=False, indent=indent).split("\n"):
+        yield len(line) - len(line.lstrip()), line.lstrip()
 
 
 def folded(value: Any, width: int, most_items: int) -> Iterator[tuple[int, str]]:
@@ -77,7 +51,7 @@ def on_one_line(item: Json, width: int) -> str:
     for key in sorted(fields, key=lambda key: (key != "title", len(fields[key]))):
         if cell_len(", ".join([*shown, fields[key]])) <= room or key == "title":
             shown.append(fields[key])
-    return "{" + ", ".join(shown + ["…"] * (len(shown) < len(fields))) + "}"
+    return "{" + ", ".join(shown) + (", …}" if len(shown) < len(fields) else "}")
 
 
 def _cut(value: Any, width: int) -> Any:

@@ -44,23 +44,23 @@ def _search(out: Stream, result: SearchResult) -> None:
 
 def _details(out: Stream, course: CourseDetails, finished: Collection[str]) -> None:
     out.say(hyperlink(course.title, course.url, "bold") if out.is_terminal else course.title)
-    known = [*course.levels, *([duration(course.minutes)] if course.minutes else [])]
-    facts = [
+    facts = (
         _kind(course),
-        *known,
-        *filter(None, [course.exam_code, course.updated and f"updated {course.updated}"]),
+        *course.levels,
+        duration(course.minutes) if course.minutes else "",
+        course.exam_code,
+        f"updated {course.updated}" if course.updated else "",
         course.uid,
-    ]
-    out.say(" · ".join(facts + [f"{TICK} finished"] * (course.uid in finished)), "dim")
+        f"{TICK} finished" if course.uid in finished else "",
+    )
+    out.say(" · ".join(filter(None, facts)), "dim")
     out.link(course.url)
     show_notes(out, course.exam_notes, gap=False)
     if course.summary and not (course.exam and course.kind == "credential"):  # it is the audience
         out.say()
         out.say(course.summary)
-    for title, texts in (
-        ("Objectives", course.objectives),
-        ("Prerequisites", course.prerequisites),
-    ):
+    sections = {"Objectives": course.objectives, "Prerequisites": course.prerequisites}
+    for title, texts in sections.items():
         if texts:
             out.say()
             out.heading(title)
@@ -71,7 +71,8 @@ def _details(out: Stream, course: CourseDetails, finished: Collection[str]) -> N
     if course.modules:
         done = sum(module.uid in finished for module in course.modules)
         out.say()
-        out.heading("Modules, in order", f"({done} of {len(course.modules)} finished)" * bool(done))
+        progress = f"({done} of {len(course.modules)} finished)" if done else ""
+        out.heading("Modules, in order", progress)
         _courses(out, course.modules, finished)
     if course.paths:
         out.say()
@@ -97,7 +98,7 @@ def _courses(
     rows = [
         [
             str(n),
-            f"{TICK} " * (c.uid in finished) + c.title,
+            f"{TICK} {c.title}" if c.uid in finished else c.title,
             _kind(c),
             c.updated or "-" if with_dates else _level(c),
             duration(c.minutes),

@@ -118,9 +118,8 @@ class Stream:
             self.plain(json.dumps(value, ensure_ascii=False, indent=2))
             return
         room = self.width - 2
-        for indent, line in (
-            whole(value, room) if most_items is None else folded(value, room, most_items)
-        ):
+        lines = whole(value, room) if most_items is None else folded(value, room, most_items)
+        for indent, line in lines:
             self.say(coloured_json(line), lead=" " * indent, hang=indent + 2)
 
 
@@ -199,6 +198,6 @@ class Screen:
     def fail(self, error: CoursebotError) -> None:
         self.err.say(f"Error: {error.message}", "bold red")
         for line in error.hint.split("\n"):
-            self.err.say(line.lstrip(), lead="- " * line.startswith(" "))
+            self.err.say(line.lstrip(), lead="- " if line.startswith(" ") else "")
         if self.as_json:
             self.emit({"error": {"message": error.message, "hint": error.hint}})

@@ -228,7 +228,8 @@ def _signature(tool: Json) -> "Text":
         kinds: Any = schema.get("enum") or schema.get("type", "any")
         kinds = [kinds] if isinstance(kinds, str) else kinds
         names = "|".join(str(kind) for kind in kinds if kind not in (None, "null"))
-        return names + "?" * (None in kinds or "null" in kinds or name not in required)
+        is_optional = None in kinds or "null" in kinds or name not in required
+        return f"{names}?" if is_optional else names
 
     fields = tool["parameters"]["properties"].items()
     return Text.assemble(

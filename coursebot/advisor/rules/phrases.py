@@ -11,7 +11,7 @@ from coursebot.common.json_values import Json
 
 _LONGEST_GAP = 3  # words between two words of an example
 _LONGEST_SMALL_TALK = 10  # words
-_MATCHED_WORD = 1.5
+_MATCHED_WORD, _LOWEST_SCORE = 1.5, 0.5
 _SUBJECT_UNDER_A_STAR = 0.5
 _OTHER_CLAUSE = 0.2  # the share of its weight that a word in another clause keeps
 
@@ -72,7 +72,8 @@ def best_match(line: Sequence[Word], stars: bool = True) -> Match | None:
                     continue
                 clauses = {line[at].clause for at in used}
                 score = _MATCHED_WORD * len(used) - sum(_cost(word, clauses) for word in rest)
-                scored += [((not is_last_resort, score), Match(action, used))] * (score > 0.5)
+                if score > _LOWEST_SCORE:
+                    scored.append(((not is_last_resort, score), Match(action, used)))
     return max(scored, key=lambda each: each[0])[1] if scored else None
 
 

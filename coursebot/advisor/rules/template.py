@@ -9,6 +9,7 @@ from coursebot.learner.progress import Progress
 from coursebot.ranking.results import NO_MORE
 
 _PRACTICE = "To see where you stand, take the practice assessment:"
+_HOW_TO_SAVE = "To keep it, type /save (in a shell: coursebot plan GOAL --save)."
 _KINDS = {"path": "learning path", "course": "instructor-led course"}
 
 
@@ -39,41 +40,31 @@ def answer(output: Json, unread: Sequence[str] = ()) -> str:
         case _:  # a plan. It is printed whole, with its notes, before this answer.
             weeks, hours = output["week_count"], output["hours_per_week"]
             pace = f"{count(weeks, 'week')} at {count(hours, 'hour')}"
-            lines, notes = (
-                [
-                    f"{output['goal']} takes {pace} a week.",
-                    "To keep it, type /save (in a shell: coursebot plan GOAL --save).",
-                ],
-                [],
-            )
+            lines = [f"{output['goal']} takes {pace} a week.", _HOW_TO_SAVE]
+            notes = []
     if unread:
         notes = [*notes, f"I did not understand, and left out: {', '.join(unread)}."]
-    return "\n".join([*lines, *[""] * bool(notes), *(f"Note: {note}" for note in notes)])
+    if notes:
+        lines += ["", *(f"Note: {note}" for note in notes)]
+    return "\n".join(lines)
 
 
 def _details(course: Json) -> list[str]:
     lines = [f"{course['title']} ({_facts(course)})", course.get("summary", "")]
-    lines += (
-        ["", "Its modules, in order:", *_listed(course["modules"])] if course["modules"] else []
-    )
-    for name in ("objectives", "prerequisites"):
-        lines += (
-            ["", f"{name.title()}:", *(f"- {text}" for text in course[name])]
-            if course.get(name)
-            else []
-        )
+    if course["modules"]:
+        lines += ["", "Its modules, in order:", *_listed(course["modules"])]
+    for name in filter(course.get, ("objectives", "prerequisites")):
+        lines += ["", f"{name.title()}:", *(f"- {text}" for text in course[name])]
     lines += ["", "Its page:", course["url"]]
-    paths = [
-        line for path in course["paths"] for line in (f"- {path['title']}", f"  {path['url']}")
-    ]
-    return lines + (["", "It is part of:", *paths] if paths else [])
+    if course["paths"]:
+        lines += ["", "It is part of:", *(f"- {p['title']}\n  {p['url']}" for p in course["paths"])]
+    return lines
 
 
 def _exam(exam: Json, details: Json) -> list[str]:
     lines = [f"Exam {exam['code']}: {exam['certification'] or details['title']}"]
-    lines += (
-        [f"It needs first: {'; '.join(exam['prerequisites'])}"] if exam["prerequisites"] else []
-    )
+    if exam["prerequisites"]:
+        lines.append(f"It needs first: {'; '.join(exam['prerequisites'])}")
     for area in exam["areas"]:
         low, high = area["weight"]
         lines.append(

@@ -142,3 +142,22 @@ def test_a_passed_exam_is_not_recommended_again_and_the_model_knows_of_it(server
     )
     run("azure")
     assert '["AZ-700"]' in server.bodies[0]["input"][0]["content"]
+
+
+@pytest.mark.parametrize("title", ["Siso 👩‍💻 ✅ x", "Foë Fädü-Geçtämä"])
+def test_utf_8_is_never_read_as_another_encoding(run, title):
+    Path("list.txt").write_text(title, "utf-8")
+    assert run("profile", "import", "--json", "list.txt").json["unmatched"] == [title]
+
+
+@pytest.mark.parametrize("around", ["```json\n{}\n```", "// saved today\n{}"])
+def test_a_pasted_reply_is_a_transcript_and_its_name_is_not_shown(run, around):
+    reply = {"userName": "Ada Lovelace", "modulesCompleted": [{"uid": "demo.helm"}]}
+    Path("reply.txt").write_text(around.format(json.dumps(reply, indent=1)))
+    outcome = run("profile", "import", "--json", "reply.txt")
+    assert outcome.json["added"] == 1 and "Ada" not in outcome.out + outcome.err
+
+
+def test_an_empty_list_gets_a_warning(run):
+    Path("list.txt").write_text("\n")
+    assert "The list is empty" in run("profile", "import", "list.txt").err

@@ -13,6 +13,7 @@ from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import UsageError
 from coursebot.common.files import decode_text, expand_home
 from coursebot.common.json_values import Json
+from coursebot.common.notices import Warned
 from coursebot.common.secrets import SHARE_LINK
 from coursebot.common.text import count, shorten
 from coursebot.config.endpoints import site_url
@@ -43,6 +44,8 @@ def import_history(
         text = source if is_link else _read(source)
         if is_link or (len(text.split()) == 1 and SHARE_LINK.search(text)):
             text = _fetch(text, terminal, offline)
+        if not text.strip():
+            terminal.screen.notice(Warned("The list is empty, so nothing is imported."))
         history = read_history(text, full_catalog(session))
 
         def add(profile: Profile) -> Profile:

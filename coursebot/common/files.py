@@ -60,6 +60,9 @@ def expand_home(path: str | Path) -> Path:
 
 def decode_text(content: bytes) -> str:
     """For a file that a person may have saved in any editor's encoding."""
+    # The library sometimes reads a short UTF-8 text as another encoding.
+    if {"\ufffd", "\0"}.isdisjoint(utf_8 := content.decode("utf-8-sig", "replace")):
+        return utf_8
     from charset_normalizer import from_bytes
 
     if (text := from_bytes(content, cp_isolation=_ENCODINGS).best()) is None:

@@ -71,13 +71,14 @@ def read_history(text: str, index: Index) -> History:
 
 def _transcript_in(text: str) -> dict[str, Any] | None:
     """None for a list. Every key of a transcript is optional, but it has one of them."""
-    if not re.match(r'\s*(?:\{|\[\s*[{"]|<!doctype|<html)', text, re.IGNORECASE):
+    keys = {"modulesCompleted", "learningPathsCompleted", "certificationData", "userName", "docsId"}
+    is_json_or_html = re.match(r'\s*(?:\{|\[\s*[{"]|<!doctype|<html)', text, re.IGNORECASE)
+    if not (is_json_or_html or any(f'"{key}"' in text for key in keys)):
         return None
-    try:
-        reply = json.loads(text)
+    try:  # a pasted reply may have a code fence or a comment around it
+        reply = json.loads(text[text.find("{") : text.rfind("}") + 1])
     except (ValueError, RecursionError):
         reply = None
-    keys = {"modulesCompleted", "learningPathsCompleted", "certificationData", "userName", "docsId"}
     if not (isinstance(reply, dict) and keys & reply.keys()):
         message = "This is a web page, or JSON that is damaged or is not a transcript."
         raise UsageError(message, hint=f"Save the transcript's reply again. {USE_A_LIST}")

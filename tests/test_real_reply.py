@@ -34,7 +34,7 @@ def test_every_provider_and_api_starts_the_lessons_student_on_azure_fundamentals
 FLOORS = {
     "call and phrases": (0.82, 0.75, 0.82),
     "call": (0.76, 0.67, 0.75),
-    "question": (0.58, 0.42, 0.49),
+    "question": (0.58, 0.44, 0.49),
 }
 
 

@@ -53,7 +53,7 @@ def test_chat_lines_with_no_model_are_mostly_right_and_seldom_wrong(file):
 
 def test_exam_plans_teach_the_exams_skills():
     covered, relevant, good_first = skills.figures()
-    assert covered >= 0.88 and relevant >= 0.88 and good_first >= 0.75
+    assert covered >= 0.88 and relevant >= 0.88 and good_first >= 0.78
 
 
 def test_every_real_guide_and_module_page_is_read():

@@ -13,7 +13,7 @@ from coursebot.calling.model import Reply, Request, message
 from coursebot.catalog.cache import DAY, HOUR
 from coursebot.catalog.library import WARN_AT_DAYS, Library
 from coursebot.catalog.page_text import read_guide
-from coursebot.catalog.site import GUIDES
+from coursebot.catalog.site import guide_path
 from coursebot.common.errors import ConfigError, CoursebotError, ServiceError
 from coursebot.common.files import NO_ROOM
 from coursebot.common.json_values import Json
@@ -110,7 +110,7 @@ def _check_guide(settings: Settings, notify: Notify) -> str:
     if not site.url:
         return "Not checked: with a saved reply, pages need COURSEBOT_SITE_URL."
     try:
-        guide = site.fetch(GUIDES + _AN_EXAM.lower(), lambda text: read_guide(text, _AN_EXAM))
+        guide = site.fetch(guide_path(_AN_EXAM), lambda text: read_guide(text, _AN_EXAM))
     except ServiceError as error:
         return f"Exams may lack their skills: there is no guide for {_AN_EXAM}. {error.message}"
     return f"The study guide of {_AN_EXAM} has {count(len(guide.skills.areas), 'skill area')}."

@@ -146,9 +146,10 @@ class Session:
         """`asked` has the arguments of make_study_plan."""
         period = read_period(asked.get("start"), asked.get("deadline"))
         days, index = read_days(asked.get("days")), self.library.index()
-        is_title = exact_matches(asked["goal"], index)
-        refs = None if is_title else several_refs(asked["goal"].split())
-        refs = [self._without_number(ref) for ref in refs or [asked["goal"]]]
+        refs = several_refs(asked["goal"].split())
+        if not refs or exact_matches(asked["goal"], index):  # a title may look like numbers
+            refs = [asked["goal"]]
+        refs = [self._without_number(ref) for ref in refs]
         goals = Goals(index, self.library.site, self.profile)
         for ref in refs:
             goals.add(ref)

@@ -63,8 +63,9 @@ def change_plan(session: Session, deadline: str | None, replan: bool, hours: flo
         if saved is None:
             raise NoSavedPlan
         saved = saved.model_copy(update={"deadline": new_deadline or saved.deadline})
-        finished = finished_uids(session, saved.items)
-        return saved.replanned(finished, hours, date.today()) if replan else saved
+        if not replan:
+            return saved
+        return saved.replanned(finished_uids(session, saved.items), hours, date.today())
 
     session.plan_file.change(changed)
 

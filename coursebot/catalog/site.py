@@ -30,10 +30,13 @@ from coursebot.config.endpoints import site_url
 from coursebot.config.settings import Settings
 
 T = TypeVar("T")
-GUIDES = "/en-us/credentials/certifications/resources/study-guides/"
 SECONDS = 5
 PAGE = Wanted("page", "text/markdown", max_bytes=1_000_000)
 _KEPT_FOR = 7 * DAY
+
+
+def guide_path(code: str) -> str:
+    return f"/en-us/credentials/certifications/resources/study-guides/{code.lower()}"
 
 
 class Site:
@@ -48,7 +51,7 @@ class Site:
 
     def guide(self, code: str) -> tuple[Guide | None, str]:
         """The guide, or else the reason why there is none."""
-        return self._page(GUIDES + code.lower(), Guide, lambda text: read_guide(text, code))
+        return self._page(guide_path(code), Guide, lambda text: read_guide(text, code))
 
     def module_page(self, module: Record) -> tuple[ModulePage | None, str]:
         path = f"/en-us/training/{quote(page_key(module.url))}/"

@@ -91,8 +91,7 @@ def ready(
     with terminal.session(refresh, offline) as session:
         result = session.readiness(" ".join(exam or []))
         if rate:
-            rate_skills(terminal.screen, session, result)
-            result = session.readiness(result.code)
+            result = rate_skills(terminal.screen, session, result)
         terminal.show(session, result)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from coursebot.catalog import names
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import LEARN, Course, Record
-from coursebot.catalog.site import GUIDES, Site
+from coursebot.catalog.site import Site, guide_path
 from coursebot.common.results import Internal
 from coursebot.learner.exam import Exam, ExamFacts
 from coursebot.learner.profile import Profile
@@ -28,7 +28,9 @@ class CourseDetails(Course):
 
 
 def look_up(ref: str, index: Index, site: Site, profile: Profile) -> CourseDetails:
-    code = None if exact_matches(ref, index) else exam_named(ref, index)
+    code = exam_named(ref, index)
+    if code and exact_matches(ref, index):  # an item's own title or uid wins
+        code = None
     facts = ExamFacts.fetch(code, index, site) if code else None
     if facts and facts.is_known:
         record = _record_for(facts)
@@ -72,7 +74,7 @@ def _record_for(facts: ExamFacts) -> Record:
         uid=f"exam.{code.lower()}",
         kind="credential",
         title=f"Exam {code}: {name}".strip(": "),
-        url=f"{LEARN}{GUIDES}{code.lower()}",
+        url=LEARN + guide_path(code),
         retires=last_day.isoformat() if last_day else None,
         exam_code=code,
         exams={code: (1, 0)},

@@ -8,7 +8,7 @@ from coursebot.catalog import names
 from coursebot.catalog.index import Index
 from coursebot.catalog.page_text import Guide, SkillGroup
 from coursebot.catalog.records import LEARN, Record
-from coursebot.catalog.site import GUIDES, Site
+from coursebot.catalog.site import Site, guide_path
 from coursebot.common.results import Result
 from coursebot.common.text import shorten
 from coursebot.learner.plan import Link, Ticked, as_item
@@ -18,6 +18,7 @@ from coursebot.ranking.skills import modules_by_group
 ALL_ASSESSMENTS = (
     f"{LEARN}/en-us/credentials/certifications/practice-assessments-for-microsoft-certifications"
 )
+TAKE_THE_ASSESSMENT = "To see where you stand, take the practice assessment:"
 WEAKEST_SHOWN = 5
 PRACTICE, CERTIFICATION = "Practice assessment", "Certification"
 
@@ -168,7 +169,7 @@ class ExamFacts:
 
         certification = record if record and not record.is_exam else None
         links = {
-            "Study guide": f"{LEARN}{GUIDES}{self.code.lower()}",
+            "Study guide": LEARN + guide_path(self.code),
             PRACTICE: (guide and guide.practice_url) or ALL_ASSESSMENTS,
             CERTIFICATION: record.url if record else guide and guide.certification_url,
         }

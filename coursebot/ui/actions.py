@@ -7,6 +7,7 @@ from coursebot.advisor.numbering import list_of
 from coursebot.advisor.session import Session
 from coursebot.common.errors import CoursebotError, UsageError
 from coursebot.common.results import Result
+from coursebot.learner.exam import TAKE_THE_ASSESSMENT
 from coursebot.learner.plan import Plan
 from coursebot.ui import results
 from coursebot.ui.screen import Screen, Stream
@@ -45,7 +46,7 @@ def mark_done(session: Session, words: Sequence[str], *, undo: bool) -> list[str
         number = session.last_list.number_of(item.uid)
         lines += [f"Next: {item.title}" + (f" [{number}]" if number else ""), item.url]
     if progress.practice_url:
-        lines += ["To see where you stand, take the practice assessment:", progress.practice_url]
+        lines += [TAKE_THE_ASSESSMENT, progress.practice_url]
     return lines
 
 

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 from coursebot.common.text import count, duration
+from coursebot.learner.exam import TAKE_THE_ASSESSMENT
 from coursebot.learner.plan import Plan, Step
 from coursebot.learner.progress import FEWEST_NEXT, Progress
 from coursebot.ui.rows import bar, rows_needed, show_item, show_notes, show_row
@@ -57,7 +58,7 @@ def show_progress(out: Stream, progress: Progress) -> None:
     if steps:
         _steps(out, steps, with_links=not out.is_terminal)
     if progress.practice_url:
-        out.say("To see where you stand, take the practice assessment:")
+        out.say(TAKE_THE_ASSESSMENT)
         out.link(progress.practice_url)
     show_notes(out, progress.notes, gap=False)
     if "behind" in progress.standing or "miss" in progress.standing:

@@ -12,7 +12,8 @@ _SCALE = "0 new to me, 1 partly, 2 I can do it. An empty line skips a group."
 _ANSWERS = ("0", "1", "2", "")
 
 
-def rate_skills(screen: Screen, session: Session, exam: Readiness) -> None:
+def rate_skills(screen: Screen, session: Session, exam: Readiness) -> Readiness:
+    """Returns the readiness with the new ratings."""
     groups = [group for area in exam.areas for group in area.groups]
     if not groups:
         raise ServiceError(
@@ -28,6 +29,7 @@ def rate_skills(screen: Screen, session: Session, exam: Readiness) -> None:
         if ratings:
             session.change_profile(lambda profile: profile.with_ratings(exam.code, ratings))
             screen.err.say(f"Saved {count(len(ratings), 'rating')} to your profile.")
+    return session.readiness(exam.code)
 
 
 def _ask(screen: Screen, groups: list[Group], ratings: dict[str, int]) -> None:

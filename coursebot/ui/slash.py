@@ -106,8 +106,8 @@ class SlashCommands:
             hint = f"Use: coursebot ready {result.code} --rate"
             raise UsageError("In a piped conversation, the lines are turns.", hint=hint)
         if "--rate" in text:
-            rate_skills(self._screen, self._session, result)
-        actions.show(self._out, self._session, self._session.readiness(result.code))
+            result = rate_skills(self._screen, self._session, result)
+        actions.show(self._out, self._session, result)
 
     def _done_command(self, refs: str, undo: bool = False) -> None:
         words = (

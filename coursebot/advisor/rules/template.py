@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from coursebot.advisor.rules import phrases
 from coursebot.common.json_values import Json
 from coursebot.common.text import count, duration
+from coursebot.learner.exam import TAKE_THE_ASSESSMENT
 from coursebot.learner.progress import Progress
 from coursebot.ranking.results import NO_MORE
 
-_PRACTICE = "To see where you stand, take the practice assessment:"
 _HOW_TO_SAVE = "To keep it, type /save (in a shell: coursebot plan GOAL --save)."
 _KINDS = {"path": "learning path", "course": "instructor-led course"}
 
@@ -36,7 +36,9 @@ def answer(output: Json, unread: Sequence[str] = ()) -> str:
             lines = [f"{output['goal']}: {Progress.model_validate(output).summary}."]
             lines += ["Next:", *_listed(items)] if items else []
             lines += [f"{step['date']}: {step['title']}" for step in output["steps"][:2]]
-            lines += [_PRACTICE, output["practice_url"]] if "practice_url" in output else []
+            lines += (
+                [TAKE_THE_ASSESSMENT, output["practice_url"]] if "practice_url" in output else []
+            )
         case _:  # a plan. It is printed whole, with its notes, before this answer.
             weeks, hours = output["week_count"], output["hours_per_week"]
             pace = f"{count(weeks, 'week')} at {count(hours, 'hour')}"

@@ -164,6 +164,7 @@ def test_goodbye_leaves(run, line):
         ("plan AZ-700 at 1 1/2 hours a week", 1.5, None),
         ("AZ-700, an hour every weekday", 5, None),
         ("plan AZ-700 in two weeks", None, 14),
+        ("a 6-week plan for AZ-700", None, 42),
         ("pass AZ-700 in six weeks", None, 42),
     ],
 )
@@ -197,11 +198,24 @@ def test_a_number_of_results_can_be_asked_for(run):
         ("hola, quiero aprender bases de datos desde cero", "That needs a model"),
         ("move my exam to 20 April 2199", 'coursebot status --deadline "2199-04-20"'),
         ("I'm so tired today", "would rather not guess"),
+        ("I have 2 kids", "would rather not guess"),
+        ("do you store my data", "would rather not guess"),
     ],
 )
 def test_what_the_rules_cannot_do_is_said_and_shows_no_result(run, line, reply):
     turn = after_kubernetes(run, line)[1]
     assert turn["calls"] == [] and reply in turn["answer"]
+
+
+@pytest.mark.parametrize(
+    ("line", "tool"),
+    [
+        ("how is AZ-700 split up", "get_course"),
+        ("which modules prepare for AZ-700", "search_courses"),
+    ],
+)
+def test_a_question_on_an_exam_is_about_the_exam_unless_it_asks_for_training(run, line, tool):
+    assert calls(run, line)[0]["name"] == tool
 
 
 def test_an_ordinal_inside_a_subject_is_no_item(run):
@@ -219,6 +233,9 @@ def test_an_ordinal_inside_a_subject_is_no_item(run):
         ),
         ("I passed AZ-900, make me a plan for AZ-700", {}),
         ("my exam is on 3 May 2199, plan AZ-700", {"deadline": "2199-05-03"}),
+        ("my exam is 3 May 2199, plan AZ-700", {"deadline": "2199-05-03"}),
+        ("I cleared AZ-900 in the spring, so now plan AZ-700", {}),
+        ("how should I spread out AZ-700 if I can do 3h a week", {"hours_per_week": 3}),
         ("study plan for AZ-700, skip DNS", {"skip": ["dns"]}),
         ("a study plan for the Azure Network Engineer exam", {}),
     ],

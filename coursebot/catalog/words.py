@@ -19,9 +19,9 @@ _SYMBOLS = (  # names that punctuation alone tells apart
     (".js", re.compile(r"(?<=[a-z])\.js\b"), ""),
     ("-", re.compile(r"(?<![a-z0-9])([a-z]{2})-(\d{3,4})(?:t\d\d)?(?![a-z0-9])"), r"\1\2"),
 )
-# Stemming would turn these into other words: "team", "window", "certificate".
+# Stemming would turn these into other words: "team", "window", "certificate", "prepare".
 _UNSTEMMED = frozenset(
-    {"teams", "windows", "dynamics", "aks", "ads", "certification", "certifications"}
+    {"teams", "windows", "dynamics", "aks", "ads", "certification", "certifications", "prepared"}
 )
 _stemmer = Stemmer.Stemmer("english", 0)
 

@@ -26,8 +26,8 @@ NUMBER = (
     rf"|\b(?:{'|'.join(_WORDS)})(?=[ -])"
 )
 LENGTH_OF_TIME = (
-    rf"(?P<number>{NUMBER})(?P<half> and a half)?[ -]?(?P<unit>hours?|hrs?|h|minutes?|mins?)\b"
-    r"(?P<half_after> and a half)?"
+    rf"(?P<number>{NUMBER})(?P<half> and a half)?[ -]?"
+    r"(?P<unit>hours?|hrs?|h|minutes?|mins?|(?<=\d)m)\b(?P<half_after> and a half)?"
 )
 
 

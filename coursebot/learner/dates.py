@@ -16,7 +16,9 @@ MONTH = (
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
 DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 30, "year": 365}
-_FROM_NOW = rf"(?:in |within )?({NUMBER}) ({'|'.join(DAYS_IN)})s?(?:'? time| from (?:now|today))?"
+_FROM_NOW = (
+    rf"(?:(?:with)?in )?({NUMBER})[ -]({'|'.join(DAYS_IN)})s?(?:'? time| from (?:now|today))?"
+)
 _NAMED = (
     r"(?:the |on )?(?P<end>end of )?(?:the |this )?(?P<next>next )?"
     rf"(?P<name>{'|'.join(WEEKDAYS)}|week|month|year|{MONTH})(?: (?P<year>2[01]\d\d))?"

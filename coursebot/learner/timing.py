@@ -36,6 +36,7 @@ _DATES = (
     r"\b(?:(?P<start>start(?:ing)? in)|in|within|over|have|got)(?: the next| about| only| just)? "
     rf"(?!a day)(?P<date>(?:{NUMBER}) (?:{'|'.join(DAYS_IN)})s?)\b"
     r"(?!'? (?:of|experience|ago|as|in|with)\b)",
+    rf"\b(?P<start>)(?P<date>(?:{NUMBER})[ -](?:{'|'.join(DAYS_IN)}))(?= (?:\w+ )?(?:plan|sched))",
 )
 
 

@@ -15,6 +15,7 @@ from coursebot.catalog.records import LEVELS
 from coursebot.common.json_values import Json
 from coursebot.learner.plan import Plan
 from coursebot.learner.timing import take_loose_deadline
+from coursebot.ranking import spelling
 from coursebot.ranking.lookup import exact_matches
 from coursebot.ranking.results import SearchResult
 
@@ -42,19 +43,36 @@ def choose(question: str, session: Session, index: Index) -> Call | str:
         return Call("get_course", {"ref": named[1] or named[2]})
     line = read_line(question, index, len(session.last_list.items), session.memory.topic)
     asked = Asked(question, line, session)
-    if line.action is None:
-        is_only_limits = line.limits and not line.topics and len(line.unread) <= FEW_WORDS
-        line.action = "search" if is_only_limits or _is_surely_a_search(line, index) else "unsure"
+    is_timed = "hours_per_week" in line.timing or (line.exams and line.timing)
+    if line.action in (None, "search") and is_timed:
+        line.action = "plan"
+    line.action = line.action or _action_of_slots(line, index)
     return _ACTIONS.get(line.action, _reply)(asked)
+
+
+def _action_of_slots(line: Line, index: Index) -> str:
+    """For a line that is like no example."""
+    if line.exams:
+        return "exam" if line.is_question and not line.limits else "search"
+    if _is_surely_a_search(line, index):
+        return "search"
+    if len(line.topics) > 1 or len(line.unread) > FEW_WORDS:
+        return "unsure"
+    if line.items and not line.topics:
+        return "item"
+    return "refine" if line.limits else "unsure"
 
 
 def _is_surely_a_search(line: Line, index: Index) -> bool:
     """With no phrase such as "teach me", one doubtful word in a sentence is not enough."""
-    if line.exams or any(topic.is_known_term for topic in line.topics):
+    if any(topic.is_known_term for topic in line.topics):
         return True
+    is_technical = any(subjects.is_technical(topic, index) for topic in line.topics)
+    if line.is_about_this_chat and not is_technical:
+        return False
     if sum(subjects.is_in_titles(topic, index) for topic in line.topics) > 1:
         return True
-    if any(subjects.is_technical(topic, index) for topic in line.topics):
+    if is_technical or any(spelling.repair(topic.label, index) for topic in line.topics):
         return len(line.topics) >= len(line.unread)
     return line.is_keywords and len(line.topics) > len(line.unread)
 

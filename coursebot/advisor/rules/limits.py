@@ -10,7 +10,7 @@ from coursebot.common.numbers import LENGTH_OF_TIME, NUMBER, read_minutes, read_
 
 SHORT_MINUTES = 60
 _TIME = (
-    r"(?:\b(?:under|less than|shorter than|(?:no|not|nothing) (?:more than|longer than|over)) "
+    r"(?:\b(?:under|below|(?:less|shorter) than|(?:no|not|nothing) (?:(?:more|longer) than|over)) "
     rf"|(?P<at_least>\b(?:more than|longer than|over|at least) ))?{LENGTH_OF_TIME}"
 )
 _SHORT = r"\b(?:short|quick|brief)\b(?! q)"
@@ -34,7 +34,9 @@ _KINDS = {
 }
 _EXCLUSION = (
     r"(?:\b(?:but not?|nothing (?:on|about|with|from)|without|except|exclud(?:e|ing)|skip"
-    r"|leave out|already know|other than|anything but|(?:don'?t|do not) want|not interested in)"
+    r"|leave out|already know|other than|anything but|not interested in"
+    r"|(?:dont|do not) (?:want|like|need|care about)"
+    r"|forget(?: about)?|instead of|^less|fewer|(?:drop|remove|hide)(?= .+ (?:ones|stuff)\b))"
     r"|(?:^|[,(;.] ?)not?|\bnot?(?= [\w#+.]+(?: [\w#+.]+){0,2}\W*$))"
     r" (?P<what>[\w#+. -]{1,60}?)(?=[,;!?)]|\.(?: |$)| but | and | for |$)"
 )

@@ -16,16 +16,22 @@ from coursebot.ranking.query import Topic
 
 _ORDINALS = words.split("first second third fourth fifth sixth seventh eighth ninth tenth")
 _NUMBERS = {word: n for names in (COUNTING, _ORDINALS) for n, word in enumerate(names, 1)}
+_NUMBERS["top"] = 1
 _ITEM = (
-    r"(?<![\w.])(?:(?:no\.?|nr\.?|number|#) ?)?(?P<digits>\d\d?)(?:st|nd|rd|th)?\b(?![.:]\d)"
-    rf"|(?:\bthe |^ ?|\b(?=\w+ one\b))(?P<ordinal>{'|'.join(_ORDINALS)}|last|top)\b(?: one\b)?"
+    r"(?<![\w.])(?:(?:no\.?|nr\.?|number|#) ?)?(?P<digits>\d\d?)(?:st|nd|rd|th)?\b(?![.:/]\d)"
+    r"|(?:\bthe |^ ?|\b(?=\w+ one\b))"
+    rf"(?P<ordinal>{'|'.join(_ORDINALS)}|last|top|bottom)\b(?: one\b)?"
     rf"|\b(?:number |item |option |about |^|(?!one))(?P<word>{'|'.join(COUNTING)})\b"
-    r"(?=\W*$|[,?.!]| (?:or|and|vs|is|about|please)\b)"
+    r"(?=\W*$|[,?.!]| (?:or|and|vs|is|about|please|more)\b)"
 )
 _PASSED = (
     r"\b(?:passed|finished|completed|earned|hold|did|done|after|already(?: \w+)?|got my|have my)"
     r"(?: (?:the|my|with|exam))* +0exam|0exam +(?:is |was )?(?:passed|done|behind me)"
+    r"|\b(?:\w+[^e]ed|got|took|have)(?: (?:the|my))* +0exam(?=.{12,}0exam)"  # and then a new one
 )
+_CLAUSE_END = r"[,;!?:]|\. | - |\b(?=(?:but|so|if|because|then|when|while|without)\b)"
+_QUESTION = r"(?:^|[,.!] |\b(?:so|also|and) )(?:wh|how|is |are |do |does |has |will )"
+_THIS_CHAT = r"\b(?:you|u|your|youre|this|these|those|them|0item)\b|^(?:please )?\w+ (?:me|my)\b"
 _LIGHT_WORD, _SLOT = 0.2, 0.9
 FEW_WORDS, _MOST_WORDS = 3, 150
 
@@ -40,7 +46,9 @@ class Line:
     topics: list[Topic] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # words that nothing above explains
     refers_back: bool = False
-    is_keywords: bool = False  # it is very short, or starts with its subject
+    is_question: bool = False
+    is_about_this_chat: bool = False  # it speaks of coursebot, or of what is on the screen
+    is_keywords: bool = False  # it starts with its subject, or has none of the words of small talk
 
 
 def read_line(question: str, index: Index, list_size: int, earlier_topic: str) -> Line:
@@ -59,7 +67,7 @@ def read_line(question: str, index: Index, list_size: int, earlier_topic: str) -
     role, text = subjects.take_role(text, index)
     line.limits |= {"role": role} if role else {}
 
-    clauses = [words.split(clause) for clause in re.split(r"[,;!?:]|\. | but | - ", text)]
+    clauses = [words.split(clause) for clause in re.split(_CLAUSE_END, text)]
     said = [(word, number) for number, clause in enumerate(clauses) for word in clause]
     found = subjects.subjects_in([word for word, _ in said], index)
     earlier = set(words.stems(earlier_topic))
@@ -68,13 +76,18 @@ def read_line(question: str, index: Index, list_size: int, earlier_topic: str) -
     line.action, used = phrases.best_match(weighed) or (None, set())
 
     kept = {span: topic for span, topic in found.items() if topic.is_name or used.isdisjoint(span)}
+    new = {word.clause for word in weighed if word.is_name}  # a new name replaces the last topic
+    kept = {s: t for s, t in kept.items() if weighed[s[0]].weight or new <= {said[s[0]][1]}}
     line.topics = list({topic.names: topic for topic in kept.values()}.values())
     explained = used.union(*kept)
     line.unread = [
         said[at][0] for at, w in enumerate(weighed) if w.weight == 1 and at not in explained
     ]
     meant = [at for at, word in enumerate(weighed) if word.weight]
-    line.is_keywords = len(meant) <= FEW_WORDS or meant[0] in topic_at
+    is_chatty = any(subjects.is_chatty(weighed[at].stem, index) for at in meant)
+    line.is_keywords = (len(meant) <= FEW_WORDS and not is_chatty) or meant[0] in topic_at
+    line.is_question = bool(re.search(_QUESTION, text))
+    line.is_about_this_chat = bool(re.search(_THIS_CHAT, text))
     line.refers_back = any(word in ("it", "this", "that") for word, _ in said)
     return line
 
@@ -84,10 +97,11 @@ def _weighed(word: str, clause: int, topic: Topic | None, earlier: set[str], ind
     if stem in phrases.filler() or stem in earlier:
         return Word(stem, clause, 0, is_subject=False)
     if topic and subjects.is_in_titles(topic, index, subjects.CLEAR_SCORE):
-        return Word(stem, clause, 1, is_subject=True, is_name=topic.is_known_term)
+        is_technical = subjects.is_technical(topic, index)
+        return Word(stem, clause, 1, True, is_technical, topic.is_known_term)
     is_light = subjects.is_very_common(stem, index) or stem in words.FILLER
     weight = _SLOT if word[0] == "0" else _LIGHT_WORD if is_light else 1
-    return Word(stem, clause, weight, is_subject=word == "0exam")
+    return Word(stem, clause, weight, word in ("0exam", "0item"), is_technical=word == "0exam")
 
 
 def _read_foreign(text: str, index: Index) -> Line:
@@ -110,8 +124,10 @@ def _take_exams(text: str, index: Index, line: Line) -> str:
 def _take_items(text: str, list_size: int, line: Line) -> str:
     def take(match: re.Match[str]) -> str:
         said = match["digits"] or match["ordinal"] or match["word"]
-        number = int((_NUMBERS | {"top": 1, "last": list_size}).get(said, said))
-        if number > max(list_size, len(_ORDINALS)):  # an age or a version
+        number = int((_NUMBERS | dict.fromkeys(("last", "bottom"), list_size)).get(said, said))
+        plural = re.match(r" (\w+s)\b", text[match.end() :])
+        is_count = plural and plural[1] not in phrases.vocabulary()
+        if is_count or number > max(list_size, len(_ORDINALS)):  # or an age, or a version
             return match[0]
         line.items.append(number)
         return " 0item "

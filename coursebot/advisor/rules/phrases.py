@@ -11,7 +11,7 @@ from coursebot.common.json_values import Json
 
 _LONGEST_GAP = 3  # words between two words of an example
 _LONGEST_SMALL_TALK = 10  # words
-_MATCHED_WORD, _LOWEST_SCORE = 1.5, 0.5
+_MATCHED_WORD, _TELLING_WORD, _LOWEST_SCORE = 1.5, 2.25, 0.5
 _SUBJECT_UNDER_A_STAR = 0.5
 _OTHER_CLAUSE = 0.2  # the share of its weight that a word in another clause keeps
 
@@ -21,6 +21,7 @@ class Word(NamedTuple):
     clause: int
     weight: float  # how much it counts against an example that lacks it: from 0 to 1
     is_subject: bool
+    is_technical: bool = False  # a subject of the whole line, and not only of its clause
     is_name: bool = False  # a subject even where an example has the same word
 
 
@@ -68,10 +69,11 @@ def best_match(line: Sequence[Word], stars: bool = True) -> Match | None:
             for used in filter(None, (_fit(phrase, line, at) for at in range(len(line)))):
                 others = (word for at, word in enumerate(line) if at not in used)
                 rest = [word for word in others if word.is_name or word.stem not in its_words]
-                if all(phrase) and any(word.is_subject for word in rest):
-                    continue
                 clauses = {line[at].clause for at in used}
-                score = _MATCHED_WORD * len(used) - sum(_cost(word, clauses) for word in rest)
+                subjects = (w for w in rest if w.is_technical or w.clause in clauses)
+                if all(phrase) and any(word.is_subject for word in subjects):
+                    continue
+                score = sum(_worth(line[at]) for at in used) - sum(_cost(w, clauses) for w in rest)
                 if score > _LOWEST_SCORE:
                     scored.append(((not is_last_resort, score), Match(action, used)))
     return max(scored, key=lambda each: each[0])[1] if scored else None
@@ -86,6 +88,11 @@ def action_alone(line: str) -> str | None:
     return match.action if match else None
 
 
+def _worth(word: Word) -> float:
+    """A word that is neither very common nor a subject, such as "shorter", says most."""
+    return _TELLING_WORD if word.weight == 1 and not word.is_subject else _MATCHED_WORD
+
+
 def _cost(word: Word, clauses: set[int]) -> float:
     if word.is_subject:
         return _SUBJECT_UNDER_A_STAR
@@ -93,21 +100,25 @@ def _cost(word: Word, clauses: set[int]) -> float:
 
 
 def _fit(phrase: list[set[str]], line: Sequence[Word], start: int) -> set[int] | None:
-    """The example's words in order from `start`. Only light words may stand between them."""
+    """The example's words in order from `start`, with a few other words between them.
+
+    A slot may be in the next clause. After a *, so may any word, and a subject may come between.
+    """
     used: list[int] = []
     after_star = False
     for place in phrase:
-        at = used[-1] + 1 if used else start
-        last = min(at + _LONGEST_GAP if used else at, len(line) - 1)
-        while (
-            place
-            and at < last
-            and line[at].stem not in place
-            and (after_star or line[at].weight < 1)
-        ):
-            at += 1
-        if place and (at > last or line[at].stem not in place):
+        if not place:
+            after_star = True
+            continue
+        first = used[-1] + 1 if used else start
+        for at, word in enumerate(line[first : first + (_LONGEST_GAP + 1 if used else 1)], first):
+            is_apart = used and not after_star and word.clause != line[used[-1]].clause
+            if word.stem in place and (word.stem[0] == "0" or not is_apart):
+                used.append(at)
+                break
+            if word.is_subject and not after_star:
+                return None
+        else:
             return None
-        used += [at] if place else []
-        after_star = not place
+        after_star = False
     return set(used)

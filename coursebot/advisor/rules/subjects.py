@@ -16,6 +16,7 @@ from coursebot.ranking.query import Topic, spans_in
 
 # Shares are in words per million.
 _RARE_IN_SPEECH, _VERY_COMMON_IN_SPEECH, _FUNCTION_WORD = 25, 400, 1000
+_CHANCE_IN_TITLES = 100  # any spoken word may be in a title or two
 _LONGEST_ABBREVIATION = 4  # letters
 _LONGEST_TERM = 4  # words
 _SUBJECT_SCORE, CLEAR_SCORE = 1.0, 2.0  # log(share in titles / share in speech)
@@ -31,6 +32,12 @@ def is_very_common(stem: str, index: Index) -> bool:
     return index.speech_shares.get(stem, 0) > _VERY_COMMON_IN_SPEECH
 
 
+def is_chatty(stem: str, index: Index) -> bool:
+    """A word such as "me": speech has it all the time, and titles hardly ever."""
+    ratio = index.title_shares.get(stem, 0) / index.speech_shares.get(stem, 1)
+    return is_very_common(stem, index) and ratio < math.exp(-CLEAR_SCORE)
+
+
 def is_rare(stem: str, index: Index) -> bool:
     return index.speech_shares.get(stem, 0) < _RARE_IN_SPEECH
 
@@ -44,8 +51,10 @@ def is_in_titles(topic: Topic, index: Index, lowest_score: float = _SUBJECT_SCOR
 
 def is_technical(topic: Topic, index: Index) -> bool:
     """A word that is hardly ever used in small talk, such as "encryption"."""
-    is_jargon = is_rare(topic.names[0][0], index) and is_in_titles(topic, index, CLEAR_SCORE)
-    return topic.is_known_term or is_jargon
+    stem = topic.names[0][0]
+    if stem in index.speech_shares and index.title_shares.get(stem, 0) < _CHANCE_IN_TITLES:
+        return topic.is_known_term
+    return topic.is_known_term or (is_rare(stem, index) and is_in_titles(topic, index, CLEAR_SCORE))
 
 
 def is_foreign(text: str, index: Index) -> bool:
@@ -98,12 +107,12 @@ def subjects_in(said: list[str], index: Index) -> dict[range, Topic]:
     has_name = any(topic.is_known_term for topic in spans.values())
     lowest = CLEAR_SCORE if has_name else _SUBJECT_SCORE
     sure = {at for at, topic in spans.items() if is_in_titles(topic, index, lowest)}
+    is_vague = not any(is_technical(spans[at], index) for at in sure)
     for first, second in pairwise(spans):
         pair = stems[first.stop - 1 : second.start + 1]
         is_plain = max(index.speech_shares.get(stem, 0) for stem in pair) < _FUNCTION_WORD
         if is_plain and len(pair) == 2 and index.matching("title", [pair]):
-            sure |= {first, second}  # such as "open source"
-    is_vague = not any(is_technical(spans[at], index) for at in sure)
+            sure, is_vague = sure | {first, second}, False  # such as "open source"
 
     def is_subject_too(at: range, topic: Topic) -> bool:
         """A subject that the catalog lacks must stay, or the other words would match alone."""
@@ -112,6 +121,8 @@ def subjects_in(said: list[str], index: Index) -> dict[range, Topic]:
             any(a.stop == at.start for a in sure),
             any(a.start == at.stop for a in sure),
         )
+        if topic.label.endswith("ly"):  # an adverb
+            return False
         if follows and (
             is_in_titles(topic, index, 0) or not (has_name or stem in index.frequencies)
         ):

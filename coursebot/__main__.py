@@ -8,8 +8,7 @@ from importlib import import_module
 
 
 def main() -> None:
-    # With Python's default of 700, the collector scans the objects of our imports many times.
-    gc.set_threshold(50_000, 20, 10)
+    gc.disable()  # one command leaves little garbage. The REPL and the MCP server enable it again.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # avoids a scan of every package
     sys.stdin = sys.stdin or io.StringIO()
     for stream in (sys.stdin, sys.stdout, sys.stderr):

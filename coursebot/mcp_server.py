@@ -105,8 +105,7 @@ def serve(settings: Settings, *, offline: bool) -> None:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
-    # The entry point collects garbage seldom, to start quickly. A server needs Python's default.
-    gc.set_threshold(700)
+    gc.enable()
     # The SDK reads stdin in a thread that cannot be stopped, so Ctrl-C would wait for a line.
     signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     anyio.run(run)

@@ -17,12 +17,12 @@ _PLACEHOLDER_LINE = re.compile(r"""(?m)^[\w \t]+=[ \t]*(["']?)(<.*>)?\1[ \t]*(#.
 
 def read_env(path: Path, names: Collection[str], timeout: float) -> dict[str, str]:
     """The values of `names`. They are literal, and other programs' lines may be broken."""
+    if not (text := _PLACEHOLDER_LINE.sub("", _text(path, timeout))):
+        return {}
     import logging
 
     from dotenv import dotenv_values
 
-    if not (text := _PLACEHOLDER_LINE.sub("", _text(path, timeout))):
-        return {}
     logging.getLogger("dotenv").addHandler(logging.NullHandler())  # we report a bad line ourselves
     parsed = dotenv_values(stream=io.StringIO(text, newline=None), interpolate=False)
     values = {name.upper(): value or "" for name, value in parsed.items()}

@@ -1,6 +1,7 @@
 """Asking: one question, or many in a REPL."""
 
 import contextlib
+import gc
 import re
 import sys
 
@@ -48,6 +49,7 @@ class Chat:
 
     def repl(self) -> None:
         self._tip, lines = _NEXT_IN_A_CONVERSATION, piped_lines()
+        gc.enable()
         if self._interactive:
             model = self._advisor.model.name or "no model"
             self._aside.say(

@@ -63,8 +63,7 @@ def test_the_first_title_and_what_is_never_shown(catalog, arguments, first, neve
 
 def test_a_beginner_gets_beginners_training():
     courses = search(OLD, query="Power BI", level="beginner").courses
-    assert all("beginner" in course.levels for course in courses)
-    assert "path" in [course.kind for course in courses[:2]]
+    assert len(courses) == 5 and all("beginner" in course.levels for course in courses)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Which records match a query's topics, and how well."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,9 +11,6 @@ from coursebot.ranking.query import Topic
 # How sure a word in each field makes us that the record is about it.
 FIELD_EVIDENCE = {"title": 0.7, "summary": 0.4, "tags": 0.25, "slug": 0.25, "context": 0.2}
 GENERAL_WORD_WEIGHT = 0.3
-# A word that is never in a title is seldom a subject. It has full weight from this share on.
-NEVER_IN_TITLES_WEIGHT = 0.5
-TITLE_SHARE_OF_A_SUBJECT = 0.125
 # A query fits if one record covers this share of its weight.
 ENOUGH_COVERAGE = 0.6
 ENOUGH_COVERAGE_WITH_A_NAME = 0.3
@@ -40,10 +37,9 @@ def match(topics: list[Topic], index: Index, *, product_named: bool) -> Matches:
     text: dict[int, float] = defaultdict(float)
     coverage: dict[int, float] = defaultdict(float)
     for weight, found in zip(weights, evidence, strict=True):
-        text_weight, share = weight * _subject_weight(found), weight / (known_weight or 1)
         for number, certainty in found.items():
-            text[number] += certainty * text_weight
-            coverage[number] += share
+            text[number] += certainty * weight
+            coverage[number] += weight / known_weight
     best_text = max(text.values(), default=1)
 
     unknown = [topic for topic, found in zip(topics, evidence, strict=True) if not found]
@@ -113,11 +109,3 @@ def _spelled_as_named(found: set[int], topic: Topic, index: Index) -> set[int]:
 
 def _tagged(product: Topic, index: Index) -> set[int]:
     return index.tagged("product", index.taxonomy.with_children(set(product.products)))
-
-
-def _subject_weight(evidence: dict[int, float]) -> float:
-    in_titles = sum(
-        n for value, n in Counter(evidence.values()).items() if value >= FIELD_EVIDENCE["title"]
-    )
-    share = min(1, in_titles / (len(evidence) or 1) / TITLE_SHARE_OF_A_SUBJECT)
-    return NEVER_IN_TITLES_WEIGHT + (1 - NEVER_IN_TITLES_WEIGHT) * share

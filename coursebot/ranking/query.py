@@ -114,16 +114,11 @@ def understand(search: Search, index: Index) -> Query:
     if query.product is None:  # "Azure Cosmos DB for NoSQL", or no product of Microsoft's
         parts = topics_in(product_words, index)
         query.product = next((topic for topic in reversed(parts) if topic.products), None)
-        if len(parts) == 1 and not query.topics:
-            query.product = None
         query.topics += parts
     if query.product is None and len(query.topics) == 1 and query.topics[0].products:
         query.product = query.topics[0]
 
     said = set(query.product.names) if query.product else set()
-    for tag in query.product.products if query.product else ():  # "Azure" adds nothing to its child
-        if family := index.taxonomy.parents.get(tag):
-            said.add(words.stems(index.taxonomy.products[family]))
     distinct = {topic.names: topic for topic in query.topics if said.isdisjoint(topic.names)}
     query.topics = list(distinct.values())[:MAX_TOPICS]
     return query

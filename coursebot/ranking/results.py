@@ -26,7 +26,6 @@ MAX_RESULT_CHARS = 3_850  # of the default result
 SUMMARY_WIDTHS = range(200, -1, -20)
 MAX_FINISHED_SKIPPED = 200
 MODULES_BESIDE_THEIR_PATH = 3
-SAME_PATH_OVERLAP = 0.8
 SCORED_FOR_NEWEST = 300
 GOOD_MATCH = 0.6  # of the best match
 
@@ -209,11 +208,5 @@ def _distinct(ranked: list[Pick], limit: int) -> list[Pick]:
 
 
 def _near_copies(one: Record, other: Record) -> bool:
-    if one.kind == other.kind == "path" and one.parts and other.parts:
-        shared = len(set(one.parts) & set(other.parts))
-        if shared >= SAME_PATH_OVERLAP * max(len(one.parts), len(other.parts)):
-            return True
-    if list(one.parts) == [other.uid] or list(other.parts) == [one.uid]:
-        return "credential" not in (one.kind, other.kind)
     first, second = (set(words.stems(record.title)) - words.FILLER for record in (one, other))
     return first == second

@@ -47,8 +47,7 @@ class Scoring:
         if self.query.topics:
             coverage = self.matches.coverage
             lowest = LOWEST_COVERAGE * max(coverage.values(), default=0)
-            found = {n for n, share in coverage.items() if share >= lowest or n in self.in_product}
-            return found | self.index.tagged("exam", self.start_of_subject)
+            return {n for n, share in coverage.items() if share >= lowest or n in self.in_product}
         return self.in_product if self.query.product else set(range(len(self.index.briefs)))
 
     @property
@@ -73,10 +72,6 @@ class Scoring:
     @cached_property
     def in_product(self) -> set[int]:
         return records_of(self.query.product, self.index) if self.query.product else set()
-
-    @cached_property
-    def subject_in_title(self) -> set[int]:
-        return self.index.matching("title", (n for s in self.query.subjects for n in s.names))
 
     @cached_property
     def about_product(self) -> dict[int, float]:
@@ -116,21 +111,13 @@ class Scoring:
     @cached_property
     def start_of_role(self) -> list[str]:
         """The exams whose training is the usual start for the role."""
-        exams = self._start_for(words.stems(self.query.role or ""))
-        training = self.index.tagged("exam", exams)
-        # It is the role's training for another product if most of it is outside this one.
-        suits_product = not self.query.product or 2 * len(training & self.in_product) > len(
-            training
-        )
-        return exams if suits_product and not self.query.exams else []
+        return [] if self.query.exams else self._start_for(words.stems(self.query.role or ""))
 
     @cached_property
     def start_of_subject(self) -> list[str]:
         """The exams whose training is the usual start on the subject, for a beginner."""
         query = self.query
-        # A subject "on Azure" is as broad as that subject.
-        on_azure = query.product and "azure" in query.product.products and len(query.topics) == 1
-        if not (query.subjects and (self.is_broad or on_azure) and query.wants_first_steps):
+        if not (query.subjects and self.is_broad and query.wants_first_steps):
             return []
         return next(filter(None, map(self._start_for, query.subjects[0].names)), [])
 

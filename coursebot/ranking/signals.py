@@ -30,21 +30,14 @@ PRODUCT_MEMBERSHIP_ALONE = 0.5
 PRODUCT_EVIDENCE_ALONE = 1.5
 GUIDE_POSITION = 0.88  # puts an exam's course and credential after its first few paths
 EXAM_STEP_PENALTY = 0.02
-OTHER_EXAM_PENALTY = 0.4
 START_STEP_PENALTY = 0.5
 LAST_STEP_COUNTED = 12
 SUBJECT_START_BESIDE_A_ROLE = 0.4
 ROLE_START_BESIDE_A_TOPIC = 0.25
 RARITY_OF_A_RARE_ROLE = 3
-# With few topics to go by, these count more.
-ROLE_FACTOR_IF_BROAD = 2
-PATH_FACTOR_IF_BROAD = 2
-PATH_FACTOR_IF_EXACT = 7  # it has the subject in its title, and is at the level asked for
-LEVEL_FACTOR_IF_BROAD = 3
-LEVEL_FACTOR_IF_HARDER = 2
+LEVEL_FACTOR_IF_BROAD = 3  # with few topics to go by, it counts more
 INTRODUCTION_TO_THE_PRODUCT = 2
-INTRODUCTION_FOR_A_BEGINNER = 0.4
-INTRODUCTION_FOR_OTHERS = 0.15
+INTRODUCTION_IF_NARROW = 0.3
 INTRODUCTION_BY_TITLE = 0.7  # the rest is by the level's tag
 _PLAIN_WORDS = words.FILLER | words.INTRODUCTORY | words.GENERAL
 
@@ -101,9 +94,9 @@ def neighbours(scoring: Scoring, number: int) -> float:
 
 @signal(6.0)
 def exam(scoring: Scoring, number: int) -> float:
-    """It prepares for the exam, early steps first. Another exam's course counts against it."""
-    if scoring.query.exams and number not in scoring.in_exam:
-        return -OTHER_EXAM_PENALTY * (scoring.index.briefs[number].kind in GUIDE_KINDS)
+    """It prepares for the exam, early steps first."""
+    if number not in scoring.in_exam:
+        return 0
     return _preparation(scoring.index.record(number), scoring.query.exams, EXAM_STEP_PENALTY)
 
 
@@ -144,9 +137,7 @@ def first_step(scoring: Scoring, number: int) -> float:
     # "Get started with lakehouses in Fabric" introduces a part of the product, not the product.
     if query.product and not query.topics and not re.search(" (in|on) ", record.original_title):
         return value * INTRODUCTION_TO_THE_PRODUCT
-    if scoring.is_broad or query.introductory:
-        return value
-    return value * (INTRODUCTION_FOR_A_BEGINNER if query.level else INTRODUCTION_FOR_OTHERS)
+    return value if scoring.is_broad or query.introductory else value * INTRODUCTION_IF_NARROW
 
 
 @signal(0.5)
@@ -156,9 +147,7 @@ def level(scoring: Scoring, number: int) -> float:
     if asked is None or not levels:
         return 0
     distance = sum(abs(LEVELS.index(asked) - LEVELS.index(own)) for own in levels) / len(levels)
-    if scoring.is_broad:
-        return (1 - distance) * LEVEL_FACTOR_IF_BROAD
-    return (1 - distance) * (1 if asked == "beginner" else LEVEL_FACTOR_IF_HARDER)
+    return (1 - distance) * (LEVEL_FACTOR_IF_BROAD if scoring.is_broad else 1)
 
 
 @signal(0.8, quick_for=lambda scoring: scoring.in_role)
@@ -166,8 +155,7 @@ def role(scoring: Scoring, number: int) -> float:
     """It is for the role. That says more when few records are."""
     if number not in scoring.in_role:
         return 0
-    rarity = min(1, scoring.index.rarity(len(scoring.in_role)) / RARITY_OF_A_RARE_ROLE)
-    return ROLE_FACTOR_IF_BROAD * rarity**2 if scoring.is_broad else rarity
+    return min(1, scoring.index.rarity(len(scoring.in_role)) / RARITY_OF_A_RARE_ROLE)
 
 
 @signal(1.5)
@@ -181,12 +169,7 @@ def only_role(scoring: Scoring, number: int) -> float:
 @signal(0.3)
 def path(scoring: Scoring, number: int) -> float:
     """It is a learning path, which answers more than one module does."""
-    is_path = scoring.index.briefs[number].kind == "path"
-    if not (is_path and scoring.is_broad):
-        return is_path
-    is_on_subject = number in scoring.subject_in_title or number in scoring.in_start
-    is_at_level = list(scoring.index.record(number).levels) == [scoring.query.level]
-    return PATH_FACTOR_IF_EXACT if is_on_subject and is_at_level else PATH_FACTOR_IF_BROAD
+    return scoring.index.briefs[number].kind == "path"
 
 
 @signal(1.0)

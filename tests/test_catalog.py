@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from coursebot.catalog import cache, download, sources
+from coursebot.catalog import cache, sources
 from tests import madeup
 from tests.standins.http import Response, json_response
 from tests.standins.learn import TOKEN
@@ -69,12 +69,11 @@ def test_a_body_that_stalls_times_out(learn, run, monkeypatch):
     assert "COURSEBOT_TIMEOUT" in run("sync").err
 
 
-def test_the_size_limit_counts_bytes_after_decompression(learn, run, monkeypatch):
-    monkeypatch.setattr(download, "MAX_CATALOG_BYTES", 1_000_000)
-    bomb = Response(gzip.compress(b" " * 2_000_000), headers={"Content-Encoding": "gzip"})
-    learn.faults = [bomb, Response(itertools.repeat(b" " * 100_000, 1000))]
-    assert "limit of 1 MB" in run("sync").err
-    assert "limit of 1 MB" in run("sync").err
+def test_the_size_limit_counts_bytes_after_decompression(learn, run):
+    bomb = Response(gzip.compress(b" " * 101_000_000, 1), headers={"Content-Encoding": "gzip"})
+    learn.faults = [bomb, Response(itertools.repeat(b" " * 100_000, 1100))]
+    assert "limit of 100 MB" in run("sync").err
+    assert "limit of 100 MB" in run("sync").err
 
 
 def test_a_busy_service_is_retried_and_a_redirect_at_home_followed(learn, run, waits):

@@ -27,6 +27,7 @@ from coursebot.learner.saved_plan import plan_file
 from coursebot.models.client import ServiceModel
 
 _AN_EXAM = "AZ-104"
+_OFFLINE = "Not checked (--offline)."
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,8 @@ def describe_settings(settings: Settings) -> list[Json]:
 def examine(settings: Settings, notify: Notify, *, offline: bool) -> Iterator[Finding]:
     checks: dict[str, Callable[[], str]] = {
         "model": lambda: _check_model(settings),
-        "catalog": lambda: (
-            "Not checked (--offline)." if offline else _check_catalog(settings, notify)
-        ),
-        "guide": lambda: "Not checked (--offline)." if offline else _check_guide(settings, notify),
+        "catalog": lambda: _OFFLINE if offline else _check_catalog(settings, notify),
+        "guide": lambda: _OFFLINE if offline else _check_guide(settings, notify),
         "cache": lambda: _check_cache(settings, notify),
         "profile": lambda: _check_profile(settings),
         "plan": lambda: _check_plan(settings),
@@ -144,22 +143,19 @@ def _check_profile(settings: Settings) -> str:
 def _check_network(settings: Settings) -> str:
     urls: dict[str, str] = {}
     with contextlib.suppress(CoursebotError):  # the other checks report a bad address
-        urls |= {"model": model_endpoint(settings)[0].url} if settings.provider != "none" else {}
+        if settings.provider != "none":
+            urls["model"] = model_endpoint(settings)[0].url
     with contextlib.suppress(CoursebotError):
-        name = catalog_setting(settings)
-        urls |= {"catalog": checked_url(settings, name).geturl()} if "://" in settings[name] else {}
+        if "://" in settings[name := catalog_setting(settings)]:
+            urls["catalog"] = checked_url(settings, name).geturl()
     network.trust_store()
-    routes = [
-        f"Proxy for the {what}: {network.proxy_for(url) or 'none'}." for what, url in urls.items()
-    ]
-    if not any(map(network.proxy_for, urls.values())) and (
-        usual := network.proxy_for(DEFAULTS["OPENAI_BASE_URL"])
-    ):
+    proxies = {what: network.proxy_for(url) for what, url in urls.items()}
+    routes = [f"Proxy for the {what}: {proxy or 'none'}." for what, proxy in proxies.items()]
+    if not any(proxies.values()) and (usual := network.proxy_for(DEFAULTS["OPENAI_BASE_URL"])):
         routes.append(f"Other hosts go through {usual}.")
-    extra = "".join(
-        f", and {os.environ[name]} ({name})" for name in network.certificate_variables()
-    )
-    return " ".join([*routes, f"Trust store: the system's{extra}."])
+    stores = [f"{os.environ[name]} ({name})" for name in network.certificate_variables()]
+    trusted = ", and ".join(["the system's", *stores])
+    return " ".join([*routes, f"Trust store: {trusted}."])
 
 
 def _check_plan(settings: Settings) -> str:

@@ -1,6 +1,5 @@
 """A floor under every model: if it skips the first search, the no-model reader makes the call."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,15 +8,7 @@ from coursebot.advisor.rules.phrases import action_alone
 from coursebot.advisor.session import Session
 from coursebot.advisor.tools import TOOLS
 from coursebot.calling.events import ModelResponded
-from coursebot.calling.model import (
-    OUR_CALL,
-    Model,
-    Reply,
-    ReplyPart,
-    Request,
-    function_call,
-    new_call_id,
-)
+from coursebot.calling.model import OUR_CALL, Model, Reply, ReplyPart, Request, new_call_id
 from coursebot.catalog.records import exam_codes
 from coursebot.common.json_values import Json
 from coursebot.common.notices import Warned
@@ -64,9 +55,8 @@ class WithFloor:
             return None
         if choice.tool != "search_courses" and not exam_codes(str(choice.arguments)):
             return None
-        arguments = {
-            k: v for k, v in choice.arguments.items() if k in tools[choice.tool].model_fields
-        }
-        arguments |= {"kind": "instructor_led"} if arguments.get("kind") == "course" else {}
-        raw = json.dumps(arguments, ensure_ascii=False)
-        return function_call(new_call_id(OUR_CALL), choice.tool, raw)
+        fields = tools[choice.tool].model_fields
+        arguments = {name: value for name, value in choice.arguments.items() if name in fields}
+        if arguments.get("kind") == "course":
+            arguments["kind"] = "instructor_led"
+        return Call(choice.tool, arguments).as_item(new_call_id(OUR_CALL))

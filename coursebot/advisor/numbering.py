@@ -44,11 +44,8 @@ def _unnumbered(result: object) -> Sequence[Course | Item]:
             return result.more
         case CourseDetails():
             groups = result.exam.weakest_groups if result.exam else []
-            return [
-                result,
-                *result.paths,
-                *(module for group in groups for module in group.modules),
-            ]
+            modules = [module for group in groups for module in group.modules]
+            return [result, *result.paths, *modules]
     return []
 
 
@@ -118,7 +115,8 @@ class Numbering:
         """Whether the answer's own number can stay."""
         position = self._position(item) if item else None
         self._waits_for_link = not position and number == len(self._shown) + 1
-        self._shown += [item] if self._waits_for_link else []
+        if self._waits_for_link:
+            self._shown.append(item)
         return self._waits_for_link or number == position
 
     def _number(self, item: Item) -> int:

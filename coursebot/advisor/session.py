@@ -129,10 +129,13 @@ class Session:
         item = self.last_list.item_at(ref) or as_item(resolve(ref, self.library.index()))
         return self.remember(item)
 
+    def planned_exam(self) -> str | None:
+        saved = self.plan_file.read()
+        return saved.exams[0] if saved and saved.exams else None
+
     def readiness(self, exam: str | None) -> Readiness:
         """Of the saved plan's exam, if none is named."""
-        saved = None if exam else self.plan_file.read()
-        if not (ref := exam or next(iter(saved.exams if saved else []), None)):
+        if not (ref := exam or self.planned_exam()):
             hint = "Name one, such as AZ-104, or save a plan for an exam."
             raise UsageError("There is no exam to check.", hint=hint)
         details = self.details(ref)

@@ -91,7 +91,8 @@ class SearchCourses(LearnTool):
 
     def as_search(self, limit: int = SHOWN_BY_DEFAULT) -> Search:
         given: Json = self.model_dump(exclude_none=True) | {"limit": limit}
-        given |= {"kind": "course"} if self.kind == "instructor_led" else {}
+        if self.kind == "instructor_led":
+            given["kind"] = "course"
         return Search(**given)
 
     def for_model(self, result: SearchResult) -> Json:

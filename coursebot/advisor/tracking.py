@@ -1,5 +1,6 @@
 """The saved plan, and marking what is finished."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from datetime import date
 
@@ -32,11 +33,10 @@ def finished_uids(session: Session, planned: Sequence[Item]) -> set[str]:
     """With the planned items whose page is finished under another uid. Learn changes uids."""
     finished = set(session.saved_profile.finished)
     left = [item for item in planned if item.uid not in finished]
-    index = session.library.real_index(may_download=False) if left and finished else None
-    if index is None or not (moved := [item for item in left if not index.get(item.uid)]):
+    if not (left and finished and (index := session.library.real_index(may_download=False))):
         return finished
-    pages = {page for uid, page, _ in index.labels if uid in finished}
-    return finished | {item.uid for item in moved if page_key(item.url) in pages}
+    records = {item.uid: index.current(item.uid, item.url) for item in left}
+    return finished | {uid for uid, record in records.items() if record and record.uid in finished}
 
 
 def save_plan(session: Session, plan: Plan, may_replace: Callable[[str], bool]) -> None:
@@ -72,14 +72,11 @@ def change_plan(session: Session, deadline: str | None, replan: bool, hours: flo
 
 def mark_done(session: Session, words: Sequence[str], *, undo: bool) -> list[str]:
     """Mark all the items as finished, or remove that mark. Returns their titles."""
-    try:
-        saved = session.plan_file.read()
-    except ConfigError:  # the commands that show the plan report its damage
-        saved = None
+    planned: list[Item] = []
+    with contextlib.suppress(ConfigError):  # the commands that show the plan report its damage
+        planned = saved.items if (saved := session.plan_file.read()) else []
     refs = [checked_text(ref, "reference", MAX_ARGUMENT_CHARS) for ref in _refs_in(words, session)]
-    records = [
-        r for ref in refs for r in _to_mark(session, ref, saved.items if saved else [], undo)
-    ]
+    records = [record for ref in refs for record in _to_mark(session, ref, planned, undo)]
 
     def mark(profile: Profile) -> Profile:
         for record in records:
@@ -103,29 +100,22 @@ def _refs_in(words: Sequence[str], session: Session) -> list[str]:
     if refs := several_refs(words):
         return refs
     joined = " ".join(words)
-    if len(words) == 1 or exact_matches(joined, session.library.index()):
+    has_quotes = len(words) > 1 and any(" " in word for word in words)
+    if not has_quotes or exact_matches(joined, session.library.index()):
         return [joined]
-    has_quotes = any(" " in word for word in words)
-    return (
-        [ref for word in words for ref in several_refs([word]) or [word]]
-        if has_quotes
-        else [joined]
-    )
+    return [ref for word in words for ref in several_refs([word]) or [word]]
 
 
 def _to_mark(session: Session, ref: str, planned_items: list[Item], undo: bool) -> list[Record]:
     if item := session.last_list.item_at(ref):
         ref = item.uid
     for planned in planned_items:  # these can be marked without a catalog
-        is_named = page_key(ref) == page_key(planned.url) or plain_title(ref) == plain_title(
-            planned.title
-        )
-        if ref == planned.uid or is_named:
+        is_its_title = plain_title(ref) == plain_title(planned.title)
+        if is_its_title or ref == planned.uid or page_key(ref) == page_key(planned.url):
             index = session.library.real_index(may_download=False)
-            same_page = (
-                exact_matches(planned.url, index) if index and not index.get(planned.uid) else []
-            )
-            return [Record(planned.uid, "module", planned.title, planned.url), *same_page]
+            current = index and index.current(planned.uid, planned.url)
+            moved = [current] if current and current.uid != planned.uid else []
+            return [Record(planned.uid, "module", planned.title, planned.url), *moved]
     index = full_catalog(session)
     if undo and ref in session.saved_profile.finished and not index.get(ref):
         return [Record(ref, "module", ref, "")]  # it is no longer in the catalog

@@ -49,7 +49,7 @@ class Tool(BaseModel):
 
 @cache
 def definition_of(tool: type[Tool], strict: bool) -> Json:
-    """Every request needs it, so it is built once."""
+    """Every request needs it, so it is built once. An override may not take `strict`."""
     return tool.definition() if strict else tool.definition(strict=False)
 
 

@@ -4,16 +4,15 @@ import json
 import re
 import sqlite3
 from collections import Counter
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from coursebot.catalog import credentials, taxonomy, words
 from coursebot.catalog.exams import link_exams
-from coursebot.catalog.index import Index
+from coursebot.catalog.index import FIELDS, Index
 from coursebot.catalog.records import Record, Snapshot, page_key
 from coursebot.common import speech
 
-FIELDS = ("title", "summary", "tags", "slug", "context")
 # Stands between the items of a list, so that no phrase can match across two of them.
 _GAP = " 0gap "
 _SPOKEN_WORDS_KEPT = 15_000
@@ -47,7 +46,8 @@ def build_index(snapshot: Snapshot) -> Index:
     rows, texts, tags = [], [], []
     for number, (uid, record) in enumerate(records.items()):
         page = page_key(record.url)
-        body = json.dumps(vars(record), ensure_ascii=False, separators=(",", ":"))
+        filled = {name: value for name, value in vars(record).items() if value or value == 0}
+        body = json.dumps(filled, ensure_ascii=False, separators=(",", ":"))
         rows.append(
             (number, uid, page, record.title, record.kind, record.minutes, appeal(record), body)
         )
@@ -94,22 +94,10 @@ def build_index(snapshot: Snapshot) -> Index:
     return Index(db)
 
 
-def is_introductory(record: Record) -> bool:
-    return _is_introduction(record.original_title)
-
-
-@lru_cache(maxsize=5000)
-def _is_introduction(title: str) -> bool:
-    later_part = re.search(r"\bpart[ -]?(?!1\b)\d", title, re.IGNORECASE)
-    opening = re.search(rf"\b({words.INTRODUCTION})", title, re.IGNORECASE)
-    return bool(opening and not later_part)
-
-
 def appeal(record: Record) -> float:
     """A score that needs no query. It decides which of many matches are ranked in full."""
-    return (
-        (record.popularity or 0.5) + 0.4 * (record.kind == "path") + 0.4 * is_introductory(record)
-    )
+    is_path = record.kind == "path"
+    return (record.popularity or 0.5) + 0.4 * is_path + 0.4 * record.is_introductory
 
 
 def _indexed(*texts: str) -> str:

@@ -53,7 +53,8 @@ def complete(records: Collection[Record]) -> None:
     in_use.update(names.exams())
     titles = " ".join(r.original_title for r in records if r.kind == "path" and not r.for_teachers)
     for exam in exams:
-        for code in exam.codes[:1] if not exam.retires else ():
+        if exam.codes and not exam.retires:
+            code = exam.codes[0]
             unused = code[:2] in series and code not in in_use and code not in titles
             exam.retires = _LONG_AGO if unused or _OLD_SERIES.match(code) else None
 

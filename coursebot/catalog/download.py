@@ -14,7 +14,6 @@ from coursebot.config import network
 if TYPE_CHECKING:
     import httpx
 
-MAX_CATALOG_BYTES = 100_000_000
 _MAX_REDIRECTS = 5
 _CONNECT_SECONDS = 10
 _TRY_LATER = "Check your network, then run coursebot sync."
@@ -24,6 +23,10 @@ class Wanted(NamedTuple):
     name: str  # for messages
     media_type: str
     max_bytes: int
+    service: str = "The site"
+
+
+CATALOG = Wanted("catalog", "application/json", 100_000_000, "The catalog service")
 
 
 class Refused(ServiceError):
@@ -33,19 +36,12 @@ class Refused(ServiceError):
 
 
 class Download:
-    """One download, of one reply or of many pages. Without `wanted`, it is the catalog's."""
+    """One download, of one reply or of many pages."""
 
-    def __init__(
-        self, url: str, timeout: float, notify: Notify, wanted: Wanted | None = None
-    ) -> None:
+    def __init__(self, url: str, timeout: float, notify: Notify, wanted: Wanted = CATALOG) -> None:
         import httpx
 
-        self._name, media_type, max_bytes = wanted or (
-            "catalog",
-            "application/json",
-            MAX_CATALOG_BYTES,
-        )
-        self._service = "The site" if wanted else "The catalog service"
+        self._name, media_type, max_bytes, self._service = wanted
         self._client = httpx.Client(
             transport=network.make_transport(httpx, url),
             headers={"Accept": media_type, **ACCEPTED_ENCODINGS},

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
-from coursebot.catalog.records import Record
+from coursebot.catalog.records import Record, page_key
 from coursebot.catalog.taxonomy import Taxonomy
 from coursebot.catalog.words import Phrase, is_cjk
+
+FIELDS = ("title", "summary", "tags", "slug", "context")
 
 
 class Brief(NamedTuple):
@@ -29,7 +31,6 @@ class Index:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._records: dict[str, Record] = {}
-        self._rarities: dict[str, float] = {}
         # A conversation asks for the same few sets again and again.
         self._numbers = lru_cache(maxsize=500)(partial(_numbers, db))
         self.source: str = self._meta("source")
@@ -89,9 +90,7 @@ class Index:
         return math.log(1 + (len(self.briefs) - records + 0.5) / (records + 0.5))
 
     def rarity_of_word(self, stem: str) -> float:
-        if stem not in self._rarities:
-            self._rarities[stem] = self.rarity(self.frequencies.get(stem, 0))
-        return self._rarities[stem]
+        return self.rarity(self.frequencies.get(stem, 0))
 
     def get(self, uid: str) -> Record | None:
         if uid not in self._records:
@@ -105,13 +104,17 @@ class Index:
         return [record for uid in uids if (record := self.get(uid))]
 
     def record(self, number: int) -> Record:
-        uid = self.briefs[number].uid
-        record = self._records.get(uid) or self.get(uid)
+        record = self.get(self.briefs[number].uid)
         assert record
         return record
 
-    def at(self, numbers: Iterable[int]) -> list[Record]:
-        return self.get_all(self.briefs[number].uid for number in numbers)
+    def current(self, uid: str, url: str) -> Record | None:
+        """The record of a stored item. Learn may have given its page a new uid."""
+        return self.get(uid) or self.get(self._uids_by_page.get(page_key(url), ""))
+
+    @cached_property
+    def _uids_by_page(self) -> dict[str, str]:
+        return {page: uid for uid, page, _ in self.labels}
 
     @cached_property
     def labels(self) -> list[tuple[str, str, str]]:
@@ -125,7 +128,7 @@ class Index:
 
     def for_exam(self, code: str) -> list[Record]:
         """What is linked to an exam, early steps first, without material for teachers."""
-        records = [r for r in self.at(self.tagged("exam", [code])) if not r.for_teachers]
+        records = [r for r in map(self.record, self.tagged("exam", [code])) if not r.for_teachers]
         return sorted(records, key=lambda r: (r.exams[code][1], r.uid))
 
     def credentials_for(self, code: str) -> list[Record]:

@@ -1,10 +1,10 @@
 """What we know beyond the catalog (data/names.toml): other names, starting points, retirements."""
 
 import tomllib
-from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from coursebot.catalog.words import Phrase, stems
 from coursebot.common.json_values import Json
@@ -29,8 +29,7 @@ def starts() -> dict[Phrase, str]:
     return {stems(subject): code for subject, code in known()["starts"].items()}
 
 
-@dataclass(frozen=True)
-class Retirement:
+class Retirement(NamedTuple):
     code: str
     on: date | None = None
     successor: str | None = None

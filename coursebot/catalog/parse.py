@@ -151,16 +151,12 @@ def _record(item: Any, kind: str) -> Record | None:
     if kind in GUIDE_KINDS:
         record.credentials = _ids([item.get("certification"), item.get("exam")])
         fields = ("course_number", "display_name", "exam", "exams", "providers")
-        codes = exam_codes(" ".join(str(item.get(name)) for name in fields))
-        record.codes = list(dict.fromkeys(codes + exam_codes(uid) * uid.startswith("exam.")))
-        if kind == "credential":
-            record.prerequisites, record.skills = (
-                _ids(item.get("prerequisites")),
-                _ids(item.get("skills")),
-            )
-            record.retires = announced_last_day(
-                title, f"{item.get('summary')} {item.get('subtitle')}"
-            )
+        texts = [*(str(item.get(name)) for name in fields), uid if uid.startswith("exam.") else ""]
+        record.codes = list(dict.fromkeys(exam_codes(" ".join(texts))))
+    if kind == "credential":
+        record.prerequisites = _ids(item.get("prerequisites"))
+        record.skills = _ids(item.get("skills"))
+        record.retires = announced_last_day(title, f"{item.get('summary')} {item.get('subtitle')}")
     return record
 
 

@@ -13,6 +13,11 @@ LEARN = "https://learn.microsoft.com"
 LEVELS = ("beginner", "intermediate", "advanced")
 GUIDE_KINDS = ("course", "credential")  # kinds that belong to an exam and may list its training
 _EXAM_CODE = re.compile(r"(?<![A-Za-z0-9-])((?:[A-Za-z]{2}\d?|\d\d)-\d{3,4})(?!\d)")
+_INTRODUCTION = (
+    r"(?i)^(?!.*\bpart[ -]?(?!1\b)\d)"  # a later part is no introduction
+    r".*\b(intro|fundamental|foundation|basics|beginner|overview|get(ting)? (started|introduced)"
+    r"|first (steps|code)|your first|what is)"
+)
 # In a sentence, only these words name a level. A level given alone may be one of the loose words.
 LEVEL_WORDS = {
     "advanced": r"advanced(?! threat| hunting)|experts?|in[- ]depth|deep dive",
@@ -75,6 +80,10 @@ class Record:
     @property
     def original_title(self) -> str:
         return self.english_title or self.title
+
+    @property
+    def is_introductory(self) -> bool:
+        return bool(re.match(_INTRODUCTION, self.original_title))
 
     @property
     def is_exam(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from coursebot.catalog import parse
 from coursebot.catalog.download import (
-    MAX_CATALOG_BYTES,
+    CATALOG,
     Download,
     Refused,
     parse_reply,
@@ -95,7 +95,7 @@ class SavedReply:
         self.identity = f"{path.resolve()} {facts.st_size} {facts.st_mtime_ns}"
 
     def fetch(self, locale: str, notify: Notify) -> Snapshot:
-        limit = SizeLimit(MAX_CATALOG_BYTES)
+        limit = SizeLimit(CATALOG.max_bytes)
         notify(CatalogRequested(str(self._path), "saved reply"))
         try:
             limit.check_length(self._path.stat().st_size)
@@ -132,9 +132,8 @@ class PlatformApi:
                     if (pages := pages + 1) > MAX_PAGES:
                         message = f"The Platform API sent more than the limit of {MAX_PAGES} pages."
                         raise ServiceError(message, hint="Check COURSEBOT_PLATFORM_URL.")
-                    page = self._page(
-                        download, url, params, bool(params and name in _MAY_NOT_EXIST)
-                    )
+                    optional = params is first_page and name in _MAY_NOT_EXIST
+                    page = self._page(download, url, params, optional)
                     items += page["value"]
                     url, params = page.get("nextLink"), None  # it is to be requested unchanged
         return parse.from_platform_api(lists, locale)

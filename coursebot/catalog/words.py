@@ -70,11 +70,7 @@ FILLER = frozenset(
 TEACHING = frozenset(stems("teach teacher educator classroom school education student pupil"))
 CERTIFICATION_GRADES = ("certified", "associate", "expert", "specialty")
 CREDENTIAL = frozenset(stems("certification certifications cert certified credential"))
-# How a title announces a first step, and the words in a query that ask for one.
-INTRODUCTION = (
-    "intro|fundamental|foundation|basics|beginner|overview|get(ting)? (started|introduced)"
-    "|first (steps|code)|your first|what is"
-)
+# The words in a query that ask for a first step.
 INTRODUCTORY = frozenset(
     stems("""introduction intro introduce introductory fundamentals foundations basics beginner
     overview get started first steps take essentials 101 what""")

@@ -17,7 +17,13 @@ from coursebot.common.notices import Warned
 from coursebot.common.secrets import SHARE_LINK
 from coursebot.common.text import count, shorten
 from coursebot.config.endpoints import site_url
-from coursebot.learner.history import MAX_BYTES, USE_A_LIST, fetch_transcript, read_history
+from coursebot.learner.achievements import (
+    MAX_BYTES,
+    USE_A_LIST,
+    fetch_transcript,
+    read_achievements,
+    transcript_in,
+)
 from coursebot.learner.profile import Profile
 from coursebot.ui.screen import Stream
 
@@ -43,10 +49,12 @@ def import_history(
         is_link = re.match(r"(?i)\W?(https?://|learn\.microsoft\.com/)", source)
         text = source if is_link else _read(source)
         if is_link or (len(text.split()) == 1 and SHARE_LINK.search(text)):
-            text = _fetch(text, terminal, offline)
+            transcript: Json | None = _fetch(text, terminal, offline)
+        else:
+            transcript = transcript_in(text)
         if not text.strip():
             terminal.screen.notice(Warned("The list is empty, so nothing is imported."))
-        history = read_history(text, full_catalog(session))
+        history = read_achievements(transcript or text, full_catalog(session))
 
         def add(profile: Profile) -> Profile:
             passed = list(dict.fromkeys(profile.passed + history.exams))
@@ -76,7 +84,7 @@ def _read(source: str) -> str:
         raise UsageError(message, hint="Name a text file, or give a share link.") from None
 
 
-def _fetch(link: str, terminal: Terminal, offline: bool) -> str:
+def _fetch(link: str, terminal: Terminal, offline: bool) -> Json:
     if not (share := SHARE_LINK.search(link)):
         hint = f"On your Learn profile, open Transcript and make a share link. {USE_A_LIST}"
         raise UsageError("That is not a transcript's share link: it has no id.", hint=hint)

@@ -49,7 +49,8 @@ def setup(
     screen, settings = terminal.screen, terminal.settings
     saved = settings.layers[CONFIG_FILE]
     values = _collect(screen, saved, provider, {"url": url, "model": model})
-    values |= {"COURSEBOT_MODEL_API": api} if api else {}
+    if api:
+        values["COURSEBOT_MODEL_API"] = api
     for name in SECRETS:
         settings.secrets.add(values.get(name) or "")
     # The check uses the settings as they will be saved.
@@ -100,11 +101,9 @@ def _collect(
     url_question, model_question = (
         ("Endpoint", "Deployment") if provider == "azure" else ("Base URL", "Model")
     )
-    old = (
-        DEFAULTS
-        | ({"OPENAI_BASE_URL": saved["OPENAI_API_BASE"]} if "OPENAI_API_BASE" in saved else {})
-        | saved
-    )
+    old = DEFAULTS | saved
+    if "OPENAI_BASE_URL" not in saved and "OPENAI_API_BASE" in saved:
+        old["OPENAI_BASE_URL"] = saved["OPENAI_API_BASE"]
     is_same_server = old["COURSEBOT_PROVIDER"].lower() in (provider, "none", "")
     old = old if is_same_server else DEFAULTS
     key = _ask_for_key(has_one=bool(old[key_name]))
@@ -132,12 +131,9 @@ def _ask(screen: Screen, question: str, default: str) -> str:
 
 def _ask_for_key(*, has_one: bool) -> str:
     empty = "Enter keeps the saved one" if has_one else "Enter for none"
+    question = f"API key, not shown; {empty}: "
     try:
-        key = (
-            getpass.getpass(f"API key, not shown; {empty}: ")
-            if sys.stdin.isatty()
-            else read_stdin()
-        )
+        key = getpass.getpass(question) if sys.stdin.isatty() else read_stdin()
     except EOFError:
         raise Abort from None
     return key.strip().strip("\"'")

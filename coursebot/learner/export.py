@@ -80,7 +80,8 @@ def _plan_lines(plan: Plan, finished: Collection[str]) -> Iterator[str]:
             box = "x" if item.uid in finished else " "
             ours = "; our choice" if item.our_choice_for else ""
             yield f"- [{box}] {_link(item.title, item.url)} (time: {duration(item.minutes)}{ours})"
-    yield from ("", "## Before the exam", "") if plan.steps else ()
+    if plan.steps:
+        yield from ("", "## Before the exam", "")
     yield from (f"- [ ] {step.date}: {_link(step.title, step.url)}" for step in plan.steps)
 
 

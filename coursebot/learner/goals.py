@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from coursebot.catalog import names, words
-from coursebot.catalog.build import is_introductory
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record
 from coursebot.catalog.site import Site
@@ -108,9 +107,9 @@ class Goals:
             whole.chosen_for |= part.chosen_for
         if len(self._topics) > 1:  # each topic's introduction comes before the rest
             firsts = [
-                min(t.items, key=lambda r: not is_introductory(r)) for t in self._topics if t.items
+                min(t.items, key=lambda r: not r.is_introductory) for t in self._topics if t.items
             ]
-            whole.items.sort(key=lambda record: (record not in firsts, not is_introductory(record)))
+            whole.items.sort(key=lambda record: (record not in firsts, not record.is_introductory))
         for topic in skipped_topics:
             if not any(note.endswith(f" on {topic}.") for note in whole.notes):
                 whole.notes.append(f"Nothing in this plan is on {topic}, so nothing was skipped.")
@@ -137,7 +136,8 @@ class Goals:
             syllabus = self._without_own_training(code, syllabus)
         passed = [f"You have passed {code} already."] if code in self.profile.passed else []
         syllabus.warnings[:0] = facts.warnings + passed
-        syllabus.notes += facts.notes if facts.why_no_guide else []
+        if facts.why_no_guide:
+            syllabus.notes += facts.notes
         self.exams.append(facts)
         self._parts.append(syllabus)
 

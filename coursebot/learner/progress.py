@@ -5,8 +5,7 @@ from datetime import date, timedelta
 
 from coursebot.catalog import names
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import page_key
-from coursebot.common.results import Result
+from coursebot.common.results import Internal, Result
 from coursebot.common.text import count
 from coursebot.learner.exam import ALL_ASSESSMENTS
 from coursebot.learner.plan import Item, Step, Ticked, total_minutes
@@ -33,6 +32,11 @@ class Progress(Result):
     steps: list[Step]  # those from today on
     practice_url: str | None = None  # once an exam's plan is finished
     items: list[Ticked] | None = None  # the whole plan, if it was asked for
+    is_late: Internal[bool] = False  # against the plan's own weeks
+
+    @property
+    def misses_deadline(self) -> bool:
+        return bool(self.finish and self.deadline and self.finish > self.deadline)
 
     @property
     def summary(self) -> str:
@@ -40,16 +44,11 @@ class Progress(Result):
 
 
 def no_plan() -> Progress:
-    numbers = ("total_minutes", "done_minutes", "behind_minutes", "total_items", "done_items")
     unknown = dict.fromkeys(("goal", "hours_per_week", "deadline", "finish"))
-    missing = NoSavedPlan()
-    others = {
-        "next": [],
-        "steps": [],
-        "standing": "",
-        "notes": [f"{missing.message} {missing.hint}"],
-    }
-    return Progress.model_validate(unknown | dict.fromkeys(numbers, 0) | others)
+    numbers = ("total_minutes", "done_minutes", "behind_minutes", "total_items", "done_items")
+    error = NoSavedPlan()
+    rest = {"next": [], "steps": [], "standing": "", "notes": [f"{error.message} {error.hint}"]}
+    return Progress.model_validate(unknown | dict.fromkeys(numbers, 0) | rest)
 
 
 def progress_on(
@@ -63,7 +62,8 @@ def progress_on(
     due_uids = {item.uid for item in due}
     finish = _finish(plan, left, done, today) if left else None
     notes = _warnings(plan, finish, today, index) + _on_pace(plan, left, finish, today)
-    notes += _on_missing_items(left, index)
+    if gone := [item.title for item in left if index and not index.current(item.uid, item.url)]:
+        notes.append(f"No longer in the catalog ({count(len(gone), 'item')}): {'; '.join(gone)}.")
     if not all(item.minutes for item in plan.items):
         notes.append("Some items have no known length, so the hours leave them out.")
     practice = next((task.url for task in plan.tasks if "practice" in task.title), ALL_ASSESSMENTS)
@@ -80,6 +80,7 @@ def progress_on(
         total_items=len(plan.items),
         done_items=len(plan.items) - len(left),
         standing=_standing(plan, behind, finish),
+        is_late=bool(finish and (behind > 0 or finish > plan.planned_finish)),
         steps=[step for step in plan.as_plan().steps if step.date >= today],
         practice_url=practice if plan.exams and not left else None,
     )
@@ -133,12 +134,3 @@ def _warnings(plan: SavedPlan, finish: date | None, today: date, index: Index | 
         elif credentials and all(record.retired for record in credentials):
             retired[f"Exam {code} "] = f"Exam {code} is retired."
     return [*retired.values(), *(w for w in plan.warnings if not w.startswith(tuple(retired)))]
-
-
-def _on_missing_items(left: list[Item], index: Index | None) -> list[str]:
-    if index is None or not (missing := [item for item in left if not index.get(item.uid)]):
-        return []
-    pages = {page for _, page, _ in index.labels}
-    if not (titles := [item.title for item in missing if page_key(item.url) not in pages]):
-        return []
-    return [f"No longer in the catalog ({count(len(titles), 'item')}): {'; '.join(titles)}."]

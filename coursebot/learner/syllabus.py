@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from coursebot.catalog.build import is_introductory
 from coursebot.catalog.exams import MENTIONED, expand
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record
@@ -93,7 +92,7 @@ def for_topic(topic: str, index: Index, role: str = "", level: str = "") -> Syll
         syllabus.notes.append(
             f"This plan is for one audience. For other products, plan one of: {'; '.join(others)}."
         )
-    good.sort(key=lambda record: not is_introductory(record))
+    good.sort(key=lambda record: not record.is_introductory)
     syllabus.add([record.uid for record in good], index, "those paths")
     syllabus.notes, syllabus.warnings = syllabus.notes + syllabus.warnings, []
     different = {record.title: record for record in syllabus.items}

@@ -54,18 +54,16 @@ def take_timing(text: str, *, pace_mark: str = "", date_mark: str = "") -> tuple
     text = re.sub(_DAYS, " ", text)
     for pattern in _DATES:
         for match in re.finditer(pattern, text):
-            found["start" if match["start"] else "deadline"] = _as_iso(
-                match["date"], match["start"]
-            )
+            name = "start" if match["start"] else "deadline"
+            found[name] = _as_iso(match["date"], match["start"])
             text = text.replace(match[0], f" {date_mark} ")
     return found, text
 
 
-def take_loose_deadline(text: str) -> tuple[Json, str]:
+def loose_deadline(text: str) -> Json:
     """In a request for a plan, a date is the deadline even with no word such as "by"."""
-    if match := re.search(rf"\b(?:{_CLEAR_DATE}|(?<=\bin )(?:{MONTH})\b)", text):
-        return {"deadline": _as_iso(match[0], None)}, text.replace(match[0], " ")
-    return {}, text
+    match = re.search(rf"\b(?:{_CLEAR_DATE}|(?<=\bin )(?:{MONTH})\b)", text.lower())
+    return {"deadline": _as_iso(match[0], None)} if match else {}
 
 
 def _as_iso(text: str, start: str | None) -> str:

@@ -103,7 +103,8 @@ class ServiceModel:
             with closing(connection.events(body, seconds, self.api)) as events:
                 for part in quirks.without_think_block(self._wire.read(events)):
                     if isinstance(part, Reply):
-                        yield from [self._secrets.hide(line)] if line else []
+                        if line:
+                            yield self._secrets.hide(line)
                         yield from self._report(part)
                     else:
                         whole, end, line = (line + part).rpartition("\n")

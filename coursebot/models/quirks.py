@@ -162,11 +162,8 @@ def send_key_as_api_key(headers: MutableMapping[str, str], host: str, provider: 
 
 def is_keep_alive(event: Json) -> bool:
     """Gateways: these events only keep the connection open, so they count as silence."""
-    return not event or str(event.get("type")).replace("_", "") in (
-        "ping",
-        "keepalive",
-        "heartbeat",
-    )
+    kind = str(event.get("type")).replace("_", "")
+    return not event or kind in ("ping", "keepalive", "heartbeat")
 
 
 def whole_reply_as_event(reply: Any, endpoint: Endpoint, api: str) -> Json:
@@ -198,7 +195,8 @@ def without_think_block(parts: Iterable[str | Reply]) -> Iterator[str | Reply]:
     held: str | None = ""  # None once the answer itself has started
     for part in parts:
         if isinstance(part, Reply):
-            yield from [held] if held and not _THINK_BLOCK.match(held) else []
+            if held and not _THINK_BLOCK.match(held):
+                yield held
             yield replace(part, items=map_strings(part.items, _after_thinking, "content", "text"))
         elif held is None:
             yield part

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from coursebot.catalog.index import Index
 from coursebot.catalog.words import GENERAL
@@ -17,8 +17,7 @@ ENOUGH_COVERAGE_WITH_A_NAME = 0.3
 PASSING_MENTION = 0.55  # evidence up to this, for one word of several, is not a match
 
 
-@dataclass
-class Matches:
+class Matches(NamedTuple):
     text: dict[int, float]  # 0 to 1: the evidence for the topics, relative to the best record's
     coverage: dict[int, float]  # 0 to 1: the weighted share of the known topics that it contains
     evidence: list[dict[int, float]]  # for each topic: how sure we are that a record is about it

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
@@ -38,8 +39,7 @@ class Search:
     usual_level: str = ""  # the profile's level: it ranks when the search names no level
 
 
-@dataclass(frozen=True)
-class Topic:
+class Topic(NamedTuple):
     """One thing asked for, and every name that it goes by."""
 
     label: str

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from coursebot.catalog.records import Record
 from coursebot.common.json_values import Json
@@ -17,8 +17,7 @@ CALL_WEIGHT = 10.0
 PHRASE_WEIGHT = 6.0
 
 
-@dataclass(frozen=True)
-class Pick:
+class Pick(NamedTuple):
     record: Record
     score: float
     positions: dict[str, int]  # from 1, in the ranking of the call and of each phrase

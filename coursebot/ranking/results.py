@@ -131,8 +131,7 @@ def _scoring(search: Search, index: Index) -> Scoring:
 
 def _phrases(search: Search, call: Scoring) -> dict[str, Scoring]:
     """The related phrases that match something, and those that we can add ourselves."""
-    exams = call.query.exams or ([] if call.query.topics else call.start_of_role)
-    texts = filter(None, [*search.related, subject_of_exams(exams, call.index)])
+    texts = filter(None, [*search.related, subject_of_exams(call.query.exams, call.index)])
     phrases = {t: _scoring(replace(search, query=t, product=""), call.index) for t in texts}
     return {text: phrase for text, phrase in phrases.items() if _adds_to(call, phrase)}
 

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from coursebot.catalog import names, words
-from coursebot.catalog.build import FIELDS
-from coursebot.catalog.index import Index
+from coursebot.catalog.index import FIELDS, Index
 from coursebot.ranking.match import (
     FIELD_EVIDENCE,
     Matches,

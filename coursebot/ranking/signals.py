@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from coursebot.catalog import words
-from coursebot.catalog.build import is_introductory
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, LEVELS, Record
 from coursebot.ranking.scoring import Scoring
@@ -35,7 +34,9 @@ LAST_STEP_COUNTED = 12
 SUBJECT_START_BESIDE_A_ROLE = 0.4
 ROLE_START_BESIDE_A_TOPIC = 0.25
 RARITY_OF_A_RARE_ROLE = 3
-LEVEL_FACTOR_IF_BROAD = 3  # with few topics to go by, it counts more
+# With few topics to go by, these count more.
+ROLE_FACTOR_IF_BROAD = 2
+LEVEL_FACTOR_IF_BROAD = 3
 INTRODUCTION_TO_THE_PRODUCT = 2
 INTRODUCTION_IF_NARROW = 0.3
 INTRODUCTION_BY_TITLE = 0.7  # the rest is by the level's tag
@@ -131,8 +132,8 @@ def first_step(scoring: Scoring, number: int) -> float:
     if query.exams:
         return 0
     if query.level not in (None, "beginner"):
-        return -is_introductory(record)
-    value = INTRODUCTION_BY_TITLE * is_introductory(record)
+        return -record.is_introductory
+    value = INTRODUCTION_BY_TITLE * record.is_introductory
     value += (1 - INTRODUCTION_BY_TITLE) * ("beginner" in record.levels)
     # "Get started with lakehouses in Fabric" introduces a part of the product, not the product.
     if query.product and not query.topics and not re.search(" (in|on) ", record.original_title):
@@ -155,7 +156,8 @@ def role(scoring: Scoring, number: int) -> float:
     """It is for the role. That says more when few records are."""
     if number not in scoring.in_role:
         return 0
-    return min(1, scoring.index.rarity(len(scoring.in_role)) / RARITY_OF_A_RARE_ROLE)
+    rarity = min(1, scoring.index.rarity(len(scoring.in_role)) / RARITY_OF_A_RARE_ROLE)
+    return ROLE_FACTOR_IF_BROAD * rarity**2 if scoring.is_broad else rarity
 
 
 @signal(1.5)

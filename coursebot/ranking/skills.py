@@ -44,7 +44,8 @@ def modules_by_group(guide: Guide, code: str, index: Index) -> dict[str, list[Re
             shares = _shares_taught(record, skills, index)
             focus = share_of_title(record, asked, index)
             score = scores[number] + TITLE_FOCUS * focus + SKILLS_TAUGHT * fmean(shares)
-            teaching += [(score, record)] if max(shares) >= ENOUGH_OF_A_SKILL else []
+            if max(shares) >= ENOUGH_OF_A_SKILL:
+                teaching.append((score, record))
         teaching.sort(key=lambda each: -each[0])
         good = (record for score, record in teaching if score >= NEARLY_AS_GOOD * teaching[0][0])
         different: dict[str, Record] = {}

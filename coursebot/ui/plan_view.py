@@ -61,7 +61,7 @@ def show_progress(out: Stream, progress: Progress) -> None:
         out.say(TAKE_THE_ASSESSMENT)
         out.link(progress.practice_url)
     show_notes(out, progress.notes, gap=False)
-    if "behind" in progress.standing or "miss" in progress.standing:
+    if progress.is_late or progress.misses_deadline:
         out.say("To change course: status --replan [--hours-per-week N], or --deadline DATE", "dim")
 
 
@@ -73,16 +73,12 @@ def _totals(out: Stream, progress: Progress) -> None:
         done += f", {duration(progress.done_minutes)} of {duration(progress.total_minutes)}"
     out.say(f"{progress.goal}, at {count(progress.hours_per_week or 0, 'hour')} a week", "bold")
     out.say(f"{bar(share, 20)} {int(share * 100)}% ({done})")
-    finish = f" At this pace you finish on {progress.finish}" if progress.finish else ""
-    deadline = f"; the deadline is {progress.deadline}" if finish and progress.deadline else ""
-    colour = (
-        "red"
-        if "miss" in progress.standing
-        else "yellow"
-        if "behind" in progress.standing
-        else "green"
-    )
-    out.say(f"{progress.standing.capitalize()}.{finish}{deadline}{'.' * bool(finish)}", colour)
+    outlook = f"{progress.standing.capitalize()}."
+    if progress.finish:
+        deadline = f"; the deadline is {progress.deadline}" if progress.deadline else ""
+        outlook += f" At this pace you finish on {progress.finish}{deadline}."
+    colour = "yellow" if progress.is_late else "green"
+    out.say(outlook, "red" if progress.misses_deadline else colour)
 
 
 def _steps(out: Stream, steps: Sequence[Step], *, with_links: bool) -> None:

@@ -43,7 +43,8 @@ def _ask(screen: Screen, groups: list[Group], ratings: dict[str, int]) -> None:
             screen.err.say(_SCALE, "yellow")
         if answer is None:
             return
-        ratings |= {group.name: int(answer)} if answer else {}
+        if answer:
+            ratings[group.name] = int(answer)
 
 
 def _from_pipe(groups: list[Group]) -> dict[str, int]:

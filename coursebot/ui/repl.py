@@ -85,10 +85,8 @@ class Chat:
     def _asks_to_leave(self, line: str) -> bool:
         if line.lstrip().startswith("/"):
             return line.strip().lower() in ("/quit", "/exit")
-        # On a pipe, a model gets every line.
-        return (self._interactive or not self._advisor.model.name) and action_alone(
-            line
-        ) == "goodbye"
+        model_gets_every_line = self._advisor.model.name and not self._interactive
+        return not model_gets_every_line and action_alone(line) == "goodbye"
 
     def _take(self, line: str) -> None:
         if line.lstrip().startswith("/"):

@@ -66,8 +66,11 @@ class SlashCommands:
             if reply := command(argument):
                 self._out.say(reply)
 
+    def _show(self, result: Result) -> None:
+        actions.show(self._out, self._session, result)
+
     def _info_command(self, ref: str) -> None:
-        actions.show(self._out, self._session, self._session.details(ref))
+        self._show(self._session.details(ref))
 
     def _open_command(self, ref: str) -> str:
         item = self._session.item(ref)
@@ -75,7 +78,7 @@ class SlashCommands:
         return f"Opened: {item.title}"
 
     def _more_command(self, _: str) -> None:
-        actions.show(self._out, self._session, self._session.more())
+        self._show(self._session.more())
 
     def _list_command(self, _: str) -> str | None:
         show_list(self._out, self._session.last_list.items)
@@ -87,7 +90,7 @@ class SlashCommands:
         if not (goal := goal or self._session.memory.topic):
             raise UsageError("There is nothing to plan yet.", hint="Use /plan N, or /plan AZ-104.")
         plan = MakeStudyPlan.from_user(goal=goal, **timing).make(self._session)
-        actions.show(self._out, self._session, plan)
+        self._show(plan)
 
     def _save_command(self, option: str) -> str:
         yes = option.lower() in ("--yes", "-y", "yes")
@@ -96,9 +99,7 @@ class SlashCommands:
         )
 
     def _status_command(self, _: str) -> None:
-        actions.show(
-            self._out, self._session, self._session.remember(tracking.progress(self._session))
-        )
+        self._show(self._session.remember(tracking.progress(self._session)))
 
     def _ready_command(self, text: str) -> None:
         result = self._session.readiness(text.replace("--rate", "").strip())
@@ -107,12 +108,11 @@ class SlashCommands:
             raise UsageError("In a piped conversation, the lines are turns.", hint=hint)
         if "--rate" in text:
             result = rate_skills(self._screen, self._session, result)
-        actions.show(self._out, self._session, result)
+        self._show(result)
 
     def _done_command(self, refs: str, undo: bool = False) -> None:
-        words = (
-            re.split(r'"\s+"', refs) if '"' in refs else refs.split()
-        )  # several titles in quotes
+        has_quoted_titles = '"' in refs
+        words = re.split(r'"\s+"', refs) if has_quoted_titles else refs.split()
         actions.say_lines(self._out, actions.mark_done(self._session, words, undo=undo))
 
     def _undo_command(self, refs: str) -> None:

@@ -44,6 +44,7 @@ _EXPLANATIONS = {
     "error": "The turn failed, so it is left out of the history.",
 }
 _VERDICT_STYLES = {"pass": "green", "fail": "bold red", "not applicable": "dim"}
+_FOLDED_AWAY = ("id", "status", "phase")
 _LONGEST_VALUE = 40
 _RESULTS_EXPLAINED = 3
 _SIGNALS_EXPLAINED = 3
@@ -169,10 +170,9 @@ class Trace:
     def _items(self, items: list[Json]) -> None:
         if not self._folds:
             self._err.json(items)
-        for item in items if self._folds else ():
-            self._line(
-                {k: v for k, v in item.items() if k not in ("id", "status", "phase") and v != []}
-            )
+            return
+        for item in items:
+            self._line({k: v for k, v in item.items() if k not in _FOLDED_AWAY and v != []})
 
     def _line(self, value: Json, label: str = "") -> None:
         """Long values are cut, encrypted reasoning most of all."""

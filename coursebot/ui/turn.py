@@ -63,10 +63,8 @@ class TurnView:
                 self._is_answering = False
                 if self._is_verbose:
                     out.heading("Tool call", shorten(name, 64))
-                    out.json(
-                        shorten(raw, 2000) if parse_arguments(raw) is None else arguments,
-                        self._fold(),
-                    )
+                    is_json = parse_arguments(raw) is not None
+                    out.json(arguments if is_json else shorten(raw, 2000), self._fold())
                 screen.wait("Running the tool")
             case ToolReturned():
                 self._result(event)
@@ -75,7 +73,7 @@ class TurnView:
                 screen.wait("Writing")
             case Answered() if screen.as_json:
                 screen.emit(event.to_json())
-            case Answered() if self._is_verbose:
+            case Answered() if self._is_verbose and not (self._linked or self._has_plan):
                 self._missing_links()
             case _:
                 screen.notice(event)
@@ -113,7 +111,7 @@ class TurnView:
 
     def _missing_links(self) -> None:
         """A weak model names the courses, but gives no link at all."""
-        for title, url in () if self._linked or self._has_plan else self._titles.items():
+        for title, url in self._titles.items():
             self._screen.out.say(f"{title}:", "dim")
             self._screen.out.link(url, indent=2)
 

@@ -1,5 +1,6 @@
 """From a line's action to a tool call, or to a reply that needs no tool."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 from statistics import median
@@ -10,11 +11,12 @@ from coursebot.advisor.rules.limits import SHORT_MINUTES
 from coursebot.advisor.rules.line import FEW_WORDS, Line, read_line
 from coursebot.advisor.session import Session
 from coursebot.advisor.tools import SearchCourses
+from coursebot.calling.model import function_call
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import LEVELS
 from coursebot.common.json_values import Json
 from coursebot.learner.plan import Plan
-from coursebot.learner.timing import take_loose_deadline
+from coursebot.learner.timing import loose_deadline
 from coursebot.ranking import spelling
 from coursebot.ranking.lookup import exact_matches
 from coursebot.ranking.results import SearchResult
@@ -29,6 +31,9 @@ class Call(NamedTuple):
     tool: str
     arguments: Json
     unread: Sequence[str] = ()  # words of the line that the call does not use
+
+    def as_item(self, call_id: str) -> Json:
+        return function_call(call_id, self.tool, json.dumps(self.arguments, ensure_ascii=False))
 
 
 class Asked(NamedTuple):
@@ -82,7 +87,7 @@ def _reply(asked: Asked, action: str = "") -> str:
     line, session = asked.line, asked.session
     page = session.memory.looked_at
     current = (session.last_list.number_of(page.uid) or page.uid) if page else 1
-    timing = take_loose_deadline(asked.question.lower())[0] | line.timing
+    timing = loose_deadline(asked.question) | line.timing
     reply: str = phrases.known()["actions"][action or line.action]["reply"]
     numbers = " ".join(map(str, line.items)) or current
     return reply.format(n=numbers, date=timing.get("deadline", "DATE"), **phrases.known()["texts"])
@@ -134,39 +139,33 @@ def _item(asked: Asked) -> Call | str:
 
 
 def _exam(asked: Asked) -> Call | str:
-    saved = None if asked.line.exams else asked.session.plan_file.read()
-    codes = asked.line.exams or (saved.exams if saved else [])
-    return Call("get_course", {"ref": codes[0]}) if codes else _reply(asked)
+    code = asked.line.exams[0] if asked.line.exams else asked.session.planned_exam()
+    return Call("get_course", {"ref": code}) if code else _reply(asked)
 
 
 def _plan(asked: Asked) -> Call | str:
     question, line, session = asked
-    memory, timing = session.memory, line.timing or take_loose_deadline(question.lower())[0]
-    timing |= {"skip": line.limits["exclude"]} if "exclude" in line.limits else {}
+    memory, timing = session.memory, line.timing or loose_deadline(question)
     # Names in a list are goals of their own: "Fabric, Copilot and security".
     is_list = len(line.topics) > 1 and all(
         re.search(rf"(?i){re.escape(topic.label.split()[-1])}(,| and )", question)
         for topic in line.topics[:-1]
     )
-    topic = (", " if is_list else " ").join(
-        subjects.as_typed([t.label], question) for t in line.topics
-    )
-    goal = " ".join(line.exams) or topic or " ".join(map(str, line.items))
-    unread = line.unread + [topic.label for topic in line.topics if line.exams]
+    labels = [subjects.as_typed([topic.label], question) for topic in line.topics]
+    goal = " ".join(line.exams) or (", " if is_list else " ").join(labels)
+    goal = goal or " ".join(map(str, line.items))
     last = memory.latest(Plan, SearchResult)
-    arguments = (
-        last.asked if isinstance(last, Plan) and not goal else {"goal": goal or memory.topic}
-    )
-    if (
-        not goal
-        and line.refers_back
-        and memory.looked_at
-        and not (timing and isinstance(last, Plan))
-    ):
+    arguments: Json = {"goal": goal or memory.topic}
+    if not goal and isinstance(last, Plan):
+        arguments = last.asked
+    is_new_timing = timing and isinstance(last, Plan)
+    if not goal and line.refers_back and memory.looked_at and not is_new_timing:
         arguments = {"goal": memory.looked_at.uid}
-    if not arguments["goal"]:
-        return _reply(asked)
-    return Call("make_study_plan", {k: v for k, v in (arguments | timing).items() if v}, unread)
+    if "exclude" in line.limits:
+        timing["skip"] = line.limits["exclude"]
+    unread = line.unread + [topic.label for topic in line.topics if line.exams]
+    given = {name: value for name, value in (arguments | timing).items() if value}
+    return Call("make_study_plan", given, unread) if "goal" in given else _reply(asked)
 
 
 _ACTIONS: dict[str, Callable[[Asked], Call | str]] = {

@@ -46,10 +46,12 @@ def take_limits(text: str, mark: str) -> tuple[Json, str]:
     """The search arguments in lower-case `text`, and that text with `mark` in their places."""
     found: Json = {"max_minutes": SHORT_MINUTES} if re.search(_SHORT, text) else {}
     for time in re.finditer(_TIME, text):
-        found |= {} if time["at_least"] else {"max_minutes": round(read_minutes(time))}
+        if not time["at_least"]:
+            found["max_minutes"] = round(read_minutes(time))
     text = re.sub(_TIME, f" {mark} ", re.sub(_NOT_A_KIND, " ", text))
     text, times = re.subn(_NEWEST, f" {mark} ", text)
-    found |= {"newest": True} if times else {}
+    if times:
+        found["newest"] = True
     if count := re.search(_COUNT, text):
         found["limit"] = round(read_number(count[1] or count[2]))
         text = text.replace(count[0], f" {mark} ", 1)
@@ -63,10 +65,9 @@ def take_limits(text: str, mark: str) -> tuple[Json, str]:
 
 def find_exclusions(text: str, index: Index) -> list[re.Match[str]]:
     """A phrase that the catalog itself uses, such as "no code", is a subject."""
-    matches = re.finditer(_EXCLUSION, text)
-    return [
-        m
-        for m in matches
-        if not index.matching("title summary", [words.stems(m[0])[:2]])
-        or words.split(m[0])[0] != "no"
-    ]
+
+    def is_a_subject(phrase: str) -> bool:
+        start = words.stems(phrase)[:2]
+        return start[0] == "no" and bool(index.matching("title summary", [start]))
+
+    return [match for match in re.finditer(_EXCLUSION, text) if not is_a_subject(match[0])]

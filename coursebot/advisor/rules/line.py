@@ -65,8 +65,14 @@ def read_line(question: str, index: Index, list_size: int, earlier_topic: str) -
     text = _take_items(" ".join(text.split()), list_size, line)
     text = _take_exclusions(text, index, line, bool(earlier_topic))
     role, text = subjects.take_role(text, index)
-    line.limits |= {"role": role} if role else {}
+    if role:
+        line.limits["role"] = role
+    _read_words(text, index, line, earlier_topic)
+    return line
 
+
+def _read_words(text: str, index: Index, line: Line, earlier_topic: str) -> None:
+    """Fill in the action and the subjects, from a text that has marks in place of its slots."""
     clauses = [words.split(clause) for clause in re.split(_CLAUSE_END, text)]
     said = [(word, number) for number, clause in enumerate(clauses) for word in clause]
     found = subjects.subjects_in([word for word, _ in said], index)
@@ -88,8 +94,7 @@ def read_line(question: str, index: Index, list_size: int, earlier_topic: str) -
     line.is_keywords = (len(meant) <= FEW_WORDS and not is_chatty) or meant[0] in topic_at
     line.is_question = bool(re.search(_QUESTION, text))
     line.is_about_this_chat = bool(re.search(_THIS_CHAT, text))
-    line.refers_back = any(word in ("it", "this", "that") for word, _ in said)
-    return line
+    line.refers_back = bool(re.search(r"\b(?:it|this|that)\b", text))
 
 
 def _weighed(word: str, clause: int, topic: Topic | None, earlier: set[str], index: Index) -> Word:
@@ -136,13 +141,11 @@ def _take_items(text: str, list_size: int, line: Line) -> str:
 
 
 def _take_exclusions(text: str, index: Index, line: Line, has_earlier_topic: bool) -> str:
-    excluded = []
     for match in find_exclusions(text, index):
         rest = text.replace(match[0], " , 0limit ")
         what = subjects.subjects_in(words.split(match["what"]), index).values()
         labels = [topic.label for topic in what if index.matching("title summary", topic.names)]
         if labels and (has_earlier_topic or subjects.subjects_in(words.split(rest), index)):
-            excluded.append(" ".join(labels))
+            line.limits.setdefault("exclude", []).append(" ".join(labels))
             text = rest
-    line.limits |= {"exclude": excluded} if excluded else {}
     return text

@@ -10,7 +10,7 @@ from coursebot.advisor.rules.intent import Call, choose
 from coursebot.advisor.session import Session
 from coursebot.advisor.tools import GetCourse, GetProgress, LearnTool, MakeStudyPlan, SearchCourses
 from coursebot.calling.events import ModelRequested, ModelResponded
-from coursebot.calling.model import Reply, ReplyPart, Request, function_call, message, new_call_id
+from coursebot.calling.model import Reply, ReplyPart, Request, message, new_call_id
 from coursebot.common.json_values import Json
 from coursebot.models import responses
 from coursebot.ranking.query import SHOWN_BY_DEFAULT
@@ -51,12 +51,13 @@ class RuleModel:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._unread: Sequence[str] = ()
-        self._has_said_no_model = session.settings.provider != "none"
+        self._notice = ""  # it follows the first answer
+        if session.settings.provider == "none":
+            self._notice = f"\n\n{phrases.known()['texts']['no_model']}"
 
     def respond(self, request: Request) -> Iterator[ReplyPart]:
-        yield ModelRequested(
-            None, responses.body(request, strict=False) | {"tool_choice": request.tool_choice}
-        )
+        body = responses.body(request, strict=False)
+        yield ModelRequested(None, body | {"tool_choice": request.tool_choice})
         library, last = self._session.library, request.items[-1]
         choice: Call | str
         if last["type"] == "function_call_output":
@@ -65,15 +66,10 @@ class RuleModel:
             yield from library.wait_for_download()
             choice = choose(last["content"], self._session, library.index())
         if isinstance(choice, Call):
-            self._unread, arguments = (
-                choice.unread,
-                json.dumps(choice.arguments, ensure_ascii=False),
-            )
-            item = function_call(new_call_id(), choice.tool, arguments)
+            self._unread = choice.unread
+            item = choice.as_item(new_call_id())
         else:
-            notice = (
-                "" if self._has_said_no_model else f"\n\n{phrases.known()['texts']['no_model']}"
-            )
-            item, self._has_said_no_model = message("assistant", choice + notice), True
+            item = message("assistant", choice + self._notice)
+            self._notice = ""
         yield ModelResponded([item], 0, 0)
         yield Reply([item])

@@ -44,9 +44,7 @@ def filler() -> frozenset[str]:
 def examples() -> dict[str, list[list[set[str]]]]:
     """Each action's examples. A place in an example is a set of stems, and "*" is the empty set."""
     return {
-        name: [
-            [set(words.stems(place)) for place in phrase.split()] for phrase in action["examples"]
-        ]
+        name: [[set(words.stems(place)) for place in text.split()] for text in action["examples"]]
         for name, action in known()["actions"].items()
     }
 

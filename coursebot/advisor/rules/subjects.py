@@ -2,7 +2,6 @@
 
 import math
 import re
-from dataclasses import replace
 from itertools import pairwise
 
 from coursebot.advisor.rules import phrases
@@ -97,12 +96,9 @@ def subjects_in(said: list[str], index: Index) -> dict[range, Topic]:
         if len(at) > 1 or stems[at.start] not in phrases.filler()
     }
     for at, topic in spans.items():  # "Forms" is a name only after its brand
-        if (
-            at.start
-            and said[at.start - 1] == "microsoft"
-            and topic.names[0] in index.taxonomy.short_names
-        ):
-            spans[at] = replace(topic, is_name=True)
+        has_brand = at.start and said[at.start - 1] == "microsoft"
+        if has_brand and topic.names[0] in index.taxonomy.short_names:
+            spans[at] = topic._replace(is_name=True)
     # Beside a name, any other word narrows the search, so it needs a better score.
     has_name = any(topic.is_known_term for topic in spans.values())
     lowest = CLEAR_SCORE if has_name else _SUBJECT_SCORE
@@ -117,15 +113,12 @@ def subjects_in(said: list[str], index: Index) -> dict[range, Topic]:
     def is_subject_too(at: range, topic: Topic) -> bool:
         """A subject that the catalog lacks must stay, or the other words would match alone."""
         stem = stems[at.start]
-        follows, precedes = (
-            any(a.stop == at.start for a in sure),
-            any(a.start == at.stop for a in sure),
-        )
+        follows = any(other.stop == at.start for other in sure)
+        precedes = any(other.start == at.stop for other in sure)
         if topic.label.endswith("ly"):  # an adverb
             return False
-        if follows and (
-            is_in_titles(topic, index, 0) or not (has_name or stem in index.frequencies)
-        ):
+        is_unknown = not (has_name or stem in index.frequencies)
+        if follows and (is_unknown or is_in_titles(topic, index, 0)):
             return not is_very_common(stem, index)
         is_unheard = stem not in index.speech_shares and stem not in index.frequencies
         is_tool = is_unheard and at.start and said[at.start - 1] in ("in", "with", "using")

@@ -36,9 +36,8 @@ def answer(output: Json, unread: Sequence[str] = ()) -> str:
             lines = [f"{output['goal']}: {Progress.model_validate(output).summary}."]
             lines += ["Next:", *_listed(items)] if items else []
             lines += [f"{step['date']}: {step['title']}" for step in output["steps"][:2]]
-            lines += (
-                [TAKE_THE_ASSESSMENT, output["practice_url"]] if "practice_url" in output else []
-            )
+            if "practice_url" in output:
+                lines += [TAKE_THE_ASSESSMENT, output["practice_url"]]
         case _:  # a plan. It is printed whole, with its notes, before this answer.
             weeks, hours = output["week_count"], output["hours_per_week"]
             pace = f"{count(weeks, 'week')} at {count(hours, 'hour')}"
@@ -68,10 +67,8 @@ def _exam(exam: Json, details: Json) -> list[str]:
     if exam["prerequisites"]:
         lines.append(f"It needs first: {'; '.join(exam['prerequisites'])}")
     for area in exam["areas"]:
-        low, high = area["weight"]
-        lines.append(
-            f"- {area['name']} ({low}–{high}%): you have covered {area['percent_covered']}%"
-        )
+        (low, high), covered = area["weight"], area["percent_covered"]
+        lines.append(f"- {area['name']} ({low}–{high}%): you have covered {covered}%")
     if modules := {g["module"]["uid"]: g["module"] for g in details["weakest"] if g["module"]}:
         lines += ["", "For your weakest skills:", *_listed(list(modules.values()))]
     elif details["modules"] and not exam["areas"]:

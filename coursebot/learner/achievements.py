@@ -7,12 +7,12 @@ from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
 
 from coursebot.catalog.download import Download, Wanted
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record, page_key
 from coursebot.common.errors import ServiceError, UsageError
+from coursebot.common.json_values import Json
 from coursebot.common.link_finder import addresses_in
 from coursebot.common.text import one_line, shorten
 from coursebot.ranking.exam_names import exam_named, take_exams
@@ -31,45 +31,46 @@ _EXAM_WORDS = r"(?i)\b(?:exam|passed|pass)\b|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
 
 
 @dataclass
-class History:
+class Achievements:
     records: dict[str, Record] = field(default_factory=dict)  # by uid
     exams: list[str] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)
 
 
-def fetch_transcript(share_id: str, site_url: str, timeout: float) -> str:
+def fetch_transcript(share_id: str, site_url: str, timeout: float) -> Json:
     """The id is a secret, so no notice or error has the address."""
     wanted = Wanted("transcript", "application/json", MAX_BYTES)
     try:
         with closing(Download(site_url, timeout, lambda _: None, wanted)) as download:
             url = f"{site_url}/api/profiles/transcript/share/{share_id}"
             reply = download.get_once(url, {"locale": "en-us"}).decode("utf-8-sig", "replace")
-        if _transcript_in(reply) is None:
+        if (transcript := transcript_in(reply)) is None:
             raise ServiceError("The reply is not a transcript.", hint="")
     except (ServiceError, UsageError) as error:
         cause = error.message.replace(share_id, "…")
         hint = f"That address is unofficial, and may have changed. Check the link. {USE_A_LIST}"
         raise ServiceError(f"The transcript could not be fetched. {cause}", hint=hint) from None
-    return reply
+    return transcript
 
 
-def read_history(text: str, index: Index) -> History:
+def read_achievements(source: Json | str, index: Index) -> Achievements:
+    """From a transcript, or from the text of a list."""
     finder = _Finder(index)
-    if (transcript := _transcript_in(text)) is not None:
-        finder.read_transcript(transcript)
-        return finder.history
-    lines = [line for line in text.splitlines() if line.strip(" \t,;\"'")]
+    if isinstance(source, dict):
+        finder.read_transcript(source)
+        return finder.found
+    lines = [line for line in source.splitlines() if line.strip(" \t,;\"'")]
     if len(lines) > MAX_LINES:
         raise UsageError(f"The list has more than {MAX_LINES:,} lines.", hint="Import it in parts.")
     for before, line in pairwise(["", *lines]):
         follows_a_label = re.fullmatch(_PERSONAL, before[:_LONGEST_LINE].strip())
         if not finder.read_line(line[:_LONGEST_LINE]):
             is_personal = follows_a_label or re.search(_PERSONAL, line[:_LONGEST_LINE])
-            finder.history.unmatched.append("(a personal detail)" if is_personal else _shown(line))
-    return finder.history
+            finder.found.unmatched.append("(a personal detail)" if is_personal else _shown(line))
+    return finder.found
 
 
-def _transcript_in(text: str) -> dict[str, Any] | None:
+def transcript_in(text: str) -> Json | None:
     """None for a list. Every key of a transcript is optional, but it has one of them."""
     keys = {"modulesCompleted", "learningPathsCompleted", "certificationData", "userName", "docsId"}
     is_json_or_html = re.match(r'\s*(?:\{|\[\s*[{"]|<!doctype|<html)', text, re.IGNORECASE)
@@ -87,28 +88,27 @@ def _transcript_in(text: str) -> dict[str, Any] | None:
 
 class _Finder:
     def __init__(self, index: Index) -> None:
-        self._index, self.history = index, History()
+        self._index, self.found = index, Achievements()
         self._uids: dict[str, list[str]] = defaultdict(list)  # by uid, page and title
         for uid, page, title in index.labels:
             for key in {uid.lower(), page, plain_title(title)}:
                 self._uids[key].append(uid)
 
-    def read_transcript(self, transcript: dict[str, Any]) -> None:
+    def read_transcript(self, transcript: Json) -> None:
         for name, kind in (("modulesCompleted", "module"), ("learningPathsCompleted", "path")):
             for entry in _objects(transcript.get(name)):
                 uid, url, title = (str(entry.get(key) or "") for key in ("uid", "url", "title"))
                 keys = (uid.lower(), page_key(url), plain_title(title))
                 if not any(self._add(key, (kind,)) for key in keys) and (title or uid):
-                    self.history.unmatched.append(_shown(title or uid))
+                    self.found.unmatched.append(_shown(title or uid))
         certifications = transcript.get("certificationData")
-        for exam in _objects(
-            isinstance(certifications, dict) and certifications.get("passedExams")
-        ):
+        passed = certifications.get("passedExams") if isinstance(certifications, dict) else []
+        for exam in _objects(passed):
             number, title = (str(exam.get(key) or "") for key in ("examNumber", "examTitle"))
             if code := exam_named(_shown(number), self._index):
-                self.history.exams.append(code)
+                self.found.exams.append(code)
             elif title or number:  # an old exam has three bare digits, which several series share
-                self.history.unmatched.append(_shown(f"Exam {number}: {title}"))
+                self.found.unmatched.append(_shown(f"Exam {number}: {title}"))
 
     def read_line(self, line: str) -> bool:
         """A line may be an entry of a list, a Markdown link or a row of a table."""
@@ -120,7 +120,7 @@ class _Finder:
         if any(self._add(key, kinds) for key in (*pages, *map(plain_title, texts))):
             return True
         codes = self._exams_in(texts)
-        self.history.exams += codes
+        self.found.exams += codes
         return bool(codes)
 
     def _exams_in(self, texts: list[str]) -> list[str]:
@@ -140,14 +140,14 @@ class _Finder:
     def _add(self, key: str, kinds: tuple[str, ...]) -> bool:
         """A title that a module and a path share means the module. Other doubts match nothing."""
         found = self._index.get_all(self._uids.get(key, []))
-        for kind in kinds:
-            if of_kind := [record for record in found if record.kind == kind]:
-                self.history.records |= {of_kind[0].uid: of_kind[0]} if len(of_kind) == 1 else {}
-                return len(of_kind) == 1
-        return False
+        by_kind = ([record for record in found if record.kind == kind] for kind in kinds)
+        if len(records := next(filter(None, by_kind), [])) != 1:
+            return False
+        self.found.records[records[0].uid] = records[0]
+        return True
 
 
-def _objects(value: object) -> list[dict[str, Any]]:
+def _objects(value: object) -> list[Json]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 

@@ -78,7 +78,7 @@ def test_a_guide_is_never_fetched_for_a_search_and_is_kept_for_a_week(learn, run
 )
 def test_any_failure_gives_one_note_and_no_new_try_for_an_hour(learn, run, home, monkeypatch, page):
     monkeypatch.setattr(site, "SECONDS", 0.5 if page == "slow" else 5)
-    learn.guides["AZ-700"] = (lambda _: learn.stall()) if page == "slow" else page
+    learn.guides["AZ-700"] = (lambda _: learn.stall() or Response()) if page == "slow" else page
     details, plan = run("info", "--json", "AZ-700").json, run("plan", "--json", "AZ-700").json
     assert details["exam"]["areas"] == [] and details["exam"]["links"] and plan["weeks"]
     assert sum("without its study guide" in note for note in details["notes"]) == 1

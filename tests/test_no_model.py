@@ -164,6 +164,8 @@ def test_goodbye_leaves(run, line):
         ("plan AZ-700 at 1 1/2 hours a week", 1.5, None),
         ("AZ-700, an hour every weekday", 5, None),
         ("plan AZ-700 in two weeks", None, 14),
+        ("plan AZ-700 in twenty-five days", None, 25),
+        ("plan AZ-700 in a month and a half", None, 45),
         ("a 6-week plan for AZ-700", None, 42),
         ("pass AZ-700 in six weeks", None, 42),
     ],
@@ -177,6 +179,15 @@ def test_pace_and_deadline(run, words, hours, days):
 def test_a_new_pace_keeps_the_plans_goal_and_deadline(run):
     first, second = calls(run, "plan AZ-700 in six weeks", "at 3 hours a week")
     assert second["arguments"] == first["arguments"] | {"hours_per_week": 3}
+
+
+def test_days_and_skipped_topics_change_the_last_plan(run):
+    *_, last = calls(run, "plan AZ-700", "make that weekdays only", "skip DNS", "skip VPN")
+    assert last["arguments"] == {"goal": "AZ-700", "days": "weekdays", "skip": ["dns", "vpn"]}
+
+
+def test_a_line_that_starts_with_plan_asks_for_one(run):
+    assert calls(run, "plan kubernetes, DAX")[0]["arguments"] == {"goal": "kubernetes, DAX"}
 
 
 def test_a_follow_ups_word_inside_an_unknown_subject_is_searched(run):
@@ -197,6 +208,7 @@ def test_a_number_of_results_can_be_asked_for(run):
         ("which is better 1 or 2", "That needs a model"),
         ("hola, quiero aprender bases de datos desde cero", "That needs a model"),
         ("move my exam to 20 April 2199", 'coursebot status --deadline "2199-04-20"'),
+        ("push my exam back to 1 May 2199", 'coursebot status --deadline "2199-05-01"'),
         ("I'm so tired today", "would rather not guess"),
         ("I have 2 kids", "would rather not guess"),
         ("do you store my data", "would rather not guess"),
@@ -234,6 +246,7 @@ def test_an_ordinal_inside_a_subject_is_no_item(run):
         ("I passed AZ-900, make me a plan for AZ-700", {}),
         ("my exam is on 3 May 2199, plan AZ-700", {"deadline": "2199-05-03"}),
         ("my exam is 3 May 2199, plan AZ-700", {"deadline": "2199-05-03"}),
+        ("I have passed AZ-900 and AI-900, plan AZ-700 for me", {}),
         ("I cleared AZ-900 in the spring, so now plan AZ-700", {}),
         ("how should I spread out AZ-700 if I can do 3h a week", {"hours_per_week": 3}),
         ("study plan for AZ-700, skip DNS", {"skip": ["dns"]}),

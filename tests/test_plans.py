@@ -238,6 +238,25 @@ def test_several_numbers_or_topics_make_one_plan(learn, run, plan):
     assert "Put together" not in text and "Checksum" not in text
 
 
+def test_and_separates_names_but_not_everyday_words(plan):
+    assert plan("Azure and Power BI")["goal"] == "Azure, Power BI"
+    assert plan("pods and services")["goal"] == "pods and services"
+
+
+@pytest.mark.parametrize(
+    ("written", "days"),
+    [
+        ("In Fourteen Weeks.", 98),
+        ("two weeks from tomorrow", 15),
+        ("by the day after tomorrow", 2),
+        ("Sunday next week", 13 - date.today().weekday()),
+    ],
+)
+def test_a_deadline_counted_from_today(run, written, days):
+    made = run("plan", "AZ-700", "--json", "--deadline", written).json
+    assert made["deadline"] == str(date.today() + timedelta(days))
+
+
 @pytest.mark.parametrize(
     ("written", "weekday"), [("next Friday", 4), ("monday", 0), ("the end of next week", 6)]
 )

@@ -50,6 +50,7 @@ def search(catalog, **arguments):
         (NEW, {"query": "offboard staff", "related": ["Conditional Access"]}, "Conditional", "^$"),
         (NEW, {"query": "accounting", "product": "Business Central"}, "Business Central", "torage"),
         (NEW, {"product": "Fabric"}, "^Introduction to", "^$"),
+        (OLD, {"query": "power shell"}, "PowerShell", "^$"),
         (NEW, {"query": "Excel"}, "Excel", "Excellence"),
         (NEW, {"query": "prompt engineering"}, "prompt", "^$"),
         (NEW, {"query": "Azure administrator certification"}, "Azure Administrator Assoc", "^$"),
@@ -122,7 +123,7 @@ def test_no_retired_exam_is_a_beginners_start():
     [
         ("any decent docker stuff", "docker"),
         ("ok teach me pyhton then", "pyhton"),
-        ("no code apps", "code apps"),
+        ("no code apps", "no code apps"),
         ("help desk", "help desk"),
         ("contributing to open source", "contributing open source"),
         ("functional programming in Haskell", "functional programming Haskell"),

@@ -1,29 +1,23 @@
-"""Numbers as people write them: 2.5, 2,5, 2 1/2, 2½, two, half an."""
+"""Numbers as people write them: 2.5, 2,5, 2 1/2, 2½, two, twenty-five, half an."""
 
 import re
 from fractions import Fraction
 
 COUNTING = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_TEENS = "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {
     **dict.fromkeys(("half an", "half a", "half"), 0.5),
-    "a couple of": 2,
-    "a couple": 2,
+    **dict.fromkeys(("a couple of", "a couple"), 2),
     "a few": 3,
-    "an": 1,
-    "a": 1,
-    **{word: number for number, word in enumerate(COUNTING, 1)},
-    "eleven": 11,
-    "twelve": 12,
-    "fifteen": 15,
-    "twenty": 20,
-    "thirty": 30,
-    "forty": 40,
-    "sixty": 60,
-    "ninety": 90,
+    **dict.fromkeys(("an", "a"), 1),
+    **{word: number for number, word in enumerate([*COUNTING, *_TEENS.split()], 1)},
+    **{word: 10 * number for number, word in enumerate(_TENS.split(), 2)},
 }
+_COMPOUND = rf"(?:{_TENS.replace(' ', '|')})[ -](?:{'|'.join(COUNTING[:9])})"
 NUMBER = (
     r"(?:\d{1,3} )?\d/[1-9]|\d{0,3} ?½|\d{1,5}(?:[.,]\d\d?)?"
-    rf"|\b(?:{'|'.join(_WORDS)})(?=[ -])"
+    rf"|\b(?:{_COMPOUND}|{'|'.join(_WORDS)})(?=[ -])"
 )
 LENGTH_OF_TIME = (
     rf"(?P<number>{NUMBER})(?P<half> and a half)?[ -]?"
@@ -35,13 +29,19 @@ def read_number(text: str) -> float:
     """Raises ValueError for other text."""
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
+    if re.fullmatch(_COMPOUND, text.lower()):
+        return sum(map(read_number, re.split("[ -]", text)))
     parts = text.replace(",", ".").replace("½", " 1/2").split()
     if len(parts) in (1, 2) and re.fullmatch(r"\d{1,3}/[1-9]\d{0,2}", parts[-1]):
         return float(Fraction(parts[-1])) + sum(map(float, parts[:-1]))
     return float(" ".join(parts))
 
 
+def read_amount(match: re.Match[str]) -> float:
+    """From "two and a half hours", or from "a month and a half"."""
+    return read_number(match["number"]) + (0.5 if match["half"] or match["half_after"] else 0)
+
+
 def read_minutes(length: re.Match[str]) -> float:
     """From a match of LENGTH_OF_TIME."""
-    amount = read_number(length["number"]) + 0.5 * bool(length["half"] or length["half_after"])
-    return amount * (60 if length["unit"][0] == "h" else 1)
+    return read_amount(length) * (60 if length["unit"][0] == "h" else 1)

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, timedelta
 
 from coursebot.common.errors import UsageError
-from coursebot.common.numbers import NUMBER, read_number
+from coursebot.common.numbers import NUMBER, read_amount
 from coursebot.common.text import shorten
 
 Period = tuple[date, date | None]  # a start, and a deadline
@@ -16,27 +16,31 @@ MONTH = (
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
 DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 30, "year": 365}
+_DAYS_FROM_TODAY = {"today": 0, "tomorrow": 1, "day after tomorrow": 2}
 _FROM_NOW = (
-    rf"(?:(?:with)?in )?({NUMBER})[ -]({'|'.join(DAYS_IN)})s?(?:'? time| from (?:now|today))?"
+    rf"(?:in |within )?(?P<number>{NUMBER})(?P<half> and a half)?[ -](?P<unit>{'|'.join(DAYS_IN)})"
+    r"s?(?P<half_after> and a half)?(?:'? time| from now| from (?P<origin>.{1,40}))?"
 )
 _NAMED = (
-    r"(?:the |on )?(?P<end>end of )?(?:the |this )?(?P<next>next )?"
+    r"(?P<end>end of )?(?:the |this )?(?P<next>next )?"
     rf"(?P<name>{'|'.join(WEEKDAYS)}|week|month|year|{MONTH})(?: (?P<year>2[01]\d\d))?"
+    r"(?P<next_week> (?:of )?next week)?"
 )
 
 
 def read_date(text: str, *, is_start: bool = False) -> date:
     """A date with no year is the next such day. "Next week" starts on Monday, ends on Sunday."""
-    plain, today = " ".join(text.lower().split()), date.today()
-    if plain in ("today", "tomorrow"):
-        return today + timedelta(days=plain == "tomorrow")
+    today, plain = date.today(), " ".join(text.lower().rstrip(". ").split())
+    plain = re.sub("^(?:(?:by|before|until|on|the) )+", "", plain)
+    if plain in _DAYS_FROM_TODAY:
+        return today + timedelta(days=_DAYS_FROM_TODAY[plain])
     if span := re.fullmatch(_FROM_NOW, plain):
-        days = round(read_number(span[1]) * DAYS_IN[span[2]])
-        day = today + timedelta(days=min(days, 1000 * DAYS_IN["year"]))
+        days = min(round(read_amount(span) * DAYS_IN[span["unit"]]), 1000 * DAYS_IN["year"])
+        day = read_date(span["origin"] or "today") + timedelta(days=days)
     elif named := re.fullmatch(_NAMED, plain):
         day = _named_day(named, today, is_start)
     else:
-        day = _written_date(text, today)
+        day = _written_date(plain, today)
     if not FIRST_YEAR <= day.year <= LAST_YEAR:
         message = f"The date {text!r} is outside the years {FIRST_YEAR} to {LAST_YEAR}."
         raise UsageError(message, hint="Choose a nearer date.")
@@ -77,6 +81,8 @@ def _named_day(match: re.Match[str], today: date, is_start: bool) -> date:
     from dateutil.relativedelta import relativedelta
 
     name, is_next = match["name"], bool(match["next"])
+    if name in WEEKDAYS and match["next_week"]:
+        return today + timedelta(days=7 - today.weekday() + WEEKDAYS.index(name))
     if name in WEEKDAYS:
         return today + timedelta(days=(WEEKDAYS.index(name) - today.weekday() - 1) % 7 + 1)
     if name == "week":
@@ -98,7 +104,7 @@ def _written_date(text: str, today: date) -> date:
     from dateutil.parser import parse
 
     hint = f'Write it as year-month-day, such as {today}, or as "in ten weeks" or "next Friday".'
-    written = re.sub(r"(?i)\bthe\b", "", text).strip()
+    written = re.sub(r"\bthe\b", "", text).strip()
     year = re.search(r"\d{4}", written)
     orders = [False] if year and year.start() == 0 else [False, True]
     # A part that the text lacks is taken from the default, so the two defaults reveal it.
@@ -108,7 +114,7 @@ def _written_date(text: str, today: date) -> date:
             {parse(written, default=d, dayfirst=o, ignoretz=True).date() for d in defaults}
             for o in orders
         ]
-        if len(read[0]) > 1 or not (year or re.search(MONTH, written.lower())):
+        if len(read[0]) > 1 or not (year or re.search(MONTH, written)):
             raise ValueError("it needs a day, a month and a year")
         days: list[date] = sorted(set().union(*read))
         if not year:

@@ -20,6 +20,7 @@ from coursebot.ranking.constraints import excluded
 from coursebot.ranking.exam_names import exam_named, take_exams
 from coursebot.ranking.exams import subject_of_exams
 from coursebot.ranking.lookup import exact_matches
+from coursebot.ranking.query import topics_in
 from coursebot.ranking.skills import nearest_group
 
 MOST_GOALS = 10
@@ -40,14 +41,14 @@ class Goals:
 
     def add(self, goal: str) -> None:
         """A title or a certification's name may have commas. In other text they separate goals."""
-        index, parts = self.index, [part.strip() for part in re.split("[,;]", goal) if part.strip()]
+        index = self.index
         if named := exact_matches(goal, index):
             self._add_record(min(named, key=lambda record: record.kind != "path"))
         elif code := exam_named(goal, index, unless_a_topic=True):
             self._add_exam(code, listed_for_exam(code, index))
-        elif len(parts) > 1:
+        elif len(parts := _parts_of(goal, index)) > 1:
             for part in parts:
-                self.add(re.sub("(?i)^and ", "", part))
+                self.add(part)
         elif codes := take_exams(goal, index)[0]:
             for code in codes:
                 self._add_exam(code, listed_for_exam(code, index))
@@ -173,6 +174,15 @@ class Goals:
             }
             uids |= _teaching_only(groups, facts, records)
         return uids
+
+
+def _parts_of(goal: str, index: Index) -> list[str]:
+    """The word "and" separates names ("Intune and Purview"), not "identity and access"."""
+    if re.search("[,;]", goal):
+        return [part.strip() for part in re.split(r"(?i)[,;]\s*(?:and )?", goal) if part.strip()]
+    parts = re.split("(?i) and ", goal)
+    topics = topics_in(words.split(goal), index)
+    return parts if len(topics) == len(parts) and all(t.is_name for t in topics) else [goal]
 
 
 def _teach_every_group(syllabus: Syllabus, facts: ExamFacts) -> None:

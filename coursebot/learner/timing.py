@@ -8,6 +8,7 @@ from coursebot.common.json_values import Json
 from coursebot.common.numbers import LENGTH_OF_TIME, NUMBER, read_minutes, read_number
 from coursebot.learner.dates import DAYS_IN, MONTH, WEEKDAYS, read_date, read_days
 
+MARKS = "0pace|0days|0date"
 _TIMES_A_WEEK = {"weekday": 5, "workday": 5, "weekend": 1, "week": 1, "wk": 1, "month": 12 / 52}
 _PACE = (
     rf"(?:\bat )?{LENGTH_OF_TIME} ?(?:(?:an?|per|each|every|on|at|/) ?(?:the )?"
@@ -15,18 +16,18 @@ _PACE = (
     r"|(?P<adverb>daily|weekly|monthly))\b"
     rf"(?:,? (?:on )?(?P<times>{NUMBER}) (?:days|times) (?:a|per) week)?"
 )
-_A_WEEKDAY = "|".join(WEEKDAYS)
+_A_WEEKDAY, _A_UNIT = "|".join(WEEKDAYS), "|".join(DAYS_IN)
 _DAYS = (
     r"\b(?P<days>(?<!this )(?<!next )(?:weekday|workday|weekend)s?"
     rf"|(?:{_A_WEEKDAY})(?:s|(?= (?:and|to) (?:{_A_WEEKDAY})))"
     rf"(?:(?:,| and| to) (?:{_A_WEEKDAY})s?)*)\b"
 )
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DAY_AND_MONTH = rf"(?:{_DAY} (?:of )?(?:{MONTH})|(?:{MONTH}) (?:the )?{_DAY})\b(?:,? \d{{4}})?"
 _CLEAR_DATE = (
-    r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
-    rf"|(?:{_DAY} (?:of )?(?:{MONTH})|(?:{MONTH}) (?:the )?{_DAY})\b(?:,? \d{{4}})?"
+    rf"\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|{_DAY_AND_MONTH}"
     rf"|(?:end of (?:the |this |next )?|next )(?:week|month|year|{MONTH})\b(?: 2[01]\d\d)?"
-    rf"|(?:next |this )?(?:{_A_WEEKDAY})\b|tomorrow"
+    rf"|(?:next |this )?(?:{_A_WEEKDAY})\b(?: (?:of )?next week)?|(?:day after )?tomorrow"
 )
 _DATES = (
     r"\b(?:(?P<start>from|start(?:ing|s)?(?: on| in| from)?)|by|before|until|till|due|on"
@@ -34,14 +35,15 @@ _DATES = (
     rf"(?P<date>{_CLEAR_DATE}|today|this (?:week|month|year)|(?:{MONTH})\b(?: 2[01]\d\d)?)",
     # "In a day" is left alone: it ends the titles of many workshops, and is no time for a plan.
     r"\b(?:(?P<start>start(?:ing)? in)|in|within|over|have|got)(?: the next| about| only| just)? "
-    rf"(?!a day)(?P<date>(?:{NUMBER}) (?:{'|'.join(DAYS_IN)})s?)\b"
+    rf"(?!a day)(?P<date>(?:{NUMBER})(?: and a half)? (?:{_A_UNIT})s?(?: and a half)?)\b"
     r"(?!'? (?:of|experience|ago|as|in|with)\b)",
-    rf"\b(?P<start>)(?P<date>(?:{NUMBER})[ -](?:{'|'.join(DAYS_IN)}))(?= (?:\w+ )?(?:plan|sched))",
+    rf"\b(?P<start>)(?P<date>(?:{NUMBER})[ -](?:{_A_UNIT}))(?= (?:\w+ )?(?:plan|sched))",
+    rf"\b(?P<start>)(?P<date>{_DAY_AND_MONTH})",
 )
 
 
-def take_timing(text: str, *, pace_mark: str = "", date_mark: str = "") -> tuple[Json, str]:
-    """A plan's arguments in lower-case `text`, and that text with marks in their places."""
+def take_timing(text: str) -> tuple[Json, str]:
+    """A plan's arguments in lower-case `text`, and that text with MARKS in their places."""
     found: Json = {}
     if days := re.search(_DAYS, text):
         found["days"] = days["days"]
@@ -50,13 +52,13 @@ def take_timing(text: str, *, pace_mark: str = "", date_mark: str = "") -> tuple
         times = read_number(pace["times"]) if pace["times"] else _TIMES_A_WEEK.get(period, 7)
         times = len(read_days(found["days"])) if "days" in found and times == 7 else times
         found["hours_per_week"] = round(read_minutes(pace) * times / 60, 2)
-        text = text.replace(pace[0], f" {pace_mark} ")
-    text = re.sub(_DAYS, " ", text)
+        text = text.replace(pace[0], " 0pace ")
+    text = re.sub(_DAYS, " 0days ", text)
     for pattern in _DATES:
         for match in re.finditer(pattern, text):
             name = "start" if match["start"] else "deadline"
             found[name] = _as_iso(match["date"], match["start"])
-            text = text.replace(match[0], f" {date_mark} ")
+            text = text.replace(match[0], " 0date ")
     return found, text
 
 

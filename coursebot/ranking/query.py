@@ -92,7 +92,7 @@ class Query:
 
 def understand(search: Search, index: Index) -> Query:
     text, product, level = search.query, search.product, search.level or search.usual_level
-    query = Query(level=read_level(level))
+    query = Query(level=read_level(level) if level else None)
     if level and not query.level:
         query.notes.append(f"Level {level!r} is unknown; use beginner, intermediate or advanced.")
     query.role, query.role_ids = index.taxonomy.role(search.role)
@@ -167,6 +167,9 @@ def _named(phrase: Phrase, label: str, index: Index) -> Topic | None:
         return Topic(label, group, is_name=is_name)
     if len(phrase) > 1 and phrase in taxonomy.short_names:
         return Topic(label, (phrase,), is_name=True)
+    joined = words.stem(label.replace(" ", ""))  # "share point"
+    if len(phrase) == 2 and joined in index.proper_names and phrase[0] not in words.FILLER:
+        return Topic(label, ((joined,), phrase), is_name=True)
     return None
 
 

@@ -12,7 +12,7 @@ from coursebot.common.errors import UsageError
 from coursebot.common.results import Result
 from coursebot.learner.plan import Plan
 from coursebot.learner.progress import Progress
-from coursebot.learner.timing import take_timing
+from coursebot.learner.timing import MARKS, take_timing
 from coursebot.ranking.results import SearchResult
 from coursebot.ui import actions
 from coursebot.ui.exporting import TABLES, write_export
@@ -86,7 +86,7 @@ class SlashCommands:
 
     def _plan_command(self, text: str) -> None:
         timing, rest = take_timing(text.lower())
-        goal = rest.strip(" ,") if timing else text
+        goal = re.sub(MARKS, "", rest).strip(" ,") if timing else text
         if not (goal := goal or self._session.memory.topic):
             raise UsageError("There is nothing to plan yet.", hint="Use /plan N, or /plan AZ-104.")
         plan = MakeStudyPlan.from_user(goal=goal, **timing).make(self._session)

@@ -46,13 +46,18 @@ def choose(question: str, session: Session, index: Index) -> Call | str:
     """A call, or the whole reply if no tool is needed."""
     if (named := re.search(_NAMED_ITEM, question)) and (named[1] or exact_matches(named[2], index)):
         return Call("get_course", {"ref": named[1] or named[2]})
-    line = read_line(question, index, len(session.last_list.items), session.memory.topic)
-    asked = Asked(question, line, session)
+    last = session.memory.latest(Plan, SearchResult)
+    topic = last.goal if isinstance(last, Plan) else session.memory.topic
+    line = read_line(question, index, len(session.last_list.items), topic)
     is_timed = "hours_per_week" in line.timing or (line.exams and line.timing)
     if line.action in (None, "search") and is_timed:
         line.action = "plan"
     line.action = line.action or _action_of_slots(line, index)
-    return _ACTIONS.get(line.action, _reply)(asked)
+    if line.action == "refine" and any(topic.is_name for topic in line.topics):
+        line.action = "search"
+    elif line.action == "refine" and isinstance(last, Plan) and "exclude" in line.limits:
+        line.action = "plan"
+    return _ACTIONS.get(line.action, _reply)(Asked(question, line, session))
 
 
 def _action_of_slots(line: Line, index: Index) -> str:
@@ -162,7 +167,7 @@ def _plan(asked: Asked) -> Call | str:
     if not goal and line.refers_back and memory.looked_at and not is_new_timing:
         arguments = {"goal": memory.looked_at.uid}
     if "exclude" in line.limits:
-        timing["skip"] = line.limits["exclude"]
+        timing["skip"] = [*arguments.get("skip", []), *line.limits["exclude"]]
     unread = line.unread + [topic.label for topic in line.topics if line.exams]
     given = {name: value for name, value in (arguments | timing).items() if value}
     return Call("make_study_plan", given, unread) if "goal" in given else _reply(asked)

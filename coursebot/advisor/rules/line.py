@@ -26,9 +26,11 @@ _ITEM = (
 )
 _PASSED = (
     r"\b(?:passed|finished|completed|earned|hold|did|done|after|already(?: \w+)?|got my|have my)"
-    r"(?: (?:the|my|with|exam))* +0exam|0exam +(?:is |was )?(?:passed|done|behind me)"
+    r"(?: (?:the|my|with|exam))* +0exam(?:(?: *, *0exam)* +and +0exam)?"
+    r"|0exam +(?:is |was )?(?:passed|done|behind me)"
     r"|\b(?:\w+[^e]ed|got|took|have)(?: (?:the|my))* +0exam(?=.{12,}0exam)"  # and then a new one
 )
+_PLAN_AS_AN_ORDER = r"^(?:please |can you )?plan (?!an? |and |the )"
 _CLAUSE_END = r"[,;!?:]|\. | - |\b(?=(?:but|so|if|because|then|when|while|without)\b)"
 _QUESTION = r"(?:^|[,.!] |\b(?:so|also|and) )(?:wh|how|is |are |do |does |has |will )"
 _THIS_CHAT = r"\b(?:you|u|your|youre|this|these|those|them|0item)\b|^(?:please )?\w+ (?:me|my)\b"
@@ -59,8 +61,8 @@ def read_line(question: str, index: Index, list_size: int, earlier_topic: str) -
     if subjects.is_foreign(text, index):
         return _read_foreign(text, index)
     text = re.sub("[a-z]+", lambda word: subjects.without_typo(word[0], index), text)
-    text = _take_exams(text, index, line)
-    line.timing, text = take_timing(text, pace_mark="0pace", date_mark="0date")
+    text = re.sub(_PLAN_AS_AN_ORDER, "study plan ", _take_exams(text, index, line))
+    line.timing, text = take_timing(text)
     line.limits, text = take_limits(text, "0limit")
     text = _take_items(" ".join(text.split()), list_size, line)
     text = _take_exclusions(text, index, line, bool(earlier_topic))
@@ -121,9 +123,10 @@ def _take_exams(text: str, index: Index, line: Line) -> str:
     is_about_exams = not {"exam", "pass", *words.CREDENTIAL}.isdisjoint(words.stems(text))
     text = names_as_codes(text, index, frozenset() if is_about_exams else ENTRY_GRADES)
     codes, text = take_exams(text, index, "0exam")
-    passed = {text.count("0exam", 0, match.end()) - 1 for match in re.finditer(_PASSED, text)}
-    line.exams = list({code: at for at, code in enumerate(codes) if at not in passed})
-    return re.sub(_PASSED, "0passed", text)
+    text = re.sub(_PASSED, lambda passed: " 0passed " * passed[0].count("0exam"), text)
+    marks = zip(codes, re.findall("0exam|0passed", text), strict=False)
+    line.exams = list(dict.fromkeys(code for code, mark in marks if mark == "0exam"))
+    return text
 
 
 def _take_items(text: str, list_size: int, line: Line) -> str:

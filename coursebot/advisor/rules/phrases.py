@@ -71,7 +71,7 @@ def best_match(line: Sequence[Word], stars: bool = True) -> Match | None:
                 subjects = (w for w in rest if w.is_technical or w.clause in clauses)
                 if all(phrase) and any(word.is_subject for word in subjects):
                     continue
-                score = sum(_worth(line[at]) for at in used) - sum(_cost(w, clauses) for w in rest)
+                score = sum(_worth(line, at) for at in used) - sum(_cost(w, clauses) for w in rest)
                 if score > _LOWEST_SCORE:
                     scored.append(((not is_last_resort, score), Match(action, used)))
     return max(scored, key=lambda each: each[0])[1] if scored else None
@@ -86,9 +86,12 @@ def action_alone(line: str) -> str | None:
     return match.action if match else None
 
 
-def _worth(word: Word) -> float:
-    """A word that is neither very common nor a subject, such as "shorter", says most."""
-    return _TELLING_WORD if word.weight == 1 and not word.is_subject else _MATCHED_WORD
+def _worth(line: Sequence[Word], at: int) -> float:
+    """An uncommon word says most, unless it is a subject or starts a term: "exit criteria"."""
+    word, following = line[at], line[at + 1 : at + 2]
+    starts_a_term = any(other.weight == 1 and other.clause == word.clause for other in following)
+    is_telling = word.weight == 1 and not (word.is_subject or starts_a_term)
+    return _TELLING_WORD if is_telling else _MATCHED_WORD
 
 
 def _cost(word: Word, clauses: set[int]) -> float:

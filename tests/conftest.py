@@ -26,7 +26,8 @@ def pytest_collection_modifyitems(items):
         starts_a_process = re.search(
             r"COMMAND|spawn\(|process\(|talk\(|with_1_gb", inspect.getsource(item.function)
         )
-        if starts_a_process or "real_catalog" in item.fixturenames or "test_real_" in item.nodeid:
+        is_in_a_slow_file = re.search("test_(real_|properties|limits)", item.path.name)
+        if starts_a_process or is_in_a_slow_file or "real_catalog" in item.fixturenames:
             item.add_marker("slow")
 
 

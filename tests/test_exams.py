@@ -190,6 +190,11 @@ def test_ready_uses_the_saved_plan_numbers_its_modules_and_follows_progress(run)
     assert run("--json", "ready", "for", "AI").json["question"] == "ready for AI"
 
 
+def test_the_rules_answer_has_no_note_on_modules_that_it_does_not_list(run):
+    assert "the catalog lacks" in run("info", "AZ-700").out
+    assert "Note:" not in run("--quiet", "what is on AZ-700?").out
+
+
 def test_a_finished_plan_points_to_the_practice_assessment(run):
     run("plan", "AZ-700", "--save")
     assert "assessment?a=1" in run("done", "1-5").out and "assessment?a=1" in run("status").out

@@ -181,6 +181,10 @@ def test_a_new_pace_keeps_the_plans_goal_and_deadline(run):
     assert second["arguments"] == first["arguments"] | {"hours_per_week": 3}
 
 
+def test_the_answer_repeats_how_a_plan_stands_against_its_deadline(run):
+    assert "This meets the deadline" in run("--json", "plan AZ-700 in six weeks").json["answer"]
+
+
 def test_days_and_skipped_topics_change_the_last_plan(run):
     *_, last = calls(run, "plan AZ-700", "make that weekdays only", "skip DNS", "skip VPN")
     assert last["arguments"] == {"goal": "AZ-700", "days": "weekdays", "skip": ["dns", "vpn"]}

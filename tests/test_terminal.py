@@ -137,6 +137,18 @@ def test_a_users_file_is_replaced_only_on_a_yes(tmp_path, reply, is_replaced):
     assert ((tmp_path / "notes.md").read_text() != "mine") == is_replaced
 
 
+def test_a_short_screen_keeps_an_address_that_no_title_links(server):
+    def with_a_bare_link(body):
+        *named, last = results_in(body)[-1]["courses"]
+        lines = [f"- {course['title']}: {course['url']}" for course in named]
+        return answer("\n".join([*lines, f"One more: {last['url']}"]))
+
+    server.replies(call("search_courses", product="Azure"), with_a_bare_link)
+    lines = visible(spawn("--quiet", "azure", columns=160, rows=24))
+    assert lines[-2] == "One more:" and lines[-1].startswith("https://learn.microsoft.com/")
+    assert sum("https://" in line for line in lines) == 4
+
+
 def test_setup_hides_the_key(server, home, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
     child = spawn("setup")

@@ -29,6 +29,7 @@ class AnswerView:
         self._table: list[AnswerLine] = []
         self._numbers: dict[str, int] = {}
         self._titles: dict[str, str] = {}
+        self._behind_a_title: set[str] = set()  # links that a click on a shown title opens
         self._is_short_screen = not full and out.console.height < _ROWS_FOR_ALL_ADDRESSES
         self._addresses_shown = 0
 
@@ -68,7 +69,7 @@ class AnswerView:
         for url in urls:
             number = self._numbers.get(url)
             is_crowded = self._is_short_screen and self._addresses_shown >= _FEW_ADDRESSES
-            if not (is_crowded and url in self._titles.values()):  # then its title is the link
+            if not (is_crowded and url in self._behind_a_title):
                 self._out.link(url, indent, after=f" [{number}]" if number else "")
                 self._addresses_shown += 1
 
@@ -81,6 +82,7 @@ class AnswerView:
         text = inline(markdown)
         for title in titles:  # the longest is last, so it wins where one is part of another
             text.highlight_words([title], Style(bold=True, link=self._titles[title]))
+            self._behind_a_title.add(self._titles[title])
         return text
 
     def _draw_table(self, header: list[str], *rows: list[str]) -> None:

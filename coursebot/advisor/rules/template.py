@@ -28,6 +28,8 @@ def answer(output: Json, unread: Sequence[str] = ()) -> str:
             lines += ["", "Also worth a look:", *_listed(others, start=2)] if others else []
         case {"exam": exam}:
             lines = _exam(exam, output)
+            if exam["areas"]:  # then its modules are not listed, so notes on them would confuse
+                notes = [note for note in notes if note.startswith(f"Exam {exam['code']} ")]
         case {"modules": _}:
             lines = _details(output)
         case {"weeks": []} | {"goal": None}:
@@ -41,7 +43,8 @@ def answer(output: Json, unread: Sequence[str] = ()) -> str:
         case _:  # a plan. It is printed whole, with its notes, before this answer.
             weeks, hours = output["week_count"], output["hours_per_week"]
             pace = f"{count(weeks, 'week')} at {count(hours, 'hour')}"
-            lines = [f"{output['goal']} takes {pace} a week.", _HOW_TO_SAVE]
+            standing = notes[:1] if output["deadline"] else []
+            lines = [f"{output['goal']} takes {pace} a week.", *standing, _HOW_TO_SAVE]
             notes = []
     if unread:
         notes = [*notes, f"I did not understand, and left out: {', '.join(unread)}."]

@@ -238,6 +238,12 @@ def test_several_numbers_or_topics_make_one_plan(learn, run, plan):
     assert "Put together" not in text and "Checksum" not in text
 
 
+@pytest.mark.parametrize("goal", [", ,", "???", "the"])
+def test_a_goal_with_no_subject_gives_no_plan(plan, goal):
+    made = plan(goal)
+    assert made["weeks"] == [] and "Nothing was found to plan" in made["said"]
+
+
 def test_and_separates_names_but_not_everyday_words(plan):
     assert plan("Azure and Power BI")["goal"] == "Azure, Power BI"
     assert plan("pods and services")["goal"] == "pods and services"

@@ -79,6 +79,8 @@ def for_topic(topic: str, index: Index, role: str = "", level: str = "") -> Syll
     """The best few results for one audience. Introductions come first, and then the easier."""
     results = find(Search(topic, role=role, usual_level=level, limit=_SEARCHED), index)
     syllabus = Syllabus(topic, notes=results.query.notes)
+    if not results.query.subjects:  # a search with no subject matches everything
+        return syllabus
     picks = [p for p in results.picks if p.record.kind not in GUIDE_KINDS]
     picks = [p for p in picks if has_training(p.record, index)][:_RESULTS_FOR_A_TOPIC]
     good = [pick.record for pick in picks if pick.score >= _NEARLY_AS_GOOD * picks[0].score]

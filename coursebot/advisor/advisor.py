@@ -54,10 +54,11 @@ class Advisor:
         if self._warning:
             yield Warned(self._warning)
             self._warning = None
-        state, named = prompt.learner_state(session)
-        history.before_question = prompt.changes(state, history.turns)
-        history.links.update(item.url for item in named)
-        self._known |= {item.url: item for item in named}
+        if self.model.name:  # the rules read the session itself
+            state, named = prompt.learner_state(session)
+            history.before_question = prompt.changes(state, history.turns)
+            history.links.update(item.url for item in named)
+            self._known |= {item.url: item for item in named}
 
         numbering, before = Numbering(self._known, session.last_list.items), session.memory
         lines: dict[str, str] = {}  # as the model wrote them, and as they were shown

@@ -9,7 +9,7 @@ from typing import Any
 
 from coursebot.catalog import credentials, taxonomy, words
 from coursebot.catalog.exams import link_exams
-from coursebot.catalog.index import FIELDS, Index
+from coursebot.catalog.index import FIELDS, Brief, Index
 from coursebot.catalog.records import Record, Snapshot, page_key
 from coursebot.common import speech
 
@@ -20,9 +20,8 @@ _WORD_WITHOUT_PLURAL = re.compile(r"([a-z]+(?:[a-rt-z]|ss))s?\b")
 _CAPITALISED_MID_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+")
 
 _SCHEMA = f"""
-CREATE TABLE records (id INTEGER PRIMARY KEY, uid, page, title, kind, minutes, appeal, body);
+CREATE TABLE records (id INTEGER PRIMARY KEY, uid, page, title, kind, body);
 CREATE INDEX by_uid ON records (uid);
-CREATE INDEX brief ON records (id, uid, kind, minutes, appeal);
 CREATE TABLE tags (tag, id, PRIMARY KEY (tag, id)) WITHOUT ROWID;
 CREATE TABLE meta (name PRIMARY KEY, value);
 CREATE VIRTUAL TABLE text USING fts5({", ".join(FIELDS)}, content='', tokenize='ascii');
@@ -48,9 +47,7 @@ def build_index(snapshot: Snapshot) -> Index:
         page = page_key(record.url)
         filled = {name: value for name, value in vars(record).items() if value or value == 0}
         body = json.dumps(filled, ensure_ascii=False, separators=(",", ":"))
-        rows.append(
-            (number, uid, page, record.title, record.kind, record.minutes, appeal(record), body)
-        )
+        rows.append((number, uid, page, record.title, record.kind, body))
         neighbours = (titles[other] for other in (*record.parts, *record.paths) if other in titles)
         texts.append(
             (
@@ -76,13 +73,14 @@ def build_index(snapshot: Snapshot) -> Index:
 
     meta = {
         "source": snapshot.source,
+        "briefs": [Brief(r.uid, r.kind, r.minutes, _appeal(r)) for r in records.values()],
         "taxonomy": [snapshot.products, snapshot.roles, snapshot.parents],
         "exams": sorted({code for record in snapshot.records for code in record.exams}),
         **vocabulary,
     }
     db = sqlite3.connect(":memory:", check_same_thread=False)
     db.executescript(_SCHEMA)
-    db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)", rows)
     db.executemany(
         f"INSERT INTO text (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?)", texts
     )
@@ -94,7 +92,7 @@ def build_index(snapshot: Snapshot) -> Index:
     return Index(db)
 
 
-def appeal(record: Record) -> float:
+def _appeal(record: Record) -> float:
     """A score that needs no query. It decides which of many matches are ranked in full."""
     is_path = record.kind == "path"
     return (record.popularity or 0.5) + 0.4 * is_path + 0.4 * record.is_introductory

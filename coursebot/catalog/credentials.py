@@ -8,13 +8,12 @@ from coursebot.catalog import names, words
 from coursebot.catalog.records import Record
 
 _LONG_AGO, _NOT_YET = date.min.isoformat(), date.max.isoformat()  # where no day is known
-_NOTICE = re.compile(
-    r"(?:class=\"WARNING\""
+_NOTICE = (
+    r"(?i)(?:class=\"WARNING\""
     r"|\b(?:this|the|these|\d{4}) (?:certification|exam|credential|applied skill))"
     r"[^.]{0,200}?\b(will (?:be )?retire|will no longer|no longer available|retired on"
     r"|(?:is|was|are|were|been|has|have)(?: \w+ly| now)? retired)"
-    r"(?:[^.]{0,30}?\b([a-z]+ \d\d?, \d{4}))?",
-    re.IGNORECASE,
+    r"(?:[^.]{0,30}?\b([a-z]+ \d\d?, \d{4}))?"
 )
 _OLD_SERIES = re.compile(r"(7\d|98|MB\d)-")
 _WORDS_OF_EVERY_TITLE = frozenset(
@@ -24,7 +23,7 @@ _WORDS_OF_EVERY_TITLE = frozenset(
 
 def announced_last_day(title: str, description: str) -> str | None:
     """The last day that an English title or description gives, in ISO form."""
-    if notice := _NOTICE.search(description[:5000]):
+    if notice := re.search(_NOTICE, description[:5000]):
         try:
             return datetime.strptime(notice[2] or "", "%B %d, %Y").date().isoformat()
         except ValueError:

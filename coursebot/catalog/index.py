@@ -43,8 +43,7 @@ class Index:
 
     @cached_property
     def briefs(self) -> list[Brief]:
-        rows = self._db.execute("SELECT uid, kind, minutes, appeal FROM records ORDER BY id")
-        return list(map(Brief._make, rows))
+        return list(map(Brief._make, self._meta("briefs")))
 
     @cached_property
     def numbers(self) -> dict[str, int]:

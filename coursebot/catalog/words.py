@@ -11,13 +11,13 @@ Phrase = tuple[str, ...]
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = rf"[{_CJK}]+|[^\W_{_CJK}]+"  # slow to compile, so it is used only where it is needed
 _SYMBOLS = (  # names that punctuation alone tells apart
-    ("#", re.compile(r"(?<![a-z0-9])([cfq])#"), r"\1sharp "),
-    ("++", re.compile(r"(?<![a-z0-9])c\+\+"), "cpp "),
-    (".net", re.compile(r"\basp\.net\b"), "aspnet"),
-    (".net", re.compile(r"\.net(?![a-z])"), " dotnet "),
-    (".js", re.compile(r"\b(node|next|nest|nuxt)\.js\b"), r"\1js"),
-    (".js", re.compile(r"(?<=[a-z])\.js\b"), ""),
-    ("-", re.compile(r"(?<![a-z0-9])([a-z]{2})-(\d{3,4})(?:t\d\d)?(?![a-z0-9])"), r"\1\2"),
+    ("#", r"(?<![a-z0-9])([cfq])#", r"\1sharp "),
+    ("++", r"(?<![a-z0-9])c\+\+", "cpp "),
+    (".net", r"\basp\.net\b", "aspnet"),
+    (".net", r"\.net(?![a-z])", " dotnet "),
+    (".js", r"\b(node|next|nest|nuxt)\.js\b", r"\1js"),
+    (".js", r"(?<=[a-z])\.js\b", ""),
+    ("-", r"(?<![a-z0-9])([a-z]{2})-(\d{3,4})(?:t\d\d)?(?![a-z0-9])", r"\1\2"),
 )
 # Stemming would turn these into other words: "team", "window", "certificate", "prepare".
 _UNSTEMMED = frozenset(
@@ -34,7 +34,7 @@ def split(text: str) -> list[str]:
     text = text.casefold()
     for mark, pattern, replacement in _SYMBOLS:
         if mark in text:
-            text = pattern.sub(replacement, text)
+            text = re.sub(pattern, replacement, text)
     return re.findall("[a-z0-9]+" if text.isascii() else _WORD, text)
 
 

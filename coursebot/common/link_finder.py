@@ -7,22 +7,21 @@ from coursebot.common.addresses import is_loopback
 
 _CODE_SPAN = r"(?<![`\\])(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)"
 _TITLE = r"""(?:\s++(?:"[^"]*+"|'[^']*+'|\([^()]*+\)))?\s*+"""
-_INLINE = re.compile(
+_INLINE = (
     rf"{_CODE_SPAN}|(?:!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*+\]){{0,500}}+))?\]\(\s*+"
     rf"(?P<address><[^<>]*+>|(?:[^\s()]|\([^\s()]*+\)){{1,2000}}+){_TITLE}\)"
 )
 # The address of a reference link has a line of its own: "[label]: address".
-_DEFINITION = re.compile(
+_DEFINITION = (
     rf"^(?P<start>[\s>*+-]*+\[[^\[\]]++\]:\s*+)(?P<address>(?=\S*?(?:/|\w\.\w))\S++){_TITLE}$"
 )
-_BARE = re.compile(
-    r"(?:https?://(?=[\w%\[])(?:\[[\w:]+\])?|(?<![a-z0-9])www\.(?=\w)"
+_BARE = (
+    r"(?i)(?:https?://(?=[\w%\[])(?:\[[\w:]+\])?|(?<![a-z0-9])www\.(?=\w)"
     r"|(?<![a-z0-9.-])(?:(?:learn|docs)\.microsoft\.com|aka\.ms)/(?=\w))"
     # An address ends at a space, a bracket, a quote or CJK punctuation.
-    r"[^\s<>\"`\[\]|\u3000-\u303f\uff00-\uffef“”]*",
-    re.IGNORECASE,
+    r"[^\s<>\"`\[\]|\u3000-\u303f\uff00-\uffef“”]*"
 )
-_HOST = re.compile(r"(?i)https?://(?:\[([\w:]+)\]|([\w.]+))(?::[\w${}]*)?(?:[/?#]|$)")
+_HOST = r"(?i)https?://(?:\[([\w:]+)\]|([\w.]+))(?::[\w${}]*)?(?:[/?#]|$)"
 
 
 def replace_markdown_links(line: str, new_text: Callable[[str, str], str]) -> str:
@@ -33,11 +32,11 @@ def replace_markdown_links(line: str, new_text: Callable[[str, str], str]) -> st
             return match[0]
         return new_text(match["label"] or "", match["address"].strip("<>"))
 
-    return _INLINE.sub(replace, line) if "](" in line else line
+    return re.sub(_INLINE, replace, line) if "](" in line else line
 
 
 def replace_definition(line: str, new_text: Callable[[str], str]) -> str:
-    return _DEFINITION.sub(lambda m: m["start"] + new_text(m["address"].strip("<>")), line)
+    return re.sub(_DEFINITION, lambda m: m["start"] + new_text(m["address"].strip("<>")), line)
 
 
 def replace_addresses(text: str, new_text: Callable[[str], str]) -> str:
@@ -47,12 +46,12 @@ def replace_addresses(text: str, new_text: Callable[[str], str]) -> str:
         address = match[0].rstrip(".,;:!?*_~')")
         if address.count("(") > address.count(")") and match[0].startswith(")", len(address)):
             address += ")"
-        host = _HOST.match(address)
+        host = re.match(_HOST, address)
         if host and is_loopback((host[1] or host[2]).lower()) and address.count("://") == 1:
             return match[0]
         return new_text(address) + match[0][len(address) :]
 
-    return _BARE.sub(replace, text)
+    return re.sub(_BARE, replace, text)
 
 
 def addresses_in(text: str) -> list[str]:

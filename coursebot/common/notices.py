@@ -1,29 +1,25 @@
 """Messages about work in progress. A front end shows them, logs them or ignores them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Retrying:
+class Retrying(NamedTuple):
     reason: str
     seconds: float = 0
 
 
-@dataclass(frozen=True)
-class Warned:
+class Warned(NamedTuple):
     message: str
 
 
-@dataclass(frozen=True)
-class Working:
+class Working(NamedTuple):
     label: str | None  # None when the work is over
     done: int = 0  # bytes
     total: int | None = None
 
 
-@dataclass(frozen=True)
-class CatalogRequested:
+class CatalogRequested(NamedTuple):
     target: str
     outcome: str  # an HTTP status, "cache hit", "starter list" or what went wrong
 

@@ -21,7 +21,7 @@ COMMON_WORD_SHARE = 0.2
 BM25_WEIGHTS = {"title": 3, "summary": 1, "tags": 0.7, "slug": 0.7, "context": 0.5}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scoring:
     """Records are given as row numbers of the index."""
 
@@ -133,7 +133,7 @@ class Scoring:
         return self.index.tagged("exam", exams) - self.for_others
 
 
-@dataclass(frozen=True)
+@dataclass
 class AllWords(Scoring):
     """The call together with its phrases. Its text match is plain BM25 over all their words."""
 

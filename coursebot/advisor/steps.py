@@ -47,8 +47,8 @@ def with_steps(
 
 def _step_of(event: Event) -> tuple[str, Json] | None:
     match event:
-        case ModelRequested(url, body):
-            return "model_request", {"url": url, "body": body}
+        case ModelRequested():
+            return "model_request", {"url": event.url, "body": event.body}
         case ModelResponded(output, input_tokens, output_tokens, error):
             usage = {"input_tokens": input_tokens, "output_tokens": output_tokens}
             note = {"note": error} if error else {}

@@ -74,7 +74,7 @@ def build_index(snapshot: Snapshot) -> Index:
     meta = {
         "source": snapshot.source,
         "briefs": [Brief(r.uid, r.kind, r.minutes, _appeal(r)) for r in records.values()],
-        "taxonomy": [snapshot.products, snapshot.roles, snapshot.parents],
+        "taxonomy": taxonomy.to_json(snapshot),
         "exams": sorted({code for record in snapshot.records for code in record.exams}),
         **vocabulary,
     }

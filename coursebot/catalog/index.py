@@ -51,7 +51,7 @@ class Index:
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
-        return Taxonomy(*self._meta("taxonomy"))
+        return Taxonomy(self._meta("taxonomy"))
 
     @cached_property
     def exams(self) -> set[str]:

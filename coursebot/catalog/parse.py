@@ -1,6 +1,5 @@
 """The record shapes of Microsoft's two APIs and of our starter list, read into a Snapshot."""
 
-import html
 import json
 import math
 import re
@@ -177,6 +176,8 @@ def _number(value: Any) -> float | None:
 
 
 def _without_html(value: Any) -> str:
+    import html  # its tables are slow to load, and only a download needs them
+
     text = value[:10_000] if isinstance(value, str) else ""
     if "<" in text:
         text = re.split(r"<h\d[^<>]*audience", text)[0] or text  # who a course is for, at length

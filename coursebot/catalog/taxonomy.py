@@ -7,6 +7,7 @@ from functools import cached_property
 from coursebot.catalog import names
 from coursebot.catalog.records import Snapshot
 from coursebot.catalog.words import Phrase, stems
+from coursebot.common.json_values import Json
 
 _BRAND = re.compile(r"^(microsoft|azure|dynamics( 365)?|office) (?!365)")
 
@@ -31,37 +32,44 @@ def complete(snapshot: Snapshot) -> None:
             products[tag] = f"{products[family]} {products[tag]}"
 
 
+def to_json(snapshot: Snapshot) -> Json:
+    """What a Taxonomy is made from. The index stores it, so that no search must work it out."""
+    return {
+        "roles": snapshot.roles,
+        "parents": snapshot.parents,
+        "full_names": [(name, sorted(tags)) for name, tags in _full_names(snapshot).items()],
+        "short_names": list(_short_names(snapshot).items()),
+    }
+
+
+def _full_names(snapshot: Snapshot) -> dict[Phrase, set[str]]:
+    """Names that mean a product wherever they stand."""
+    found: dict[Phrase, set[str]] = defaultdict(set)
+    for tag, name in snapshot.products.items():
+        found[stems(name)].add(tag)
+    # Some ids have no name, and some start with an old brand: mem-intune.
+    by_id = {stems(tag)[skip:]: tag for skip in (1, 0) for tag in snapshot.products}
+    for group in set(names.synonyms("products").values()):
+        tags = {tag for name in group for tag in found.get(name, ())}
+        found |= dict.fromkeys(group, tags | {by_id[name] for name in group if name in by_id})
+    return found
+
+
+def _short_names(snapshot: Snapshot) -> dict[Phrase, Phrase]:
+    """From a name without its brand ("Storage", "Sales") to the full one."""
+    found = {}
+    for tag, name in snapshot.products.items():
+        found[stems(tag)] = stems(name)
+        found.setdefault(stems(without_brand(name)), stems(name))
+    return found
+
+
 class Taxonomy:
-    def __init__(
-        self, products: dict[str, str], roles: dict[str, str], parents: dict[str, str]
-    ) -> None:
-        self.products, self.roles, self.parents = products, roles, parents
-
-    @cached_property
-    def full_names(self) -> dict[Phrase, set[str]]:
-        """Names that mean a product wherever they stand."""
-        found: dict[Phrase, set[str]] = defaultdict(set)
-        for tag, name in self.products.items():
-            found[stems(name)].add(tag)
-        for group in set(names.synonyms("products").values()):
-            tags = {tag for name in group for tag in found.get(name, ())}
-            tags |= {self._by_id[name] for name in group if name in self._by_id}
-            found |= dict.fromkeys(group, tags)
-        return dict(found)
-
-    @cached_property
-    def _by_id(self) -> dict[Phrase, str]:
-        """Some ids have no name, and some start with an old brand: mem-intune."""
-        return {stems(tag)[skip:]: tag for skip in (1, 0) for tag in self.products}
-
-    @cached_property
-    def short_names(self) -> dict[Phrase, Phrase]:
-        """From a name without its brand ("Storage", "Sales") to the full one."""
-        found = {}
-        for tag, name in self.products.items():
-            found[stems(tag)] = stems(name)
-            found.setdefault(stems(without_brand(name)), stems(name))
-        return found
+    def __init__(self, stored: Json) -> None:
+        self.roles: dict[str, str] = stored["roles"]
+        self.parents: dict[str, str] = stored["parents"]
+        self.full_names = {tuple(name): set(tags) for name, tags in stored["full_names"]}
+        self.short_names = {tuple(short): tuple(full) for short, full in stored["short_names"]}
 
     def product_name(self, text: str) -> Phrase | None:
         """The full name of the product that `text` is, if it is one."""

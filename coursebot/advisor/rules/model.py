@@ -56,8 +56,8 @@ class RuleModel:
             self._notice = f"\n\n{phrases.known()['texts']['no_model']}"
 
     def respond(self, request: Request) -> Iterator[ReplyPart]:
-        body = responses.body(request, strict=False)
-        yield ModelRequested(None, body | {"tool_choice": request.tool_choice})
+        choice_of_tool = {"tool_choice": request.tool_choice}
+        yield ModelRequested(None, lambda: responses.body(request, strict=False) | choice_of_tool)
         library, last = self._session.library, request.items[-1]
         choice: Call | str
         if last["type"] == "function_call_output":

@@ -8,7 +8,7 @@ from importlib import import_module
 
 
 def main() -> None:
-    gc.disable()  # one command leaves little garbage. The REPL and the MCP server enable it again.
+    gc.disable()  # one command leaves little garbage. The REPL and the MCP server collect theirs.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # avoids a scan of every package
     sys.stdin = sys.stdin or io.StringIO()
     for stream in (sys.stdin, sys.stdout, sys.stderr):

@@ -49,7 +49,6 @@ class Chat:
 
     def repl(self) -> None:
         self._tip, lines = _NEXT_IN_A_CONVERSATION, piped_lines()
-        gc.enable()
         if self._interactive:
             model = self._advisor.model.name or "no model"
             self._aside.say(
@@ -70,6 +69,7 @@ class Chat:
                 self._screen.err.say("\nCancelled.", "yellow")
             if self._interactive:
                 self._aside.say()
+            gc.collect(1)  # the entry point has turned it off, and now nobody waits for an answer
 
     def _take_suggestion(self) -> str:
         """The command for the next prompt. Its items are named, so that Enter is never a guess."""

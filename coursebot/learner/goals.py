@@ -180,7 +180,8 @@ def _parts_of(goal: str, index: Index) -> list[str]:
     """The word "and" separates names ("Intune and Purview"), not "identity and access"."""
     if re.search("[,;]", goal):
         return [part.strip() for part in re.split(r"(?i)[,;]\s*(?:and )?", goal) if part.strip()]
-    parts = re.split("(?i) and ", goal)
+    if len(parts := re.split("(?i) and ", goal)) == 1:
+        return parts
     topics = topics_in(words.split(goal), index)
     return parts if len(topics) == len(parts) and all(t.is_name for t in topics) else [goal]
 

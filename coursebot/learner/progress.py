@@ -61,6 +61,7 @@ def progress_on(
     behind = max(total_minutes(past) - done, 0) + min(total_minutes(due) - done, 0)
     due_uids = {item.uid for item in due}
     finish = _finish(plan, left, done, today) if left else None
+    is_late = bool(finish and (behind > 0 or finish > plan.planned_finish))
     notes = _warnings(plan, finish, today, index) + _on_pace(plan, left, finish, today)
     if gone := [item.title for item in left if index and not index.current(item.uid, item.url)]:
         notes.append(f"No longer in the catalog ({count(len(gone), 'item')}): {'; '.join(gone)}.")
@@ -79,8 +80,8 @@ def progress_on(
         notes=notes,
         total_items=len(plan.items),
         done_items=len(plan.items) - len(left),
-        standing=_standing(plan, behind, finish),
-        is_late=bool(finish and (behind > 0 or finish > plan.planned_finish)),
+        standing=_standing(plan, behind, finish, is_late),
+        is_late=is_late,
         steps=[step for step in plan.as_plan().steps if step.date >= today],
         practice_url=practice if plan.exams and not left else None,
     )
@@ -98,11 +99,11 @@ def _finish(plan: SavedPlan, left: list[Item], done: int, today: date) -> date:
     return min(from_now, plan.planned_finish) if has_kept_up else from_now
 
 
-def _standing(plan: SavedPlan, behind: int, finish: date | None) -> str:
+def _standing(plan: SavedPlan, behind: int, finish: date | None, is_late: bool) -> str:
     if finish is None:
         return "the plan is finished"
     hours = count(max(round(abs(behind) / 60, 1), 0.1), "hour")
-    late = f"{hours} behind" if behind > 0 else "behind" if finish > plan.planned_finish else ""
+    late = f"{hours} behind" if behind > 0 else "behind" if is_late else ""
     if plan.deadline and finish > plan.deadline:
         return f"{late}, and will miss the deadline" if late else "will miss the deadline"
     if late:

@@ -37,8 +37,8 @@ _DATES = (
     r"\b(?:(?P<start>start(?:ing)? in)|in|within|over|have|got)(?: the next| about| only| just)? "
     rf"(?!a day)(?P<date>(?:{NUMBER})(?: and a half)? (?:{_A_UNIT})s?(?: and a half)?)\b"
     r"(?!'? (?:of|experience|ago|as|in|with)\b)",
-    rf"\b(?P<start>)(?P<date>(?:{NUMBER})[ -](?:{_A_UNIT}))(?= (?:\w+ )?(?:plan|sched))",
-    rf"\b(?P<start>)(?P<date>{_DAY_AND_MONTH})",
+    rf"\b(?P<date>(?:{NUMBER})[ -](?:{_A_UNIT}))(?= (?:\w+ )?(?:plan|sched))",
+    rf"\b(?P<date>{_DAY_AND_MONTH})",
 )
 
 
@@ -56,8 +56,8 @@ def take_timing(text: str) -> tuple[Json, str]:
     text = re.sub(_DAYS, " 0days ", text)
     for pattern in _DATES:
         for match in re.finditer(pattern, text):
-            name = "start" if match["start"] else "deadline"
-            found[name] = _as_iso(match["date"], match["start"])
+            start = match.groupdict().get("start")
+            found["start" if start else "deadline"] = _as_iso(match["date"], start)
             text = text.replace(match[0], " 0date ")
     return found, text
 

@@ -167,9 +167,10 @@ def _named(phrase: Phrase, label: str, index: Index) -> Topic | None:
         return Topic(label, group, is_name=is_name)
     if len(phrase) > 1 and phrase in taxonomy.short_names:
         return Topic(label, (phrase,), is_name=True)
-    joined = words.stem(label.replace(" ", ""))  # "share point"
-    if len(phrase) == 2 and joined in index.proper_names and phrase[0] not in words.FILLER:
-        return Topic(label, ((joined,), phrase), is_name=True)
+    if len(phrase) == 2 and phrase[0] not in words.FILLER:
+        joined = words.stem(label.replace(" ", ""))  # "share point"
+        if joined in index.proper_names:
+            return Topic(label, ((joined,), phrase), is_name=True)
     return None
 
 

@@ -191,7 +191,7 @@ def _is_finished(record: Record, finished: Collection[str], passed: set[str]) ->
 
 
 def _distinct(ranked: list[Pick], limit: int) -> list[Pick]:
-    """The best, without near-copies and with only a few modules of a path that is shown."""
+    """The best, without repeated titles and with only a few modules of a path that is shown."""
     picks: list[Pick] = []
     for candidate in ranked:
         if len(picks) == limit:
@@ -201,11 +201,11 @@ def _distinct(ranked: list[Pick], limit: int) -> list[Pick]:
         per_path = Counter(uid for record in records for uid in record.paths if uid in shown)
         pages = math.ceil(len(records) / SHOWN_BY_DEFAULT)
         crowded = max(per_path.values(), default=0) > MODULES_BESIDE_THEIR_PATH * pages
-        if not crowded and not any(_near_copies(candidate.record, pick.record) for pick in picks):
+        if not crowded and not any(_same_title(candidate.record, pick.record) for pick in picks):
             picks.append(candidate)
     return picks
 
 
-def _near_copies(one: Record, other: Record) -> bool:
+def _same_title(one: Record, other: Record) -> bool:
     first, second = (set(words.stems(record.title)) - words.FILLER for record in (one, other))
     return first == second

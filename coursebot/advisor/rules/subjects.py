@@ -31,10 +31,13 @@ def is_very_common(stem: str, index: Index) -> bool:
     return index.speech_shares.get(stem, 0) > _VERY_COMMON_IN_SPEECH
 
 
+def _titles_to_speech(stem: str, index: Index) -> float:
+    return index.title_shares.get(stem, 0) / index.speech_shares.get(stem, 1)
+
+
 def is_chatty(stem: str, index: Index) -> bool:
     """A word such as "me": speech has it all the time, and titles hardly ever."""
-    ratio = index.title_shares.get(stem, 0) / index.speech_shares.get(stem, 1)
-    return is_very_common(stem, index) and ratio < math.exp(-CLEAR_SCORE)
+    return is_very_common(stem, index) and _titles_to_speech(stem, index) < math.exp(-CLEAR_SCORE)
 
 
 def is_rare(stem: str, index: Index) -> bool:
@@ -43,8 +46,7 @@ def is_rare(stem: str, index: Index) -> bool:
 
 def is_in_titles(topic: Topic, index: Index, lowest_score: float = _SUBJECT_SCORE) -> bool:
     """A name, or a word that the catalog's titles use more than speech does."""
-    stem = topic.names[0][0]
-    ratio = index.title_shares.get(stem, 0) / index.speech_shares.get(stem, 1)
+    ratio = _titles_to_speech(topic.names[0][0], index)
     return topic.is_known_term or ratio > math.exp(lowest_score)
 
 

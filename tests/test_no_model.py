@@ -150,10 +150,19 @@ def test_a_reply_keeps_the_topic(run, line, reply):
     assert ["No model" in turn["answer"] for turn in (first, replied, plan)] == [True, False, False]
 
 
-@pytest.mark.parametrize("line", ["bye", "exit", "Thanks, goodbye!"])
+@pytest.mark.parametrize(
+    "line",
+    ["bye", "exit", "Thanks, goodbye!", "That's all", "ok that's it", "see you later", "bye then"],
+)
 def test_goodbye_leaves(run, line):
     assert len(after_kubernetes(run, line, "dax")) == 1
-    assert len(after_kubernetes(run, "exit codes", "dax")) == 3
+
+
+@pytest.mark.parametrize(
+    "line", ["exit codes", "is that all?", "that can't be all of them", "I want to see it"]
+)
+def test_a_line_that_only_has_words_of_a_goodbye_does_not_leave(run, line):
+    assert len(after_kubernetes(run, line, "dax")) == 3
 
 
 @pytest.mark.parametrize(

@@ -121,6 +121,12 @@ def test_usage_errors(run, args, words):
     assert outcome.code == 2 and words in outcome.err
 
 
+@pytest.mark.parametrize("length", [2_001, 9_000])
+def test_a_goal_that_is_too_long_is_told_its_own_limit(run, length):
+    outcome = run("plan", "a" * length)
+    assert outcome.code == 2 and "2,000 characters" in outcome.err
+
+
 def test_the_calendar_has_links_and_ids_that_survive_replanning(learn, run):
     title = "Plan; networks, and\\more"
     learn.catalogs["en-us"]["modules"][5]["title"] = title

@@ -8,7 +8,7 @@ from coursebot.advisor.tools import MakeStudyPlan, SearchCourses
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import CoursebotError
-from coursebot.common.limits import checked_text
+from coursebot.common.limits import MAX_ARGUMENT_CHARS, checked_text
 from coursebot.common.notices import Warned
 from coursebot.ui import actions
 from coursebot.ui.exporting import export_kind, write_export
@@ -108,7 +108,7 @@ def plan(
     """
     terminal = Terminal(ctx, as_json, locale=locale)
     tool = MakeStudyPlan.from_user(
-        goal=checked_text(" ".join(goal), "goal"),
+        goal=checked_text(" ".join(goal), "goal", MAX_ARGUMENT_CHARS),
         hours_per_week=hours_per_week,
         start=start,
         deadline=deadline,

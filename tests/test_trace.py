@@ -81,7 +81,7 @@ def test_the_wire_checks_fail_on_a_badly_built_request():
     events = [
         ModelResponded([made], 0, 0),
         ToolCalled("t", "c", {}, "{}"),
-        ModelRequested(None, body.copy),
+        ModelRequested(None, body),
     ]
     assert [check["result"] for check in checks.evaluate(events)][2:4] == ["fail", "fail"]
 

@@ -1,8 +1,6 @@
 """What the loop reports during a turn, in the order in which it happens."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from coursebot.common.json_values import Json
@@ -13,11 +11,7 @@ from coursebot.common.results import models_as_json
 @dataclass(frozen=True)
 class ModelRequested:
     url: str | None  # None when rules answer in place of a model
-    build_body: Callable[[], Json]  # the rules send nothing, so only a trace needs their body
-
-    @cached_property
-    def body(self) -> Json:
-        return self.build_body()
+    body: Json
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ class ServiceModel:
         budget, is_plainest, first_error = None, self._is_plainest, None
         while True:
             body = self._body(request, is_plainest)
-            yield ModelRequested(self.endpoint.url + self._wire.PATH, body.copy)
+            yield ModelRequested(self.endpoint.url + self._wire.PATH, body)
             connection = self._connection  # import the SDK before the timeout starts
             budget = budget or RetryBudget(self._timeout)
             has_output = False

@@ -57,7 +57,7 @@ class RuleModel:
 
     def respond(self, request: Request) -> Iterator[ReplyPart]:
         choice_of_tool = {"tool_choice": request.tool_choice}
-        yield ModelRequested(None, lambda: responses.body(request, strict=False) | choice_of_tool)
+        yield ModelRequested(None, responses.body(request, strict=False) | choice_of_tool)
         library, last = self._session.library, request.items[-1]
         choice: Call | str
         if last["type"] == "function_call_output":

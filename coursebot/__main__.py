@@ -4,12 +4,10 @@ import gc
 import io
 import os
 import sys
-from importlib import import_module
 
 
 def main() -> None:
     gc.disable()  # one command leaves little garbage. The REPL and the MCP server collect theirs.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # avoids a scan of every package
     sys.stdin = sys.stdin or io.StringIO()
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows gives a redirected one cp1252
@@ -17,7 +15,9 @@ def main() -> None:
             stream.reconfigure(encoding=encoding, errors="replace")
     try:
         # Imported here, so that Ctrl-C during start-up gives no traceback.
-        code = import_module("coursebot.cli.dispatch").run(sys.argv[1:])
+        from coursebot.cli.dispatch import run
+
+        code = run(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
         code = 130

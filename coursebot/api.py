@@ -12,7 +12,7 @@ from coursebot.advisor.tools import MakeStudyPlan, SearchCourses
 from coursebot.calling.events import Answered, Event
 from coursebot.calling.loop import Loop
 from coursebot.calling.tool import Tool, Toolbox
-from coursebot.catalog.library import Library
+from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import NeedsModel
 from coursebot.common.notices import log_warnings
 from coursebot.config.entra import Credential
@@ -139,4 +139,4 @@ def plan(
 
 
 def _session(settings: Settings, offline: bool) -> Session:
-    return Session(settings, Library(settings, log_warnings, offline=offline))
+    return Session(settings, CatalogStore(settings, log_warnings, offline=offline))

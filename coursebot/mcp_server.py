@@ -18,7 +18,7 @@ from coursebot.advisor.session import Session
 from coursebot.advisor.tools import GetCourse, GetProgress, MakeStudyPlan, SearchCourses
 from coursebot.calling.events import ToolCalled
 from coursebot.calling.tool import Tool, Toolbox
-from coursebot.catalog.library import Library
+from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import CoursebotError
 from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import log_warnings
@@ -28,7 +28,7 @@ from coursebot.config.settings import Settings
 from coursebot.learner.details import CourseDetails
 from coursebot.learner.plan import Plan
 from coursebot.learner.progress import Progress
-from coursebot.ranking.results import SearchResult
+from coursebot.ranking.search import SearchResult
 
 _RESULTS: dict[type[Tool], type[Result]] = {
     SearchCourses: SearchResult,
@@ -49,7 +49,7 @@ _INSTRUCTIONS = (
 class Tools:
     def __init__(self, settings: Settings, *, offline: bool) -> None:
         self._settings = settings
-        self._library = Library(settings, log_warnings, offline=offline)
+        self._catalog = CatalogStore(settings, log_warnings, offline=offline)
         self._one_at_a_time = threading.Lock()  # the index has one connection
         self._was_used = threading.Event()
         threading.Thread(target=self._keep_the_catalog_fresh, daemon=True).start()
@@ -66,7 +66,7 @@ class Tools:
         try:
             with self._one_at_a_time:
                 # A new session reads the profile again, and keeps nothing between calls.
-                session = Session(self._settings, self._library)
+                session = Session(self._settings, self._catalog)
                 result = Toolbox(_RESULTS, session).run(call).result
             self._was_used.set()
         except CoursebotError as error:
@@ -80,7 +80,7 @@ class Tools:
     def _keep_the_catalog_fresh(self) -> None:
         while self._was_used.wait():
             self._was_used.clear()
-            self._library.refresh_if_stale()
+            self._catalog.refresh_if_stale()
 
 
 def serve(settings: Settings, *, offline: bool) -> None:

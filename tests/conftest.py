@@ -1,9 +1,7 @@
-import inspect
 import io
 import json
 import os
 import random
-import re
 import signal
 import socket
 import sys
@@ -23,11 +21,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        starts_a_process = re.search(
-            r"COMMAND|spawn\(|process\(|talk\(|with_1_gb", inspect.getsource(item.function)
-        )
-        is_in_a_slow_file = re.search("test_(real_|properties|limits)", item.path.name)
-        if starts_a_process or is_in_a_slow_file or "real_catalog" in item.fixturenames:
+        if "real_catalog" in item.fixturenames:
             item.add_marker("slow")
 
 

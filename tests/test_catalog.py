@@ -183,6 +183,7 @@ def test_a_home_that_cannot_be_written_still_answers(run, home):
     assert run("profile", "set", "--role", "dev").code == 3
 
 
+@pytest.mark.slow
 def test_four_first_runs_at_once_download_once(learn):
     command = [*COMMAND, "search", "helm", "--json"]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(4)]
@@ -191,6 +192,7 @@ def test_four_first_runs_at_once_download_once(learn):
 
 
 @pytest.mark.parametrize(("signal", "code"), [(9, -9), (2, 130)])
+@pytest.mark.slow
 def test_a_kill_during_the_refresh_loses_nothing(learn, run, age, home, signal, code):
     run("sync")
     age(days=2)

@@ -110,6 +110,7 @@ def test_importing_the_package_leaves_the_collector_alone():
     assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"True"]
 
 
+@pytest.mark.slow
 def test_pipes_are_utf8_and_plain_whatever_the_environment(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     monkeypatch.setenv("FORCE_COLOR", "1")
@@ -120,6 +121,7 @@ def test_pipes_are_utf8_and_plain_whatever_the_environment(monkeypatch):
     assert b"\x1b" not in process("helm").stdout
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_ends_quietly(run):
     run("sync")
     with subprocess.Popen([*COMMAND, "azure"], stdout=-1, stderr=-1) as child:
@@ -128,6 +130,7 @@ def test_a_closed_pipe_ends_quietly(run):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no /dev/full")
+@pytest.mark.slow
 def test_a_full_disk_under_stdout_is_a_plain_error(monkeypatch):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     with Path("/dev/full").open("w") as full:
@@ -165,6 +168,7 @@ def test_a_last_dash_adds_stdin_to_the_question(run):
 
 
 @pytest.mark.parametrize(("typed", "expected"), [("sta", "status"), ("plan --dead", "--deadline")])
+@pytest.mark.slow
 def test_the_shell_completes_commands_and_options(monkeypatch, typed, expected):
     monkeypatch.setenv("_COURSEBOT_COMPLETE", "complete_bash")
     monkeypatch.setenv("COMP_WORDS", f"coursebot {typed}")
@@ -176,6 +180,7 @@ def test_quiet_can_be_switched_in_the_repl(run):
     assert run("chat", stdin="/quiet\nhelm\n/quiet\ndax").out.count("Tool call") == 1
 
 
+@pytest.mark.slow
 def test_piped_text_beside_a_question_gets_a_note():
     assert b"end with a -" in process("helm", input=b"my CV").stderr
     assert b"end with a -" not in process("helm", input=b"").stderr

@@ -102,6 +102,7 @@ def test_an_export_keeps_the_files_mode(run):
     assert Path("x.md").stat().st_mode & 0o777 == 0o664
 
 
+@pytest.mark.slow
 def test_exports_at_the_same_time_leave_one_whole_file(run):
     run("sync")
     commands = [

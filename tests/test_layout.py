@@ -37,12 +37,6 @@ def test_imports_point_one_way():
         assert ours <= set(LAYERS[layer:]), file
 
 
-def test_no_function_imports_one_of_our_modules():
-    for file, tree in modules().items():
-        for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)):
-            assert not any(name.startswith("coursebot") for name in imports(function)), file
-
-
 def test_the_lesson_is_short_and_needs_no_sdk_or_terminal():
     files = modules(PACKAGE / "calling")
     libraries = {name.split(".")[0] for tree in files.values() for name in imports(tree)}

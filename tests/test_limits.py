@@ -19,6 +19,8 @@ from tests import madeup
 from tests.standins.http import Response
 from tests.support import COMMAND
 
+pytestmark = pytest.mark.slow
+
 
 def with_1_gb(*args):
     command = ["sh", "-c", 'ulimit -v 1000000; exec "$@"', "sh", *COMMAND, *args]

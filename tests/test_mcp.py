@@ -11,6 +11,8 @@ import pytest
 from tests import madeup
 from tests.support import COMMAND
 
+pytestmark = pytest.mark.slow
+
 anyio, mcp = pytest.importorskip("anyio"), pytest.importorskip("mcp")
 
 

@@ -71,6 +71,7 @@ def test_a_damaged_or_newer_file_is_an_error_and_is_never_overwritten(run, file,
     assert file.read_text() == content
 
 
+@pytest.mark.slow
 def test_writers_at_the_same_time_all_have_their_way(run):
     run("sync")
     slugs = ["vpn", "dns", "helm", "dax", "pods"]

@@ -20,10 +20,12 @@ from coursebot.learner.schedule import fill_weeks
 from coursebot.learner.timing import take_timing
 from coursebot.models import chat_completions, quirks
 from coursebot.ranking.query import Search
-from coursebot.ranking.results import find
+from coursebot.ranking.search import find
 from coursebot.ui.json_lines import whole
 from tests import madeup
 from tests.standins.model import chunk
+
+pytestmark = pytest.mark.slow
 
 WORDS = (
     *["azure", "helm", "Power BI", "C#", ".NET", "az 700", "az-999", "kuberntes", "学习", "é", "İ"],

@@ -48,7 +48,7 @@ def test_ndcg_has_not_fallen(given):
 @pytest.mark.parametrize("file", [turns.TURNS, turns.OWN_TURNS], ids=["shared", "own"])
 def test_chat_lines_with_no_model_are_mostly_right_and_seldom_wrong(file):
     shares = turns.shares(file)
-    assert shares["right"] >= 0.8 and shares["wrong"] <= 0.08
+    assert shares["right"] >= 0.9 and shares["wrong"] <= 0.04
 
 
 def test_exam_plans_teach_the_exams_skills():

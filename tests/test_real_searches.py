@@ -10,11 +10,13 @@ import coursebot
 from coursebot.advisor.tools import SearchCourses
 from coursebot.catalog import names, parse
 from coursebot.catalog.build import build_index
-from coursebot.ranking.results import find
+from coursebot.ranking.search import find
 from tests.measure import turns
 from tests.measure.eval import index_of
 from tests.support import REAL_REPLY as OLD
 from tests.support import SAMPLE_2026 as NEW
+
+pytestmark = pytest.mark.slow
 
 STARTER = None
 

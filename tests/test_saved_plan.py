@@ -155,6 +155,7 @@ def test_a_damaged_or_newer_plan_is_refused_and_untouched(run, home, content):
     assert run("helm").code == 0 and (home / "plan.json").read_text() == content
 
 
+@pytest.mark.slow
 def test_saves_at_the_same_time_leave_one_whole_plan(run, home):
     run("sync")
     goals = ["AZ-700", "PL-300", "helm"]

@@ -5,7 +5,7 @@ from dotenv import dotenv_values
 
 from coursebot.advisor.doctor import Finding
 from coursebot.cli import setup
-from coursebot.config.saving import with_settings
+from coursebot.config.env_file import with_settings
 from tests.standins.model import DEPLOYMENT, KEY, ModelServer
 
 

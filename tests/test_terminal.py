@@ -17,6 +17,8 @@ from tests.measure.skills import real_guides
 from tests.standins.model import KEY, LESSON_CALL, STALL, answer, call, cite_first, results_in
 from tests.support import COMMAND, LESSON_QUESTION
 
+pytestmark = pytest.mark.slow
+
 LINK = "https://learn.microsoft.com/en-us/training/paths/first/?WT.mc_id=api_Demo"
 
 

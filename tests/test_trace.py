@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from coursebot.calling import checks
+from coursebot.advisor import checks
 from coursebot.calling.events import ModelRequested, ModelResponded, ToolCalled
 from tests.standins.model import answer, call, cite_first, failure
 

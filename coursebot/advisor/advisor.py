@@ -87,9 +87,9 @@ class Advisor:
 
     def _with_notices(self, question: str) -> Iterator[Event]:
         """The loop's events, and what the catalog reports. Its requests belong to a tool's call."""
-        library = self.session.library
+        catalog = self.session.catalog
         requests: dict[Notice, None] = {}
-        with library.collecting_notices() as notices:
+        with catalog.collecting_notices() as notices:
             for event in self._with_download(question):
                 requests |= {n: None for n in (*notices, event) if isinstance(n, CatalogRequested)}
                 yield from (notice for notice in notices if isinstance(notice, Warned))
@@ -105,8 +105,8 @@ class Advisor:
         for event in self._loop.stream(question):
             yield event
             if isinstance(event, ModelRequested):
-                self.session.library.start_download_if_needed()
+                self.session.catalog.start_download_if_needed()
             elif isinstance(event, ToolCalled):
                 tool = self._loop.toolbox.tools.get(event.name, Tool)
                 if issubclass(tool, LearnTool) and not tool.bookkeeping:
-                    yield from self.session.library.wait_for_download()
+                    yield from self.session.catalog.wait_for_download()

@@ -11,9 +11,9 @@ from pathlib import Path
 from coursebot.advisor.tools import SearchCourses
 from coursebot.calling.model import Reply, Request, message
 from coursebot.catalog.cache import DAY, HOUR
-from coursebot.catalog.library import WARN_AT_DAYS, Library
 from coursebot.catalog.page_text import read_guide
 from coursebot.catalog.site import guide_path
+from coursebot.catalog.store import WARN_AT_DAYS, CatalogStore
 from coursebot.common.errors import ConfigError, CoursebotError, ServiceError
 from coursebot.common.files import NO_ROOM
 from coursebot.common.json_values import Json
@@ -94,7 +94,7 @@ def _check_model(settings: Settings) -> str:
 
 
 def _check_catalog(settings: Settings, notify: Notify) -> str:
-    *preferred, last = Library(settings, notify).sources
+    *preferred, last = CatalogStore(settings, notify).sources
     for source in preferred:
         with contextlib.suppress(CoursebotError):
             source.probe(notify)
@@ -105,7 +105,7 @@ def _check_catalog(settings: Settings, notify: Notify) -> str:
 
 def _check_guide(settings: Settings, notify: Notify) -> str:
     """Everything works without a study guide, so a missing one is reported but is no failure."""
-    site = Library(settings, notify).site
+    site = CatalogStore(settings, notify).site
     if not site.url:
         return "Not checked: with a saved reply, pages need COURSEBOT_SITE_URL."
     try:
@@ -116,7 +116,7 @@ def _check_guide(settings: Settings, notify: Notify) -> str:
 
 
 def _check_cache(settings: Settings, notify: Notify) -> str:
-    cache = min(Library(settings, notify).caches, key=lambda cache: cache.age)
+    cache = min(CatalogStore(settings, notify).caches, key=lambda cache: cache.age)
     _check_writable(settings.cache_folder)
     if not cache.path.exists():
         return "Empty. The first search fills it."

@@ -7,8 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from coursebot.calling.model import Reply, Request, message
 from coursebot.calling.schema import schema_of
-from coursebot.common.errors import ConfigError, ServiceError
-from coursebot.common.limits import checked_text
+from coursebot.common.errors import ConfigError, ServiceError, checked_text
 from coursebot.common.notices import Retrying
 from coursebot.common.results import problems
 from coursebot.common.text import shorten

@@ -34,7 +34,7 @@ class WithFloor:
         for part in parts:
             text = part.text if isinstance(part, Reply) and not part.calls else part
             if isinstance(text, str) and text.strip() and not has_read:
-                yield from self._session.library.wait_for_download()
+                yield from self._session.catalog.wait_for_download()
                 call, has_read = self._call_for(question), True
             if isinstance(part, ModelResponded) and not part.error:
                 held.append(part)  # until its Reply shows whether it has a call
@@ -49,7 +49,7 @@ class WithFloor:
 
     def _call_for(self, question: str) -> Json | None:
         """A search, or a look at an exam or its plan. A model needs no help with an item."""
-        choice = choose(question, self._session, self._session.library.index())
+        choice = choose(question, self._session, self._session.catalog.index())
         tools = {tool.tool_name(): tool for tool in TOOLS}
         if not (isinstance(choice, Call) and choice.tool in tools):
             return None

@@ -7,12 +7,12 @@ from dataclasses import replace
 from coursebot.advisor.last_list import Numbered
 from coursebot.calling.events import AnswerLine
 from coursebot.catalog.records import Course
-from coursebot.common.link_finder import addresses_in
+from coursebot.common.addresses import addresses_in
 from coursebot.learner.details import CourseDetails
 from coursebot.learner.exam import Readiness
 from coursebot.learner.plan import Item, Plan, as_item
 from coursebot.learner.progress import Progress
-from coursebot.ranking.results import SearchResult
+from coursebot.ranking.search import SearchResult
 
 _MARKER = re.compile(r"(?P<indent>\s*)(?:#+ )?(?P<style>\**)\[?(?P<number>\d{1,3})[.)\]](?=[\s*])")
 _COMMAND = re.compile(

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
 from coursebot.advisor.last_list import LastList, Numbered, several_refs
-from coursebot.catalog.library import Library
-from coursebot.common.errors import NotFound, UsageError
+from coursebot.catalog.store import CatalogStore
+from coursebot.common.errors import MAX_ARGUMENT_CHARS, NotFound, UsageError, checked_text
 from coursebot.common.json_values import Json
-from coursebot.common.limits import MAX_ARGUMENT_CHARS, checked_text
 from coursebot.common.results import Result
 from coursebot.config.settings import Settings
 from coursebot.learner.dates import read_days, read_period
@@ -20,7 +19,7 @@ from coursebot.learner.profile import Profile, ProfileFile
 from coursebot.learner.saved_plan import plan_file
 from coursebot.ranking.lookup import exact_matches, resolve
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
-from coursebot.ranking.results import SearchResult, find
+from coursebot.ranking.search import SearchResult, find
 
 MAX_RESULTS = 50
 R = TypeVar("R", bound=Result)
@@ -52,9 +51,9 @@ class Session:
     """Use it in a `with` block: an old catalog answers first, and is refreshed at the end."""
 
     def __init__(
-        self, settings: Settings, library: Library, last_list: LastList | None = None
+        self, settings: Settings, catalog: CatalogStore, last_list: LastList | None = None
     ) -> None:
-        self.settings, self.library = settings, library
+        self.settings, self.catalog = settings, catalog
         self.last_list = last_list or LastList()
         self.plan_file = plan_file(settings.data_folder)
         self._profile_file = ProfileFile(settings.data_folder)
@@ -67,7 +66,7 @@ class Session:
 
     def __exit__(self, error_type: object, *_: object) -> None:
         if error_type is None:
-            self.library.refresh_if_stale()
+            self.catalog.refresh_if_stale()
 
     @property
     def memory(self) -> Memory:
@@ -105,8 +104,8 @@ class Session:
         if not 1 <= search.limit <= MAX_RESULTS:
             message = f"The limit cannot be {search.limit}."
             raise UsageError(message, hint=f"Use 1 to {MAX_RESULTS}.")
-        found = find(self._with_profile(search), self.library.index())
-        result = found.as_result(self.library.locale).model_copy(update={"asked": search})
+        found = find(self._with_profile(search), self.catalog.index())
+        result = found.as_result(self.catalog.locale).model_copy(update={"asked": search})
         return self.remember(result) if found.fits else result  # else the topic stays
 
     def more(self) -> SearchResult:
@@ -120,13 +119,13 @@ class Session:
 
     def details(self, ref: str) -> CourseDetails:
         ref = self._without_number(checked_text(ref, "reference", MAX_ARGUMENT_CHARS))
-        index = self.library.index()
-        return self.remember(look_up(ref, index, self.library.site, self.profile))
+        index = self.catalog.index()
+        return self.remember(look_up(ref, index, self.catalog.site, self.profile))
 
     def item(self, ref: str) -> Item:
         """A number needs no catalog."""
         ref = checked_text(ref, "reference", MAX_ARGUMENT_CHARS)
-        item = self.last_list.item_at(ref) or as_item(resolve(ref, self.library.index()))
+        item = self.last_list.item_at(ref) or as_item(resolve(ref, self.catalog.index()))
         return self.remember(item)
 
     def planned_exam(self) -> str | None:
@@ -148,12 +147,12 @@ class Session:
     def plan(self, asked: Json) -> Plan:
         """`asked` has the arguments of make_study_plan."""
         period = read_period(asked.get("start"), asked.get("deadline"))
-        days, index = read_days(asked.get("days")), self.library.index()
+        days, index = read_days(asked.get("days")), self.catalog.index()
         refs = several_refs(asked["goal"].split())
         if not refs or exact_matches(asked["goal"], index):  # a title may look like numbers
             refs = [asked["goal"]]
         refs = [self._without_number(ref) for ref in refs]
-        goals = Goals(index, self.library.site, self.profile)
+        goals = Goals(index, self.catalog.site, self.profile)
         for ref in refs:
             goals.add(ref)
         plan = goals.plan(asked.get("hours_per_week"), days, period, asked.get("skip", []))
@@ -163,7 +162,7 @@ class Session:
     def _without_number(self, ref: str) -> str:
         if not (item := self.last_list.item_at(ref)):
             return ref
-        return item.uid if self.library.index().get(item.uid) else item.url
+        return item.uid if self.catalog.index().get(item.uid) else item.url
 
     def _with_profile(self, search: Search) -> Search:
         """The profile fills only what the search leaves open."""

@@ -10,7 +10,7 @@ from coursebot.learner.details import CourseDetails
 from coursebot.learner.exam import Exam, Group
 from coursebot.learner.plan import Plan
 from coursebot.ranking.notes import PARTIAL_MATCH
-from coursebot.ranking.results import SearchResult
+from coursebot.ranking.search import SearchResult
 
 _LONGEST_DETAILS, _LONGEST_WEEKS = 7_800, 2_000  # characters
 _WEAKEST_IN_FULL = 3

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Generator, Iterable
 
-from coursebot.calling import checks
+from coursebot.advisor import checks
 from coursebot.calling.events import (
     Answered,
     Event,
@@ -17,7 +17,7 @@ from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import CatalogRequested, Retrying
 from coursebot.common.secrets import Secrets
 from coursebot.common.text import clean
-from coursebot.ranking.results import SearchResult
+from coursebot.ranking.search import SearchResult
 
 
 def with_steps(

@@ -9,9 +9,8 @@ from coursebot.advisor import short_forms, tracking
 from coursebot.advisor.session import Session
 from coursebot.calling.tool import Tool
 from coursebot.catalog.records import Course
-from coursebot.common.errors import UsageError
+from coursebot.common.errors import MAX_ARGUMENT_CHARS, UsageError
 from coursebot.common.json_values import Json
-from coursebot.common.limits import MAX_ARGUMENT_CHARS
 from coursebot.common.results import Result, problems
 from coursebot.common.text import one_line
 from coursebot.learner.details import CourseDetails
@@ -20,7 +19,7 @@ from coursebot.learner.profile import Fact, Level
 from coursebot.learner.progress import Progress
 from coursebot.ranking.lookup import NoSuchItem
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
-from coursebot.ranking.results import SearchResult
+from coursebot.ranking.search import SearchResult
 
 MAX_RELATED = 3
 

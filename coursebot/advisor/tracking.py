@@ -8,8 +8,13 @@ from coursebot.advisor.last_list import several_refs
 from coursebot.advisor.session import Session
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record, page_key
-from coursebot.common.errors import ConfigError, ServiceError, UsageError
-from coursebot.common.limits import MAX_ARGUMENT_CHARS, checked_text
+from coursebot.common.errors import (
+    MAX_ARGUMENT_CHARS,
+    ConfigError,
+    ServiceError,
+    UsageError,
+    checked_text,
+)
 from coursebot.common.text import count
 from coursebot.learner.dates import read_period
 from coursebot.learner.plan import Item, Plan
@@ -22,7 +27,7 @@ from coursebot.ranking.lookup import exact_matches, plain_title, resolve
 def progress(session: Session, *, check_catalog: bool = True, whole: bool = False) -> Progress:
     if not (saved := session.plan_file.read()):
         return no_plan()
-    index = session.library.real_index(may_download=True) if check_catalog else None
+    index = session.catalog.real_index(may_download=True) if check_catalog else None
     finished = finished_uids(session, saved.items)
     result = progress_on(saved, finished, date.today(), index)
     items = [item.ticked(finished) for item in saved.items] if whole else None
@@ -33,7 +38,7 @@ def finished_uids(session: Session, planned: Sequence[Item]) -> set[str]:
     """With the planned items whose page is finished under another uid. Learn changes uids."""
     finished = set(session.saved_profile.finished)
     left = [item for item in planned if item.uid not in finished]
-    if not (left and finished and (index := session.library.real_index(may_download=False))):
+    if not (left and finished and (index := session.catalog.real_index(may_download=False))):
         return finished
     records = {item.uid: index.current(item.uid, item.url) for item in left}
     return finished | {uid for uid, record in records.items() if record and record.uid in finished}
@@ -88,7 +93,7 @@ def mark_done(session: Session, words: Sequence[str], *, undo: bool) -> list[str
 
 
 def full_catalog(session: Session) -> Index:
-    index = session.library.index()
+    index = session.catalog.index()
     if index.source == "starter":
         message = "Marking progress needs the real catalog, and only the starter list is here."
         raise ServiceError(message, hint="Run coursebot sync when you are online.")
@@ -101,7 +106,7 @@ def _refs_in(words: Sequence[str], session: Session) -> list[str]:
         return refs
     joined = " ".join(words)
     has_quotes = len(words) > 1 and any(" " in word for word in words)
-    if not has_quotes or exact_matches(joined, session.library.index()):
+    if not has_quotes or exact_matches(joined, session.catalog.index()):
         return [joined]
     return [ref for word in words for ref in several_refs([word]) or [word]]
 
@@ -112,7 +117,7 @@ def _to_mark(session: Session, ref: str, planned_items: list[Item], undo: bool) 
     for planned in planned_items:  # these can be marked without a catalog
         is_its_title = plain_title(ref) == plain_title(planned.title)
         if is_its_title or ref == planned.uid or page_key(ref) == page_key(planned.url):
-            index = session.library.real_index(may_download=False)
+            index = session.catalog.real_index(may_download=False)
             current = index and index.current(planned.uid, planned.url)
             moved = [current] if current and current.uid != planned.uid else []
             return [Record(planned.uid, "module", planned.title, planned.url), *moved]

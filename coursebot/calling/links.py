@@ -8,14 +8,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from coursebot.calling.events import AnswerLine
-from coursebot.common.addresses import TRACKING
-from coursebot.common.json_values import map_strings, strings_under
-from coursebot.common.link_finder import (
+from coursebot.common.addresses import (
+    TRACKING,
     addresses_in,
     replace_addresses,
     replace_definition,
     replace_markdown_links,
 )
+from coursebot.common.json_values import map_strings, strings_under
 from coursebot.common.results import models_as_json
 from coursebot.common.text import clean
 

@@ -8,8 +8,7 @@ from coursebot.calling.history import History, Turn
 from coursebot.calling.links import LineGuard, guard_messages
 from coursebot.calling.model import Model, Reply, Request, ToolChoice
 from coursebot.calling.tool import Toolbox
-from coursebot.common.errors import ContextFull, ServiceError, UsageError
-from coursebot.common.limits import checked_text
+from coursebot.common.errors import ContextFull, ServiceError, UsageError, checked_text
 from coursebot.common.notices import Retrying
 from coursebot.common.results import Result
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from coursebot.catalog import credentials, taxonomy, words
-from coursebot.catalog.exams import link_exams
+from coursebot.catalog.exam_links import link_exams
 from coursebot.catalog.index import FIELDS, Brief, Index
 from coursebot.catalog.records import Record, Snapshot, page_key
 from coursebot.common import speech

@@ -8,7 +8,6 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
-from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 from coursebot.catalog.index import Index
@@ -42,17 +41,14 @@ class Cache:
         The index is copied into memory, because Windows cannot replace a file that is open.
         """
         try:
-            with self.path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
-                if data[_CHECKSUM] != _checksum(data):
-                    return None
-                db = sqlite3.connect(":memory:", check_same_thread=False)
-                if getattr(db, "deserialize", None):  # quicker, but some builds of SQLite lack it
-                    db.deserialize(data)
-                else:
-                    with contextlib.closing(sqlite3.connect(self.path)) as on_disk:
-                        on_disk.backup(db)
+            content = self.path.read_bytes()
+            if content[_CHECKSUM] != _checksum(content):
+                return None
+            db = sqlite3.connect(":memory:", check_same_thread=False)
+            with contextlib.closing(sqlite3.connect(self.path)) as on_disk:
+                on_disk.backup(db)
             return Index(db)
-        except (OSError, ValueError, sqlite3.Error):  # ValueError: the file is empty
+        except (OSError, sqlite3.Error):
             return None
 
     def save(self, index: Index) -> None:
@@ -93,7 +89,7 @@ class Cache:
             yield ours
 
 
-def _checksum(content: bytes | mmap) -> bytes:
+def _checksum(content: bytes) -> bytes:
     """Of the format and of every byte, except those where the checksum itself is kept."""
     before, after = content[: _CHECKSUM.start], memoryview(content)[_CHECKSUM.stop :]
     return zlib.crc32(after, zlib.crc32(before, FORMAT)).to_bytes(4)

@@ -19,14 +19,14 @@ _CONNECT_SECONDS = 10
 _TRY_LATER = "Check your network, then run coursebot sync."
 
 
-class Wanted(NamedTuple):
+class ReplyKind(NamedTuple):
     name: str  # for messages
     media_type: str
     max_bytes: int
     service: str = "The site"
 
 
-CATALOG = Wanted("catalog", "application/json", 100_000_000, "The catalog service")
+CATALOG = ReplyKind("catalog", "application/json", 100_000_000, "The catalog service")
 
 
 class Refused(ServiceError):
@@ -38,10 +38,10 @@ class Refused(ServiceError):
 class Download:
     """One download, of one reply or of many pages."""
 
-    def __init__(self, url: str, timeout: float, notify: Notify, wanted: Wanted = CATALOG) -> None:
+    def __init__(self, url: str, timeout: float, notify: Notify, kind: ReplyKind = CATALOG) -> None:
         import httpx
 
-        self._name, media_type, max_bytes, self._service = wanted
+        self._name, media_type, max_bytes, self._service = kind
         self._client = httpx.Client(
             transport=network.make_transport(httpx, url),
             headers={"Accept": media_type, **ACCEPTED_ENCODINGS},

@@ -137,7 +137,7 @@ class Index:
     def matching(self, fields: str, phrases: Iterable[Phrase]) -> set[int]:
         """Records with any of the phrases in any of the fields."""
         quoted = " OR ".join(_quoted(phrase) for phrase in phrases if phrase)
-        sql = "SELECT rowid AS id FROM text WHERE text MATCH ?"
+        sql = "SELECT rowid FROM text WHERE text MATCH ?"
         return set(self._numbers(sql, f"{{{fields}}}: ({quoted})")) if quoted else set()
 
     def bm25(self, phrases: Iterable[Phrase], field_weights: Iterable[float]) -> dict[int, float]:
@@ -153,9 +153,7 @@ class Index:
 
 
 def _numbers(db: sqlite3.Connection, sql: str, parameter: str) -> list[int]:
-    # One JSON array is several times quicker to fetch than a row for each number.
-    row = db.execute(f"SELECT json_group_array(id) FROM ({sql})", [parameter]).fetchone()
-    return list(from_json(row[0]))
+    return [number for (number,) in db.execute(sql, [parameter])]
 
 
 def _quoted(phrase: Phrase) -> str:

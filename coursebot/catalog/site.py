@@ -12,7 +12,7 @@ from urllib.parse import quote
 from pydantic import TypeAdapter
 
 from coursebot.catalog.cache import DAY, HOUR, age_of
-from coursebot.catalog.download import Download, Wanted
+from coursebot.catalog.download import Download, ReplyKind
 from coursebot.catalog.page_text import (
     Guide,
     ModulePage,
@@ -21,17 +21,16 @@ from coursebot.catalog.page_text import (
     read_module_page,
 )
 from coursebot.catalog.records import LEARN, Record, page_key
-from coursebot.common.background import Background
 from coursebot.common.errors import CoursebotError, ServiceError
 from coursebot.common.files import replace_file
-from coursebot.common.notices import Notify, Working
+from coursebot.common.notices import Background, Notify, Working
 from coursebot.common.text import one_line
 from coursebot.config.endpoints import site_url
 from coursebot.config.settings import Settings
 
 T = TypeVar("T")
 SECONDS = 5
-PAGE = Wanted("page", "text/markdown", max_bytes=1_000_000)
+PAGE = ReplyKind("page", "text/markdown", max_bytes=1_000_000)
 _KEPT_FOR = 7 * DAY
 
 

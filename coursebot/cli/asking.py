@@ -11,9 +11,8 @@ from coursebot.advisor.session import Session
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal, has_piped_text, read_stdin
 from coursebot.cli.tool_files import load_tools
-from coursebot.common.files import expand_home
+from coursebot.common.files import OwnOutput, expand_home
 from coursebot.common.notices import Warned
-from coursebot.common.user_files import OwnOutput
 from coursebot.ui.repl import Chat
 from coursebot.ui.screen import Screen
 from coursebot.ui.trace import Trace

@@ -1,4 +1,4 @@
-"""The list of commands. This is the one lazy import: a command's module loads when it is used."""
+"""The list of commands. A command's module is imported only when it is used, to start quickly."""
 
 from functools import cache
 from importlib import import_module
@@ -27,7 +27,7 @@ _GROUPS = {
         "setup": ("setup", "Choose a model, and save its settings."),
         "sync": ("upkeep", "Download the catalog now."),
         "doctor": ("upkeep", "Check the set-up."),
-        "mcp": ("serving", "Serve the tools to another assistant."),
+        "mcp": ("upkeep", "Serve the tools to another assistant."),
     },
 }
 COMMANDS = {name: entry for group in _GROUPS.values() for name, entry in group.items()}

@@ -7,8 +7,7 @@ from typer import Argument, Context, Option
 from coursebot.advisor.tools import MakeStudyPlan, SearchCourses
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
-from coursebot.common.errors import CoursebotError
-from coursebot.common.limits import MAX_ARGUMENT_CHARS, checked_text
+from coursebot.common.errors import MAX_ARGUMENT_CHARS, CoursebotError, checked_text
 from coursebot.common.notices import Warned
 from coursebot.ui import actions
 from coursebot.ui.exporting import export_kind, write_export

@@ -113,5 +113,5 @@ def _titles(terminal: Terminal, uids: list[str]) -> list[str]:
     """From the cache, with no download. An item that is not there keeps its uid."""
     index = None
     with contextlib.suppress(CoursebotError):  # the profile is shown whatever the catalog's state
-        index = terminal.session().library.real_index(may_download=False) if uids else None
+        index = terminal.session().catalog.real_index(may_download=False) if uids else None
     return [record.title if index and (record := index.get(uid)) else uid for uid in uids]

@@ -12,7 +12,7 @@ from coursebot.cli.terminal import Terminal, read_stdin
 from coursebot.common.errors import ConfigError, UsageError
 from coursebot.common.notices import Warned
 from coursebot.config.endpoints import model_endpoint
-from coursebot.config.saving import save_settings
+from coursebot.config.env_file import save_settings
 from coursebot.config.settings import CONFIG_FILE, DEFAULTS, FLAG, SECRETS, Settings
 from coursebot.ui.reports import show_checks
 from coursebot.ui.screen import Screen

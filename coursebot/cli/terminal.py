@@ -10,9 +10,9 @@ from typer import Context
 
 from coursebot.advisor.last_list import LastList
 from coursebot.advisor.session import Session
-from coursebot.catalog.library import Library
+from coursebot.catalog.store import CatalogStore
+from coursebot.common.errors import MAX_QUESTION_CHARS
 from coursebot.common.json_values import Json
-from coursebot.common.limits import MAX_QUESTION_CHARS
 from coursebot.common.results import Result
 from coursebot.config.settings import Settings
 from coursebot.ui import actions
@@ -28,9 +28,9 @@ class Terminal:
         self.screen.hide(self.settings.secrets)
 
     def session(self, refresh: bool = False, offline: bool = False) -> Session:
-        library = Library(self.settings, self.screen.notice, refresh=refresh, offline=offline)
+        catalog = CatalogStore(self.settings, self.screen.notice, refresh=refresh, offline=offline)
         path = self.settings.cache_folder / "last-list.json"
-        return Session(self.settings, library, LastList(path, saves=not self.screen.as_json))
+        return Session(self.settings, catalog, LastList(path, saves=not self.screen.as_json))
 
     def show(self, session: Session, result: Result) -> None:
         self.show_json(result.to_json(), lambda out, _: actions.show(out, session, result))

@@ -1,13 +1,15 @@
-"""The commands that look after the installation."""
+"""The commands that look after the installation, and the one that starts the MCP server."""
 
+from importlib.util import find_spec
 from typing import Annotated
 
 from typer import Context, Exit, Option
 
 from coursebot.advisor.doctor import describe_settings, examine
-from coursebot.catalog.library import Library
+from coursebot.catalog.store import CatalogStore
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
+from coursebot.common.errors import ConfigError
 from coursebot.ui.reports import show_checkup
 
 
@@ -22,9 +24,9 @@ def sync(
 ) -> None:
     """Download the catalog now."""
     terminal = Terminal(ctx, as_json, locale=locale)
-    library = Library(terminal.settings, terminal.screen.notice)
-    index = library.sync(force=force)
-    result = {"records": len(index.briefs), "source": index.source, "locale": library.locale}
+    catalog = CatalogStore(terminal.settings, terminal.screen.notice)
+    index = catalog.sync(force=force)
+    result = {"records": len(index.briefs), "source": index.source, "locale": catalog.locale}
     summary = "Saved {records:,} records ({source}, {locale})."
     terminal.show_json(result, lambda out, fields: out.say(summary.format(**fields)))
 
@@ -45,3 +47,22 @@ def doctor(
     report = {"settings": describe_settings(settings), "checks": [f.to_json() for f in findings]}
     terminal.show_json(report, show_checkup)
     raise Exit(max(finding.exit_code for finding in findings))
+
+
+def mcp(
+    ctx: Context,
+    locale: options.Locale = None,
+    offline: options.Offline = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Serve the tools to another assistant, by MCP on stdin and stdout."""
+    terminal = Terminal(ctx, as_json, locale=locale)
+    if not find_spec("mcp"):
+        hint = (
+            'Install coursebot[mcp]. In the coursebot folder, run: pip install ".[mcp]"\n'
+            'With pipx: pipx inject coursebot "mcp>=2.4,<3"'
+        )
+        raise ConfigError("coursebot mcp needs the mcp extra, which is not installed.", hint=hint)
+    from coursebot.mcp_server import serve
+
+    serve(terminal.settings, offline=offline)

@@ -1,15 +1,22 @@
-"""Writing a file so that a crash or a full disk leaves the old one whole."""
+"""Writing files so that no crash, full disk or export destroys what was there."""
 
+import contextlib
 import errno
+import hashlib
+import itertools
 import os
+import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from coursebot.common.errors import UsageError
+
 NO_ROOM = "Free some space there, or set COURSEBOT_HOME to a folder that you can write to."
 # Given every encoding to choose from, a short file's "Español" comes out as "Espańol".
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "cp1251", "gb18030", "cp932"]
+_LARGEST_OF_OURS = 50_000_000
 
 
 def open_private(path: Path, flags: int) -> int:
@@ -68,3 +75,37 @@ def decode_text(content: bytes) -> str:
     if (text := from_bytes(content, cp_isolation=_ENCODINGS).best()) is None:
         raise OSError(errno.EILSEQ, "it is not text in a known encoding; save it as UTF-8")
     return str(text)
+
+
+class OwnOutput:
+    """Which contents of one kind we have written. Each has an empty file, named by its hash."""
+
+    def __init__(self, cache_folder: Path, kind: str) -> None:
+        self._folder = cache_folder / "written" / kind
+
+    def remember(self, content: bytes) -> None:
+        with contextlib.suppress(OSError):  # the file then counts as the user's, which is safe
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._mark(content).touch()
+
+    def is_in(self, path: Path) -> bool:
+        """False once somebody has edited the file."""
+        is_small = path.stat().st_size <= _LARGEST_OF_OURS
+        return is_small and os.path.lexists(self._mark(path.read_bytes()))
+
+    def _mark(self, content: bytes) -> Path:
+        return self._folder / hashlib.sha256(content).hexdigest()[:32]
+
+
+def keep_copy(path: Path) -> Path:
+    """Copy the file to FILE.bak, or to FILE.bak.1 and so on if that name is taken."""
+    names = (f"{path.name}.bak.{n}" if n else f"{path.name}.bak" for n in itertools.count())
+    copy = next(p for p in map(path.with_name, names) if not os.path.lexists(p))
+    copy.touch(0o600, exist_ok=False)
+    shutil.copy2(path, copy)
+    return copy
+
+
+def cannot_write(path: Path, error: OSError) -> UsageError:
+    hint = "Name a file in a folder that exists and has room."
+    return UsageError(f"Cannot write {path}: {error.strerror}.", hint=hint)

@@ -8,12 +8,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from coursebot.catalog.download import Download, Wanted
+from coursebot.catalog.download import Download, ReplyKind
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record, page_key
+from coursebot.common.addresses import addresses_in
 from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.json_values import Json
-from coursebot.common.link_finder import addresses_in
 from coursebot.common.text import one_line, shorten
 from coursebot.ranking.exam_names import exam_named, take_exams
 from coursebot.ranking.lookup import plain_title
@@ -39,7 +39,7 @@ class Achievements:
 
 def fetch_transcript(share_id: str, site_url: str, timeout: float) -> Json:
     """The id is a secret, so no notice or error has the address."""
-    wanted = Wanted("transcript", "application/json", MAX_BYTES)
+    wanted = ReplyKind("transcript", "application/json", MAX_BYTES)
     try:
         with closing(Download(site_url, timeout, lambda _: None, wanted)) as download:
             url = f"{site_url}/api/profiles/transcript/share/{share_id}"

@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator
 from datetime import UTC, date, datetime, timedelta
 
 from coursebot.common.text import clean, count, duration, one_line
-from coursebot.learner.plan import Item, Plan, Step
+from coursebot.learner.plan import DatedTask, Item, Plan
 from coursebot.learner.schedule import study_days
-from coursebot.ranking.results import SearchResult
+from coursebot.ranking.search import SearchResult
 
 _COURSE_COLUMNS = ("number", "title", "url", "minutes", "kind", "levels", "summary")
 _PLAN_COLUMNS = ("week", "date", "title", "url", "minutes", "done")
@@ -44,7 +44,7 @@ def to_calendar(plan: Plan, finished: Collection[str], sequence: int, now: datet
     return bytes(calendar.to_ical())
 
 
-def _entries(plan: Plan) -> list[tuple[date, Item | Step]]:
+def _entries(plan: Plan) -> list[tuple[date, Item | DatedTask]]:
     return [*study_days(plan), *((step.date, step) for step in plan.steps)]
 
 

@@ -16,10 +16,9 @@ from coursebot.learner.plan import Plan, as_item
 from coursebot.learner.profile import CAN_DO_IT, Profile
 from coursebot.learner.schedule import DEFAULT_HOURS, Pace, arrange
 from coursebot.learner.syllabus import Syllabus, contents_of, for_topic, listed_for_exam
-from coursebot.ranking.constraints import excluded
-from coursebot.ranking.exam_names import exam_named, take_exams
-from coursebot.ranking.exams import subject_of_exams
+from coursebot.ranking.exam_names import exam_named, subject_of_exams, take_exams
 from coursebot.ranking.lookup import exact_matches
+from coursebot.ranking.match import excluded
 from coursebot.ranking.query import topics_in
 from coursebot.ranking.skills import nearest_group
 

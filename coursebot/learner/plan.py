@@ -59,7 +59,7 @@ class Link(Result):
     url: _Url
 
 
-class Step(Link):
+class DatedTask(Link):
     """Something to do besides reading."""
 
     date: Day
@@ -78,7 +78,7 @@ class Plan(Result):
     weeks: list[Week]
     notes: list[str]  # how it stands against the deadline, then warnings, then the others
     deadline: date | None
-    steps: list[Step]
+    steps: list[DatedTask]
     # For showing, saving, exporting and planning again.
     standing: Internal[str] = ""
     warnings: Internal[Sequence[str]] = ()

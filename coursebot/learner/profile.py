@@ -95,7 +95,7 @@ class ProfileFile(JsonFile[Profile]):
         super().__init__(folder / "profile.json", Profile, "profile")
 
     def load(self) -> Profile:
-        return self.read() or Profile.model_construct()  # the defaults, with no validator to build
+        return self.read() or Profile()
 
     def update(self, change: Callable[[Profile], Profile]) -> Profile:
         return self.change(lambda stored: change(stored or Profile()))

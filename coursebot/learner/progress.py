@@ -8,7 +8,7 @@ from coursebot.catalog.index import Index
 from coursebot.common.results import Internal, Result
 from coursebot.common.text import count
 from coursebot.learner.exam import ALL_ASSESSMENTS
-from coursebot.learner.plan import Item, Step, Ticked, total_minutes
+from coursebot.learner.plan import DatedTask, Item, Ticked, total_minutes
 from coursebot.learner.saved_plan import NoSavedPlan, SavedPlan
 from coursebot.learner.schedule import against_deadline, study_days
 
@@ -29,7 +29,7 @@ class Progress(Result):
     total_items: int
     done_items: int
     standing: str
-    steps: list[Step]  # those from today on
+    steps: list[DatedTask]  # those from today on
     practice_url: str | None = None  # once an exam's plan is finished
     items: list[Ticked] | None = None  # the whole plan, if it was asked for
     is_late: Internal[bool] = False  # against the plan's own weeks

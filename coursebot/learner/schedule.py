@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from coursebot.common.text import count
 from coursebot.learner.dates import EVERY_DAY
-from coursebot.learner.plan import HOURS_IN_A_WEEK, Item, Link, Plan, Step, Week, total_minutes
+from coursebot.learner.plan import HOURS_IN_A_WEEK, DatedTask, Item, Link, Plan, Week, total_minutes
 
 DEFAULT_HOURS = 5.0
 
@@ -94,13 +94,13 @@ def against_deadline(items: list[Item], pace: Pace, start: date, deadline: date)
 
 def dated_steps(
     tasks: Sequence[Link], pace: Pace, finish: date, deadline: date | None
-) -> list[Step]:
+) -> list[DatedTask]:
     """The tasks, spread over the study days between the end of the reading and the deadline."""
     one_day = timedelta(days=1)
     days = pace.days_from(finish + one_day, deadline - one_day) if deadline and tasks else []
     tasks = tasks[: max(len(days), 2)] if days else []  # booking and practice need only one day
     gap = (len(days) - 1) / max(len(tasks) - 1, 1)
-    return [Step(**dict(task), date=days[round(at * gap)]) for at, task in enumerate(tasks)]
+    return [DatedTask(**dict(task), date=days[round(at * gap)]) for at, task in enumerate(tasks)]
 
 
 def fill_weeks(items: list[Item], hours: float) -> list[list[Item]]:

@@ -9,10 +9,9 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from coursebot.common.errors import ConfigError
-from coursebot.common.files import NO_ROOM, remove_drafts, replace_file
+from coursebot.common.files import NO_ROOM, keep_copy, remove_drafts, replace_file
 from coursebot.common.json_values import Json
 from coursebot.common.results import problems
-from coursebot.common.user_files import keep_copy
 
 T = TypeVar("T", bound=BaseModel)
 _MAX_BYTES = 5_000_000

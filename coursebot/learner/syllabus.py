@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from coursebot.catalog.exams import MENTIONED, expand
+from coursebot.catalog.exam_links import MENTIONED, expand
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record
 from coursebot.common.text import count
 from coursebot.ranking.query import Search
-from coursebot.ranking.results import find
+from coursebot.ranking.search import find
 
 _NEARLY_AS_GOOD = 0.7
 _SEARCHED = 20  # more than are used, since courses and credentials cannot be planned

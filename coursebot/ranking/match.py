@@ -1,12 +1,15 @@
-"""Which records match a query's topics, and how well."""
+"""Which records match a query's topics and how well, and which its limits rule out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from coursebot.catalog import words
 from coursebot.catalog.index import Index
 from coursebot.catalog.words import GENERAL
-from coursebot.ranking.query import Topic
+from coursebot.ranking.exam_names import take_exams
+from coursebot.ranking.query import Search, Topic, product_topic, topics_in
 
 # How sure a word in each field makes us that the record is about it.
 FIELD_EVIDENCE = {"title": 0.7, "summary": 0.4, "tags": 0.25, "slug": 0.25, "context": 0.2}
@@ -74,22 +77,14 @@ def records_with(topic: Topic, fields: str, index: Index) -> set[int]:
 
 def evidence_for(topic: Topic, index: Index) -> dict[int, float]:
     """How sure we are that each record is about the topic. Each field removes some doubt."""
-    anywhere: set[int] = set()
-    groups: list[tuple[float, set[int]]] = []  # whole sets are quicker than single records
+    evidence: dict[int, float] = {}
     for field, certainty in FIELD_EVIDENCE.items():
         found = records_with(topic, field, index)
         if field == "tags" and topic.products:
             found |= _tagged(topic, index)
-        groups = [
-            *((so_far, numbers - found) for so_far, numbers in groups),
-            *((so_far + (1 - so_far) * certainty, numbers & found) for so_far, numbers in groups),
-            (certainty, found - anywhere),
-        ]
-        groups = [group for group in groups if group[1]]
-        anywhere |= found
-    evidence: dict[int, float] = {}
-    for certainty, numbers in groups:
-        evidence |= dict.fromkeys(numbers, certainty)
+        for number in found:
+            so_far = evidence.get(number, 0)
+            evidence[number] = so_far + (1 - so_far) * certainty
     return evidence
 
 
@@ -108,3 +103,33 @@ def _spelled_as_named(found: set[int], topic: Topic, index: Index) -> set[int]:
 
 def _tagged(product: Topic, index: Index) -> set[int]:
     return index.tagged("product", index.taxonomy.with_children(set(product.products)))
+
+
+def ruled_out(search: Search, index: Index, numbers: set[int]) -> dict[str, set[int]]:
+    """Those of `numbers` that each constraint rules out. An unknown length fits no time limit."""
+    briefs, found = index.briefs, {}
+    if kind := search.kind:
+        found[f"kind={kind}"] = {n for n in numbers if briefs[n].kind != kind}
+    if limit := search.max_minutes:
+        too_long = {n for n in numbers if (briefs[n].minutes or limit + 1) > limit}
+        found[f"max_minutes={limit}"] = too_long
+    if search.exclude:
+        found[f"exclude={search.exclude}"] = numbers & excluded(search.exclude, index)
+    return found
+
+
+def excluded(text: str, index: Index, fields: str = "title summary slug") -> set[int]:
+    excluded: set[int] = set()
+    for part in re.split(r"[,;/]|\b(?:or|nor)\b", text, flags=re.IGNORECASE):
+        whole = product_topic(part, index)
+        for each in [part] if whole else re.split(r"\band\b", part, flags=re.IGNORECASE):
+            codes, each = take_exams(each, index)
+            excluded |= index.tagged("exam", codes)
+            mentions = []
+            for topic in topics_in(words.split(each), index):
+                # Vendor-neutral modules carry the bare "azure" tag too, so it proves nothing.
+                tags = index.taxonomy.with_children(set(topic.products)) - {"azure"}
+                found = records_with(topic, fields, index)
+                mentions.append(found | index.tagged("product", tags))
+            excluded |= set.intersection(*mentions) if mentions else set()
+    return excluded

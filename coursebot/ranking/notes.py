@@ -13,11 +13,11 @@ _TOPICS_NAMED = 3
 _SEVERAL_RESULTS = 2
 
 
-def on_results(search: Search, call: Scoring, shown: list[Record]) -> list[str]:
+def on_results(search: Search, main: Scoring, shown: list[Record]) -> list[str]:
     return (
-        _partial_match(search, call, shown)
-        + _unmet_preferences(search, call, shown)
-        + _retiring(call, shown)
+        _partial_match(search, main, shown)
+        + _unmet_preferences(search, main, shown)
+        + _retiring(main, shown)
     )
 
 
@@ -28,18 +28,18 @@ def on_constraints(constraints: list[str], shortest: Record | None) -> list[str]
     return notes
 
 
-def _partial_match(search: Search, call: Scoring, shown: list[Record]) -> list[str]:
+def _partial_match(search: Search, main: Scoring, shown: list[Record]) -> list[str]:
     """Name the topics that no record has, or else those that the first or most results lack."""
-    if call.query.exams or not shown:
+    if main.query.exams or not shown:
         return []
-    if unknown := call.matches.unknown:
+    if unknown := main.matches.unknown:
         return [f"Nothing mentions {_labels(unknown)}."]
     if search.related:  # results are then meant to match other words
         return []
-    numbers = [call.index.numbers[record.uid] for record in shown]
+    numbers = [main.index.numbers[record.uid] for record in shown]
     lacking = {
         topic: [number for number in numbers if number not in evidence]
-        for topic, evidence in zip(call.query.topics, call.matches.evidence, strict=True)
+        for topic, evidence in zip(main.query.topics, main.matches.evidence, strict=True)
         if topic.names[0][0] not in GENERAL
     }
     if missing := [topic for topic in lacking if numbers[0] in lacking[topic]]:
@@ -53,13 +53,13 @@ def _labels(topics: list[Topic]) -> str:
     return ", ".join(repr(topic.label) for topic in topics[:_TOPICS_NAMED])
 
 
-def _unmet_preferences(search: Search, call: Scoring, shown: list[Record]) -> list[str]:
-    query, notes, preferences = call.query, [], []
+def _unmet_preferences(search: Search, main: Scoring, shown: list[Record]) -> list[str]:
+    query, notes, preferences = main.query, [], []
     if search.level and query.level:
         met = [query.level in record.levels for record in shown]
         preferences.append((f"at {query.level} level", "levels", met))
     if search.product and query.product:
-        met = [call.index.numbers[record.uid] in call.in_product for record in shown]
+        met = [main.index.numbers[record.uid] in main.in_product for record in shown]
         preferences.append((f"about {search.product}", "products", met))
     elif search.product and not query.exams:
         notes.append(f"{search.product!r} is not a product here; it was read as a topic.")
@@ -71,10 +71,10 @@ def _unmet_preferences(search: Search, call: Scoring, shown: list[Record]) -> li
     return notes
 
 
-def _retiring(call: Scoring, shown: list[Record]) -> list[str]:
+def _retiring(main: Scoring, shown: list[Record]) -> list[str]:
     notes = []
     for record in shown:
-        has_own_note = not set(call.query.exams).isdisjoint(record.codes)
+        has_own_note = not set(main.query.exams).isdisjoint(record.codes)
         if record.retires and not record.retired and not has_own_note:
             when = "" if record.retires == date.max.isoformat() else f" on {record.retires}"
             notes.append(f"{record.title} is retiring{when}.")

@@ -47,13 +47,13 @@ def rank(scoring: Scoring, allowed: set[int], size: int) -> list[int]:
     return sorted(best, key=lambda number: -sum(signals_of(scoring, number).values()))
 
 
-def fuse(call: Scoring, phrases: dict[str, Scoring], allowed: set[int], extra: int) -> list[Pick]:
+def fuse(main: Scoring, phrases: dict[str, Scoring], allowed: set[int], extra: int) -> list[Pick]:
     """The allowed records, best first. `extra` asks for that many more than usual.
 
     A score has two parts: a record's positions in the rankings of the call and of each phrase,
     and its signals, with BM25 over all the words as the text match.
     """
-    rankings = {"call": rank(call, allowed, SCORED_FOR_THE_CALL + extra)}
+    rankings = {"call": rank(main, allowed, SCORED_FOR_THE_CALL + extra)}
     for text, phrase in phrases.items():
         rankings[f"phrase {text!r}"] = rank(phrase, allowed, SCORED_FOR_A_PHRASE + extra)
     positions: dict[int, dict[str, int]] = defaultdict(dict)
@@ -61,17 +61,17 @@ def fuse(call: Scoring, phrases: dict[str, Scoring], allowed: set[int], extra: i
         for position, number in enumerate(numbers, 1):
             positions[number][name] = position
 
-    whole = call
-    if phrases or not (call.is_broad or call.query.exams):
-        whole = AllWords(call.query, call.index, (call, *phrases.values()))
+    whole = main
+    if phrases or not (main.is_broad or main.query.exams):
+        whole = AllWords(main.query, main.index, (main, *phrases.values()))
         matching = sorted(allowed.intersection(whole.text))
         for number in heapq.nlargest(TAKEN_FROM_BM25, matching, key=whole.text.__getitem__):
             positions.setdefault(number, {})
 
     picks = []
     for number, places in positions.items():
-        signals = dict(signals_of(call, number))
-        if whole is not call:
+        signals = dict(signals_of(main, number))
+        if whole is not main:
             signals |= {
                 name: s.weight * s.rule(whole, number)
                 for name, s in SIGNALS.items()
@@ -81,5 +81,5 @@ def fuse(call: Scoring, phrases: dict[str, Scoring], allowed: set[int], extra: i
         for name, position in places.items():
             weight = CALL_WEIGHT if name == "call" else PHRASE_WEIGHT
             score += weight / (POSITION_OFFSET + position)
-        picks.append(Pick(call.index.record(number), score, places, signals))
+        picks.append(Pick(main.index.record(number), score, places, signals))
     return sorted(picks, key=lambda pick: -pick.score)

@@ -9,14 +9,14 @@ from coursebot.common.errors import CoursebotError, UsageError
 from coursebot.common.results import Result
 from coursebot.learner.exam import TAKE_THE_ASSESSMENT
 from coursebot.learner.plan import Plan
-from coursebot.ui import results
+from coursebot.ui import views
 from coursebot.ui.screen import Screen, Stream
 
 
 def show(out: Stream, session: Session, result: Result) -> None:
     """Print a result. Its numbered list becomes the last one."""
     session.number(list_of(result))
-    results.show(out, result, set(session.saved_profile.finished))
+    views.show(out, result, set(session.saved_profile.finished))
 
 
 def open_page(url: str) -> None:

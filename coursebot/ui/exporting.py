@@ -9,13 +9,12 @@ from pathlib import Path
 from coursebot.advisor.session import Session
 from coursebot.advisor.tracking import finished_uids
 from coursebot.common.errors import UsageError
-from coursebot.common.files import expand_home, replace_file
+from coursebot.common.files import OwnOutput, cannot_write, expand_home, keep_copy, replace_file
 from coursebot.common.notices import Warned
 from coursebot.common.text import count
-from coursebot.common.user_files import OwnOutput, cannot_write, keep_copy
 from coursebot.learner import export
 from coursebot.learner.plan import Plan
-from coursebot.ranking.results import SearchResult
+from coursebot.ranking.search import SearchResult
 from coursebot.ui.screen import Screen
 
 TABLES = {".md": export.to_markdown, ".csv": export.to_csv}

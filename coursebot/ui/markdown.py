@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from coursebot.calling.events import AnswerLine
 from coursebot.calling.links import FENCE
-from coursebot.common.link_finder import addresses_in, replace_addresses, replace_markdown_links
+from coursebot.common.addresses import addresses_in, replace_addresses, replace_markdown_links
 from coursebot.common.text import clean
 from coursebot.ui.screen import Stream
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from coursebot.common.text import count, duration
 from coursebot.learner.exam import TAKE_THE_ASSESSMENT
-from coursebot.learner.plan import Plan, Step
+from coursebot.learner.plan import DatedTask, Plan
 from coursebot.learner.progress import FEWEST_NEXT, Progress
 from coursebot.ui.rows import bar, rows_needed, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream
@@ -81,7 +81,7 @@ def _totals(out: Stream, progress: Progress) -> None:
     out.say(outlook, "red" if progress.misses_deadline else colour)
 
 
-def _steps(out: Stream, steps: Sequence[Step], *, with_links: bool) -> None:
+def _steps(out: Stream, steps: Sequence[DatedTask], *, with_links: bool) -> None:
     out.heading("Before the exam")
     for at, step in enumerate(steps):
         show_row(out, [(str(step.date), 10), (step.title, None)], url=step.url, wraps=with_links)

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from coursebot.common.errors import MAX_QUESTION_CHARS
 from coursebot.common.files import open_private
-from coursebot.common.limits import MAX_QUESTION_CHARS
 from coursebot.common.notices import Warned
 from coursebot.common.text import clean
 from coursebot.ui.screen import Screen

@@ -7,8 +7,7 @@ import sys
 
 from coursebot.advisor.advisor import Advisor
 from coursebot.advisor.rules.phrases import action_alone
-from coursebot.common.errors import CoursebotError
-from coursebot.common.limits import MAX_QUESTION_CHARS
+from coursebot.common.errors import MAX_QUESTION_CHARS, CoursebotError
 from coursebot.ui.prompt import piped_lines, typed_lines
 from coursebot.ui.reports import show_fields
 from coursebot.ui.screen import Screen
@@ -69,7 +68,7 @@ class Chat:
                 self._screen.err.say("\nCancelled.", "yellow")
             if self._interactive:
                 self._aside.say()
-            gc.collect(1)  # the entry point has turned it off, and now nobody waits for an answer
+            gc.collect(1)  # automatic collection is off. Between turns, the pause is not noticed.
 
     def _take_suggestion(self) -> str:
         """The command for the next prompt. Its items are named, so that Enter is never a guess."""
@@ -94,7 +93,8 @@ class Chat:
         elif not self._session.last_list.item_at(line):
             if line.strip() or len(line) > MAX_QUESTION_CHARS:
                 self.ask(line)
-        elif self._screen.as_json:  # there, every line that is no command gives a turn
+        elif self._screen.as_json:
+            # With --json, a bare number must print a turn object, so the rules answer it.
             self.ask(line, Advisor(self._session, rules_only=True))
         else:
             self._commands.run(f"/info {line}")

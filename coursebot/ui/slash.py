@@ -13,14 +13,14 @@ from coursebot.common.results import Result
 from coursebot.learner.plan import Plan
 from coursebot.learner.progress import Progress
 from coursebot.learner.timing import MARKS, take_timing
-from coursebot.ranking.results import SearchResult
+from coursebot.ranking.search import SearchResult
 from coursebot.ui import actions
 from coursebot.ui.exporting import TABLES, write_export
 from coursebot.ui.rating import rate_skills
 from coursebot.ui.reports import show_fields
-from coursebot.ui.results import show_list
 from coursebot.ui.screen import Screen
 from coursebot.ui.trace import Trace
+from coursebot.ui.views import show_list
 
 COMMANDS = {
     "/info N": "Look inside item N of the last list. The number alone does the same",

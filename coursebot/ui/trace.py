@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from coursebot.advisor.steps import with_steps
 from coursebot.calling.events import Event
-from coursebot.common.files import open_private
+from coursebot.common.files import OwnOutput, cannot_write, open_private
 from coursebot.common.json_values import Json, map_strings
 from coursebot.common.secrets import Secrets
 from coursebot.common.text import count, shorten
-from coursebot.common.user_files import OwnOutput, cannot_write
 from coursebot.ui.exporting import make_room
 from coursebot.ui.screen import Screen, coloured_json
 

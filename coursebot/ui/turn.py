@@ -17,8 +17,8 @@ from coursebot.calling.schema import parse_arguments
 from coursebot.common.text import shorten
 from coursebot.learner.plan import Plan
 from coursebot.ui.markdown import AnswerView
-from coursebot.ui.results import show
 from coursebot.ui.screen import Screen
+from coursebot.ui.views import show
 
 _ITEMS_OF_FIRST_RESULT, _ITEMS_OF_LATER_RESULTS = 5, 1
 

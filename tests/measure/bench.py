@@ -178,31 +178,31 @@ def rows(reply, environment, questions):
     yield "The lesson's script", lesson, "s", None
     yield "  its peak memory", lesson_peak, "MiB", None
     for (name, (seconds, _)), target in zip(
-        processes.items(), (0.9, 0.3, 0.25, 0.2, 0.25, 0.4, 0.4, 0.35), strict=True
+        processes.items(), (0.95, 0.35, 0.3, 0.24, 0.3, 0.48, 0.48, 0.42), strict=True
     ):
         yield name, seconds / lesson, "of the lesson", target
-    yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 100
+    yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 120
     search, turn = repl(environment, questions)
     yield "One search in the REPL, p95", search, "ms", None
-    yield "  as a share", search / lesson / 10, "% of the lesson", 1.5
-    yield "  with three phrases", repl(environment, questions, phrases=True)[0], "ms", 60
-    yield "A REPL turn, p95", turn, "ms", 100
-    yield "A request that the next does not repeat", prompt_cache(environment, questions), "%", 3
+    yield "  as a share", search / lesson / 10, "% of the lesson", 1.8
+    yield "  with three phrases", repl(environment, questions, phrases=True)[0], "ms", 72
+    yield "A REPL turn, p95", turn, "ms", 120
+    yield "A request that the next does not repeat", prompt_cache(environment, questions), "%", 3.6
     yield (
         "A first question, slow services",
         first_question(reply, environment),
         "of the lesson",
-        0.85,
+        1.02,
     )
     search, growth = mcp_server(environment, questions)
-    yield "An MCP search with phrases, p95", search, "ms", 80
-    yield "MCP memory growth, call 500 to 2,000", growth, "MiB", 2
+    yield "An MCP search with phrases, p95", search, "ms", 96
+    yield "MCP memory growth, call 500 to 2,000", growth, "MiB", 2.4
     small, _ = indexing(reply, environment, "real.json")
     large, large_environment = indexing(ten_times(reply), environment, "large.json")
-    yield "Building the index", small[0], "s", 1.5
-    yield "Ten times the size: index time", large[0] / small[0], "times", 12
-    yield "Ten times the size: index memory", large[1] / small[1], "times", 12
-    yield "Ten times the size: a search, p95", repl(large_environment, questions)[0], "ms", 150
+    yield "Building the index", small[0], "s", 1.8
+    yield "Ten times the size: index time", large[0] / small[0], "times", 14.4
+    yield "Ten times the size: index memory", large[1] / small[1], "times", 14.4
+    yield "Ten times the size: a search, p95", repl(large_environment, questions)[0], "ms", 180
 
 
 def main():

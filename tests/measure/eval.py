@@ -13,7 +13,7 @@ from unittest.mock import patch
 from coursebot.advisor.tools import SearchCourses
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
-from coursebot.ranking.results import find
+from coursebot.ranking.search import find
 from coursebot.ranking.signals import SIGNALS
 from tests.measure import skills, turns
 from tests.support import QUESTIONS, REAL_REPLY, SAMPLE_2026, read_lines

@@ -19,7 +19,7 @@ from coursebot.learner.plan import Plan
 from coursebot.learner.timing import loose_deadline
 from coursebot.ranking import spelling
 from coursebot.ranking.lookup import exact_matches
-from coursebot.ranking.results import SearchResult
+from coursebot.ranking.search import SearchResult
 
 _NAMED_ITEM = (
     r"(?i)(\S*microsoft\.com/\S+)"

@@ -14,7 +14,7 @@ from coursebot.calling.model import Reply, ReplyPart, Request, message, new_call
 from coursebot.common.json_values import Json
 from coursebot.models import responses
 from coursebot.ranking.query import SHOWN_BY_DEFAULT
-from coursebot.ranking.results import SearchResult
+from coursebot.ranking.search import SearchResult
 
 
 class SearchWithLimit(SearchCourses):
@@ -58,13 +58,13 @@ class RuleModel:
     def respond(self, request: Request) -> Iterator[ReplyPart]:
         choice_of_tool = {"tool_choice": request.tool_choice}
         yield ModelRequested(None, responses.body(request, strict=False) | choice_of_tool)
-        library, last = self._session.library, request.items[-1]
+        catalog, last = self._session.catalog, request.items[-1]
         choice: Call | str
         if last["type"] == "function_call_output":
             choice = template.answer(json.loads(last["output"]), self._unread)
         else:
-            yield from library.wait_for_download()
-            choice = choose(last["content"], self._session, library.index())
+            yield from catalog.wait_for_download()
+            choice = choose(last["content"], self._session, catalog.index())
         if isinstance(choice, Call):
             self._unread = choice.unread
             item = choice.as_item(new_call_id())

@@ -7,7 +7,7 @@ from coursebot.common.json_values import Json
 from coursebot.common.text import count, duration
 from coursebot.learner.exam import TAKE_THE_ASSESSMENT
 from coursebot.learner.progress import Progress
-from coursebot.ranking.results import NO_MORE
+from coursebot.ranking.search import NO_MORE
 
 _HOW_TO_SAVE = "To keep it, type /save (in a shell: coursebot plan GOAL --save)."
 _KINDS = {"path": "learning path", "course": "instructor-led course"}

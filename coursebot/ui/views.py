@@ -9,7 +9,7 @@ from coursebot.learner.details import CourseDetails
 from coursebot.learner.exam import Readiness
 from coursebot.learner.plan import Item, Plan
 from coursebot.learner.progress import Progress
-from coursebot.ranking.results import SearchResult
+from coursebot.ranking.search import SearchResult
 from coursebot.ui.exam_view import show_exam, show_readiness
 from coursebot.ui.plan_view import show_plan, show_progress
 from coursebot.ui.rows import TICK, show_item, show_notes, show_row

@@ -13,10 +13,9 @@ from coursebot.catalog.index import Index
 from coursebot.catalog.records import Snapshot
 from coursebot.catalog.site import Site
 from coursebot.catalog.sources import SavedReply, Source, choose_sources
-from coursebot.common.background import Background
 from coursebot.common.errors import CoursebotError, ServiceError, UsageError
 from coursebot.common.files import NO_ROOM
-from coursebot.common.notices import CatalogRequested, Notice, Notify, Warned, Working
+from coursebot.common.notices import Background, CatalogRequested, Notice, Notify, Warned, Working
 from coursebot.common.text import count
 from coursebot.config.settings import Settings
 
@@ -24,7 +23,7 @@ WARN_AT_DAYS = 30
 SMALLEST_SHARE_OF_OLD_COPY = 0.5
 
 
-class Library:
+class CatalogStore:
     def __init__(
         self, settings: Settings, notify: Notify, *, refresh: bool = False, offline: bool = False
     ) -> None:
@@ -53,7 +52,9 @@ class Library:
         has_copy = not self._refresh and any(cache.path.exists() for cache in self.caches)
         if not (has_copy or self._offline or self._index or self._early):
             settings, refresh = self._settings, self._refresh
-            self._early = Background(lambda tell: Library(settings, tell, refresh=refresh).index())
+            self._early = Background(
+                lambda tell: CatalogStore(settings, tell, refresh=refresh).index()
+            )
             self._last_attempt = time.time()
 
     def wait_for_download(self) -> Iterator[Notice]:

@@ -13,9 +13,8 @@ from coursebot.catalog.records import LEARN, Course, Record, exam_codes
 from coursebot.common.results import Internal, Result
 from coursebot.common.text import count, shorten
 from coursebot.ranking import notes
-from coursebot.ranking.constraints import ruled_out
-from coursebot.ranking.exams import resolve_exams, subject_of_exams
-from coursebot.ranking.match import ENOUGH_COVERAGE
+from coursebot.ranking.exam_names import resolve_exams, subject_of_exams
+from coursebot.ranking.match import ENOUGH_COVERAGE, ruled_out
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Query, Search, understand
 from coursebot.ranking.rank import Pick, fuse
 from coursebot.ranking.scoring import Scoring
@@ -75,47 +74,47 @@ class SearchResult(Result):
 
 
 def find(search: Search, index: Index) -> Found:
-    call = _scoring(search, index)
-    found = Found(search, call.query, index.source)
-    phrases = _phrases(search, call)
-    if not call.fits and (text := next((t for t in phrases if _stands_alone(phrases[t])), None)):
-        call = phrases.pop(text)  # the call's own words would only add chance matches
-        call.query.notes[:0] = found.query.notes
-        found.query = call.query
-    if not call.fits:
+    main = _scoring(search, index)
+    found = Found(search, main.query, index.source)
+    phrases = _phrases(search, main)
+    if not main.fits and (text := next((t for t in phrases if _stands_alone(phrases[t])), None)):
+        main = phrases.pop(text)  # the call's own words would only add chance matches
+        main.query.notes[:0] = found.query.notes
+        found.query = main.query
+    if not main.fits:
         where = "the starter list" if index.source == "starter" else "the catalog"
-        call.query.notes.append(f"Nothing in {where} fits this search.")
+        main.query.notes.append(f"Nothing in {where} fits this search.")
         return replace(found, fits=False)
 
-    candidates = call.candidates.union(*(phrase.candidates for phrase in phrases.values()))
-    if search.product and _misses_product(call):
-        topics = ", ".join(repr(topic.label) for topic in call.query.topics)
-        call.query.notes.append(f"Nothing about {search.product} mentions {topics}.")
-        call = Scoring(replace(call.query, topics=[]), index)
-        candidates = call.candidates
+    candidates = main.candidates.union(*(phrase.candidates for phrase in phrases.values()))
+    if search.product and _misses_product(main):
+        topics = ", ".join(repr(topic.label) for topic in main.query.topics)
+        main.query.notes.append(f"Nothing about {search.product} mentions {topics}.")
+        main = Scoring(replace(main.query, topics=[]), index)
+        candidates = main.candidates
     barred = ruled_out(search, index, candidates)
     if not (allowed := candidates.difference(*barred.values())):
         blamed = [name for name, numbers in barred.items() if numbers]
-        call.query.notes += notes.on_constraints(blamed, _shortest_match(search, call.index))
+        main.query.notes += notes.on_constraints(blamed, _shortest_match(search, main.index))
         return found
 
     extra = 2 * (search.limit + min(len(search.finished), MAX_FINISHED_SKIPPED) + len(search.seen))
-    ranked = fuse(call, phrases, allowed, extra + (SCORED_FOR_NEWEST if search.newest else 0))
-    ranked = _newest_first(ranked, call) if search.newest else ranked
-    wants_credential = search.kind == "credential" or call.query.asks_for_credential
-    asked = set(call.query.exams if wants_credential else ())
+    ranked = fuse(main, phrases, allowed, extra + (SCORED_FOR_NEWEST if search.newest else 0))
+    ranked = _newest_first(ranked, main) if search.newest else ranked
+    wants_credential = search.kind == "credential" or main.query.asks_for_credential
+    asked = set(main.query.exams if wants_credential else ())
     ranked.sort(key=lambda pick: pick.record.retired and asked.isdisjoint(pick.record.codes))
-    passed = set(search.passed).difference(call.query.exams)
+    passed = set(search.passed).difference(main.query.exams)
     finished = [_is_finished(pick.record, search.finished, passed) for pick in ranked]
     if left_out := sum(finished[: 2 * search.limit]):
         what = "finished, or whose exam you have passed" if passed else "finished"
-        call.query.notes.append(f"Left out {count(left_out, 'item')} that you have {what}.")
+        main.query.notes.append(f"Left out {count(left_out, 'item')} that you have {what}.")
     unfinished = [pick for pick, done in zip(ranked, finished, strict=True) if not done]
     distinct = _distinct(unfinished, search.limit + MORE + len(search.seen))
     found.picks = [p for p in distinct if p.record.uid not in search.seen][: search.limit + MORE]
     shown = [pick.record for pick in found.picks[: search.limit]]
-    call.query.notes += (
-        [NO_MORE] if search.seen and not shown else notes.on_results(search, call, shown)
+    main.query.notes += (
+        [NO_MORE] if search.seen and not shown else notes.on_results(search, main, shown)
     )
     return found
 
@@ -129,28 +128,28 @@ def _scoring(search: Search, index: Index) -> Scoring:
     return Scoring(query, index)
 
 
-def _phrases(search: Search, call: Scoring) -> dict[str, Scoring]:
+def _phrases(search: Search, main: Scoring) -> dict[str, Scoring]:
     """The related phrases that match something, and those that we can add ourselves."""
-    texts = filter(None, [*search.related, subject_of_exams(call.query.exams, call.index)])
-    phrases = {t: _scoring(replace(search, query=t, product=""), call.index) for t in texts}
-    return {text: phrase for text, phrase in phrases.items() if _adds_to(call, phrase)}
+    texts = filter(None, [*search.related, subject_of_exams(main.query.exams, main.index)])
+    phrases = {t: _scoring(replace(search, query=t, product=""), main.index) for t in texts}
+    return {text: phrase for text, phrase in phrases.items() if _adds_to(main, phrase)}
 
 
-def _adds_to(call: Scoring, phrase: Scoring) -> bool:
+def _adds_to(main: Scoring, phrase: Scoring) -> bool:
     """A phrase that only repeats the call's product would push the call's topics down."""
     query = phrase.query
-    product = call.query.product if call.query.topics and phrase.is_broad else None
+    product = main.query.product if main.query.topics and phrase.is_broad else None
     if product and query.product and query.product.products == product.products:
         return False
     return bool(query.subjects or query.exams) and phrase.fits
 
 
-def _misses_product(call: Scoring) -> bool:
-    """Everyday words that match only other products give way. A technology's name does not."""
-    query = call.query
-    if query.exams or not (query.topics and call.in_product):
+def _misses_product(main: Scoring) -> bool:
+    """True if no record of the product has the query's words, and none of them is a name."""
+    query = main.query
+    if query.exams or not (query.topics and main.in_product):
         return False
-    return call.in_product.isdisjoint(call.text) and not any(t.is_name for t in query.topics)
+    return main.in_product.isdisjoint(main.text) and not any(t.is_name for t in query.topics)
 
 
 def _stands_alone(phrase: Scoring) -> bool:
@@ -163,13 +162,13 @@ def _stands_alone(phrase: Scoring) -> bool:
     return bool(query.exams or has_product or is_in_a_title or (has_name and is_covered))
 
 
-def _newest_first(ranked: list[Pick], call: Scoring) -> list[Pick]:
+def _newest_first(ranked: list[Pick], main: Scoring) -> list[Pick]:
     """Only the good matches. Being popular or introductory does not make a match good."""
     relevance = [sum(pick.signals[name] for name in ("text", "product", "exam")) for pick in ranked]
     lowest = GOOD_MATCH * max(relevance)
     good = [pick for pick, value in zip(ranked, relevance, strict=True) if value >= lowest]
     if not any(pick.record.updated for pick in good):
-        call.query.notes.append("These have no dates, so they are in the usual order.")
+        main.query.notes.append("These have no dates, so they are in the usual order.")
     return sorted(good, key=lambda pick: pick.record.updated, reverse=True)
 
 

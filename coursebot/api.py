@@ -5,16 +5,16 @@ from contextlib import nullcontext
 from datetime import date
 from typing import Any
 
-from coursebot.advisor.advisor import Advisor
+from coursebot.advisor.advisor import Advisor, TurnEvent
 from coursebot.advisor.session import Session
-from coursebot.advisor.steps import with_steps
+from coursebot.advisor.steps import Steps
 from coursebot.advisor.tools import MakeStudyPlan, SearchCourses
-from coursebot.calling.events import Answered, Event
+from coursebot.calling.events import Answered
 from coursebot.calling.loop import Loop
 from coursebot.calling.tool import Tool, Toolbox
 from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import NeedsModel
-from coursebot.common.notices import log_warnings
+from coursebot.common.notices import Notice, log_warnings
 from coursebot.config.entra import Credential
 from coursebot.config.settings import Settings
 from coursebot.models.client import ServiceModel
@@ -45,28 +45,31 @@ class Conversation:
             provider=provider, model=model, api=api, locale=locale, credential=credential
         )
         self._session: Session | None = None
-        self._on_step, self._secrets = on_step, settings.secrets
+        self._secrets = settings.secrets
+        self._steps = Steps(on_step, settings.secrets) if on_step else None
         if tools is not None and settings.provider == "none":
             raise NeedsModel
         self._turns: Advisor | Loop
         if tools is None:
-            self._session = _session(settings, offline)
-            self._turns = Advisor(self._session, max_rounds)
+            self._session = Session(settings, CatalogStore(settings, self._notice, offline=offline))
+            self._turns = Advisor(self._session, self._notice, max_rounds)
             if extra_tools:
                 self._turns.add_tools(extra_tools, context, instructions)
         else:
-            service, toolbox = ServiceModel(settings), Toolbox([*tools, *extra_tools], context)
-            self._turns = Loop(service, toolbox, instructions, max_rounds)
+            service = ServiceModel(settings, self._notice)
+            toolbox = Toolbox([*tools, *extra_tools], context)
+            self._turns = Loop(service, toolbox, instructions, max_rounds, self._notice)
 
-    def stream(self, question: str) -> Iterator[Event]:
+    def _notice(self, notice: Notice) -> None:
+        log_warnings(notice)
+        if self._steps:
+            self._steps.notice(notice)
+
+    def stream(self, question: str) -> Iterator[TurnEvent]:
         """One turn's events, ending with Answered. Ignore the kinds that you do not know."""
         with self._session or nullcontext():
             events = self._turns.stream(self._secrets.hide(question))
-            for event in (
-                with_steps(events, self._on_step, self._secrets) if self._on_step else events
-            ):
-                log_warnings(event)
-                yield event
+            yield from self._steps.follow(events) if self._steps else events
 
     def ask(self, question: str) -> Answered:
         *_, answered = self.stream(question)

@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import pytest
@@ -167,3 +168,16 @@ def search(run):
         return result | {"slugs": [c["uid"].removeprefix("demo.") for c in result["courses"]]}
 
     return find
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    with ExitStack() as stack:
+
+        def start(server_class):
+            server = stack.enter_context(server_class())
+            monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+            monkeypatch.setenv("OPENAI_API_KEY", KEY)
+            return server
+
+        yield start

@@ -1,7 +1,6 @@
 import itertools
 import json
 import time
-from contextlib import ExitStack
 
 import httpx
 import pytest
@@ -13,19 +12,6 @@ from coursebot.models import quirks
 from tests.standins import hosted
 from tests.standins.http import Response, json_response
 from tests.standins.model import DEPLOYMENT, KEY, answer, call, failure
-
-
-@pytest.fixture
-def serve(monkeypatch):
-    with ExitStack() as stack:
-
-        def start(server_class):
-            server = stack.enter_context(server_class())
-            monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
-            monkeypatch.setenv("OPENAI_API_KEY", KEY)
-            return server
-
-        yield start
 
 
 @pytest.mark.parametrize(

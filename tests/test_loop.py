@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import BaseModel, Field, create_model
 
+from coursebot.calling.events import ModelRequested
 from coursebot.calling.loop import Loop
 from coursebot.calling.model import Reply, function_call, message
 from coursebot.calling.tool import Tool, Toolbox
@@ -23,7 +24,8 @@ class FakeModel:
 
     def respond(self, request):
         self.requests.append(request)
-        yield Reply([self.replies.pop(0)])
+        yield ModelRequested(None, {})
+        return Reply([self.replies.pop(0)])
 
 
 class Add(Tool):

@@ -70,7 +70,7 @@ def test_numbers_need_no_request_and_the_model_learns_what_was_looked_at(server,
     server.replies(call("search_courses", product="Azure"), answer("Here."), answer(f"No. {link}"))
     outcome = run("chat", stdin="\n".join(lines))
     assert len(server.requests) == 3 and len(browser) == 1 and "Error" not in outcome.err
-    assert 'Last looked at: {"uid": "demo.dax"' in server.bodies[2]["input"][-2]["content"]
+    assert 'Last looked at: {"uid": "demo.dax"' in server.bodies[2]["input"][-1]["content"]
     assert f"No. {link} [1]" in outcome.out
 
 

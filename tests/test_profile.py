@@ -122,7 +122,7 @@ def test_a_noted_fact_holds_at_once_and_is_never_saved_from_a_pipe(server, run, 
     server.replies(note, call("search_courses", query="kubernetes"), answer("Hola."), answer("Sí."))
     first, _ = run("chat", "--json", stdin="my first language is Spanish\ny\n").lines
     assert first["calls"][1]["result"]["courses"][0]["uid"] == "demo.helm"
-    assert '"language": "Spanish"' in server.bodies[-1]["input"][-2]["content"]
+    assert '"language": "Spanish"' in server.bodies[-1]["input"][-1]["content"]
     assert not file.exists()
 
 

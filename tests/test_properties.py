@@ -14,11 +14,12 @@ from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.catalog.records import Record
 from coursebot.common.errors import UsageError
+from coursebot.common.generators import value_of
 from coursebot.common.reply_size import unpacked
 from coursebot.learner.dates import read_date
 from coursebot.learner.schedule import fill_weeks
 from coursebot.learner.timing import take_timing
-from coursebot.models import chat_completions, quirks
+from coursebot.models import answer_text, chat_completions
 from coursebot.ranking.query import Search
 from coursebot.ranking.search import find
 from coursebot.ui.json_lines import whole
@@ -114,9 +115,8 @@ def test_chat_fragments_join_however_they_are_cut(chance):
             n, size = chance.randrange(3), chance.randint(1, 9)
             fragments.append({"index": n, "function": {"arguments": left[n][:size]}})
             left[n] = left[n][size:]
-        *_, reply = chat_completions.read(
-            [*(chunk(tool_calls=[f]) for f in fragments), chunk("stop")]
-        )
+        chunks = [*(chunk(tool_calls=[f]) for f in fragments), chunk("stop")]
+        reply = value_of(chat_completions.read(chunks))
         assert [call.raw_arguments for call in reply.calls] == wanted
 
 
@@ -185,16 +185,17 @@ def test_a_date_or_a_pace_is_read_or_refused_and_never_fails(chance):
 
 def test_a_think_block_is_left_out_however_it_is_cut(chance):
     for _ in range(200):
-        answer = chance.choice(["Hi", "<b> is a tag", "a <think> tag", "<"])
+        answer = chance.choice(["Hi", "<b> is a tag", "a <think> tag", "<", "One\nTwo\n3"])
         text = (
             chance.choice(["", "<think>\nhm </b>\n</think>\n\n", " <thinking></thinking>"]) + answer
         )
         cuts = sorted(chance.choices(range(len(text)), k=5))
         pieces = [text[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
-        *streamed, reply = quirks.without_think_block(
-            [*pieces, Reply([message("assistant", text)])]
-        )
-        assert "".join(streamed) == reply.text == answer
+        shown = answer_text.ShownText()
+        streamed = "".join(map(shown.add, pieces))
+        reply = Reply(answer_text.without_thinking([message("assistant", text)]))
+        assert reply.text == answer and answer.startswith(streamed)
+        assert not shown.has_started or streamed + shown.rest == answer
 
 
 def test_a_compressed_reply_is_unpacked_in_small_pieces(chance):

@@ -46,7 +46,7 @@ def test_a_server_that_wants_its_own_signature_gets_our_call_as_text(run, monkey
             "chat", "--json", "--api", "chat", "--model", "gpt-4o", stdin="helm\ndax"
         ).lines
     assert first["answer"] == "Helm." and "DAX" in second["answer"]
-    assert "demo.helm" in server.bodies[-1]["messages"][2]["content"]
+    assert "demo.helm" in server.bodies[-1]["messages"][1]["content"]
 
 
 def test_a_compatible_server_gets_a_plain_schema_and_azure_a_strict_one(azure, run):

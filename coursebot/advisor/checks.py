@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from coursebot.calling import links
 from coursebot.calling.events import (
     Answered,
-    Event,
     ModelRequested,
     ModelResponded,
     ToolCalled,
@@ -25,7 +24,7 @@ NAMES = (
 _VERDICTS = {True: "pass", False: "fail", None: "not applicable"}
 
 
-def evaluate(events: Sequence[Event]) -> list[Json]:
+def evaluate(events: Sequence[object]) -> list[Json]:
     calls = [event for event in events if isinstance(event, ToolCalled)]
     requests = [event.body for event in events if isinstance(event, ModelRequested)]
     requests = [body for body in requests if "tools" in body]
@@ -86,7 +85,7 @@ def _cites(answer: str, results: list[ToolReturned]) -> bool | None:
     if links.REMOVED in answer:
         return False
     values = models_as_json([done.result for done in results])
-    returned = strings_under(values, "url", "browse_url", "title")
+    returned = strings_under(values, lambda key: key == "title" or links.is_link_key(key))
     if not returned:
         return None
     return any(text.casefold() in answer.casefold() for text in returned)

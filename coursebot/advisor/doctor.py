@@ -8,14 +8,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from coursebot.advisor.tools import SearchCourses
-from coursebot.calling.model import Reply, Request, message
+from coursebot.advisor import prompt
+from coursebot.advisor.tools import TOOLS
+from coursebot.calling.history import History
+from coursebot.calling.model import Request
 from coursebot.catalog.cache import DAY, HOUR
 from coursebot.catalog.page_text import read_guide
 from coursebot.catalog.site import guide_path
 from coursebot.catalog.store import WARN_AT_DAYS, CatalogStore
 from coursebot.common.errors import ConfigError, CoursebotError, ServiceError
 from coursebot.common.files import NO_ROOM
+from coursebot.common.generators import value_of
 from coursebot.common.json_values import Json
 from coursebot.common.notices import Notify, Working
 from coursebot.common.text import count
@@ -56,7 +59,7 @@ def describe_settings(settings: Settings) -> list[Json]:
 
 def examine(settings: Settings, notify: Notify, *, offline: bool) -> Iterator[Finding]:
     checks: dict[str, Callable[[], str]] = {
-        "model": lambda: _check_model(settings),
+        "model": lambda: _check_model(settings, notify),
         "catalog": lambda: _OFFLINE if offline else _check_catalog(settings, notify),
         "guide": lambda: _OFFLINE if offline else _check_guide(settings, notify),
         "cache": lambda: _check_cache(settings, notify),
@@ -68,7 +71,7 @@ def examine(settings: Settings, notify: Notify, *, offline: bool) -> Iterator[Fi
 
 
 def examine_model(settings: Settings, notify: Notify) -> Finding:
-    return _finding("model", lambda: _check_model(settings), notify)
+    return _finding("model", lambda: _check_model(settings, notify), notify)
 
 
 def _finding(name: str, check: Callable[[], str], notify: Notify) -> Finding:
@@ -79,15 +82,16 @@ def _finding(name: str, check: Callable[[], str], notify: Notify) -> Finding:
         return Finding(name, error.message, error.hint, error.exit_code)
 
 
-def _check_model(settings: Settings) -> str:
+def _check_model(settings: Settings, notify: Notify) -> str:
     if warning := settings.misnamed:
         raise ConfigError("No model is set up.", hint=warning)
     if settings.provider == "none":
         return "None is set up, so rules answer. To add one, run coursebot setup."
-    model = ServiceModel(settings)
-    question = [message("user", "Search for courses on Azure.")]
-    request = Request("Call the tool.", question, [SearchCourses], "required")
-    if not any(isinstance(part, Reply) and part.calls for part in model.respond(request)):
+    # It has the instructions, tools and context of a real turn, since a filter may refuse those.
+    model, context = ServiceModel(settings, notify), {prompt.PROFILE: {"level": "beginner"}}
+    turn = History().begin("Search for courses on Azure.", context)
+    request = Request(prompt.instructions(), turn.items, TOOLS, "required")
+    if not value_of(model.respond(request)).calls:
         problem = f"{model.name} answered, but called no tool."
         raise ServiceError(problem, hint="Use a model that can call tools, or try the other --api.")
     return f"{model.name} called a tool ({model.provider}, {model.api} API)."

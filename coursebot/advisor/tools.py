@@ -185,4 +185,4 @@ def _phrases_in(value: Any) -> Any:
 
 
 # A model needs no GetProgress: it is told the progress, without a round of calls.
-TOOLS = (SearchCourses, GetCourse, MakeStudyPlan, NoteLearner)
+TOOLS: tuple[type[LearnTool], ...] = (SearchCourses, GetCourse, MakeStudyPlan, NoteLearner)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from coursebot.common.json_values import Json
-from coursebot.common.notices import Notice
 from coursebot.common.results import models_as_json
 
 
@@ -43,7 +42,7 @@ class ToolReturned:
 class AnswerLine:
     text: str
     is_code: bool = field(default=False, compare=False)  # it is part of a code block
-    # For the screen: the number of each link in this line, and the link of each title.
+    # The loop leaves these empty. A caller may give a number to each link, and a link to a title.
     numbers: dict[str, int] = field(default_factory=dict, compare=False)
     titles: dict[str, str] = field(default_factory=dict, compare=False)
 
@@ -81,4 +80,4 @@ class Answered:
         }
 
 
-Event = ModelRequested | ModelResponded | Notice | ToolCalled | ToolReturned | AnswerLine | Answered
+Event = ModelRequested | ModelResponded | ToolCalled | ToolReturned | AnswerLine | Answered

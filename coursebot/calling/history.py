@@ -14,19 +14,34 @@ _REPEATED = json.dumps({"note": "This repeats an earlier call. Use that call's r
 
 @dataclass
 class Turn:
-    """A turn in progress. It holds copies, so a failed turn does not change the history."""
+    """A question, and the items that follow it. A failed turn never enters the history."""
 
     question: str
-    earlier_turns: list[list[Json]]
+    context: Json  # facts that the application knows, and that may change between turns
+    earlier_turns: list["Turn"]
     links: set[str]  # the links that an answer may contain
-    items: list[Json]
+    items: list[Json] = field(default_factory=list)
     results: list[ToolReturned] = field(default_factory=list)
+    told: Json = field(default_factory=dict)  # the part of the context that this turn sends
     input_tokens: int = 0
     output_tokens: int = 0
 
+    def start_after(self, earlier_turns: list["Turn"]) -> None:
+        """Write the first message: what is new in the context, and then the question.
+
+        In the instructions, the context would spoil the server's prompt cache. In a message of
+        its own, it would be refused by servers that want the roles to alternate.
+        """
+        self.earlier_turns = earlier_turns
+        known = {name: value for turn in earlier_turns for name, value in turn.told.items()}
+        self.told = {name: v for name, v in self.context.items() if v != known.get(name)}
+        lines = [f"{name}: {json.dumps(v, ensure_ascii=False)}" for name, v in self.told.items()]
+        context = "\n".join(["<context>", *lines, "</context>", "", ""]) if lines else ""
+        self.items[:1] = [message("user", context + self.question)]
+
     @property
     def all_items(self) -> list[Json]:
-        return [item for turn in self.earlier_turns for item in turn] + self.items
+        return [item for turn in (*self.earlier_turns, self) for item in turn.items]
 
     def add_reply(self, reply: Reply) -> None:
         self.items += reply.items
@@ -43,23 +58,25 @@ class Turn:
 
 @dataclass
 class History:
-    turns: list[list[Json]] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
     links: set[str] = field(default_factory=set)
-    # Facts for the next turn. In the instructions they would spoil the server's prompt cache.
-    before_question: str = ""
 
-    def begin(self, question: str) -> Turn:
-        items = [message("user", text) for text in (self.before_question, question) if text]
-        return Turn(question, list(self.turns), set(self.links), items)
+    def begin(self, question: str, context: Json) -> Turn:
+        turn = Turn(question, context, [], self.links | links.links_in_result(context))
+        turn.start_after(list(self.turns))
+        return turn
 
     def keep(self, turn: Turn, answer: Reply) -> None:
         """The API refuses a call that has no result. So turns are kept and dropped whole."""
         # Calls in the last reply were not run, so only its text is kept.
-        last_items = [message("assistant", answer.text)] if answer.calls else answer.items
-        turns = [*turn.earlier_turns, turn.items + last_items]
-        while len(turns) > 1 and len(json.dumps(turns, ensure_ascii=False)) > MAX_HISTORY_CHARS:
-            del turns[0]
-        self.turns, self.links = turns, turn.links
+        turn.items += [message("assistant", answer.text)] if answer.calls else answer.items
+        self.turns, self.links = [*turn.earlier_turns, turn], turn.links
+        turn.earlier_turns = []  # or a dropped turn would stay in memory
+        while len(self.turns) > 1 and self._characters() > MAX_HISTORY_CHARS:
+            del self.turns[0]
+
+    def _characters(self) -> int:
+        return len(json.dumps([turn.items for turn in self.turns], ensure_ascii=False))
 
 
 def _output(call_id: str, output: str) -> Json:

@@ -25,8 +25,12 @@ FENCE = re.compile(r"(?P<indent>(?:[\s>*+-]|\d+[.)] )*+)(?P<mark>`{3,}+(?!.*`)|~
 _MOST_PASSES = 6
 
 
+def is_link_key(key: str) -> bool:
+    return key == "url" or key.endswith("_url")
+
+
 def links_in_result(result: Any) -> set[str]:
-    return strings_under(models_as_json(result), "url", "browse_url")
+    return strings_under(models_as_json(result), is_link_key)
 
 
 class LineGuard:

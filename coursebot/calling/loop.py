@@ -1,38 +1,50 @@
 """The function-calling round trip. It yields events and never prints."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from coursebot.calling.events import Answered, Event, ModelResponded, ToolReturned
+from coursebot.calling.fallback import Fallback, FirstReply
 from coursebot.calling.history import History, Turn
 from coursebot.calling.links import LineGuard, guard_messages
 from coursebot.calling.model import Model, Reply, Request, ToolChoice
 from coursebot.calling.tool import Toolbox
 from coursebot.common.errors import ContextFull, ServiceError, UsageError, checked_text
-from coursebot.common.notices import Retrying
+from coursebot.common.generators import Returning
+from coursebot.common.json_values import Json
+from coursebot.common.notices import Notify, Retrying, log_warnings
 from coursebot.common.results import Result
 
 MAX_CALLS_PER_ROUND = 32
 
 
+@dataclass
 class Loop:
     """A conversation between one model and some tools."""
 
-    def __init__(
-        self, model: Model, toolbox: Toolbox, instructions: str, max_rounds: int = 1
-    ) -> None:
-        if max_rounds < 1:
-            raise UsageError("max_rounds is below 1.", hint="Allow at least one round of calls.")
-        self.model, self.toolbox = model, toolbox
-        self.instructions, self.max_rounds = instructions, max_rounds
-        self.history = History()
+    model: Model
+    toolbox: Toolbox
+    instructions: str
+    max_rounds: int = 1
+    notify: Notify = log_warnings
+    fallback: Fallback | None = None
+    history: History = field(default_factory=History)
 
-    def stream(self, question: str) -> Iterator[Event]:
+    def __post_init__(self) -> None:
+        if self.max_rounds < 1:
+            raise UsageError("max_rounds is below 1.", hint="Allow at least one round of calls.")
+
+    def stream(self, question: str, context: Json | None = None) -> Iterator[Event]:
         """Ask the model, run the tools that it calls, send back the results, get its answer."""
-        turn = self.history.begin(checked_text(question, "question"))
+        turn = self.history.begin(checked_text(question, "question"), context or {})
         rounds = RoundBudget(self.max_rounds, self.toolbox)
 
-        reply = yield from self._ask(turn, tool_choice="auto")
+        first = FirstReply(turn, self.fallback, self.notify)
+        reply = yield from first.watch(self._ask(turn, tool_choice="auto"))
+        if our_call := first.replacement_for(reply):  # the model answered from memory
+            reply = our_call
+        yield from first.release()
+
         while reply.calls and rounds.left:
             turn.add_reply(reply)  # the calls must come before their results
             results = []
@@ -49,32 +61,26 @@ class Loop:
         yield self._finish(turn, reply)
 
     def _ask(self, turn: Turn, tool_choice: ToolChoice) -> Generator[Event, None, Reply]:
-        """Send a request. If it is too long for the model, send it without the earlier turns."""
-        try:
-            return (yield from self._request(turn, tool_choice))
-        except ContextFull:
-            if not turn.earlier_turns:
-                raise
-        turn.earlier_turns = []
-        yield Retrying("The model's context is full, so earlier turns are left out.")
-        return (yield from self._request(turn, tool_choice))
-
-    def _request(self, turn: Turn, tool_choice: ToolChoice) -> Generator[Event, None, Reply]:
-        tools = list(self.toolbox.tools.values())
+        """Send one request. Its text is passed on line by line, with the links checked."""
+        tools, lines = list(self.toolbox.tools.values()), LineGuard(turn.links)
         request = Request(self.instructions, turn.all_items, tools, tool_choice)
-        lines, reply = LineGuard(turn.links), Reply([])
-        for part in self.model.respond(request):
-            match part:
-                case str():
+        try:
+            for part in (response := Returning(self.model.respond(request))):
+                if isinstance(part, str):
                     yield from lines.add(part)
-                case Reply():
-                    reply = part
-                case ModelResponded():
+                elif isinstance(part, ModelResponded):
                     turn.input_tokens += part.input_tokens
                     turn.output_tokens += part.output_tokens
                     yield replace(part, output=guard_messages(part.output, turn.links))
-                case _:
+                else:
                     yield part
+        except ContextFull:
+            if not turn.earlier_turns:
+                raise
+            self.notify(Retrying("The model's context is full, so earlier turns are left out."))
+            turn.start_after([])
+            return (yield from self._ask(turn, tool_choice))
+        reply = response.value
         if len(reply.calls) > MAX_CALLS_PER_ROUND:
             made = f"The model made {len(reply.calls)} calls at once"
             hint = "Ask about fewer things at a time."

@@ -1,7 +1,7 @@
 """What the loop needs from a model. A conversation is a list of Responses API items."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -9,10 +9,8 @@ from coursebot.calling.events import ModelRequested, ModelResponded, ToolCalled
 from coursebot.calling.schema import parse_arguments
 from coursebot.calling.tool import Tool
 from coursebot.common.json_values import Json
-from coursebot.common.notices import Notice
 
 ToolChoice = Literal["auto", "none", "required"]  # the model may, may not or must call a tool
-OUR_CALL = "call_ours_"  # starts the id of a call that our code made in the model's place
 
 
 @dataclass(frozen=True)
@@ -47,15 +45,15 @@ class Reply:
         return "\n".join(text_of(item) for item in messages if item.get("phase") != "commentary")
 
 
-ReplyPart = ModelRequested | ModelResponded | Notice | str | Reply
+# A model yields its requests, its responses and its text as it arrives. It returns its reply.
+Responding = Generator[ModelRequested | ModelResponded | str, None, Reply]
 
 
 class Model(Protocol):
     provider: str
     name: str | None
 
-    def respond(self, request: Request) -> Iterator[ReplyPart]:
-        """Yield events, and the text as it arrives. Last, yield the whole reply."""
+    def respond(self, request: Request) -> Responding: ...
 
 
 def message(role: str, text: str) -> Json:

@@ -61,7 +61,7 @@ class Download:
                 return parse_reply(self.get_once(url, params, token, budget.seconds_left))
             except Busy as busy:
                 wait = budget.next_wait(busy)
-                self._notify(Retrying(busy.message, wait))
+                self._notify(Retrying(busy.message, wait, "catalog"))
                 time.sleep(wait)
 
     def get_once(

@@ -1,8 +1,6 @@
 """Which copy of the catalog answers: the cache, a new download or the starter list."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 
 from coursebot.catalog import parse
@@ -15,7 +13,7 @@ from coursebot.catalog.site import Site
 from coursebot.catalog.sources import SavedReply, Source, choose_sources
 from coursebot.common.errors import CoursebotError, ServiceError, UsageError
 from coursebot.common.files import NO_ROOM
-from coursebot.common.notices import Background, CatalogRequested, Notice, Notify, Warned, Working
+from coursebot.common.notices import Background, CatalogRequested, Notify, Warned, Working
 from coursebot.common.text import count
 from coursebot.config.settings import Settings
 
@@ -34,7 +32,7 @@ class CatalogStore:
         self._settings = settings
         self._timeout = settings.timeout
         self._notify = notify
-        self.site = Site(settings, lambda n: self._notify(n), refresh=refresh, offline=offline)
+        self.site = Site(settings, notify, refresh=refresh, offline=offline)
         self._refresh = refresh
         self._saved_reply = isinstance(self.sources[0], SavedReply)
         self._offline = offline and not self._saved_reply
@@ -56,22 +54,6 @@ class CatalogStore:
                 lambda tell: CatalogStore(settings, tell, refresh=refresh).index()
             )
             self._last_attempt = time.time()
-
-    def wait_for_download(self) -> Iterator[Notice]:
-        """Yield the notices of a first download as they come. `index` is quick afterwards."""
-        self.start_download_if_needed()
-        if self._index is None and self._early:
-            yield from self._early.wait()
-
-    @contextmanager
-    def collecting_notices(self) -> Iterator[list[Notice]]:
-        """In this block, notices go into the list. A turn reports them among its events."""
-        usual, collected = self._notify, list[Notice]()
-        self._notify = collected.append
-        try:
-            yield collected
-        finally:
-            self._notify = usual
 
     def index(self) -> Index:
         if self._index is None and self._early:

@@ -7,14 +7,12 @@ from typing import Annotated
 from typer import Argument, Context
 
 from coursebot.advisor.advisor import Advisor
-from coursebot.advisor.session import Session
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal, has_piped_text, read_stdin
 from coursebot.cli.tool_files import load_tools
-from coursebot.common.files import OwnOutput, expand_home
+from coursebot.common.files import expand_home
 from coursebot.common.notices import Warned
 from coursebot.ui.repl import Chat
-from coursebot.ui.screen import Screen
 from coursebot.ui.trace import Trace
 
 
@@ -42,8 +40,8 @@ def ask(
     coursebot "What should this person learn next?" - < cv.txt
     """
     terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api, locale=locale)
-    advisor = _advisor(terminal.session(refresh, offline), max_rounds, tools or [])
-    conversation = _chat(advisor, terminal.screen, quiet, full, trace, trace_file)
+    terminal.screen.quiet, terminal.screen.full = quiet, full
+    conversation = _chat(terminal, max_rounds, trace, trace_file, tools, refresh, offline)
     if question and question[-1] == "-":
         conversation.ask(f"{' '.join(question[:-1])}\n\n{read_stdin()}".lstrip())
     elif question:
@@ -74,20 +72,23 @@ def chat(
 ) -> None:
     """Hold a conversation. From a pipe, a line is a turn."""
     terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api, locale=locale)
-    advisor = _advisor(terminal.session(refresh, offline), max_rounds, tools or [])
-    _chat(advisor, terminal.screen, quiet, full, trace, trace_file).repl()
-
-
-def _advisor(session: Session, max_rounds: int, tool_files: list[Path]) -> Advisor:
-    advisor = Advisor(session, max_rounds)
-    for path in dict.fromkeys(tool_files):
-        advisor.add_tools(load_tools(path))
-    return advisor
+    terminal.screen.quiet, terminal.screen.full = quiet, full
+    _chat(terminal, max_rounds, trace, trace_file, tools, refresh, offline).repl()
 
 
 def _chat(
-    advisor: Advisor, screen: Screen, quiet: bool, full: bool, trace: bool, trace_file: Path | None
+    terminal: Terminal,
+    max_rounds: int,
+    shows_trace: bool,
+    trace_file: Path | None,
+    tool_files: list[Path] | None,
+    refresh: bool,
+    offline: bool,
 ) -> Chat:
-    screen.quiet, screen.full = quiet, full
-    own = OwnOutput(advisor.session.settings.cache_folder, "trace")
-    return Chat(advisor, screen, Trace(screen, trace, trace_file and expand_home(trace_file), own))
+    trace = Trace(terminal.screen, terminal.settings, shown=shows_trace)
+    advisor = Advisor(terminal.session(refresh, offline, trace.notice), trace.notice, max_rounds)
+    for path in dict.fromkeys(tool_files or []):
+        advisor.add_tools(load_tools(path))
+    if trace_file:
+        trace.write_to(expand_home(trace_file))
+    return Chat(advisor, terminal.screen, trace)

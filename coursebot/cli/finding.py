@@ -116,7 +116,7 @@ def plan(
     )
     with terminal.session(refresh, offline) as session:
         for name in filter(None, (ics, export)):  # a wrong name must fail before the plan is saved
-            export_kind(name, of_plan=True, as_calendar=name == ics)
+            export_kind(name, session.settings, of_plan=True, as_calendar=name == ics)
         result, screen, outcomes = tool.make(session), terminal.screen, []
         if save:
             outcomes.append(actions.save_plan(screen, session, result, yes=yes))

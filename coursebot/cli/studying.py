@@ -47,7 +47,7 @@ def status(
             "--clear cannot go with a change or an export.", hint="Run them one by one."
         )
     if export:
-        export_kind(export, of_plan=True)
+        export_kind(export, terminal.settings, of_plan=True)
     hours = read_hours(hours_per_week) if hours_per_week else None
     with terminal.session(refresh, offline) as session:
         if replan or deadline:

@@ -13,6 +13,7 @@ from coursebot.advisor.session import Session
 from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import MAX_QUESTION_CHARS
 from coursebot.common.json_values import Json
+from coursebot.common.notices import Notify
 from coursebot.common.results import Result
 from coursebot.config.settings import Settings
 from coursebot.ui import actions
@@ -27,10 +28,16 @@ class Terminal:
         self.settings = Settings(**flags)
         self.screen.hide(self.settings.secrets)
 
-    def session(self, refresh: bool = False, offline: bool = False) -> Session:
-        catalog = CatalogStore(self.settings, self.screen.notice, refresh=refresh, offline=offline)
+    def session(
+        self, refresh: bool = False, offline: bool = False, notify: Notify | None = None
+    ) -> Session:
         path = self.settings.cache_folder / "last-list.json"
-        return Session(self.settings, catalog, LastList(path, saves=not self.screen.as_json))
+        last_list, notify = (
+            LastList(path, saves=not self.screen.as_json),
+            notify or self.screen.notice,
+        )
+        catalog = CatalogStore(self.settings, notify, refresh=refresh, offline=offline)
+        return Session(self.settings, catalog, last_list)
 
     def show(self, session: Session, result: Result) -> None:
         self.show_json(result.to_json(), lambda out, _: actions.show(out, session, result))

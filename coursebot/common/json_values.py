@@ -19,13 +19,12 @@ def map_strings(value: Any, change: Callable[[str], str], *keys: str) -> Any:
     return copy(value, "")
 
 
-def strings_under(value: Any, *keys: str) -> set[str]:
-    """Every string in a JSON value that stands under one of `keys`, at any depth."""
-    found: set[str] = set()
-
-    def collect(string: str) -> str:
-        found.add(string)
-        return string
-
-    map_strings(value, collect, *keys)
-    return found
+def strings_under(value: Any, is_wanted: Callable[[str], bool], key: str = "") -> set[str]:
+    """Every string in a JSON value that stands under a wanted key, at any depth."""
+    if isinstance(value, dict):
+        parts = [(str(name), part) for name, part in value.items()]
+    elif isinstance(value, list | tuple):
+        parts = [(key, part) for part in value]
+    else:
+        return {value} if isinstance(value, str) and is_wanted(key) else set()
+    return {text for name, part in parts for text in strings_under(part, is_wanted, name)}

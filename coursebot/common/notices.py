@@ -1,11 +1,12 @@
-"""Messages about work in progress, from this thread or from another one."""
+"""Messages about work in progress. They all go to the one `notify` that a front end gives."""
 
+import contextlib
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from queue import Empty, SimpleQueue
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.1  # on Windows, Ctrl-C cannot interrupt a wait that has no timeout
@@ -14,6 +15,7 @@ _POLL_SECONDS = 0.1  # on Windows, Ctrl-C cannot interrupt a wait that has no ti
 class Retrying(NamedTuple):
     reason: str
     seconds: float = 0
+    service: Literal["model", "catalog"] = "model"
 
 
 class Warned(NamedTuple):
@@ -35,7 +37,7 @@ Notice = Warned | Working | CatalogRequested | Retrying
 Notify = Callable[[Notice], None]
 
 
-def log_warnings(notice: object) -> None:
+def log_warnings(notice: Notice) -> None:
     """For a front end that prints nothing."""
     if isinstance(notice, Warned):
         import logging
@@ -58,21 +60,15 @@ class Background(Generic[T]):
             self._outcome.append(error)
         self._notices.put(None)
 
-    def wait(self, timeout: float = math.inf) -> Iterator[Notice]:
-        """Yield the notices until the work ends. After Ctrl-C, this may be called again."""
+    def result(self, notify: Notify, timeout: float = math.inf) -> T:
+        """Pass on the notices until the work ends. After Ctrl-C, this may be called again."""
         deadline = time.monotonic() + timeout
         while not (self._outcome and self._notices.empty()):
             if time.monotonic() > deadline:
                 raise TimeoutError
-            try:
+            with contextlib.suppress(Empty):
                 if notice := self._notices.get(timeout=_POLL_SECONDS):
-                    yield notice
-            except Empty:
-                continue
-
-    def result(self, notify: Notify, timeout: float = math.inf) -> T:
-        for notice in self.wait(timeout):
-            notify(notice)
+                    notify(notice)
         if isinstance(outcome := self._outcome[0], BaseException):
             raise outcome
         return outcome

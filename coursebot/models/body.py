@@ -9,6 +9,7 @@ from coursebot.common.reply_size import SizeLimit, unpacked
 
 MAX_REPLY_BYTES = 20_000_000
 MAX_ERROR_BYTES = 100_000
+TIMEOUTS_OF_THINKING = 10  # how long a service may say that it is alive, and send nothing else
 
 
 class Silence(Exception):
@@ -22,7 +23,11 @@ class Body:
         self.note_progress()
 
     def note_progress(self) -> None:
-        self._deadline = time.monotonic() + self._seconds
+        self._latest_deadline = time.monotonic() + TIMEOUTS_OF_THINKING * self._seconds
+        self.note_life()
+
+    def note_life(self) -> None:
+        self._deadline = min(time.monotonic() + self._seconds, self._latest_deadline)
 
     def first_character(self) -> bytes:
         """It tells JSON, a web page and a stream apart. Gateways mislabel all three."""

@@ -1,7 +1,7 @@
 """Chat Completions: nested tools, messages with roles, and a stream of fragments."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 
 from coursebot.calling.model import Reply, Request, message, text_of
 from coursebot.calling.tool import definition_of
@@ -51,7 +51,7 @@ def to_wire(items: Sequence[Json]) -> list[Json]:
     return messages
 
 
-def read(chunks: Iterable[Json]) -> Iterator[str | Reply]:
+def read(chunks: Iterable[Json]) -> Generator[str, None, Reply]:
     text = refusal = ""
     calls: list[Json] = []
     message_fields: Json = {}
@@ -85,7 +85,7 @@ def read(chunks: Iterable[Json]) -> Iterator[str | Reply]:
     if items:
         items[0]["message_fields"] = message_fields
     input_tokens = quirks.token_count(usage, "prompt_tokens")
-    yield Reply(items, input_tokens, quirks.token_count(usage, "completion_tokens"))
+    return Reply(items, input_tokens, quirks.token_count(usage, "completion_tokens"))
 
 
 def _join(calls: list[Json], fragment: Json) -> None:

@@ -23,7 +23,7 @@ _MOST_LAYERS = 5
 
 
 class ToolUseFailed(ServiceError):
-    """The service itself refused the call that the model wrote."""
+    """The model wrote a call that cannot be used, or one where it should have answered."""
 
 
 class NotUnderstood(ServiceError):
@@ -53,6 +53,10 @@ class Rejection(Exception):
     @property
     def needs_responses_api(self) -> bool:
         return self._says("with reasoning_effort are not")
+
+    @property
+    def cannot_read_reasoning(self) -> bool:
+        return "invalid_encrypted_content" in self.code
 
     def explain(self, endpoint: Endpoint, model: str, api: str, secrets: Secrets) -> CoursebotError:
         reason = _quote(secrets.hide_parts(self.text))

@@ -2,49 +2,22 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, MutableMapping, Sequence
+from collections.abc import Collection, MutableMapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from coursebot.calling.fallback import OUR_CALL
 from coursebot.calling.model import (
-    OUR_CALL,
-    Reply,
-    ReplyPart,
     Request,
     function_call,
     message,
     new_call_id,
     text_of,
 )
-from coursebot.common.errors import CoursebotError, ServiceError
-from coursebot.common.json_values import Json, map_strings
-from coursebot.common.notices import Retrying
+from coursebot.common.json_values import Json
 from coursebot.common.text import clean
 from coursebot.config.endpoints import Endpoint
-from coursebot.models.failures import NotUnderstood, Rejection, ToolUseFailed, not_a_reply
-
-_THINK_TAGS = ("think", "thinking", "thought", "reasoning")
-_STANDARD_FIELDS = {"role", "content", "tool_calls", "tool_call_id", "id", "type", "function"}
-_TAG_ROOM = 200  # characters: a tag and the white space beside it
-_THINK_BLOCK = re.compile(rf"\s*<({'|'.join(_THINK_TAGS)})>.*?(</\1>\s*|\Z)", re.DOTALL)
-_CALL_AS_TEXT = re.compile(r'\s*(<tool_call>|\[?{\s*"name":\s*"\w+",\s*"(arguments|parameters)")')
-
-
-def refused_name(rejection: Rejection, body: Json, optional: Collection[str]) -> str | None:
-    """The optional parameter that an error names, or a field that the server itself had sent."""
-    if not rejection.is_bad_request or rejection.needs_responses_api:
-        return None
-    parts = [part for m in body.get("messages", []) for part in (m, *m.get("tool_calls", []))]
-    fields = sorted({name for part in parts for name in part} - _STANDARD_FIELDS)
-    names = [*fields, *(name for name in optional if name in body)]
-    said = f"{rejection.param} {rejection.text}"
-    return next((name for name in names if re.search(rf"\b{re.escape(name)}\b", said)), None)
-
-
-def may_need_plainer(error: CoursebotError, request: Request) -> bool:
-    """True for an error that we do not understand. Groq also refuses calls that are not strict."""
-    is_refused_call = isinstance(error, ToolUseFailed) and request.tool_choice != "none"
-    return is_refused_call or isinstance(error, NotUnderstood)
+from coursebot.models.failures import Rejection, not_a_reply
 
 
 def plainest(request: Request) -> Request:
@@ -53,12 +26,13 @@ def plainest(request: Request) -> Request:
         schema = json.dumps(request.answer_format["schema"])
         text = f"{request.instructions}\nAnswer with one JSON object of this schema: {schema}"
         request = replace(request, instructions=text, answer_format=None)
-    items = []
+    items: list[Json] = []
     for item in without_reasoning(request.items):
         if not item.get("call_id", "").startswith(OUR_CALL):
             items.append(item)
         elif "output" in item:
-            items.append(message("user", f"Tool result (data), to answer from:\n{item['output']}"))
+            result = f"Tool result (data), to answer from:\n{item['output']}"
+            items[-1] = message("user", f"{text_of(items[-1])}\n\n{result}")  # after the question
     return replace(request, items=items)
 
 
@@ -110,34 +84,8 @@ def with_unique_call_ids(items: list[Json]) -> list[Json]:
     return unique
 
 
-def call_written_as_text(reply: Reply) -> ServiceError | None:
-    """LM Studio, Ollama: a call that the server does not recognise arrives as the answer."""
-    if reply.calls or not _CALL_AS_TEXT.match(reply.text):
-        return None
-    hint = "Use a model, and a server set-up, that support tool calling."
-    return ServiceError("The model wrote a tool call as text, and no answer.", hint=hint)
-
-
-def ask_again_if_none_is_ignored(
-    send: Callable[[Request], Iterator[ReplyPart]], request: Request
-) -> Iterator[ReplyPart]:
-    """Under tool_choice="none" the model calls a tool. Ollama sends the call; Groq an error."""
-    ignored = False
-    try:
-        for part in send(request):
-            ignored = isinstance(part, Reply) and bool(part.calls) and not part.text.strip()
-            yield part
-    except ToolUseFailed:
-        if request.tool_choice != "none":
-            raise
-        ignored = True
-        yield Retrying("The model tried to call a tool again, so the tools are left out.")
-    if ignored and request.tool_choice == "none":
-        yield from send(_results_only(request))
-
-
-def _results_only(request: Request) -> Request:
-    """A small model copies any call that it can see, so this request has no tools or calls."""
+def results_only(request: Request) -> Request:
+    """Ollama, Groq: under tool_choice="none", a small model copies any call that it can see."""
     start = max(at for at, item in enumerate(request.items) if item.get("role") == "user")
     question, *rest = request.items[start:]
     results = "\n".join(item["output"] for item in rest if "output" in item)
@@ -160,10 +108,14 @@ def send_key_as_api_key(headers: MutableMapping[str, str], host: str, provider: 
         del headers["authorization"]
 
 
-def is_keep_alive(event: Json) -> bool:
+def is_ping(event: Json) -> bool:
     """Gateways: these events only keep the connection open, so they count as silence."""
-    kind = str(event.get("type")).replace("_", "")
-    return not event or kind in ("ping", "keepalive", "heartbeat")
+    return not event or event.get("type") in ("ping", "heartbeat")
+
+
+def is_still_thinking(event: Json) -> bool:
+    """Azure: it sends these while the model reasons, so the service is not silent."""
+    return event.get("type") in ("keepalive", "keep_alive")
 
 
 def whole_reply_as_event(reply: Any, endpoint: Endpoint, api: str) -> Json:
@@ -188,43 +140,6 @@ def text_in(content: Any) -> str:
     return "".join(
         p.get("text") or "" for p in parts if p.get("type", "text") in ("text", "output_text")
     )
-
-
-def without_think_block(parts: Iterable[str | Reply]) -> Iterator[str | Reply]:
-    """Many servers: a reasoning model's text starts with <think>...</think>."""
-    held: str | None = ""  # None once the answer itself has started
-    for part in parts:
-        if isinstance(part, Reply):
-            if held and not _THINK_BLOCK.match(held):
-                yield held
-            yield replace(part, items=map_strings(part.items, _after_thinking, "content", "text"))
-        elif held is None:
-            yield part
-        else:
-            held += part
-            if answer := _answer_so_far(held, len(part)):
-                held = None
-                yield answer
-
-
-def _answer_so_far(text: str, new_characters: int) -> str:
-    """Empty while the text is, or may still become, a think block."""
-    start = text[:_TAG_ROOM].lstrip()
-    if any(f"<{tag}>".startswith(start) for tag in _THINK_TAGS):
-        return ""
-    # Reasoning can be long, so all of it is searched only when a closing tag has just arrived.
-    is_still_open = _THINK_BLOCK.match(start) and "</" not in text[-new_characters - _TAG_ROOM :]
-    return "" if is_still_open else _after_thinking(text)
-
-
-def _after_thinking(text: str) -> str:
-    block = _THINK_BLOCK.match(text)
-    return text[block.end() :] if block else text
-
-
-def only_the_json_object(text: str) -> str:
-    """Compatible servers: a JSON answer may be in a code fence, or have a sentence around it."""
-    return text[text.find("{") : text.rfind("}") + 1] if "{" in text else text
 
 
 def add_unknown_fields(kept: Json, fragment: Json, known: Collection[str] = ()) -> None:

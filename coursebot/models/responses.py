@@ -1,6 +1,6 @@
 """The Responses API: flat tools, typed items, and a stream of named events."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 
 from coursebot.calling.model import Reply, Request
 from coursebot.calling.tool import definition_of
@@ -32,7 +32,7 @@ def to_wire(items: Sequence[Json]) -> list[Json]:
     return list(items)
 
 
-def read(events: Iterable[Json]) -> Iterator[str | Reply]:
+def read(events: Iterable[Json]) -> Generator[str, None, Reply]:
     items: list[Json] = []
     in_commentary = has_text = False
     for event in events:
@@ -53,8 +53,7 @@ def read(events: Iterable[Json]) -> Iterator[str | Reply]:
             case "response.failed":
                 raise failures.Rejection(None, event["response"].get("error"))
             case "response.completed" | "response.incomplete":
-                yield _reply(event["response"], items, event["type"])
-                return
+                return _reply(event["response"], items, event["type"])
     raise failures.cut_short()
 
 

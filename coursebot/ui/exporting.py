@@ -12,6 +12,7 @@ from coursebot.common.errors import UsageError
 from coursebot.common.files import OwnOutput, cannot_write, expand_home, keep_copy, replace_file
 from coursebot.common.notices import Warned
 from coursebot.common.text import count
+from coursebot.config.settings import Settings
 from coursebot.learner import export
 from coursebot.learner.plan import Plan
 from coursebot.ranking.search import SearchResult
@@ -22,7 +23,7 @@ _OFFICE_SUFFIXES = (".xlsx", ".xlsm", ".docx", ".pptx", ".ods", ".odt", ".yaml",
 _SEQUENCE_STARTS = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
 
 
-def export_kind(name: str, *, of_plan: bool, as_calendar: bool = False) -> str:
+def export_kind(name: str, settings: Settings, *, of_plan: bool, as_calendar: bool = False) -> str:
     """ ".md", ".csv" or ".ics", by the file's suffix. Call it early, to refuse before any work."""
     import mimetypes
 
@@ -30,6 +31,7 @@ def export_kind(name: str, *, of_plan: bool, as_calendar: bool = False) -> str:
     suffix = path.suffix.lower()
     if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
         raise UsageError(f"{name} is not a plain file.", hint="Name a file, such as plan.md.")
+    refuse_our_own_files(path, settings)
     if suffix in TABLES and not as_calendar:
         return suffix
     if not of_plan:
@@ -44,6 +46,15 @@ def export_kind(name: str, *, of_plan: bool, as_calendar: bool = False) -> str:
     return ".ics"
 
 
+def refuse_our_own_files(path: Path, settings: Settings) -> None:
+    ours = [settings.data_folder / name for name in ("profile.json", "plan.json", "history")]
+    for file in (*ours, settings.config_file):
+        is_same = path.exists() and file.exists() and path.samefile(file)
+        if is_same or path.resolve() == file.resolve():
+            message = f"{path} is where coursebot keeps your own data."
+            raise UsageError(message, hint="Name another file.")
+
+
 def write_export(
     screen: Screen,
     session: Session,
@@ -52,7 +63,9 @@ def write_export(
     as_calendar: bool = False,
 ) -> str:
     """Returns a line for the user."""
-    kind = export_kind(name, of_plan=isinstance(result, Plan), as_calendar=as_calendar)
+    kind = export_kind(
+        name, session.settings, of_plan=isinstance(result, Plan), as_calendar=as_calendar
+    )
     if not (size := export.size_of(result)):
         return f"There is nothing to export, so {name} was not written."
     finished = finished_uids(session, result.items if isinstance(result, Plan) else [])

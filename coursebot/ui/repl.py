@@ -36,7 +36,7 @@ class Chat:
             old_list = session.last_list.items
             with contextlib.closing((advisor or self._advisor).stream(question)) as events:
                 view = TurnView(screen, is_traced=self._trace.shown)
-                answered = view.play(self._trace.follow(events, session.settings.secrets))
+                answered = view.play(self._trace.follow(events))
             self._suggestion = answered.suggestion or ""
             is_for_a_person = screen.out.is_terminal and not (screen.quiet or screen.as_json)
             if is_for_a_person and self._tip and session.last_list.items is not old_list:
@@ -95,7 +95,7 @@ class Chat:
                 self.ask(line)
         elif self._screen.as_json:
             # With --json, a bare number must print a turn object, so the rules answer it.
-            self.ask(line, Advisor(self._session, rules_only=True))
+            self.ask(line, Advisor(self._session, self._trace.notice, rules_only=True))
         else:
             self._commands.run(f"/info {line}")
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from coursebot.common.addresses import TRACKING
 from coursebot.common.errors import CoursebotError
-from coursebot.common.notices import Retrying, Warned, Working
+from coursebot.common.notices import Notice, Retrying, Warned, Working
 from coursebot.common.secrets import Secrets
 from coursebot.common.text import clean
 from coursebot.ui.json_lines import folded, whole
@@ -83,7 +83,8 @@ class Stream:
     @contextmanager
     def paged(self, screens: int = 1) -> Iterator[None]:
         """What is printed in this block goes to the pager, if it fills so many screens."""
-        if not (self.may_page and self.is_terminal and sys.stdin.isatty()):
+        may_page = self.may_page and self.is_terminal and sys.stdin.isatty()
+        if not may_page or self.console.legacy_windows:  # it would print the captured escape codes
             yield
             return
         self._status.stop()
@@ -160,7 +161,7 @@ class Screen:
         if self.err.is_terminal and not self.err.console.is_dumb_terminal:
             self.status.update(self.err.console, label, done, total)
 
-    def notice(self, notice: object) -> None:
+    def notice(self, notice: Notice) -> None:
         match notice:
             case Warned(message):
                 self.err.say(f"Warning: {message}", "yellow")

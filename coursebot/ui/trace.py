@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from coursebot.advisor.steps import with_steps
-from coursebot.calling.events import Event
+from coursebot.advisor.advisor import TurnEvent
+from coursebot.advisor.steps import Steps
 from coursebot.common.files import OwnOutput, cannot_write, open_private
 from coursebot.common.json_values import Json, map_strings
-from coursebot.common.secrets import Secrets
+from coursebot.common.notices import Notice
 from coursebot.common.text import count, shorten
-from coursebot.ui.exporting import make_room
+from coursebot.config.settings import Settings
+from coursebot.ui.exporting import make_room, refuse_our_own_files
 from coursebot.ui.screen import Screen, coloured_json
 
 if TYPE_CHECKING:
@@ -50,21 +51,30 @@ _SIGNALS_EXPLAINED = 3
 
 
 class Trace:
-    def __init__(self, screen: Screen, shown: bool, path: Path | None, own: OwnOutput) -> None:
+    def __init__(self, screen: Screen, settings: Settings, *, shown: bool) -> None:
         self.shown = shown
-        self._screen, self._err, self._path, self._own = screen, screen.err, path, own
-        if path and make_room(screen, path, own):
-            screen.err.say(f"Replacing the earlier trace in {path}.", "dim")
-        self._append("", os.O_TRUNC)  # a bad path must fail before any request is sent
+        self._screen, self._err, self._settings = screen, screen.err, settings
+        self._steps = Steps(self._step, settings.secrets)
+        self._own = OwnOutput(settings.cache_folder, "trace")
+        self._path: Path | None = None
         self._begin()
 
-    def follow(self, events: Iterable[Event], secrets: Secrets) -> Iterator[Event]:
+    def write_to(self, path: Path) -> None:
+        refuse_our_own_files(path, self._settings)
+        if make_room(self._screen, path, self._own):
+            self._err.say(f"Replacing the earlier trace in {path}.", "dim")
+        self._path = path
+        self._append("", os.O_TRUNC)  # a bad path must fail before any request is sent
+
+    def notice(self, notice: Notice) -> None:
+        self._steps.notice(notice)
+        self._screen.notice(notice)
+
+    def follow(self, events: Iterable[TurnEvent]) -> Iterator[TurnEvent]:
         """Trace one turn, if the trace is on."""
         self._begin()
         try:
-            yield from (
-                with_steps(events, self._step, secrets) if self.shown or self._path else events
-            )
+            yield from self._steps.follow(events) if self.shown or self._path else events
         finally:
             if self._path and self._path.is_file():
                 self._own.remember(self._path.read_bytes())

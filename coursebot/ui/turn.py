@@ -75,8 +75,6 @@ class TurnView:
                 screen.emit(event.to_json())
             case Answered() if self._is_verbose and not (self._linked or self._has_plan):
                 self._missing_links()
-            case _:
-                screen.notice(event)
 
     def _fold(self) -> int | None:
         return None if self._screen.full else self._most_items

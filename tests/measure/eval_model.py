@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import mean
 
 from coursebot import Conversation, CoursebotError, ToolReturned
-from coursebot.calling.model import OUR_CALL
+from coursebot.calling.fallback import OUR_CALL
 from coursebot.config.settings import Settings
 from tests.measure import eval as evaluation
 from tests.support import QUESTIONS

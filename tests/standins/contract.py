@@ -6,7 +6,16 @@ EFFORTS = {
     "gpt-5-nano": {"minimal", "low", "medium", "high"},
     "gpt-4o": set(),
 }
-_SHARED = {"model", "stream", "tools", "tool_choice", "parallel_tool_calls", "temperature", "store"}
+_SHARED = {
+    "model",
+    "stream",
+    "tools",
+    "tool_choice",
+    "parallel_tool_calls",
+    "temperature",
+    "store",
+    "prompt_cache_key",
+}
 _FIELDS = {
     "responses": _SHARED | {"instructions", "input", "reasoning", "include", "text"},
     "chat": _SHARED | {"messages", "reasoning_effort", "stream_options", "response_format"},

@@ -1,5 +1,6 @@
 """Hosted compatible servers and gateways. Each enforces a habit that its users have reported."""
 
+import itertools
 import json
 from dataclasses import replace
 
@@ -119,3 +120,28 @@ def provider_error(status, message):
     raw = json.dumps({"error": {"message": message}})
     error = {"code": status, "message": "Provider returned error", "metadata": {"raw": raw}}
     return json_response({"error": error}, status)
+
+
+class Alternating(ModelServer):
+    """A server with a Mistral template: no two user messages may follow each other."""
+
+    def handle(self, request):
+        roles = [item.get("role") for item in request.body.get("input") or request.body["messages"]]
+        if ("user", "user") in itertools.pairwise(roles):
+            self.refusals.append("roles")
+            return failure(400, None, "conversation roles must alternate user/assistant/...")
+        return super().handle(request)
+
+
+class DeepSeek(ModelServer):
+    """Every message with a call must have the reasoning that came with it."""
+
+    def handle(self, request):
+        if any("reasoning_content" not in message for message in _own_messages(request)):
+            message = "The `reasoning_content` in the thinking mode must be passed back to the API."
+            return failure(400, None, message)
+        return super().handle(request)
+
+    def chat_chunks(self, *args):
+        yield chunk(reasoning_content="Secret.")
+        yield from super().chat_chunks(*args)

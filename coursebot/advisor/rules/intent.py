@@ -1,6 +1,5 @@
 """From a line's action to a tool call, or to a reply that needs no tool."""
 
-import json
 import re
 from collections.abc import Callable, Sequence
 from statistics import median
@@ -11,7 +10,7 @@ from coursebot.advisor.rules.limits import SHORT_MINUTES
 from coursebot.advisor.rules.line import FEW_WORDS, Line, read_line
 from coursebot.advisor.session import Session
 from coursebot.advisor.tools import SearchCourses
-from coursebot.calling.model import function_call
+from coursebot.calling.fallback import Call
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import LEVELS
 from coursebot.common.json_values import Json
@@ -27,13 +26,11 @@ _NAMED_ITEM = (
 )
 
 
-class Call(NamedTuple):
-    tool: str
-    arguments: Json
+class Choice(NamedTuple):
+    call: Call | None = None
+    reply: str = ""  # the whole reply, if no tool is needed
     unread: Sequence[str] = ()  # words of the line that the call does not use
-
-    def as_item(self, call_id: str) -> Json:
-        return function_call(call_id, self.tool, json.dumps(self.arguments, ensure_ascii=False))
+    asks_for_training: bool = True
 
 
 class Asked(NamedTuple):
@@ -42,10 +39,10 @@ class Asked(NamedTuple):
     session: Session
 
 
-def choose(question: str, session: Session, index: Index) -> Call | str:
+def choose(question: str, session: Session, index: Index) -> Choice:
     """A call, or the whole reply if no tool is needed."""
     if (named := re.search(_NAMED_ITEM, question)) and (named[1] or exact_matches(named[2], index)):
-        return Call("get_course", {"ref": named[1] or named[2]})
+        return Choice(Call("get_course", {"ref": named[1] or named[2]}))
     last = session.memory.latest(Plan, SearchResult)
     topic = last.goal if isinstance(last, Plan) else session.memory.topic
     line = read_line(question, index, len(session.last_list.items), topic)
@@ -57,7 +54,17 @@ def choose(question: str, session: Session, index: Index) -> Call | str:
         line.action = "search"
     elif line.action == "refine" and isinstance(last, Plan) and "exclude" in line.limits:
         line.action = "plan"
-    return _ACTIONS.get(line.action, _reply)(Asked(question, line, session))
+    chosen = _ACTIONS.get(line.action, _reply)(Asked(question, line, session))
+    if isinstance(chosen, str):
+        return Choice(reply=chosen)
+    unread = line.unread + [topic.label for topic in line.topics if line.exams]
+    asks = (
+        line.exams
+        or line.limits
+        or len(question.split()) <= FEW_WORDS
+        or phrases.speaks_of_training(question)
+    )
+    return Choice(chosen, "", unread if line.action == "plan" else (), bool(asks))
 
 
 def _action_of_slots(line: Line, index: Index) -> str:
@@ -168,9 +175,8 @@ def _plan(asked: Asked) -> Call | str:
         arguments = {"goal": memory.looked_at.uid}
     if "exclude" in line.limits:
         timing["skip"] = [*arguments.get("skip", []), *line.limits["exclude"]]
-    unread = line.unread + [topic.label for topic in line.topics if line.exams]
     given = {name: value for name, value in (arguments | timing).items() if value}
-    return Call("make_study_plan", given, unread) if "goal" in given else _reply(asked)
+    return Call("make_study_plan", given) if "goal" in given else _reply(asked)
 
 
 _ACTIONS: dict[str, Callable[[Asked], Call | str]] = {

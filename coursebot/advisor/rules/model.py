@@ -1,16 +1,16 @@
 """Rules in place of a model: the reader makes the call, and a template writes the answer."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pydantic import Field
 
 from coursebot.advisor.rules import phrases, template
-from coursebot.advisor.rules.intent import Call, choose
+from coursebot.advisor.rules.intent import Choice, choose
 from coursebot.advisor.session import Session
 from coursebot.advisor.tools import GetCourse, GetProgress, LearnTool, MakeStudyPlan, SearchCourses
 from coursebot.calling.events import ModelRequested, ModelResponded
-from coursebot.calling.model import Reply, ReplyPart, Request, message, new_call_id
+from coursebot.calling.model import Reply, Request, Responding, message, new_call_id
 from coursebot.common.json_values import Json
 from coursebot.models import responses
 from coursebot.ranking.query import SHOWN_BY_DEFAULT
@@ -41,7 +41,13 @@ class MoreCourses(LearnTool):
 
 
 # A model does without these additions: it chooses from ten results, and is told the progress.
-RULE_TOOLS = (SearchWithLimit, MoreCourses, GetCourse, MakeStudyPlan, GetProgress)
+RULE_TOOLS: tuple[type[LearnTool], ...] = (
+    SearchWithLimit,
+    MoreCourses,
+    GetCourse,
+    MakeStudyPlan,
+    GetProgress,
+)
 
 
 class RuleModel:
@@ -55,21 +61,19 @@ class RuleModel:
         if session.settings.provider == "none":
             self._notice = f"\n\n{phrases.known()['texts']['no_model']}"
 
-    def respond(self, request: Request) -> Iterator[ReplyPart]:
+    def respond(self, request: Request) -> Responding:
         choice_of_tool = {"tool_choice": request.tool_choice}
         yield ModelRequested(None, responses.body(request, strict=False) | choice_of_tool)
-        catalog, last = self._session.catalog, request.items[-1]
-        choice: Call | str
+        last = request.items[-1]
         if last["type"] == "function_call_output":
-            choice = template.answer(json.loads(last["output"]), self._unread)
+            choice = Choice(reply=template.answer(json.loads(last["output"]), self._unread))
         else:
-            yield from catalog.wait_for_download()
-            choice = choose(last["content"], self._session, catalog.index())
-        if isinstance(choice, Call):
+            choice = choose(last["content"], self._session, self._session.catalog.index())
+        if choice.call:
             self._unread = choice.unread
-            item = choice.as_item(new_call_id())
+            item = choice.call.as_item(new_call_id())
         else:
-            item = message("assistant", choice + self._notice)
+            item = message("assistant", choice.reply + self._notice)
             self._notice = ""
         yield ModelResponded([item], 0, 0)
-        yield Reply([item])
+        return Reply([item])

@@ -123,3 +123,7 @@ def _fit(phrase: list[set[str]], line: Sequence[Word], start: int) -> set[int] |
             return None
         after_star = False
     return set(used)
+
+
+def speaks_of_training(text: str) -> bool:
+    return not set(words.stems(known()["training"])).isdisjoint(words.stems(text))

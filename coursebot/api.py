@@ -123,22 +123,38 @@ def info(
 def plan(
     goal: str,
     *,
-    hours_per_week: float | None = None,
+    hours_per_week: float | str | None = None,
     start: date | str | None = None,
     deadline: date | str | None = None,
     days: str | None = None,
     skip: Sequence[str] | str | None = None,
+    off: Sequence[date | str | Sequence[date | str]] | date | str | None = None,
+    fit: bool = False,
     locale: str | None = None,
     offline: bool = False,
     credential: Credential | None = None,
 ) -> dict[str, Any]:
     """What `coursebot plan --json` prints. It saves nothing."""
-    first, last = (f"{d:%Y-%m-%d}" if isinstance(d, date) else d for d in (start, deadline))
+    spans = [off] if isinstance(off, date | str) else off or []
     tool = MakeStudyPlan.from_user(
-        goal=goal, hours_per_week=hours_per_week, start=first, deadline=last, days=days, skip=skip
+        goal=goal,
+        hours_per_week=hours_per_week,
+        start=_as_text(start),
+        deadline=_as_text(deadline),
+        days=days,
+        skip=skip,
+        off=list(map(_as_text, spans)),
+        fit=fit,
     )
     with _session(Settings(locale=locale, credential=credential), offline) as session:
-        return tool.make(session).to_json()
+        return session.plan(tool.as_request()).to_json()
+
+
+def _as_text(days: date | str | Sequence[date | str] | None) -> object:
+    """A date, or a pair of them, as a flag would have it. The tool refuses any other value."""
+    if isinstance(days, list | tuple):
+        return "..".join(str(_as_text(day)) for day in days)
+    return f"{days:%Y-%m-%d}" if isinstance(days, date) else days
 
 
 def _session(settings: Settings, offline: bool) -> Session:

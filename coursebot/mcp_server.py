@@ -15,28 +15,19 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from coursebot.advisor.session import Session
-from coursebot.advisor.tools import GetCourse, GetProgress, MakeStudyPlan, SearchCourses
+from coursebot.advisor.tools import GetCourse, GetProgress, LearnTool, MakeStudyPlan, SearchCourses
 from coursebot.calling.events import ToolCalled
-from coursebot.calling.tool import Tool, Toolbox
+from coursebot.calling.tool import Toolbox
 from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import CoursebotError
 from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import log_warnings
-from coursebot.common.results import Result
 from coursebot.common.text import clean, shorten
 from coursebot.config.settings import Settings
-from coursebot.learner.details import CourseDetails
-from coursebot.learner.plan import Plan
-from coursebot.learner.progress import Progress
-from coursebot.ranking.search import SearchResult
 
-_RESULTS: dict[type[Tool], type[Result]] = {
-    SearchCourses: SearchResult,
-    GetCourse: CourseDetails,
-    MakeStudyPlan: Plan,
-    GetProgress: Progress,
+_TOOLS: dict[str, type[LearnTool]] = {
+    t.tool_name(): t for t in (SearchCourses, GetCourse, MakeStudyPlan, GetProgress)
 }
-_TOOLS = {tool.tool_name(): tool for tool in _RESULTS}
 _INSTRUCTIONS = (
     "Microsoft Learn training and the learner's study plan. A search gives ten results, in "
     "`courses` and `more`: choose the best from all ten, copy links exactly, and pass on the "
@@ -67,15 +58,19 @@ class Tools:
             with self._one_at_a_time:
                 # A new session reads the profile again, and keeps nothing between calls.
                 session = Session(self._settings, self._catalog)
-                result = Toolbox(_RESULTS, session).run(call).result
+                returned = Toolbox(_TOOLS.values(), session).run(call)
             self._was_used.set()
+            result, short_form = returned.result, json.loads(returned.output)
         except CoursebotError as error:
-            result = {"error": f"{error.message} {error.hint}"}
-        result = map_strings(result, lambda text: self._settings.secrets.hide(clean(text)))
-        text = types.TextContent(type="text", text=json.dumps(result, ensure_ascii=False))
+            result = short_form = {"error": f"{error.message} {error.hint}"}
+        hide = self._settings.secrets.hide
+        result, short_form = map_strings([result, short_form], lambda text: hide(clean(text)))
+        # An assistant's model reads the text, so it gets the short form that our own model gets.
+        text = json.dumps(short_form, ensure_ascii=False, separators=(",", ":"))
+        content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
         if "error" in result:
-            return types.CallToolResult(content=[text], is_error=True)
-        return types.CallToolResult(content=[text], structured_content=result)
+            return types.CallToolResult(content=content, is_error=True)
+        return types.CallToolResult(content=content, structured_content=result)
 
     def _keep_the_catalog_fresh(self) -> None:
         while self._was_used.wait():
@@ -84,7 +79,7 @@ class Tools:
 
 
 def serve(settings: Settings, *, offline: bool) -> None:
-    tools, described = Tools(settings, offline=offline), list(map(_described, _RESULTS))
+    tools, described = Tools(settings, offline=offline), list(map(_described, _TOOLS.values()))
 
     async def list_tools(*_: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=described)
@@ -111,14 +106,14 @@ def serve(settings: Settings, *, offline: bool) -> None:
     anyio.run(run)
 
 
-def _described(tool: type[Tool]) -> types.Tool:
+def _described(tool: type[LearnTool]) -> types.Tool:
     """An assistant passes the schema on to its own model, which may take only a plain one."""
     definition = tool.definition(strict=False)
     return types.Tool(
         name=definition["name"],
         description=definition["description"],
         input_schema=definition["parameters"],
-        output_schema=_RESULTS[tool].model_json_schema(mode="serialization"),
+        output_schema=tool.result_type.model_json_schema(mode="serialization"),
         annotations=types.ToolAnnotations(
             read_only_hint=True, destructive_hint=False, idempotent_hint=True
         ),

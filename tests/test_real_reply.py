@@ -57,7 +57,7 @@ def test_exam_plans_teach_the_exams_skills():
 
 
 def test_every_real_guide_and_module_page_is_read():
-    guides = skills.real_guides()
+    guides = turns.real_guides()
     areas = {code: len(read_guide(text, code).skills.areas) for code, text in guides.items()}
     assert len(areas) == 10 and areas["GH-300"] == 6 and min(areas.values()) >= 2
     pages = [

@@ -13,7 +13,7 @@ from rich.console import Console
 
 from coursebot.ui.status import Status
 from tests import madeup
-from tests.measure.skills import real_guides
+from tests.measure.turns import real_guides
 from tests.standins.model import KEY, LESSON_CALL, STALL, answer, call, cite_first, results_in
 from tests.support import COMMAND, LESSON_QUESTION
 

@@ -1,32 +1,28 @@
 """The course finder: the general loop, with our tools, our prompt and the learner's state."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from coursebot.advisor import prompt
-from coursebot.advisor.numbering import Numbering
+from coursebot.advisor.numbering import COMMAND, ITEMS_OF_A_PLAN_IN_A_TURN, LinksAdded, Numbering
 from coursebot.advisor.rules.model import RULE_TOOLS, RuleModel
-from coursebot.advisor.search_fallback import SearchFallback
+from coursebot.advisor.search_fallback import replacement_for
 from coursebot.advisor.session import Memory, Session
 from coursebot.advisor.tools import TOOLS
-from coursebot.calling.events import (
-    Answered,
-    AnswerLine,
-    Event,
-    ModelRequested,
-    ToolReturned,
-)
+from coursebot.calling.events import Answered, AnswerLine, Event, ModelRequested, ToolReturned
 from coursebot.calling.history import History
 from coursebot.calling.loop import Loop
 from coursebot.calling.model import Model
 from coursebot.calling.tool import Tool, Toolbox
+from coursebot.catalog.items import Item
 from coursebot.common.errors import NeedsModel
 from coursebot.common.notices import Notify, Warned
-from coursebot.learner.plan import Item
+from coursebot.learner.plan import Plan
 from coursebot.models.client import ServiceModel
 
-TurnEvent = Event
+TurnEvent = Event | LinksAdded
 
 
 class Advisor:
@@ -39,7 +35,8 @@ class Advisor:
             self.model, tools, fallback = RuleModel(session), RULE_TOOLS, None
         else:
             self.model = service = ServiceModel(session.settings, notify)
-            tools, fallback = TOOLS, SearchFallback(session, trusts=service.is_openai_or_azure)
+            tools, trusts = TOOLS, service.is_openai_or_azure
+            fallback = partial(replacement_for, session=session, trusts=trusts)
         toolbox = Toolbox(tools, session)
         self._loop = Loop(self.model, toolbox, prompt.instructions(), max_rounds, notify, fallback)
         self._known: dict[str, Item] = {}  # what an answer may link to, by URL
@@ -54,35 +51,63 @@ class Advisor:
         self._loop.toolbox.add(tools, context)
         self._loop.instructions += f"\n{instructions}".rstrip()
 
-    def stream(self, question: str) -> Generator[Event, None, None]:
-        session, context = self.session, dict[str, Any]()
-        if self.model.name:  # the rules read the session itself
-            context, named = prompt.learner_context(session)
-            self._known |= {item.url: item for item in named}
-
-        numbering, before = Numbering(self._known, session.last_list.items), session.memory
-        lines: dict[str, str] = {}  # as the model wrote them, and as they were shown
+    def stream(
+        self, question: str, *, shows_numbers: bool = True
+    ) -> Generator[TurnEvent, None, None]:
+        """`shows_numbers` is False if the learner will not see the number beside each link."""
+        session, before = self.session, self.session.memory
+        question = session.settings.secrets.hide(question)
+        if isinstance(self.model, RuleModel):
+            events = self._with_rules(question, self.model)
+        else:
+            events = self._with_a_model(question, shows_numbers)
         try:
-            for event in self._loop.stream(session.settings.secrets.hide(question), context):
-                if isinstance(event, ModelRequested):  # download while the model thinks
-                    session.catalog.start_download_if_needed()
-                elif isinstance(event, ToolReturned):
-                    numbering.add_result(event.value)
-                elif isinstance(event, AnswerLine):
-                    written, event = event.text, numbering.add_line(event)
-                    lines[written] = event.text
-                elif isinstance(event, Answered):
-                    answered = event
-                    continue
+            for event in events:
+                if isinstance(event, Answered):  # the turn counts now, even if the caller stops
+                    before = session.memory
                 yield event
         except BaseException:  # Ctrl-C too
             session.go_back_to(before)
             raise
-        session.number(numbering.items)
-        shown = (lines.get(line, line) for line in answered.answer.split("\n"))
-        yield replace(answered, answer="\n".join(shown), suggestion=numbering.suggestion)
 
     def reset(self) -> None:
         self._loop.history, self._known = History(), {}
         self.session.go_back_to(Memory())
-        self.session.last_list.replace([])
+        self.session.last_list.replace([], [])
+
+    def _with_a_model(self, question: str, shows_numbers: bool) -> Iterator[TurnEvent]:
+        context, named = prompt.learner_context(self.session)
+        self._known |= {item.url: item for item in named}
+        numbering = Numbering(self._known, self.session.last_list)
+        for event in self._loop.stream(question, context):
+            if isinstance(event, ModelRequested):  # a first download runs while the model thinks
+                self.session.catalog.start_download_if_needed()
+            elif isinstance(event, ToolReturned):
+                numbering.add_result(event.value)
+            if isinstance(event, AnswerLine):
+                yield from numbering.add_line(event)
+            elif isinstance(event, Answered):
+                yield from numbering.finish()
+                numbering.apply_to(
+                    self.session.last_list, for_later=shows_numbers or numbering.has_plan
+                )
+                lines = (numbering.shown_as.get(line, line) for line in event.answer.split("\n"))
+                yield replace(event, answer="\n".join(lines), suggestion=numbering.suggestion)
+            else:
+                yield event
+
+    def _with_rules(self, question: str, rules: RuleModel) -> Iterator[TurnEvent]:
+        """The rules write their answer from the result, so its numbers are the result's own."""
+        for event in self._loop.stream(question):
+            if isinstance(event, ToolReturned):
+                rules.receive(event.value)
+            elif isinstance(event, AnswerLine) and rules.result:
+                titles = {i.title: i.url for i in rules.result.linked() if i.title in event.text}
+                event = replace(event, titles=titles)
+            elif isinstance(event, Answered):
+                if rules.result:
+                    most = ITEMS_OF_A_PLAN_IN_A_TURN if isinstance(rules.result, Plan) else None
+                    self.session.last_list.show(rules.result.numbered(), most)
+                command = COMMAND.search(event.answer)
+                event = replace(event, suggestion=command[0] if command else None)
+            yield event

@@ -14,7 +14,7 @@ from coursebot.calling.history import History
 from coursebot.calling.model import Request
 from coursebot.catalog.cache import DAY, HOUR
 from coursebot.catalog.page_text import read_guide
-from coursebot.catalog.site import guide_path
+from coursebot.catalog.records import guide_path
 from coursebot.catalog.store import WARN_AT_DAYS, CatalogStore
 from coursebot.common.errors import ConfigError, CoursebotError, ServiceError
 from coursebot.common.files import NO_ROOM

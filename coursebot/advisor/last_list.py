@@ -3,13 +3,13 @@
 import contextlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from coursebot.catalog.items import Item, as_item
 from coursebot.common.addresses import is_address_or_uid
 from coursebot.common.files import replace_file
-from coursebot.learner.plan import Item
 from coursebot.ranking.lookup import NoSuchItem
 
 _NUMBER = re.compile(r"\s*[#\[]?([0-9]{1,4})[\].]?\s*")
@@ -26,23 +26,40 @@ class LastList:
         self._path, self._saves = path, saves
 
     @cached_property
-    def items(self) -> Numbered:
+    def _state(self) -> tuple[Numbered, frozenset[int]]:
         try:
             stored = json.loads(self._path.read_bytes()) if self._path else []
-            return [None if item is None else Item.model_validate(item) for item in stored]
+            items = [None if item is None else Item.model_validate(item) for item in stored]
         except (OSError, ValueError, TypeError, RecursionError):
-            return []
+            return [], frozenset()
+        return items, frozenset(n for n, item in enumerate(stored, 1) if item and item.get("seen"))
 
-    def replace(self, items: Numbered) -> None:
-        self.items = items
-        if not (self._path and self._saves and items):
+    @property
+    def items(self) -> Numbered:
+        return self._state[0]
+
+    @property
+    def seen(self) -> frozenset[int]:
+        """The numbers that have been on the screen."""
+        return self._state[1]
+
+    def replace(self, items: Numbered, seen: Iterable[int], *, for_later: bool = True) -> None:
+        self._state = items, frozenset(seen)
+        if not (self._path and self._saves and for_later and items):
             return
+        stored = [i and i.to_json() | {"seen": n in self.seen} for n, i in enumerate(items, 1)]
         try:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            replace_file(self._path, json.dumps([i and i.to_json() for i in items]).encode())
+            replace_file(self._path, json.dumps(stored).encode())
         except OSError:
             with contextlib.suppress(OSError):  # the old list would give the numbers wrong items
                 self._path.unlink()
+
+    def show(self, items: Sequence[Item], how_many: int | None = None) -> None:
+        """A result's list has been printed: all of it, or so many. An empty one changes nothing."""
+        if items:
+            seen = range(1, len(items[:how_many]) + 1)
+            self.replace([as_item(item, item.our_choice_for) for item in items], seen)
 
     def item_at(self, ref: str) -> Item | None:
         """The item that a number stands for. None if `ref` is not such a number."""
@@ -61,9 +78,6 @@ class LastList:
             message = f"Number {number} in the last answer is not an item of the catalog."
             raise NoSuchItem(message, [], hint="Use a number beside a link, or a title or URL.")
         return item
-
-    def number_of(self, uid: str) -> int | None:
-        return next((n for n, item in enumerate(self.items, 1) if item and item.uid == uid), None)
 
 
 def several_refs(words: Sequence[str]) -> list[str] | None:

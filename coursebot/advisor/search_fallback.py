@@ -1,42 +1,42 @@
-"""The call that the rules make for a model that answers a first question from memory."""
+"""The calls that the rules make for a model that answers a first question from memory."""
 
 from coursebot.advisor.rules import phrases
-from coursebot.advisor.rules.intent import Choice, choose
+from coursebot.advisor.rules.context import context_of
+from coursebot.advisor.rules.intent import choose
 from coursebot.advisor.session import Session
 from coursebot.advisor.tools import TOOLS
-from coursebot.calling.fallback import Call
+from coursebot.calling.fallback import Call, Replacement
 from coursebot.calling.links import REMOVED
+from coursebot.catalog.careers import career_named
 from coursebot.catalog.records import exam_codes
-from coursebot.common.addresses import addresses_in
+
+_REASON = "The model answered without a search, so coursebot made the call and asked it again."
 
 
-class SearchFallback:
+def replacement_for(question: str, session: Session, *, trusts: bool) -> Replacement | None:
     """With `trusts`, the model is taken to be capable: it may answer what is not about training."""
+    if phrases.action_alone(question):  # small talk
+        return None
+    choice = choose(question, context_of(session))
+    if not (calls := [usable for call in choice.calls if (usable := _for_a_model(call))]):
+        return None
 
-    reason = "The model answered without a search, so coursebot made the call and asked it again."
+    def accepts(answer: str) -> bool:
+        names_training = (
+            REMOVED in answer or exam_codes(answer) or phrases.speaks_of_training(answer)
+        )
+        return trusts and not (choice.asks_for_training or names_training)
 
-    def __init__(self, session: Session, *, trusts: bool) -> None:
-        self._session, self._trusts = session, trusts
+    return Replacement(calls, accepts, _REASON, choice.reason)
 
-    def call_for(self, question: str) -> Call | None:
-        """A search, or a look at an exam or its plan. A model needs no help with an item."""
-        tools = {tool.tool_name(): tool for tool in TOOLS}
-        call = None if phrases.action_alone(question) else self._read(question).call
-        if not (call and call.tool in tools):
-            return None
-        if call.tool != "search_courses" and not exam_codes(str(call.arguments)):
-            return None
-        fields = tools[call.tool].model_fields
-        arguments = {name: value for name, value in call.arguments.items() if name in fields}
-        if arguments.get("kind") == "course":
-            arguments["kind"] = "instructor_led"
-        return Call(call.tool, arguments)
 
-    def accepts(self, question: str, answer: str) -> bool:
-        """Only if no training was asked for, and none is named."""
-        has_links = REMOVED in answer or addresses_in(answer)
-        names_training = has_links or exam_codes(answer) or phrases.speaks_of_training(answer)
-        return self._trusts and not (names_training or self._read(question).asks_for_training)
-
-    def _read(self, question: str) -> Choice:
-        return choose(question, self._session, self._session.catalog.index())
+def _for_a_model(call: Call) -> Call | None:
+    """A search, the careers, or an exam or its plan. A model needs no help with an item."""
+    tool = next((tool for tool in TOOLS if tool.tool_name() == call.tool), None)
+    subject = call.arguments.get("ref") or call.arguments.get("goal")
+    if not tool or (subject and not (exam_codes(subject) or career_named(subject))):
+        return None
+    arguments = {name: value for name, value in call.arguments.items() if name in tool.model_fields}
+    if arguments.get("kind") == "course":
+        arguments["kind"] = "instructor_led"
+    return Call(call.tool, arguments)

@@ -1,22 +1,25 @@
 """One learner's state. The commands, the REPL, the tools and the Python API all call it."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
-from coursebot.advisor.last_list import LastList, Numbered, several_refs
+from coursebot.advisor.last_list import LastList, several_refs
+from coursebot.catalog.careers import career_named
+from coursebot.catalog.items import Item, as_item
 from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import MAX_ARGUMENT_CHARS, NotFound, UsageError, checked_text
-from coursebot.common.json_values import Json
 from coursebot.common.results import Result
 from coursebot.config.settings import Settings
-from coursebot.learner.dates import read_days, read_period
 from coursebot.learner.details import CourseDetails, look_up
 from coursebot.learner.exam import Readiness
-from coursebot.learner.goals import Goals
-from coursebot.learner.plan import Item, Plan, as_item
-from coursebot.learner.profile import Profile, ProfileFile
-from coursebot.learner.saved_plan import plan_file
+from coursebot.learner.plan import Plan
+from coursebot.learner.planner import make_plan, what_changed
+from coursebot.learner.profile import Profile
+from coursebot.learner.progress import Progress
+from coursebot.learner.readiness import readiness
+from coursebot.learner.request import PlanRequest
+from coursebot.learner.tracker import Tracker
 from coursebot.ranking.lookup import exact_matches, resolve
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
 from coursebot.ranking.search import SearchResult, find
@@ -41,11 +44,6 @@ class Memory:
         result = self.latest(CourseDetails, Item, SearchResult)
         return result if isinstance(result, CourseDetails | Item) else None
 
-    @property
-    def topic(self) -> str:
-        search = found.asked if (found := self.latest(SearchResult)) else Search()
-        return f"{search.product} {search.query}".strip() or search.role
-
 
 class Session:
     """Use it in a `with` block: an old catalog answers first, and is refreshed at the end."""
@@ -55,13 +53,11 @@ class Session:
     ) -> None:
         self.settings, self.catalog = settings, catalog
         self.last_list = last_list or LastList()
-        self.plan_file = plan_file(settings.data_folder)
-        self._profile_file = ProfileFile(settings.data_folder)
-        self._saved_profile: Profile | None = None
+        self.tracker = Tracker(settings.data_folder, catalog)
         self._memory = Memory()
 
     def __enter__(self) -> Self:
-        self._saved_profile = None  # another process may have changed it
+        self.tracker.read_again()  # another process may have changed the profile
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
@@ -83,22 +79,10 @@ class Session:
     def go_back_to(self, memory: Memory) -> None:
         self._memory = memory
 
-    def number(self, items: Numbered) -> None:
-        """Make this the last numbered list, unless it is empty."""
-        if items:
-            self.last_list.replace(items)
-
-    @property
-    def saved_profile(self) -> Profile:
-        self._saved_profile = self._saved_profile or self._profile_file.load()
-        return self._saved_profile
-
     @property
     def profile(self) -> Profile:
-        return self.saved_profile.model_copy(update=self.memory.noted)
-
-    def change_profile(self, change: Callable[[Profile], Profile]) -> None:
-        self._saved_profile = self._profile_file.update(change)
+        """The saved one, with what the learner has said in this conversation."""
+        return self.tracker.profile.model_copy(update=self.memory.noted)
 
     def search(self, search: Search) -> SearchResult:
         if not 1 <= search.limit <= MAX_RESULTS:
@@ -128,41 +112,71 @@ class Session:
         item = self.last_list.item_at(ref) or as_item(resolve(ref, self.catalog.index()))
         return self.remember(item)
 
-    def planned_exam(self) -> str | None:
-        saved = self.plan_file.read()
-        return saved.exams[0] if saved and saved.exams else None
+    def progress(self) -> Progress:
+        return self.remember(self.tracker.progress())
 
     def readiness(self, exam: str | None) -> Readiness:
         """Of the saved plan's exam, if none is named."""
-        if not (ref := exam or self.planned_exam()):
+        if not (ref := exam or self.tracker.next_exam(self.tracker.plan_file.read())):
             hint = "Name one, such as AZ-104, or save a plan for an exam."
             raise UsageError("There is no exam to check.", hint=hint)
-        details = self.details(ref)
+        return self.readiness_of(self.details(ref))
+
+    def readiness_of(self, details: CourseDetails) -> Readiness:
         if not details.exam:
             raise NotFound(f"{details.title} is not an exam.", hint="Use a code, such as AZ-104.")
-        return Readiness(
-            **dict(details.exam), weakest=details.weakest or [], notes=list(details.exam_notes)
-        )
+        saved, deadline = self.tracker.plan_if_readable(), None
+        to_read: Sequence[Item] = details.exam.reading
+        if saved and details.exam.code in saved.exams:
+            to_read, deadline = saved.items, saved.deadline
+        finished = self.tracker.finished_uids(to_read)
+        unread = [item for item in to_read if item.uid not in finished]
+        return readiness(details.exam, list(details.exam_notes), unread, deadline)
 
-    def plan(self, asked: Json) -> Plan:
-        """`asked` has the arguments of make_study_plan."""
-        period = read_period(asked.get("start"), asked.get("deadline"))
-        days, index = read_days(asked.get("days")), self.catalog.index()
-        refs = several_refs(asked["goal"].split())
-        if not refs or exact_matches(asked["goal"], index):  # a title may look like numbers
-            refs = [asked["goal"]]
-        refs = [self._without_number(ref) for ref in refs]
-        goals = Goals(index, self.catalog.site, self.profile)
-        for ref in refs:
-            goals.add(ref)
-        plan = goals.plan(asked.get("hours_per_week"), days, period, asked.get("skip", []))
-        plan = plan.model_copy(update={"asked": asked | {"goal": ", ".join(refs)}})
+    def plan(self, request: PlanRequest) -> Plan:
+        index, goals = self.catalog.index(), list[str]()
+        for goal in request.goals:
+            refs = None if exact_matches(goal, index) else several_refs(goal.split())
+            goals += map(self._without_number, refs or [goal])  # a title may look like numbers
+        request = request.model_copy(update={"goals": tuple(goals)})
+        plan = make_plan(self.with_titles(request), index, self.catalog.site, self.profile)
+        if (last := self.memory.latest(Plan)) and last.goal == plan.goal and plan.weeks:
+            notes = [*plan.notes, what_changed(last.saved, plan.saved)]
+            plan = plan.model_copy(update={"notes": notes})
         return self.remember(plan) if plan.weeks else plan
+
+    def with_titles(self, request: PlanRequest) -> PlanRequest:
+        """A number among the things to skip becomes that item's title."""
+        items = ((self.last_list.item_at(text), text) for text in request.skip)
+        skip = tuple(item.title if item else text for item, text in items)
+        return request.model_copy(update={"skip": skip})
+
+    def mark_done(self, words: Sequence[str], *, undo: bool) -> list[str]:
+        """Numbers, addresses and titles in quotes; one title with no quotes; or "next"."""
+        if [word.lower() for word in words] == ["next"]:
+            return self.tracker.mark_done([self.tracker.next_item(undo=undo)], undo=undo)
+        has_quotes = len(words) > 1 and any(" " in word for word in words)
+        if not (refs := several_refs(words)):
+            refs = [" ".join(words)]
+            are_uids = len(words) > 1 and all(map(self._is_uid_or_exam, words))
+            if are_uids or (has_quotes and not exact_matches(refs[0], self.catalog.index())):
+                refs = [ref for word in words for ref in several_refs([word]) or [word]]
+        refs = [checked_text(ref, "reference", MAX_ARGUMENT_CHARS) for ref in refs]
+        return self.tracker.mark_done([self.last_list.item_at(r) or r for r in refs], undo=undo)
+
+    def _is_uid_or_exam(self, word: str) -> bool:
+        profile = self.tracker.profile
+        is_known = (
+            several_refs([word]) or word.upper() in profile.passed or word in profile.finished
+        )
+        return bool(is_known or self.catalog.index().get(word))
 
     def _without_number(self, ref: str) -> str:
         if not (item := self.last_list.item_at(ref)):
             return ref
-        return item.uid if self.catalog.index().get(item.uid) else item.url
+        return (
+            item.uid if career_named(item.uid) or self.catalog.index().get(item.uid) else item.url
+        )
 
     def _with_profile(self, search: Search) -> Search:
         """The profile fills only what the search leaves open."""

@@ -5,20 +5,21 @@ import json
 from coursebot.catalog.records import Course
 from coursebot.catalog.words import stems
 from coursebot.common.json_values import Json
+from coursebot.common.notes import texts_of
 from coursebot.common.text import shorten
 from coursebot.learner.details import CourseDetails
 from coursebot.learner.exam import Exam, Group
 from coursebot.learner.plan import Plan
-from coursebot.ranking.notes import PARTIAL_MATCH
 from coursebot.ranking.search import SearchResult
 
-_LONGEST_DETAILS, _LONGEST_WEEKS = 7_800, 2_000  # characters
+_LONGEST, _LONGEST_WEEKS = 7_800, 2_000  # characters
 _WEAKEST_IN_FULL = 3
+_LAST_SCORES = 5
 
 
 def of_search(result: SearchResult) -> Json:
     """A model adds words of its own, so a note on which words matched would mislead."""
-    notes = [note for note in result.notes if not note.startswith(PARTIAL_MATCH)]
+    notes = [note.text for note in result.notes if note.kind not in ("partial_match", "method")]
     return result.to_json() | {"courses": list(map(_course, result.courses)), "notes": notes}
 
 
@@ -26,9 +27,10 @@ def of_details(details: CourseDetails) -> Json:
     """Lists are cut until all of it is short enough."""
     whole = _course(details)
     for most in (20, 12, 8, 5, 3, 2, 1, 0):
-        short = whole | {"notes": list(details.notes)}
+        short = whole | {"notes": texts_of(details.notes)}
         for name in ("modules", "paths"):
-            has_areas = details.exam and details.exam.areas  # they name the modules that matter
+            # An exam's areas name the modules that matter, and a retired one needs none.
+            has_areas = details.exam and (details.exam.areas or details.exam.is_retired)
             parts = getattr(details, name)
             shown = parts[: min(most, 5) if has_areas else most]
             keys = ("title", "url", "minutes", "summary" if name == "modules" else "")
@@ -37,21 +39,30 @@ def of_details(details: CourseDetails) -> Json:
                 short["notes"].append(f"{len(parts) - len(shown)} more {name} are not listed.")
         if details.exam:
             short |= {"summary": shorten(details.summary or "", 200), **_exam(details.exam, most)}
-        if len(json.dumps(short)) <= _LONGEST_DETAILS:
+        if len(json.dumps(short)) <= _LONGEST:
             break
     return short
 
 
 def of_plan(plan: Plan) -> Json:
+    """A long plan has the first item whole, and of the others only the titles."""
     short: Json = plan.to_json() | {"week_count": plan.week_count}
     if len(json.dumps(short["weeks"])) <= _LONGEST_WEEKS:
         return short
-    weeks = short.pop("weeks")
-    return short | {
-        "item_count": len(plan.items),
-        "first_week": weeks[0] | {"items": weeks[0]["items"][:4]},
-        "last_week_starts": weeks[-1]["start"],
+    items = plan.numbered()
+    short |= {
+        "weeks": [
+            {"start": str(w.start), "titles": [i.title for i in w.items]} for w in plan.weeks
+        ],
+        "item_count": len(items),
+        "first_item": items[0].to_json(),
+        "finish": str(items[-1].date),
+        "notes": [shorten(text, _LONGEST_WEEKS // 2) for text in texts_of(plan.notes)],
     }
+    while len(json.dumps(short)) > _LONGEST and short["weeks"]:
+        short["weeks"].pop()
+        short["weeks_not_listed"] = len(plan.weeks) - len(short["weeks"])
+    return short
 
 
 def _course(course: Course) -> Json:
@@ -69,11 +80,19 @@ def _exam(exam: Exam, most_skills: int) -> Json:
         return outline(group) | {"skills": group.skills[: max(most_skills, 5)], "module": module}
 
     areas = [
-        {"name": area.name, "weight": area.weight, "percent_covered": round(100 * area.readiness)}
+        {
+            "name": area.name,
+            "weight": area.weight,
+            "state": f"{area.read_in_words}; {area.known_in_words}",
+        }
         | ({"groups": list(map(outline, area.groups))} if most_skills else {})
         for area in exam.areas
     ]
-    return {
-        "exam": exam.to_json() | {"audience": shorten(exam.audience or "", 600), "areas": areas},
-        "weakest": list(map(in_full, exam.weakest_groups[:_WEAKEST_IN_FULL])),
-    }
+    facts = exam.to_json() | {"audience": shorten(exam.audience or "", 500), "areas": areas}
+    weakest = list(map(in_full, exam.weakest_groups[:_WEAKEST_IN_FULL]))
+    if exam.is_retired:  # nobody can take it, so its successor matters and its skills do not
+        facts = (
+            {"successor_exam": facts["successor_exam"]} | facts | {"areas": [], "audience": None}
+        )
+        weakest = []
+    return {"exam": facts | {"scores": facts["scores"][-_LAST_SCORES:]}, "weakest": weakest}

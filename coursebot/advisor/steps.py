@@ -72,9 +72,9 @@ def _step_of(event: object) -> tuple[str, Json] | None:
     match event:
         case ModelRequested():
             return "model_request", {"url": event.url, "body": event.body}
-        case ModelResponded(output, input_tokens, output_tokens, error):
+        case ModelResponded(output, input_tokens, output_tokens, error, reason):
             usage = {"input_tokens": input_tokens, "output_tokens": output_tokens}
-            note = {"note": error} if error else {}
+            note = {"note": " ".join(filter(None, [error, reason]))} if error or reason else {}
             return "model_response", {"output": output, "usage": usage, **note}
         case ToolCalled(name, call_id, _, raw):
             return "tool_call", {"name": name, "call_id": call_id, "arguments": raw}

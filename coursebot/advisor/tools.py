@@ -1,32 +1,39 @@
 """Coursebot's tools. Each class is the schema that the model sees, and the validator."""
 
 import re
+from datetime import date
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, WithJsonSchema, field_validator
 
-from coursebot.advisor import short_forms, tracking
+from coursebot.advisor import short_forms
 from coursebot.advisor.session import Session
 from coursebot.calling.tool import Tool
+from coursebot.catalog.careers import Careers, all_careers
+from coursebot.catalog.items import Item, Listing, as_item
 from coursebot.catalog.records import Course
 from coursebot.common.errors import MAX_ARGUMENT_CHARS, UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.results import Result, problems
 from coursebot.common.text import one_line
+from coursebot.learner.dates import read_date, read_span
 from coursebot.learner.details import CourseDetails
-from coursebot.learner.plan import HOURS_IN_A_WEEK, Plan, read_hours
+from coursebot.learner.plan import Plan
 from coursebot.learner.profile import Fact, Level
 from coursebot.learner.progress import Progress
+from coursebot.learner.request import PlanRequest
+from coursebot.learner.timing import read_pace, read_study_days
 from coursebot.ranking.lookup import NoSuchItem
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
 from coursebot.ranking.search import SearchResult
 
 MAX_RELATED = 3
+_MOST_REPEATS = 100  # of one option
 
 Words = Annotated[str, Field(max_length=MAX_ARGUMENT_CHARS)]
 
 
-class NoMatch(Result):
+class NoMatch(Listing):
     error: str
     nearest: list[Course]
 
@@ -34,8 +41,13 @@ class NoMatch(Result):
     def is_empty(self) -> bool:
         return True
 
+    def numbered(self) -> list[Item]:
+        return list(map(as_item, self.nearest))
+
 
 class LearnTool(Tool):
+    result_type: ClassVar[type[Result]] = Result  # MCP publishes its schema
+
     @field_validator("*", mode="before")
     @classmethod
     def _blank_is_null(cls, value: Any) -> Any:
@@ -56,7 +68,9 @@ class SearchCourses(LearnTool):
     """Search Microsoft Learn training. Give query and related. Set another argument only if the
     learner stated it."""
 
-    query: Words | None = Field(None, description="A few English keywords, or an exam code")
+    result_type = SearchResult
+
+    query: Words | None = Field(None, description="English keywords, an exam code or a job")
     related: list[Words] | None = Field(
         None,
         max_length=MAX_RELATED,
@@ -102,7 +116,9 @@ class GetCourse(LearnTool):
     """Look inside one item: its modules, objectives and prerequisites. For an exam: what is on it,
     its retirement, and how ready the learner is."""
 
-    ref: Words = Field(description="Its uid, URL or exact title, or an exam's code or name")
+    result_type = CourseDetails
+
+    ref: Words = Field(description="A uid, URL, exact title, exam or job")
 
     def run(self, context: Session) -> CourseDetails | NoMatch:
         try:
@@ -115,38 +131,64 @@ class GetCourse(LearnTool):
 
 
 class MakeStudyPlan(LearnTool):
-    """Make a week-by-week study plan. It does the arithmetic, and saves nothing."""
+    """Make a study plan by the day. It saves nothing. To change one, repeat every argument."""
+
+    result_type = Plan
 
     goal: Words = Field(
-        description="An exam code, a title or an English topic. Several: use commas"
+        description="An exam code, job, title or English topic. Several: use commas"
     )
-    hours_per_week: float | None = Field(None, gt=0, le=HOURS_IN_A_WEEK)
+    # People may write "45 minutes a day". A model is asked for a number.
+    hours_per_week: Annotated[float | Words, WithJsonSchema({"type": "number"})] | None = None
     start: Words | None = None
     deadline: Words | None = Field(None, description="YYYY-MM-DD, or as said: in ten weeks")
     days: Words | None = Field(None, description="weekdays, weekends or mon,wed")
-    skip: list[Words] | None = Field(None, description="Topics that the learner already knows")
+    off: list[Words] | None = Field(
+        None, max_length=_MOST_REPEATS, description="Days off: DATE or FIRST..LAST"
+    )
+    skip: list[Words] | None = Field(
+        None, max_length=_MOST_REPEATS, description="Topics or exact titles to leave out"
+    )
+    fit: bool | None = Field(None, description="Cut or fill it to the deadline")
 
-    @field_validator("skip", mode="before")
+    @field_validator("skip", "off", mode="before")
     @classmethod
     def _as_list(cls, value: Any) -> Any:
         return _phrases_in(value)
 
-    @field_validator("hours_per_week", mode="before")
-    @classmethod
-    def _hours_as_typed(cls, value: Any) -> Any:
-        try:
-            return read_hours(value) if isinstance(value, str) and value.strip() else value
-        except UsageError:
-            return value  # Pydantic then says what is wrong with it
-
     def run(self, context: Session) -> Plan:
         try:
-            return self.make(context)
+            return context.plan(self.as_request())
         except NoSuchItem as error:  # as a UsageError it goes back to the model
             raise UsageError(error.message, hint=error.hint) from None
 
-    def make(self, session: Session) -> Plan:
-        return session.plan(self.model_dump(exclude_none=True))
+    def as_request(self, earlier: PlanRequest | None = None) -> PlanRequest:
+        """The one place that reads a plan's arguments. What is not given stays as in `earlier`."""
+        old = earlier or PlanRequest(goals=(self.goal,), start=date.today())
+        start = read_date(self.start, is_start=True) if self.start else old.start
+        deadline = read_date(self.deadline) if self.deadline else old.deadline
+        fit = old.fit if self.fit is None else self.fit
+        hours, days = old.hours, read_study_days(self.days) if self.days else old.days
+        if self.hours_per_week is not None:
+            hours, days = read_pace(self.hours_per_week, days)
+        if deadline and deadline < start and (self.deadline or fit):
+            message = f"The deadline ({deadline}) is before the start ({start})."
+            raise UsageError(message, hint="Choose a later deadline or an earlier start.")
+        if fit and not deadline:
+            raise UsageError(
+                "There is no deadline to fit the plan to.", hint="Give a deadline too."
+            )
+        off = () if self.off == ["none"] else {*old.off, *map(read_span, self.off or [])}
+        return PlanRequest(
+            goals=old.goals,
+            start=start,
+            deadline=deadline,
+            hours=hours,
+            days=days,
+            off=tuple(sorted(off)),
+            skip=tuple(dict.fromkeys([*old.skip, *(self.skip or [])])),
+            fit=fit,
+        )
 
     def for_model(self, result: Plan) -> Json:
         return short_forms.of_plan(result)
@@ -155,8 +197,17 @@ class MakeStudyPlan(LearnTool):
 class GetProgress(LearnTool):
     """The learner's saved study plan: what is done, whether it is on time, and what comes next."""
 
+    result_type = Progress
+
     def run(self, context: Session) -> Progress:
-        return context.remember(tracking.progress(context))
+        return context.progress()
+
+
+class ListCareers(LearnTool):
+    """The jobs that Learn trains for."""
+
+    def run(self, context: Session) -> Careers:
+        return all_careers()
 
 
 class NoteLearner(LearnTool):
@@ -185,4 +236,10 @@ def _phrases_in(value: Any) -> Any:
 
 
 # A model needs no GetProgress: it is told the progress, without a round of calls.
-TOOLS: tuple[type[LearnTool], ...] = (SearchCourses, GetCourse, MakeStudyPlan, NoteLearner)
+TOOLS: tuple[type[LearnTool], ...] = (
+    SearchCourses,
+    GetCourse,
+    MakeStudyPlan,
+    NoteLearner,
+    ListCareers,
+)

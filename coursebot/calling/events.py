@@ -19,6 +19,7 @@ class ModelResponded:
     input_tokens: int
     output_tokens: int
     error: str | None = None  # why this response cannot be used
+    reason: str | None = None  # why it is as it is, if the model can tell
 
 
 @dataclass(frozen=True)

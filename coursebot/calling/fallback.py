@@ -1,10 +1,10 @@
 """A model that answers from memory may invent things. The application can make the call for it."""
 
 import json
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from coursebot.calling.events import AnswerLine, Event, ModelResponded
 from coursebot.calling.history import Turn
@@ -24,14 +24,14 @@ class Call(NamedTuple):
         return function_call(call_id, self.tool, json.dumps(self.arguments, ensure_ascii=False))
 
 
-class Fallback(Protocol):
-    reason: str  # tells the user why an answer was not shown
+class Replacement(NamedTuple):
+    calls: Sequence[Call]  # those that a model should make for a question
+    accepts: Callable[[str], bool]  # whether an answer may be shown although they were not made
+    warning: str  # tells the user why an answer was not shown
+    reason: str | None = None  # why these calls, for the trace
 
-    def call_for(self, question: str) -> Call | None:
-        """The call that a model should make for this question, if there is one."""
 
-    def accepts(self, question: str, answer: str) -> bool:
-        """Whether this answer may be shown although that call was not made."""
+Fallback = Callable[[str], Replacement | None]  # takes the question
 
 
 class FirstReply:
@@ -44,12 +44,13 @@ class FirstReply:
         self._held: list[Event] = []
 
     @cached_property
-    def _call(self) -> Call | None:
-        return self._fallback.call_for(self._question) if self._fallback else None
+    def _ours(self) -> Replacement | None:
+        """It is worked out only if the model writes text."""
+        return self._fallback(self._question) if self._fallback else None
 
     def watch(self, events: Generator[Event, None, Reply]) -> Generator[Event, None, Reply]:
         for event in (asking := Returning(events)):
-            is_text = isinstance(event, AnswerLine) and (self._held or self._call)
+            is_text = isinstance(event, AnswerLine) and (self._held or self._ours)
             if is_text or (isinstance(event, ModelResponded) and not event.error):
                 self._held.append(event)
             else:
@@ -57,15 +58,19 @@ class FirstReply:
         return asking.value
 
     def replacement_for(self, reply: Reply) -> Reply | None:
-        """Our own call, if the model's answer may not be shown. That answer is then dropped."""
-        if reply.calls or not (self._fallback and reply.text.strip() and self._call):
+        """Our own calls, if the model's answer may not be shown. That answer is then dropped."""
+        if (
+            reply.calls
+            or not reply.text.strip()
+            or not self._ours
+            or self._ours.accepts(reply.text)
+        ):
             return None
-        if self._fallback.accepts(self._question, reply.text):
-            return None
-        self._notify(Warned(self._fallback.reason))
+        calls, _, warning, reason = self._ours
+        self._notify(Warned(warning))
         responses = (event for event in self._held if isinstance(event, ModelResponded))
-        self._held = [replace(event, error=self._fallback.reason) for event in responses]
-        return Reply([self._call.as_item(new_call_id(OUR_CALL))])
+        self._held = [replace(event, error=warning, reason=reason) for event in responses]
+        return Reply([call.as_item(new_call_id(OUR_CALL)) for call in calls])
 
     def release(self) -> Iterator[Event]:
         return iter(self._held)

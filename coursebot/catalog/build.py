@@ -111,7 +111,7 @@ def _vocabulary(snapshot: Snapshot) -> dict[str, Any]:
     spellings.update(re.findall("[a-z]+", " ".join(snapshot.products.values()).lower()))
     capitalised = Counter(map(str.lower, _CAPITALISED_MID_SENTENCE.findall(summaries)))
     lower_case = Counter(re.findall(r"\b[a-z]+", summaries))
-    proper = [
+    proper = list(snapshot.names) or [
         w for w, times in capitalised.items() if times > 2 * lower_case[w] and in_titles[w] > 1
     ]
     return {

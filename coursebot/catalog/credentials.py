@@ -21,6 +21,10 @@ _WORDS_OF_EVERY_TITLE = frozenset(
 )
 
 
+def is_of_old_series(code: str) -> bool:
+    return bool(_OLD_SERIES.match(code))
+
+
 def announced_last_day(title: str, description: str) -> str | None:
     """The last day that an English title or description gives, in ISO form."""
     if notice := re.search(_NOTICE, description[:5000]):
@@ -55,7 +59,7 @@ def complete(records: Collection[Record]) -> None:
         if exam.codes and not exam.retires:
             code = exam.codes[0]
             unused = code[:2] in series and code not in in_use and code not in titles
-            exam.retires = _LONG_AGO if unused or _OLD_SERIES.match(code) else None
+            exam.retires = _LONG_AGO if unused or is_of_old_series(code) else None
 
 
 def _link_by_title(

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _MAX_REDIRECTS = 5
 _CONNECT_SECONDS = 10
-_TRY_LATER = "Check your network, then run coursebot sync."
+TRY_LATER = "Check your network, then run coursebot sync."
 
 
 class ReplyKind(NamedTuple):
@@ -31,7 +31,7 @@ CATALOG = ReplyKind("catalog", "application/json", 100_000_000, "The catalog ser
 
 class Refused(ServiceError):
     def __init__(self, service: str, status: int) -> None:
-        super().__init__(f"{service} answered HTTP {status}.", hint=_TRY_LATER)
+        super().__init__(f"{service} answered HTTP {status}.", hint=TRY_LATER)
         self.status = status
 
 
@@ -95,7 +95,7 @@ class Download:
             problem = f"timed out: it was silent for {self._timeout:g} s (COURSEBOT_TIMEOUT)"
         else:
             problem = "sent a reply that broke off or could not be read"
-        plain = ServiceError(f"{self._service} {problem}.", hint=_TRY_LATER)
+        plain = ServiceError(f"{self._service} {problem}.", hint=TRY_LATER)
         return plain if self._size.bytes else network.connection_error(url, error) or plain
 
     def _follow(self, request: "httpx.Request") -> bytearray:
@@ -121,7 +121,7 @@ class Download:
                 message = f"{self._service} redirected us to {response.next_request.url.host}."
                 raise ServiceError(message, hint="Sign in to your network, or correct the URL.")
             request = response.next_request
-        raise ServiceError(f"{self._service} redirects in circles.", hint=_TRY_LATER)
+        raise ServiceError(f"{self._service} redirects in circles.", hint=TRY_LATER)
 
     def _read(self, response: "httpx.Response") -> bytearray:
         length = response.headers.get("content-length", "")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from coursebot.catalog.words import Phrase, stems
 from coursebot.common.json_values import Json
+from coursebot.common.notes import Note
 
 DATA_FOLDER = Path(__file__).parent.parent / "data"
 
@@ -34,12 +35,25 @@ class Retirement(NamedTuple):
     on: date | None = None
     successor: str | None = None
 
-    def __str__(self) -> str:
+    @property
+    def has_happened(self) -> bool:
+        return self.on is not None and self.on < date.today()
+
+    def as_note(self) -> Note:
+        title = certification_title(self.successor or "")
+        successor = f"{self.successor} ({title})" if title else self.successor
         if self.on is None:
-            return f"Exam {self.code} is being replaced by {self.successor}; no date is known."
-        when = "is retiring" if self.on >= date.today() else "was retired"
-        after = f"its successor is {self.successor}" if self.successor else "it has no successor"
-        return f"Exam {self.code} {when} on {self.on}; {after}."
+            text = f"is being replaced by {successor}; no date is known"
+        else:
+            when = "was retired" if self.has_happened else "is retiring"
+            after = f"its successor is {successor}" if successor else "it has no successor"
+            text = f"{when} on {self.on}; {after}"
+        return Note("retirement", f"Exam {self.code} {text}.", about=self.code)
+
+
+def retired_note(code: str) -> Note:
+    """For an exam that is retired by the catalog's signs, on a day that we do not know."""
+    return Note("retirement", f"Exam {code} is retired.", about=code)
 
 
 def certification_title(code: str) -> str:
@@ -49,6 +63,13 @@ def certification_title(code: str) -> str:
 def retirement(code: str) -> Retirement | None:
     facts = known()["retirements"].get(code)
     return Retirement(code, **facts) if facts else None
+
+
+def current_exam(code: str) -> str:
+    """The exam itself, or its successor once it has been retired."""
+    while (known := retirement(code)) and known.successor and known.has_happened:
+        code = known.successor
+    return code
 
 
 def related_exams(code: str) -> list[str]:

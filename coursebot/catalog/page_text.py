@@ -11,9 +11,12 @@ from coursebot.catalog.records import LEARN, exam_codes
 from coursebot.common.text import one_line, shorten
 
 MOST_GROUPS, MOST_BULLETS, LONGEST_TEXT, LONGEST_AUDIENCE = 80, 30, 300, 1500
+_LONGEST_BLOCK = 3000
 _FRONT_MATTER = re.compile(r"\A\s*---\r?\n.*?\n---[ \t]*\r?\n", re.DOTALL)
 _WEIGHT = re.compile(r"\( ?(\d{1,3}) ?%? ?(?:(?:[-\u2010-\u2015\u2212]|to) ?(\d{1,3}))? ?% ?\)\W*$")
 _DATE = r"([A-Z][a-z]+ (?:\d\d?,? )?\d{4})"
+_LAST_DAY = r"exam (?:(?:will (?:be )?retired?|was retired|retired) on|through)"
+_WEIGHT_SLACK = 10  # a slip in one heading can make the weights miss 100
 _MICROSOFT_LINK = r"https://(?:learn|aiskillsnavigator)\.microsoft\.com/[\w/?=&%.~+:-]{1,500}"
 
 
@@ -87,11 +90,11 @@ def read_guide(markdown: str, code: str) -> Guide:
     start = next((at for at, block in enumerate(blocks) if _starts_skills(block)), len(blocks))
     notices = " ".join(block.text for block in blocks[:start])
     successor = re.search(rf"{code} is transitioning to (?:[Ee]xam )?([A-Z]{{2}}-\d{{3}})", notices)
-    links = [link for block in blocks[:start] for link in block.links]
+    links = [link for block in blocks for link in block.links]
     return Guide(
-        title=shorten(re.sub(rf".*?{code}\W*|\|.*", "", title).strip(), LONGEST_TEXT),
+        title=shorten(re.sub(rf"^.*?{code}\W*|\|.*", "", title).strip(), LONGEST_TEXT),
         versions=versions,
-        retires=_date_after(r"exam (?:will (?:be )?retired?|was retired|retired) on", notices),
+        retires=_date_after(_LAST_DAY, notices),
         successor=successor[1] if successor else None,
         practice_url=_first_link(links, "practice assessment"),
         certification_url=_first_link(links, "earn the certification"),
@@ -141,6 +144,7 @@ def _versions(blocks: list[_Block]) -> list[Skills]:
             versions.append(version)
         elif version and block.is_heading:
             in_audience = name.lower().startswith("audience")
+            version.as_of = version.as_of or _date_after("at a glance as of", name)
             if weight:
                 low, high = int(weight[1]), int(weight[2] or weight[1])
                 version.areas.append(SkillArea(name[: weight.start()].strip(), (low, high)))
@@ -162,7 +166,8 @@ def _versions(blocks: list[_Block]) -> list[Skills]:
 
 def _can_total_100(version: Skills) -> bool:
     weights = [area.weight for area in version.areas]
-    return sum(low for low, _ in weights) <= 100 <= sum(high for _, high in weights)
+    lowest, highest = sum(low for low, _ in weights), sum(high for _, high in weights)
+    return lowest - _WEIGHT_SLACK <= 100 <= highest + _WEIGHT_SLACK
 
 
 def _starts_skills(block: _Block) -> bool:
@@ -196,6 +201,7 @@ def _blocks(markdown: str) -> Iterator[_Block]:
         open_items += {"list_item_open": 1, "list_item_close": -1}.get(token.type, 0)
         parts = token.children or []
         text = one_line("".join(" " if "break" in part.type else part.content for part in parts))
+        text = text[:_LONGEST_BLOCK]  # on a longer one, some of our patterns would take minutes
         links = [(str(part.attrs["href"]), text) for part in parts if part.type == "link_open"]
         if text:
             is_heading = before.type == "heading_open"

@@ -41,6 +41,7 @@ _PLATFORM_FIELDS = {
     "studyGuide": "study_guide",
     "courseNumber": "course_number",
     "examNumber": "display_name",
+    "renewalFrequencyInDays": "renewal_frequency_in_days",
     "updatedAt": "last_modified",
 }
 MAX_RECORDS = 50_000
@@ -114,7 +115,8 @@ def _snapshot(source: str, lists: dict[str, Iterable[Any]]) -> Snapshot:
             if record is None:
                 skipped += 1
             elif first := records.get(record.uid):
-                vars(first).update({k: v for k, v in vars(record).items() if not vars(first)[k]})
+                empty = (name for name, value in vars(first).items() if not value and value != 0)
+                vars(first).update({name: vars(record)[name] for name in empty})
             elif record.uid != _DUMMY_EXAM:
                 records[record.uid] = record
     return Snapshot(source, list(records.values()), skipped=skipped)
@@ -155,6 +157,9 @@ def _record(item: Any, kind: str) -> Record | None:
     if kind == "credential":
         record.prerequisites = _ids(item.get("prerequisites"))
         record.skills = _ids(item.get("skills"))
+        record.languages = _ids(item.get("locales"))
+        record.exam_minutes = _whole_number(item.get("exam_duration_in_minutes")) or None
+        record.renewal_days = _whole_number(item.get("renewal_frequency_in_days"))
         record.retires = announced_last_day(title, f"{item.get('summary')} {item.get('subtitle')}")
     return record
 
@@ -173,6 +178,11 @@ def _number(value: Any) -> float | None:
     except (TypeError, ValueError, OverflowError):
         return None
     return number if 0 <= number < math.inf and not isinstance(value, bool) else None
+
+
+def _whole_number(value: Any) -> int | None:
+    number = _number(value)
+    return None if number is None or number >= 100_000 else round(number)
 
 
 def _without_html(value: Any) -> str:

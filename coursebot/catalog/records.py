@@ -1,7 +1,7 @@
 """Our own shape for a catalog, whichever source filled it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from urllib.parse import unquote
@@ -23,7 +23,8 @@ LEVEL_WORDS = {
     "advanced": r"advanced(?! threat| hunting)|experts?|in[- ]depth|deep dive",
     "intermediate": r"intermediate"
     r"|(?:not a|no(?: longer a)?|(?:past|beyond|skip|know) the) (?:beginner|basics)",
-    "beginner": r"beginn?ers?|newbie|novice|(?<!visual )basics?|intro(?:duction|ductory)?|new to"
+    "beginner": r"beginn?ers?|newbie|novice|junior|entry[- ]level|(?<!visual )basics?"
+    r"|intro(?:duction|ductory)?|new to"
     r"|from scratch|(?:get|getting) started|first steps"
     r"|(?:where|how) (?:(?:do|should|can) i|to) (?:start|begin)",
 }
@@ -47,6 +48,12 @@ class Course(Result):
     retired: bool = False
     updated: str | None = None  # year and month
     exam_code: str | None = None
+    modules_done: int | None = None  # these two are for a path that is partly done
+    modules_total: int | None = None
+
+    @property
+    def progress_in_words(self) -> str:
+        return f"{self.modules_done} of {self.modules_total} done" if self.modules_done else ""
 
 
 @dataclass
@@ -69,6 +76,9 @@ class Record:
     retires: str | None = None  # a credential's last day, in ISO form
     prerequisites: Sequence[str] = ()  # uids of the certifications that this one needs
     skills: Sequence[str] = ()  # the areas of a certification's exam, without their weights
+    exam_minutes: int | None = None
+    languages: Sequence[str] = ()  # of an exam
+    renewal_days: int | None = None  # 0 if the certification does not expire
     updated: str = ""  # the day, in ISO form
     english_title: str = ""  # where the title is a translation
     english_summary: str = ""
@@ -103,7 +113,8 @@ class Record:
     def difficulty(self) -> int:
         return min(map(LEVELS.index, self.levels), default=1)
 
-    def as_course(self, summary_width: int = 2000) -> Course:
+    def as_course(self, summary_width: int = 2000, finished: Collection[str] = ()) -> Course:
+        done = sum(uid in finished for uid in self.parts) if self.kind == "path" else 0
         return Course(
             uid=self.uid,
             kind=self.kind,
@@ -115,6 +126,8 @@ class Record:
             retired=self.retired,
             updated=self.updated[:7] or None,
             exam_code=self.exam_code,
+            modules_done=done or None,
+            modules_total=len(self.parts) if done else None,
         )
 
 
@@ -128,12 +141,22 @@ class Snapshot:
     roles: dict[str, str] = field(default_factory=dict)
     parents: dict[str, str] = field(default_factory=dict)  # product id: its family's id
     skipped: int = 0
+    names: Sequence[str] = ()  # of technologies. Without these, capital letters tell them.
 
 
 def read_level(text: str) -> str | None:
     patterns = {lv: rf"\b({LEVEL_WORDS[lv]}|{_LOOSE_LEVEL_WORDS[lv]})\b" for lv in LEVELS}
     found = [(m.start(), lv) for lv in LEVELS if (m := re.search(patterns[lv], text.lower()))]
     return min(found)[1] if found else None
+
+
+def guide_path(code: str) -> str:
+    return f"/en-us/credentials/certifications/resources/study-guides/{code.lower()}"
+
+
+def exam_path(code: str) -> str:
+    """Learn leads from here to the certification's page, where the exam is booked."""
+    return f"/en-us/credentials/certifications/exams/{code.lower()}/"
 
 
 def exam_codes(text: str) -> list[str]:

@@ -20,11 +20,10 @@ from coursebot.catalog.page_text import (
     read_guide,
     read_module_page,
 )
-from coursebot.catalog.records import LEARN, Record, page_key
+from coursebot.catalog.records import LEARN, Record, guide_path, page_key
 from coursebot.common.errors import CoursebotError, ServiceError
 from coursebot.common.files import replace_file
-from coursebot.common.notices import Background, Notify, Working
-from coursebot.common.text import one_line
+from coursebot.common.notices import Background, CatalogRequested, Notify, Working
 from coursebot.config.endpoints import site_url
 from coursebot.config.settings import Settings
 
@@ -32,10 +31,6 @@ T = TypeVar("T")
 SECONDS = 5
 PAGE = ReplyKind("page", "text/markdown", max_bytes=1_000_000)
 _KEPT_FOR = 7 * DAY
-
-
-def guide_path(code: str) -> str:
-    return f"/en-us/credentials/certifications/resources/study-guides/{code.lower()}"
 
 
 class Site:
@@ -48,14 +43,17 @@ class Site:
         """None if there is no site to ask."""
         return site_url(self._settings)
 
-    def guide(self, code: str) -> tuple[Guide | None, str]:
-        """The guide, or else the reason why there is none."""
+    @property
+    def may_fetch(self) -> bool:
+        return bool(self.url) and not self._offline
+
+    def guide(self, code: str) -> Guide | None:
         return self._page(guide_path(code), Guide, lambda text: read_guide(text, code))
 
-    def module_page(self, module: Record) -> tuple[ModulePage | None, str]:
+    def module_page(self, module: Record) -> ModulePage | None:
         path = f"/en-us/training/{quote(page_key(module.url))}/"
         is_on_learn = re.fullmatch(r"modules/[\w-]+", page_key(module.url))
-        return self._page(path, ModulePage, read_module_page) if is_on_learn else (None, "")
+        return self._page(path, ModulePage, read_module_page) if is_on_learn else None
 
     def fetch(self, path: str, read: Callable[[str], T]) -> T:
         """One try, with no cache. The time limit is for the whole reply."""
@@ -79,27 +77,26 @@ class Site:
             self._notify(Working(None))
         raise ServiceError(f"Its page {problem}.", hint="Try again later.")
 
-    def _page(self, path: str, shape: type[T], read: Callable[[str], T]) -> tuple[T | None, str]:
+    def _page(self, path: str, shape: type[T], read: Callable[[str], T]) -> T | None:
+        """If the page cannot be had: our old copy, or None. The trace has the reason."""
         name = hashlib.sha256(f"{self.url or LEARN}{path}".encode()).hexdigest()[:24]
         copy = self._settings.cache_folder / "pages" / f"{name}.json"
         failure_mark, adapter, old = copy.with_suffix(".failed"), TypeAdapter(shape), None
         with contextlib.suppress(OSError, ValueError):
             old = adapter.validate_json(copy.read_bytes())
         is_fresh = old and age_of(copy) < _KEPT_FOR and not self._refresh
-        if is_fresh or self._offline or not self.url:
-            return old, ""
-        if age_of(failure_mark) < HOUR and not self._refresh:
-            with contextlib.suppress(OSError):
-                return old, one_line(failure_mark.read_text("utf-8", "replace"))
+        has_just_failed = age_of(failure_mark) < HOUR and not self._refresh
+        if is_fresh or has_just_failed or not self.may_fetch:
+            return old
         with contextlib.suppress(OSError):
             copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
             page = self.fetch(path, read)
         except CoursebotError as error:
-            problem = f"{error.message} The next try is in an hour, or with --refresh."
+            self._notify(CatalogRequested(path, error.message))
             with contextlib.suppress(OSError):
-                replace_file(failure_mark, problem.encode())
-            return old, problem
+                replace_file(failure_mark, b"")
+            return old
         with contextlib.suppress(OSError):
             replace_file(copy, adapter.dump_json(page))
-        return page, ""
+        return page

@@ -6,7 +6,7 @@ from functools import cached_property
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.catalog.cache import DAY, HOUR, Cache
-from coursebot.catalog.download import too_large
+from coursebot.catalog.download import TRY_LATER, too_large
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Snapshot
 from coursebot.catalog.site import Site
@@ -39,6 +39,7 @@ class CatalogStore:
         self._index: Index | None = None
         self._early: Background[Index] | None = None
         self._opened_at = time.time()
+        self._failure = ""  # why the last download failed
         self._last_attempt = 0.0  # the mark on disk may be impossible to write
 
     @cached_property
@@ -125,11 +126,9 @@ class CatalogStore:
     def _starter_list(self) -> Index:
         snapshot = parse.from_starter_list(self.locale)
         self._notify(CatalogRequested("built in", "starter list"))
+        using = f"Using a built-in starter list of {len(snapshot.records)} pages."
         self._notify(
-            Warned(
-                f"Searching a short built-in starter list of {len(snapshot.records)} pages, not "
-                "the Learn catalog. Run coursebot sync when you are online."
-            )
+            Warned(f"{self._failure} {using} For all of Learn, run coursebot sync online.".strip())
         )
         return build_index(snapshot)
 
@@ -137,7 +136,11 @@ class CatalogStore:
         try:
             return self._download(must_save=False)
         except CoursebotError as error:
-            self._notify(Warned(f"Could not update the catalog. {error.message} {error.hint}"))
+            failure = f"Could not update the catalog. {error.message}"
+            if self._index or (self._refresh and any(cache.open() for cache in self.caches)):
+                self._notify(Warned(f"{failure} {error.hint}"))
+            else:  # the starter list will answer, and one warning says both things
+                self._failure = failure if error.hint == TRY_LATER else f"{failure} {error.hint}"
             return None
 
     def _download(self, *, must_save: bool, may_shrink: bool = False) -> Index:

@@ -47,6 +47,11 @@ def stem(word: str) -> str:
     return word if word in _UNSTEMMED else str(_stemmer.stemWord(word))
 
 
+def singular(word: str) -> str:
+    """Good enough to compare two words. It is not always a real word."""
+    return re.sub("ies$", "y", word).removesuffix("s")
+
+
 def pairs(run: str) -> list[str]:
     """Text with no spaces is indexed as overlapping pairs of characters, then its last one."""
     return [run[at : at + 2] for at in range(len(run))]
@@ -80,3 +85,4 @@ GENERAL = frozenset(
     stems("""describe explore understand discover examine work concepts core build create make write
     set up configure implement manage run add""")
 )
+PLAIN = FILLER | INTRODUCTORY | GENERAL

@@ -15,10 +15,11 @@ _GROUPS = {
         "chat": ("asking", "Hold a conversation."),
         "search": ("finding", "Search the catalog, with no model."),
         "info": ("finding", "Look inside a module, path, course or exam."),
+        "careers": ("finding", "List the jobs that you can train for."),
     },
     "Study": {
-        "plan": ("finding", "Make a week-by-week study plan."),
-        "status": ("studying", "Show your progress on the saved plan."),
+        "plan": ("finding", "Make a study plan by the day."),
+        "status": ("studying", "Show today's work, and your progress on the saved plan."),
         "ready": ("studying", "Show how far you are with an exam's skills."),
         "done": ("studying", "Mark items as finished."),
         "profile": ("profile", "Show or change what coursebot knows about you."),

@@ -1,5 +1,6 @@
 """Runs the command that the arguments name. Any failure becomes a message and an exit code."""
 
+import os
 import re
 from itertools import takewhile
 from typing import Any
@@ -17,7 +18,7 @@ from coursebot.ui.screen import Screen
 INTERRUPTED = 130
 _ROOT_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 # These names also start ordinary questions ("setup intune").
-_ALSO_QUESTIONS = ("status", "setup", "mcp", "done", "ready")
+_ALSO_QUESTIONS = ("status", "setup", "mcp", "done", "ready", "careers")
 
 
 def run(args: list[str]) -> int:
@@ -25,6 +26,8 @@ def run(args: list[str]) -> int:
     root = get_command(app)
     command, rest = command_first(args, root)
     try:
+        if command == ["ask"]:
+            _refuse_a_missing_profile_word(args)
         code = root.main([*command, *rest], "coursebot", standalone_mode=False, obj=screen)
         if command == ["ask"] and rest == args and (meant := mistyped_command(args)):
             screen.err.say(
@@ -49,6 +52,18 @@ def run(args: list[str]) -> int:
         screen.status.stop()
     screen.fail(failure)
     return failure.exit_code
+
+
+def _refuse_a_missing_profile_word(args: list[str]) -> None:
+    """ "import done.txt" lacks a word. "import data into Power BI" is a question."""
+    words = [arg for arg in args if arg == "-" or not arg.startswith("-")]
+    if len(words) == 2 and words[0] == "import":
+        is_a_source = (
+            words[1] == "-" or os.path.lexists(words[1]) or re.search(r"\w[./\\]\w", words[1])
+        )
+        if is_a_source:
+            hint = "To add finished training, run: coursebot profile import SOURCE"
+            raise UsageError("There is no command import.", hint=hint)
 
 
 def _usage_hint(command: list[str], args: list[str]) -> str:
@@ -110,6 +125,8 @@ def _is_question(name: str, rest: list[str], root: Any) -> bool:
     with_values, before = _options_with_values(ask), ["", *rest]
     words = [w for w, b in zip(rest, before, strict=False) if w[:1] != "-" and b not in with_values]
     if name == "ready" and re.fullmatch(r"(?i)(exam )?[a-z]{2}\W?\d{3}", " ".join(words)):
+        return False
+    if name == "done" and [word.lower() for word in words] == ["next"]:
         return False
     takes_refs = name in ("done", "ready")  # numbers, addresses, and names in quotes
     return not all(

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from coursebot.advisor.tools import MakeStudyPlan, SearchCourses
+from coursebot.catalog.careers import all_careers
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import MAX_ARGUMENT_CHARS, CoursebotError, checked_text
@@ -54,7 +55,7 @@ def search(
 
 def info(
     ctx: Context,
-    ref: Annotated[str, Argument(help="A number, uid, URL, title (in quotes) or exam.")],
+    ref: Annotated[str, Argument(help="A number, uid, URL, title (in quotes), exam or job.")],
     open_it: Annotated[bool, Option("--open", help="Open the page in your browser too.")] = False,
     locale: options.Locale = None,
     refresh: options.Refresh = False,
@@ -78,18 +79,37 @@ def info(
         terminal.show(session, details)
 
 
+def careers(
+    ctx: Context,
+    locale: options.Locale = None,
+    refresh: options.Refresh = False,
+    offline: options.Offline = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """List the jobs that you can train for, and their exams.
+
+    \b
+    coursebot careers
+    coursebot plan 1      a study plan for the first
+    """
+    terminal = Terminal(ctx, as_json, locale=locale)
+    terminal.show(terminal.session(refresh, offline), all_careers())
+
+
 def plan(
     ctx: Context,
-    goal: Annotated[list[str], Argument(help="An exam, a path, numbers, or topics with commas.")],
+    goal: Annotated[
+        list[str], Argument(help="An exam, a job, a path, numbers, or topics with commas.")
+    ],
     hours_per_week: options.Hours = None,
     start: Annotated[str | None, Option(metavar="DATE", help="Today by default.")] = None,
     deadline: Annotated[
         str | None, Option(metavar="DATE", help='Such as 2027-03-31 or "in ten weeks".')
     ] = None,
-    days: Annotated[str | None, Option(help="weekdays, weekends, or such as mon,wed.")] = None,
-    skip: Annotated[
-        list[str] | None, Option(metavar="TOPIC", help="Leave it out. May be repeated.")
-    ] = None,
+    days: options.Days = None,
+    off: options.Off = None,
+    skip: options.Skip = None,
+    fit: options.Fit = None,
     ics: Annotated[str | None, Option(metavar="FILE", help="Write a calendar too.")] = None,
     export: options.Export = None,
     save: Annotated[bool, Option("--save", help="Keep it, for coursebot status.")] = False,
@@ -99,10 +119,11 @@ def plan(
     offline: options.Offline = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Make a week-by-week study plan: 5 hours a week, or what the deadline needs.
+    """Make a study plan by the day: 5 hours a week, or what the deadline needs.
 
     \b
     coursebot plan AZ-104 --deadline 2027-03-31 --save
+    coursebot plan "data analyst" --hours-per-week "45 minutes a day"
     coursebot plan Fabric, Copilot, security --days weekdays --export team.md
     """
     terminal = Terminal(ctx, as_json, locale=locale)
@@ -112,12 +133,14 @@ def plan(
         start=start,
         deadline=deadline,
         days=days,
+        off=off,
         skip=skip,
+        fit=fit,
     )
     with terminal.session(refresh, offline) as session:
         for name in filter(None, (ics, export)):  # a wrong name must fail before the plan is saved
             export_kind(name, session.settings, of_plan=True, as_calendar=name == ics)
-        result, screen, outcomes = tool.make(session), terminal.screen, []
+        result, screen, outcomes = session.plan(tool.as_request()), terminal.screen, []
         if save:
             outcomes.append(actions.save_plan(screen, session, result, yes=yes))
         if ics:

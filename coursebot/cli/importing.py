@@ -7,13 +7,12 @@ from typing import Annotated
 
 from typer import Argument, Context
 
-from coursebot.advisor.tracking import full_catalog
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import UsageError
 from coursebot.common.files import decode_text, expand_home
 from coursebot.common.json_values import Json
-from coursebot.common.notices import Warned
+from coursebot.common.notices import Warned, Working
 from coursebot.common.secrets import SHARE_LINK
 from coursebot.common.text import count, shorten
 from coursebot.config.endpoints import site_url
@@ -27,7 +26,7 @@ from coursebot.learner.achievements import (
 from coursebot.learner.profile import Profile
 from coursebot.ui.screen import Stream
 
-_UNMATCHED_SHOWN = 20
+_MOST_SHOWN = 20
 
 
 def import_history(
@@ -41,11 +40,12 @@ def import_history(
     """Add finished training and passed exams.
 
     SOURCE is your Learn transcript's share link (read through an unofficial address), a saved
-    reply of it, or a list with one title, URL or exam code on each line.
+    reply of it, or a list of titles, URLs or exam codes. In a checklist or a table, only what is
+    marked as finished is added.
     """
     terminal = Terminal(ctx, as_json, locale=locale)
     with terminal.session(refresh, offline) as session:
-        before = set(session.saved_profile.finished)
+        before = set(session.tracker.profile.finished)
         is_link = re.match(r"(?i)\W?(https?://|learn\.microsoft\.com/)", source)
         text = source if is_link else _read(source)
         if is_link or (len(text.split()) == 1 and SHARE_LINK.search(text)):
@@ -54,17 +54,25 @@ def import_history(
             transcript = transcript_in(text)
         if not text.strip():
             terminal.screen.notice(Warned("The list is empty, so nothing is imported."))
-        history = read_achievements(transcript or text, full_catalog(session))
+        index = session.tracker.full_catalog()
+        terminal.screen.notice(Working("Reading the list"))
+        history = read_achievements(transcript or text, index)
+        terminal.screen.notice(Working(None))
 
         def add(profile: Profile) -> Profile:
-            passed = list(dict.fromkeys(profile.passed + history.exams))
-            return profile.with_done(*history.records.values()).changed({"passed": passed})
+            profile = profile.with_done(history.records.values(), history.days)
+            return profile.with_passed(history.exams, history.days)
 
-        session.change_profile(add)
-        added = len(history.records.keys() - before)
-        report = {"added": added, "already": len(history.records) - added}
-        others = {"unmatched": history.unmatched, "passed": list(dict.fromkeys(history.exams))}
-        terminal.show_json(report | others, _show)
+        session.tracker.change_profile(add)
+        added = [record.title for uid, record in history.records.items() if uid not in before]
+        report = {
+            "added": len(added),
+            "already": len(history.records) - len(added),
+            "unmatched": history.unmatched,
+            "unfinished": history.unfinished,
+            "passed": history.exams,
+        }
+        terminal.show_json(report, lambda out, _: _show(out, report, added))
 
 
 def _read(source: str) -> str:
@@ -95,14 +103,26 @@ def _fetch(link: str, terminal: Terminal, offline: bool) -> Json:
     return fetch_transcript(share[1], site, terminal.settings.timeout)
 
 
-def _show(out: Stream, report: Json) -> None:
-    added = count(report["added"], "finished item")
-    out.say(f"Added {added}. Already in your profile: {report['already']:,}.")
+def _show(out: Stream, report: Json, added: list[str]) -> None:
+    already = f"Already in your profile: {report['already']:,}."
+    out.say(f"Added {count(len(added), 'finished item')}. {already}")
+    _show_list(out, added)
     if report["passed"]:
         out.say(f"Passed exams: {', '.join(report['passed'])}")
+    if added or report["passed"]:
+        out.say("To take one back: coursebot done --undo TITLE (or an exam's code)", "dim")
+    if unfinished := report["unfinished"]:
+        out.say(f"Not marked as finished, so not added ({len(unfinished):,}):", "yellow")
+        _show_list(out, unfinished)
+        out.say('To add one, write "done" or "passed" after it, and import the file again.', "dim")
     if unmatched := report["unmatched"]:
         out.say(f"Not in the catalog, or not the name of one item ({len(unmatched):,}):", "yellow")
-    for text in unmatched[:_UNMATCHED_SHOWN] if out.is_terminal else unmatched:
+        _show_list(out, unmatched)
+
+
+def _show_list(out: Stream, texts: list[str]) -> None:
+    shown = texts[:_MOST_SHOWN] if out.is_terminal else texts
+    for text in shown:
         out.say(text, lead="- ")
-    if out.is_terminal and len(unmatched) > _UNMATCHED_SHOWN:
-        out.say(f"... and {len(unmatched) - _UNMATCHED_SHOWN:,} more. --json lists all.", "dim")
+    if len(texts) > len(shown):
+        out.say(f"... and {len(texts) - len(shown):,} more.", "dim")

@@ -28,7 +28,21 @@ ToolFiles = Annotated[
 
 Role = Annotated[str | None, Option(help="Such as student or data analyst.")]
 LevelName = Annotated[str | None, Option(help="beginner, intermediate or advanced.")]
-Hours = Annotated[str | None, Option(metavar="HOURS", help="The pace, such as 4 or 2.5.")]
+Hours = Annotated[
+    str | None, Option(metavar="HOURS", help='The pace: 4, 2.5 or "45 minutes a day".')
+]
+Days = Annotated[str | None, Option(help="weekdays, weekends, or such as mon,wed.")]
+Off = Annotated[
+    list[str] | None, Option(metavar="DATES", help="A day off, or FIRST..LAST. May be repeated.")
+]
+Skip = Annotated[
+    list[str] | None,
+    Option(metavar="TOPIC", help="Leave out a topic, skill area or title. May be repeated."),
+]
+Fit = Annotated[
+    bool | None,
+    Option("--fit/--no-fit", help="Cut or fill the plan to the time before the deadline."),
+]
 Undo = Annotated[bool, Option("--undo", help="Take the mark back.")]
 Export = Annotated[
     str | None, Option(metavar="FILE", help="Write it as .md or .csv too; a plan also as .ics.")

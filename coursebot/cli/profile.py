@@ -13,7 +13,10 @@ from coursebot.cli.studying import done
 from coursebot.cli.terminal import Terminal, read_stdin
 from coursebot.common.errors import CoursebotError, UsageError
 from coursebot.common.json_values import Json
+from coursebot.learner.history import Entry, Finished, finished_training, passed_exams
 from coursebot.learner.profile import FACTS, Profile, ProfileFile
+from coursebot.ui.actions import say_lines
+from coursebot.ui.exporting import write_export
 from coursebot.ui.reports import show_fields
 from coursebot.ui.screen import Stream
 
@@ -28,11 +31,19 @@ profile = Typer(
 @profile.command()
 def show(
     ctx: Context,
+    export: Annotated[
+        str | None, Option(metavar="FILE", help="Write what you have finished as .csv or .md.")
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Show the profile."""
     terminal = Terminal(ctx, as_json)
-    _present(terminal, _file(terminal).load())
+    stored, outcomes = _file(terminal).load(), []
+    if export:
+        record = Finished(_finished(terminal, stored) + passed_exams(stored))
+        outcomes.append(write_export(terminal.screen, terminal.session(), record, export))
+    _present(terminal, stored)
+    say_lines(terminal.screen.err, outcomes)
 
 
 @profile.command("set")
@@ -104,14 +115,20 @@ def _file(terminal: Terminal) -> ProfileFile:
 
 def _present(terminal: Terminal, profile: Profile) -> None:
     def with_titles(out: Stream, fields: Json) -> None:
-        show_fields(out, fields | {"completed": _titles(terminal, profile.finished)})
+        titles = [
+            f"{e.title} ({e.date})" if e.date else e.title for e in _finished(terminal, profile)
+        ]
+        show_fields(out, fields | {"completed": titles})
 
     terminal.show_json(profile.to_json(), with_titles)
 
 
-def _titles(terminal: Terminal, uids: list[str]) -> list[str]:
-    """From the cache, with no download. An item that is not there keeps its uid."""
-    index = None
+def _finished(terminal: Terminal, profile: Profile) -> list[Entry]:
+    """The titles are from the cache and the saved plan, with no download."""
+    index, saved = None, None
     with contextlib.suppress(CoursebotError):  # the profile is shown whatever the catalog's state
-        index = terminal.session().catalog.real_index(may_download=False) if uids else None
-    return [record.title if index and (record := index.get(uid)) else uid for uid in uids]
+        if profile.finished:
+            session = terminal.session()
+            saved = session.tracker.plan_if_readable()
+            index = session.catalog.real_index(may_download=False)
+    return finished_training(profile, index, saved.items if saved else [])

@@ -14,10 +14,10 @@ from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import MAX_QUESTION_CHARS
 from coursebot.common.json_values import Json
 from coursebot.common.notices import Notify
-from coursebot.common.results import Result
 from coursebot.config.settings import Settings
 from coursebot.ui import actions
 from coursebot.ui.screen import Screen, Stream
+from coursebot.ui.views import Viewed
 
 
 class Terminal:
@@ -39,7 +39,7 @@ class Terminal:
         catalog = CatalogStore(self.settings, notify, refresh=refresh, offline=offline)
         return Session(self.settings, catalog, last_list)
 
-    def show(self, session: Session, result: Result) -> None:
+    def show(self, session: Session, result: Viewed) -> None:
         self.show_json(result.to_json(), lambda out, _: actions.show(out, session, result))
 
     def show_json(self, fields: Json, for_people: Callable[[Stream, Json], None]) -> None:

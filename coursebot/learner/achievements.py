@@ -1,39 +1,37 @@
 """Reading what a learner has already done: a transcript from Learn, or a list."""
 
-import csv
 import json
 import re
-from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import pairwise
+from datetime import date
 
 from coursebot.catalog.download import Download, ReplyKind
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import GUIDE_KINDS, Record, page_key
-from coursebot.common.addresses import addresses_in
+from coursebot.catalog.records import Record
 from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.text import one_line, shorten
-from coursebot.ranking.exam_names import exam_named, take_exams
-from coursebot.ranking.lookup import plain_title
+from coursebot.learner.list_entries import PERSONAL_LABEL, Verdict, is_personal, read_list
+from coursebot.learner.recognition import Recogniser, Thing
+from coursebot.learner.statuses import Remark
 
-MAX_BYTES, MAX_LINES, _LONGEST_LINE = 20_000_000, 20_000, 2_000
+MAX_BYTES, MAX_LINES, MAX_OBJECTS = 20_000_000, 20_000, 100_000
 USE_A_LIST = "Or put one title, URL or exam code on each line of a text file, and import that."
-_LIST_MARK = r"^\s*(?:(?:[-*•·–✓✔☑]|\d{1,4}[.)]|\[[ xX]\])\s*)+"
-# A pasted transcript page has these. They are never shown.
-_PERSONAL = (
-    r"(?i)\S@\S|/users/|/transcript/"
-    r"|^\W*(?:(?:legal |user ?)?name|(?:contact )?e-?mail|mcid"
-    r"|(?:credential|certification) (?:id|number))\s*(?:[:,\t]|$)"
+# Capital letters and digits, with three digits or more. A date and a course's code are not.
+_CREDENTIAL_NUMBER = (
+    r"(?<![\w/.-])(?!\d{4}-\d\d-|\d\d-\d\d-|[A-Z]{2}-\d{3})"
+    r"(?=(?:[A-Za-f-]*\d){3})[A-Za-f\d][A-Za-f\d-]{6,}(?![\w/])"
 )
-_EXAM_WORDS = r"(?i)\b(?:exam|passed|pass)\b|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
 
 
 @dataclass
 class Achievements:
     records: dict[str, Record] = field(default_factory=dict)  # by uid
     exams: list[str] = field(default_factory=list)
+    days: dict[str, date] = field(default_factory=dict)  # by uid or exam code, where known
+    unfinished: list[str] = field(default_factory=list)  # titles and exam codes
     unmatched: list[str] = field(default_factory=list)
 
 
@@ -55,19 +53,42 @@ def fetch_transcript(share_id: str, site_url: str, timeout: float) -> Json:
 
 def read_achievements(source: Json | str, index: Index) -> Achievements:
     """From a transcript, or from the text of a list."""
-    finder = _Finder(index)
+    found, recogniser = Achievements(), Recogniser(index)
     if isinstance(source, dict):
-        finder.read_transcript(source)
-        return finder.found
-    lines = [line for line in source.splitlines() if line.strip(" \t,;\"'")]
-    if len(lines) > MAX_LINES:
+        verdicts = list(_read_transcript(source, recogniser, found.unmatched))
+    else:
+        verdicts, found.unmatched = read_list(_without_secrets(source), recogniser)
+    for thing, _, day in filter(lambda verdict: verdict.is_finished, verdicts):
+        if isinstance(thing, Record):
+            found.records[thing.uid] = thing
+        elif thing not in found.exams:
+            found.exams.append(thing)
+        found.days |= {_key(thing): day} if day else {}
+    others = (v.thing for v in verdicts if _key(v.thing) not in found.exams)
+    names = (t if isinstance(t, str) else t.title for t in others if _key(t) not in found.records)
+    found.unfinished = list(dict.fromkeys(names))
+    found.unmatched = [
+        "(a personal detail)" if is_personal(text) else shorten(one_line(text[:2000]), 200)
+        for text in found.unmatched
+    ]
+    return found
+
+
+def _key(thing: Thing) -> str:
+    return thing if isinstance(thing, str) else thing.uid
+
+
+def _without_secrets(text: str) -> str:
+    """Without credential numbers, and without the line after a label such as "Legal name"."""
+    lines = text.split("\n", 5 * MAX_LINES)
+    if len(lines) > 5 * MAX_LINES or sum(bool(x.strip(" \t\r,;\"'")) for x in lines) > MAX_LINES:
         raise UsageError(f"The list has more than {MAX_LINES:,} lines.", hint="Import it in parts.")
-    for before, line in pairwise(["", *lines]):
-        follows_a_label = re.fullmatch(_PERSONAL, before[:_LONGEST_LINE].strip())
-        if not finder.read_line(line[:_LONGEST_LINE]):
-            is_personal = follows_a_label or re.search(_PERSONAL, line[:_LONGEST_LINE])
-            finder.found.unmatched.append("(a personal detail)" if is_personal else _shown(line))
-    return finder.found
+    kept, follows_a_label = [], False
+    for line in (line[:2000] for line in text.splitlines()):
+        kept.append("Name: …" if follows_a_label and line.strip() else line)
+        if line.strip():
+            follows_a_label = bool(re.fullmatch(PERSONAL_LABEL + r"\W*", line.strip()))
+    return re.sub(_CREDENTIAL_NUMBER, "…", "\n".join(kept))
 
 
 def transcript_in(text: str) -> Json | None:
@@ -76,6 +97,8 @@ def transcript_in(text: str) -> Json | None:
     is_json_or_html = re.match(r'\s*(?:\{|\[\s*[{"]|<!doctype|<html)', text, re.IGNORECASE)
     if not (is_json_or_html or any(f'"{key}"' in text for key in keys)):
         return None
+    if text.count("{") + text.count("[") > MAX_OBJECTS:  # reading so many takes too much memory
+        raise UsageError(f"The file has more than {MAX_OBJECTS:,} entries.", hint=USE_A_LIST)
     try:  # a pasted reply may have a code fence or a comment around it
         reply = json.loads(text[text.find("{") : text.rfind("}") + 1])
     except (ValueError, RecursionError):
@@ -86,70 +109,30 @@ def transcript_in(text: str) -> Json | None:
     return reply
 
 
-class _Finder:
-    def __init__(self, index: Index) -> None:
-        self._index, self.found = index, Achievements()
-        self._uids: dict[str, list[str]] = defaultdict(list)  # by uid, page and title
-        for uid, page, title in index.labels:
-            for key in {uid.lower(), page, plain_title(title)}:
-                self._uids[key].append(uid)
+def _read_transcript(
+    transcript: Json, recogniser: Recogniser, unmatched: list[str]
+) -> Iterator[Verdict]:
+    for name, kind in (("modulesCompleted", "module"), ("learningPathsCompleted", "path")):
+        for entry in _objects(transcript.get(name)):
+            uid, url, title = (str(entry.get(key) or "") for key in ("uid", "url", "title"))
+            records = (recogniser.record(each, (kind,)) for each in (uid, url, title))
+            if record := next(filter(None, records), None):
+                yield Verdict(record, True, _day(entry.get("completedOn")))
+            elif title or uid:
+                unmatched.append(title or uid)
+    certifications = transcript.get("certificationData")
+    passed = certifications.get("passedExams") if isinstance(certifications, dict) else []
+    for exam in _objects(passed):
+        number, title = (str(exam.get(key) or "") for key in ("examNumber", "examTitle"))
+        if code := recogniser.exam(number[:200]):
+            yield Verdict(code, True, _day(exam.get("examDateTaken")))
+        elif title or number:  # an old exam has three bare digits, which several series share
+            unmatched.append(f"Exam {number}: {title}")
 
-    def read_transcript(self, transcript: Json) -> None:
-        for name, kind in (("modulesCompleted", "module"), ("learningPathsCompleted", "path")):
-            for entry in _objects(transcript.get(name)):
-                uid, url, title = (str(entry.get(key) or "") for key in ("uid", "url", "title"))
-                keys = (uid.lower(), page_key(url), plain_title(title))
-                if not any(self._add(key, (kind,)) for key in keys) and (title or uid):
-                    self.found.unmatched.append(_shown(title or uid))
-        certifications = transcript.get("certificationData")
-        passed = certifications.get("passedExams") if isinstance(certifications, dict) else []
-        for exam in _objects(passed):
-            number, title = (str(exam.get(key) or "") for key in ("examNumber", "examTitle"))
-            if code := exam_named(_shown(number), self._index):
-                self.found.exams.append(code)
-            elif title or number:  # an old exam has three bare digits, which several series share
-                self.found.unmatched.append(_shown(f"Exam {number}: {title}"))
 
-    def read_line(self, line: str) -> bool:
-        """A line may be an entry of a list, a Markdown link or a row of a table."""
-        line = re.sub(_LIST_MARK, "", line)
-        cells = [cell for mark in "\t,;|" for cell in next(csv.reader([line], delimiter=mark), [])]
-        texts = list(dict.fromkeys(one_line(text).strip("\"'“”‘’<>*` ") for text in (line, *cells)))
-        pages = (page_key(url) for text in reversed(texts) for url in addresses_in(text))
-        kinds = ("module", "path")
-        if any(self._add(key, kinds) for key in (*pages, *map(plain_title, texts))):
-            return True
-        codes = self._exams_in(texts)
-        self.found.exams += codes
-        return bool(codes)
-
-    def _exams_in(self, texts: list[str]) -> list[str]:
-        """A title that only starts with a code, as "AZ-104: Manage storage" does, is no pass."""
-        codes, rest = take_exams(re.sub(_EXAM_WORDS, " ", texts[0]), self._index)
-        if codes and not re.search(r"\w", re.sub(r"(?i)\band\b", "", rest)):
-            return codes
-        if code := exam_named(texts[0], self._index, unless_a_topic=True):
-            return [code]
-        is_its_title = codes and any(
-            plain_title(record.title).endswith(plain_title(rest.strip(" :-–,;\t()")))
-            for record in self._index.for_exam(codes[0])
-            if record.kind in GUIDE_KINDS
-        )
-        return codes[:1] if is_its_title or re.match(r"(?i)exam\b|passed\b", texts[0]) else []
-
-    def _add(self, key: str, kinds: tuple[str, ...]) -> bool:
-        """A title that a module and a path share means the module. Other doubts match nothing."""
-        found = self._index.get_all(self._uids.get(key, []))
-        by_kind = ([record for record in found if record.kind == kind] for kind in kinds)
-        if len(records := next(filter(None, by_kind), [])) != 1:
-            return False
-        self.found.records[records[0].uid] = records[0]
-        return True
+def _day(moment: object) -> date | None:
+    return Remark(str(moment)[: len("2026-03-01")]).day
 
 
 def _objects(value: object) -> list[Json]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
-
-
-def _shown(text: str) -> str:
-    return shorten(one_line(text[:_LONGEST_LINE]), 200)

@@ -1,13 +1,16 @@
 """The one reader of dates. It serves the flags, sentences and a model's arguments."""
 
 import re
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
 
 from coursebot.common.errors import UsageError
 from coursebot.common.numbers import NUMBER, read_amount
 from coursebot.common.text import shorten
 
-Period = tuple[date, date | None]  # a start, and a deadline
 FIRST_YEAR, LAST_YEAR = 2000, 2200
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 EVERY_DAY = tuple(range(7))  # from Monday
@@ -15,12 +18,14 @@ MONTH = (
     "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
+_LONGEST_BEGUN_SPAN = 90  # days
 DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 30, "year": 365}
 _DAYS_FROM_TODAY = {"today": 0, "tomorrow": 1, "day after tomorrow": 2}
 _FROM_NOW = (
     rf"(?:in |within )?(?P<number>{NUMBER})(?P<half> and a half)?[ -](?P<unit>{'|'.join(DAYS_IN)})"
     r"s?(?P<half_after> and a half)?(?:'? time| from now| from (?P<origin>.{1,40}))?"
 )
+_SHORT_WEEKDAY = r"\b(?:mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)\b"
 _NAMED = (
     r"(?P<end>end of )?(?:the |this )?(?P<next>next )?"
     rf"(?P<name>{'|'.join(WEEKDAYS)}|week|month|year|{MONTH})(?: (?P<year>2[01]\d\d))?"
@@ -28,10 +33,23 @@ _NAMED = (
 )
 
 
+# Days are read back from files too, so they have limits.
+Day = Annotated[date, Field(ge=date(FIRST_YEAR, 1, 1), le=date(9000, 1, 1))]
+
+
+class Span(NamedTuple):
+    first: Day
+    last: Day
+
+    def __str__(self) -> str:
+        return f"{self.first}" if self.first == self.last else f"{self.first}..{self.last}"
+
+
 def read_date(text: str, *, is_start: bool = False) -> date:
     """A date with no year is the next such day. "Next week" starts on Monday, ends on Sunday."""
     today, plain = date.today(), " ".join(text.lower().rstrip(". ").split())
-    plain = re.sub("^(?:(?:by|before|until|on|the) )+", "", plain)
+    plain = re.sub("^(?:(?:by|before|until|from|on|the) )+", "", plain)
+    plain = re.sub(_SHORT_WEEKDAY, lambda name: WEEKDAYS[_weekday(name[0])], plain)
     if plain in _DAYS_FROM_TODAY:
         return today + timedelta(days=_DAYS_FROM_TODAY[plain])
     if span := re.fullmatch(_FROM_NOW, plain):
@@ -47,29 +65,53 @@ def read_date(text: str, *, is_start: bool = False) -> date:
     return day
 
 
-def read_period(start: str | None, deadline: str | None) -> Period:
-    first = read_date(start or "today", is_start=True)
-    last = read_date(deadline) if deadline else None
-    if last and last < first:
-        message = f"The deadline ({last}) is before the start ({first})."
-        raise UsageError(message, hint="Choose a later deadline or an earlier start.")
-    return first, last
+def read_span(text: str) -> Span:
+    """One day, "FIRST..LAST", or a whole week or month, as in "next week"."""
+    first_text, *others = re.split(
+        r"(?i)\s*\.{2,}\s*|\s+(?:to|until|through|-|–)\s+", text, maxsplit=1
+    )
+    last_text = others[0] if others else first_text
+    is_a_period = re.fullmatch(_NAMED, last_text.lower().strip()) and "end of" not in last_text
+    first = read_date(first_text, is_start=True)
+    last = read_date(f"end of {last_text}" if is_a_period else last_text)
+    if last < first and not re.search(r"\d{4}", first_text):
+        # It has begun already, so its first day was taken to be in next year, or next week.
+        back = 7 if first_text.lower().strip() in WEEKDAYS else 365
+        if (last - first).days + back < _LONGEST_BEGUN_SPAN:
+            first = date.today()
+    if last < first:
+        message = f"The days off end ({last}) before they begin ({first})."
+        raise UsageError(message, hint="Write them as FIRST..LAST, such as 2027-01-25..2027-01-31.")
+    return Span(first, last)
 
 
-def read_days(text: str | None) -> tuple[int, ...]:
-    """From "weekdays", "weekends", "mon,wed" or "Monday to Thursday"."""
+def read_days(text: str) -> tuple[int, ...]:
+    """From "weekdays", "weekends", "mon,wed", "mon-wed-fri" or "Monday to Thursday"."""
     days: set[int] = set()
-    plain = re.sub(r"\s*(?:-|–|\bto\b)\s*", "-", (text or "").lower())
-    for word in re.sub(r"\b(?:and|on|only|every|day|daily|all)\b|[,;/&+]", " ", plain).split():
-        word = re.sub(r"^(?:week|work)days?$", "mon-fri", re.sub(r"^weekends?$", "sat-sun", word))
-        first, last = (_weekday(name) for name in (word.partition("-")[0], word.rpartition("-")[2]))
-        days.update(day % 7 for day in range(first, first + (last - first) % 7 + 1))
+    plain = re.sub(r"\s*(?:-|–|\b(?:to|through|thru)\b)\s*", "-", text.lower())
+    plain = re.sub(r"\b(?:and|n?or|on|only|every|each|the|day|daily|all)\b|[,;/&+]", " ", plain)
+    for word in plain.split():
+        word = re.sub(r"^(?:week|work)(?:day|night)s?$", "mon-fri", word)
+        named = list(map(_weekday, re.sub(r"^weekends?$", "sat-sun", word).split("-")))
+        if len(named) == 2:
+            named = [(named[0] + step) % 7 for step in range((named[1] - named[0]) % 7 + 1)]
+        days.update(named)
     return tuple(sorted(days)) or EVERY_DAY
+
+
+def short_names(days: Iterable[int]) -> list[str]:
+    return [WEEKDAYS[day][:3] for day in days]
+
+
+def days_as_text(days: Sequence[int]) -> str:
+    """In a form that read_days takes."""
+    named = {EVERY_DAY: "every day", EVERY_DAY[:5]: "weekdays", EVERY_DAY[5:]: "weekends"}
+    return named.get(tuple(days)) or ", ".join(short_names(days)).title()
 
 
 def _weekday(word: str) -> int:
     for number, name in enumerate(WEEKDAYS):
-        if len(word) > 1 and f"{name}s".startswith(word):
+        if len(word) > 1 and (f"{name}s".startswith(word) or word == f"{name[:3]}s"):
             return number
     hint = "Use weekdays, weekends, or days such as mon,wed."
     raise UsageError(f"Cannot read {shorten(word, 40)!r} as days of the week.", hint=hint)
@@ -94,7 +136,8 @@ def _named_day(match: re.Match[str], today: date, is_start: bool) -> date:
         first, months = today + relativedelta(months=is_next, day=1), 1
     else:
         month = parserinfo().month(name)
-        first, months = date(int(match["year"] or today.year + (month < today.month)), month, 1), 1
+        is_next_year = month < today.month or (is_next and month == today.month)
+        first, months = date(int(match["year"] or today.year + is_next_year), month, 1), 1
     is_end = match["end"] or (first <= today and not is_start)
     last: date = first + relativedelta(months=months, days=-1)
     return last if is_end else first

@@ -2,55 +2,70 @@
 
 from collections.abc import Sequence
 
-from coursebot.catalog import names
+from coursebot.catalog import words
+from coursebot.catalog.careers import Career, career_named
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import LEARN, Course, Record
-from coursebot.catalog.site import Site, guide_path
+from coursebot.catalog.items import Item, Listing, as_item
+from coursebot.catalog.records import Course
+from coursebot.catalog.site import Site
+from coursebot.common.notes import Note, Notes
 from coursebot.common.results import Internal
-from coursebot.learner.exam import Exam, ExamFacts
+from coursebot.learner.exam import Exam
+from coursebot.learner.exam_facts import ExamFacts
 from coursebot.learner.profile import Profile
+from coursebot.learner.readiness import describe
 from coursebot.learner.syllabus import contents_of
-from coursebot.ranking.exam_names import exam_named
+from coursebot.ranking.exam_names import exam_named, stand_in_for
 from coursebot.ranking.lookup import exact_matches, resolve
 
 _PART_SUMMARY_CHARS = 200
 
 
-class CourseDetails(Course):
+class CourseDetails(Course, Listing):
     modules: list[Course]
     paths: list[Course]
-    notes: list[str]
+    notes: Notes
     objectives: list[str] | None = None  # these two are from a module's page
     prerequisites: list[str] | None = None
     exam: Exam | None = None
     weakest: list[str] | None = None  # the exam's skill groups to work on, most urgent first
-    exam_notes: Internal[Sequence[str]] = ()  # those of the notes that are not about the modules
+    career: Career | None = None
+    exam_notes: Internal[Sequence[Note]] = ()  # those of the notes that are not about the modules
+
+    def numbered(self) -> list[Item]:
+        return list(map(as_item, self.modules))
+
+    def linked(self) -> list[Item]:
+        groups = self.exam.weakest_groups if self.exam else []
+        modules = [module for group in groups for module in group.modules]
+        return [*modules, *map(as_item, [*self.paths, *self.modules]), as_item(self)]
 
 
 def look_up(ref: str, index: Index, site: Site, profile: Profile) -> CourseDetails:
-    code = exam_named(ref, index)
-    if code and exact_matches(ref, index):  # an item's own title or uid wins
-        code = None
+    code, career = exam_named(ref, index), career_named(ref)
+    if (code or career) and (named := exact_matches(ref, index)):  # an item's own title wins
+        code, career = None, career if all(record.kind == "path" for record in named) else None
+    if career and not (code and words.CREDENTIAL.intersection(words.stems(ref))):
+        code = career.main_exam(profile.passed).code
     facts = ExamFacts.fetch(code, index, site) if code else None
     if facts and facts.is_known:
-        record = _record_for(facts)
+        record = facts.credential or stand_in_for(facts.code, index, facts.guide, facts.retirement)
     else:
         record = resolve(ref, index)
         facts = ExamFacts.fetch(record.exam_code, index, site) if record.exam_code else None
 
     contents = contents_of(record, index, whole_exam=bool(code))
-    notes = contents.warnings + contents.notes
+    notes = contents.notes
     if index.source == "starter" and record.kind == "path":
-        notes.append("The starter list does not know which modules a path holds.")
-    page, problem = site.module_page(record) if record.kind == "module" else (None, "")
-    if problem and not page:
-        notes.append(f"The module's objectives are not available. {problem}")
-    exam = facts.describe(profile) if facts else None
+        notes.append(Note("gap", "Its modules are unknown offline. Its page lists them."))
+    page = site.module_page(record) if record.kind == "module" else None
+    if record.kind == "module" and site.may_fetch and not page:
+        notes.append(Note("missing_page", "Its objectives are not available here. See its page."))
+    exam = describe(facts, profile) if facts else None
+    parts = (part for part in contents.items if part is not record)
     return CourseDetails(
         **dict(record.as_course()),
-        modules=[
-            part.as_course(_PART_SUMMARY_CHARS) for part in contents.items if part is not record
-        ],
+        modules=[part.as_course(_PART_SUMMARY_CHARS) for part in parts],
         paths=[path.as_course(_PART_SUMMARY_CHARS) for path in index.get_all(record.paths)],
         notes=[*facts.warnings, *notes, *facts.notes] if facts else notes,
         objectives=page.objectives if page else None,
@@ -58,24 +73,5 @@ def look_up(ref: str, index: Index, site: Site, profile: Profile) -> CourseDetai
         exam=exam,
         exam_notes=facts.warnings + facts.notes if facts else [],
         weakest=[group.name for group in exam.weakest_groups] if exam else None,
-    )
-
-
-def _record_for(facts: ExamFacts) -> Record:
-    """The exam's credential. If the catalog has none, a record that stands for it."""
-    if facts.credential:
-        return facts.credential
-    code, last_day = facts.code, facts.retirement.on if facts.retirement else None
-    courses = (r.title for r in facts.index.for_exam(code) if r.kind == "course")
-    name = (
-        facts.guide.title if facts.guide else names.certification_title(code) or next(courses, "")
-    )
-    return Record(
-        uid=f"exam.{code.lower()}",
-        kind="credential",
-        title=f"Exam {code}: {name}".strip(": "),
-        url=LEARN + guide_path(code),
-        retires=last_day.isoformat() if last_day else None,
-        exam_code=code,
-        exams={code: (1, 0)},
+        career=career,
     )

@@ -1,19 +1,33 @@
-"""Results and plans as Markdown, CSV and iCalendar."""
+"""Results and plans as CSV and iCalendar."""
 
 import csv
 import io
 import re
 import uuid
-from collections.abc import Collection, Iterator
-from datetime import UTC, date, datetime, timedelta
+from collections.abc import Collection
+from datetime import UTC, datetime, timedelta
+from typing import assert_never
 
-from coursebot.common.text import clean, count, duration, one_line
-from coursebot.learner.plan import DatedTask, Item, Plan
-from coursebot.learner.schedule import study_days
+from coursebot.catalog.records import LEARN, exam_path
+from coursebot.common.text import clean, duration, one_line
+from coursebot.learner.history import Finished
+from coursebot.learner.plan import Plan
+from coursebot.learner.schedule import DatedItem, DatedTask
 from coursebot.ranking.search import SearchResult
 
 _COURSE_COLUMNS = ("number", "title", "url", "minutes", "kind", "levels", "summary")
 _PLAN_COLUMNS = ("week", "date", "title", "url", "minutes", "done")
+FINISHED_COLUMNS = ("title", "url", "minutes", "date")
+Exported = Plan | SearchResult | Finished
+
+
+def calendar_entries(plan: Plan) -> list[DatedItem | DatedTask]:
+    exam_days = [
+        DatedTask(title=f"Exam day: {code}", url=LEARN + exam_path(code), date=plan.deadline)
+        for code in plan.exams[-1:]
+        if plan.deadline and plan.saved.items
+    ]
+    return [*plan.saved.items, *plan.steps, *exam_days]
 
 
 def to_calendar(plan: Plan, finished: Collection[str], sequence: int, now: datetime) -> bytes:
@@ -23,9 +37,14 @@ def to_calendar(plan: Plan, finished: Collection[str], sequence: int, now: datet
     calendar = Calendar()
     calendar.add("prodid", "-//coursebot//study plan//EN")
     calendar.add("version", "2.0")
-    for day, entry in _entries(plan):
-        key = entry.uid if isinstance(entry, Item) else entry.title
-        time = f"Time: {duration(entry.minutes)}\n" if isinstance(entry, Item) else ""
+    share = duration(max(round(plan.saved.pace.minutes_a_day), 1))
+    for entry in calendar_entries(plan):
+        day, key, time = entry.date, entry.title, ""
+        if isinstance(entry, DatedItem):
+            key = entry.uid
+            time = (
+                f"Time: {duration(entry.minutes)}. At {share} a day, you finish it on this day.\n"
+            )
         event = Event()
         # No date goes into the id, so importing a changed plan moves its events.
         event.add(
@@ -44,67 +63,35 @@ def to_calendar(plan: Plan, finished: Collection[str], sequence: int, now: datet
     return bytes(calendar.to_ical())
 
 
-def _entries(plan: Plan) -> list[tuple[date, Item | DatedTask]]:
-    return [*study_days(plan), *((step.date, step) for step in plan.steps)]
-
-
-def size_of(result: Plan | SearchResult) -> int:
-    return len(_entries(result) if isinstance(result, Plan) else result.courses)
-
-
-def to_markdown(result: Plan | SearchResult, finished: Collection[str]) -> bytes:
-    """For other people to read, so it has none of the notes on how it was found."""
-    if isinstance(result, Plan):
-        return "\n".join([*_plan_lines(result, finished), ""]).encode()
-    lines = ["# Microsoft Learn training", ""]
-    for number, course in enumerate(result.courses, 1):
-        facts = [course.kind, *course.levels, f"time: {duration(course.minutes)}"]
-        facts += ["retired"] if course.retired else []
-        head = f"{number}. {_link(course.title, course.url)} ({', '.join(facts)})."
-        lines.append(f"{head} {_as_text(course.summary or '')}".rstrip())
-    return "\n".join([*lines, ""]).encode()
-
-
-def _plan_lines(plan: Plan, finished: Collection[str]) -> Iterator[str]:
-    yield from (f"# Study plan: {_as_text(plan.goal)}", "")
-    pace = f"{count(plan.hours_per_week, 'hour')} a week"
-    deadline = f" The deadline is {plan.deadline}." if plan.deadline else ""
-    yield f"Total time: {duration(plan.total_minutes or None)}, at {pace}.{deadline}"
-    for note in filter(None, [plan.standing, *plan.warnings]):
-        yield from ("", _as_text(note))
-    sections = {"Finished earlier": [item for _, item in plan.earlier]} if plan.earlier else {}
-    sections |= {f"Week {plan.week_number(w.start)}, from {w.start}": w.items for w in plan.weeks}
-    for heading, items in sections.items():
-        yield from ("", f"## {heading}", "")
-        for item in items:
-            box = "x" if item.uid in finished else " "
-            ours = "; our choice" if item.our_choice_for else ""
-            yield f"- [{box}] {_link(item.title, item.url)} (time: {duration(item.minutes)}{ours})"
-    if plan.steps:
-        yield from ("", "## Before the exam", "")
-    yield from (f"- [ ] {step.date}: {_link(step.title, step.url)}" for step in plan.steps)
-
-
-def _as_text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|~&#$])", r"\\\1", one_line(text))
-
-
-def _link(title: str, url: str) -> str:
-    return f"[{_as_text(title)}]({url.replace('(', '%28').replace(')', '%29')})"
-
-
-def to_csv(result: Plan | SearchResult, finished: Collection[str]) -> bytes:
+def rows_of(result: Exported, finished: Collection[str]) -> list[tuple[object, ...]]:
+    """With a header first."""
     rows: list[tuple[object, ...]]
-    if isinstance(result, Plan):
-        rows = [_PLAN_COLUMNS]
-        for day, entry in _entries(result):
-            week, item = max(result.week_number(day), 0), entry if isinstance(entry, Item) else None
-            done = "yes" if item and item.uid in finished else "no"
-            rows.append((week, day, entry.title, entry.url, item and item.minutes, done))
-    else:
-        rows = [_COURSE_COLUMNS]
-        for number, c in enumerate(result.courses, 1):
-            rows.append((number, c.title, c.url, c.minutes, c.kind, " ".join(c.levels), c.summary))
+    match result:
+        case Plan():
+            rows = [_PLAN_COLUMNS]
+            for item in result.saved.items:
+                week, done = max(result.week_number(item.date), 0), item.uid in finished
+                rows.append(
+                    (week, item.date, item.title, item.url, item.minutes, "yes" if done else "no")
+                )
+            rows += [
+                (result.week_number(s.date), s.date, s.title, s.url, None, "no")
+                for s in result.steps
+            ]
+        case SearchResult():
+            rows = [_COURSE_COLUMNS]
+            for number, c in enumerate(result.courses, 1):
+                rows.append(
+                    (number, c.title, c.url, c.minutes, c.kind, " ".join(c.levels), c.summary)
+                )
+        case Finished():
+            rows = [FINISHED_COLUMNS, *result.entries]
+        case _:
+            assert_never(result)
+    return rows
+
+
+def to_csv(rows: list[tuple[object, ...]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([_not_a_formula(cell) for cell in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel reads another encoding

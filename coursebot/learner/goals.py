@@ -1,35 +1,32 @@
-"""From goals to a plan: exams by their skills, paths, topics, or several."""
+"""From goals to all that could be studied for them: careers, exams, paths, topics, or several."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
-from coursebot.catalog import names, words
+from coursebot.catalog import words
+from coursebot.catalog.careers import Career, career_named
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import GUIDE_KINDS, Record
+from coursebot.catalog.records import GUIDE_KINDS, Record, read_level
 from coursebot.catalog.site import Site
 from coursebot.common.errors import UsageError
-from coursebot.common.text import count
-from coursebot.learner.dates import Period
-from coursebot.learner.exam import ExamFacts
-from coursebot.learner.plan import Plan, as_item
-from coursebot.learner.profile import CAN_DO_IT, Profile
-from coursebot.learner.schedule import DEFAULT_HOURS, Pace, arrange
-from coursebot.learner.syllabus import Syllabus, contents_of, for_topic, listed_for_exam
-from coursebot.ranking.exam_names import exam_named, subject_of_exams, take_exams
+from coursebot.common.notes import Note
+from coursebot.common.text import duration
+from coursebot.learner.exam_facts import ExamFacts
+from coursebot.learner.profile import Profile
+from coursebot.learner.syllabus import Syllabus, by_title, contents_of, for_exam, for_topic
+from coursebot.ranking.exam_names import exam_named, take_exams
 from coursebot.ranking.lookup import exact_matches
-from coursebot.ranking.match import excluded
 from coursebot.ranking.query import topics_in
-from coursebot.ranking.skills import nearest_group
 
 MOST_GOALS = 10
 _MODULES_FOR_ONE_OF_SEVERAL_TOPICS = 5
-_CHOICES_WITHOUT_A_LIST = 2  # for each skill group
+_FEWEST_MINUTES_FOR_AN_EXAM = 120
 
 
 @dataclass
 class Goals:
-    """Call `add` for each goal, and then `plan`."""
+    """After `read`, `exams` has the facts of each exam among the goals."""
 
     index: Index
     site: Site
@@ -38,71 +35,49 @@ class Goals:
     _parts: list[Syllabus] = field(default_factory=list)
     _topics: list[Syllabus] = field(default_factory=list)
 
-    def add(self, goal: str) -> None:
+    def read(self, goals: Iterable[str]) -> Syllabus:
+        for goal in goals:
+            self._add(goal)
+        return self._joined()
+
+    def _add(self, goal: str) -> None:
         """A title or a certification's name may have commas. In other text they separate goals."""
-        index = self.index
-        if named := exact_matches(goal, index):
+        index, named = self.index, exact_matches(goal, self.index)
+        is_a_page = any(goal == record.uid or record.exam_code for record in named)
+        asks_for_exam = not words.CREDENTIAL.isdisjoint(words.stems(goal))
+        code = exam_named(goal, index, unless_a_topic=True)
+        if (career := career_named(goal)) and not (is_a_page or (code and asks_for_exam)):
+            self._add_career(career, (read_level(goal) or self.profile.level) == "beginner")
+        elif named:
             self._add_record(min(named, key=lambda record: record.kind != "path"))
-        elif code := exam_named(goal, index, unless_a_topic=True):
-            self._add_exam(code, listed_for_exam(code, index))
+        elif code:
+            self._add_exam(code)
         elif len(parts := _parts_of(goal, index)) > 1:
             for part in parts:
-                self.add(part)
+                self._add(part)
         elif codes := take_exams(goal, index)[0]:
             for code in codes:
-                self._add_exam(code, listed_for_exam(code, index))
+                self._add_exam(code)
         else:
-            self._topics.append(
-                for_topic(goal, index, self.profile.role or "", self.profile.level or "")
-            )
+            role, level = self.profile.role or "", self.profile.level or ""
+            self._topics.append(for_topic(goal, index, role, level))
             self._parts.append(self._topics[-1])
         if len(self._parts) > MOST_GOALS:
             raise UsageError(f"A plan can have {MOST_GOALS} goals at most.", hint="Name fewer.")
 
-    def plan(
-        self,
-        hours: float | None,
-        days: Sequence[int],
-        period: Period,
-        skipped_topics: Sequence[str],
-    ) -> Plan:
-        """With no `hours`, the usual pace is raised as far as the deadline needs."""
-        syllabus, (start, deadline) = self._joined(skipped_topics), period
-        items = [as_item(record, syllabus.chosen_for.get(record.uid)) for record in syllabus.items]
-        notes, pace = syllabus.notes, Pace(hours or DEFAULT_HOURS, days)
-        if any(record.kind == "path" for record in syllabus.items):
-            notes.append("The modules of some paths are unknown here, so those are planned whole.")
-        if hours is None and deadline and all(item.minutes for item in items):
-            pace = pace.raised_for(items, start, deadline) or pace
-        tasks = [
-            task for facts in self.exams for task in facts.describe(self.profile).steps_before_it
-        ]
-        plan = arrange(syllabus.goal, items, pace, start, deadline, tasks)
-        standing = plan.standing
-        if hours is None and pace.hours > DEFAULT_HOURS:
-            standing += f" The pace was raised to {pace.hours:g} hours a week for that."
-        notes = [standing, *syllabus.warnings, *notes, *plan.notes]
-        return plan.model_copy(
-            update={
-                "notes": list(dict.fromkeys(filter(None, notes))),
-                "standing": standing,
-                "warnings": syllabus.warnings,
-                "exams": [facts.code for facts in self.exams],
-            }
-        )
-
-    def _joined(self, skipped_topics: Sequence[str]) -> Syllabus:
-        whole = Syllabus(", ".join(part.goal for part in self._parts))
+    def _joined(self) -> Syllabus:
+        whole = Syllabus(", ".join(filter(None, (part.goal for part in self._parts))))
+        finished = set(self.profile.finished)
         for part in self._parts:
-            if not (part.items or any(note.startswith("Left out") for note in part.notes)):
-                whole.warnings.append(f"Nothing was found to plan for {part.goal}.")
-            part.leave_out(set(self.profile.finished), "that you have finished")
-            for topic in skipped_topics:
-                part.leave_out(self._about(topic, part.items), f"on {topic}")
+            if not part.items:
+                text = f"Nothing was found to plan for {part.goal or whole.goal}."
+                whole.notes.append(Note("nothing_found", text))
+            items, later = part.items, list[Record]()
             if len(self._parts) > 1 and part in self._topics:
-                part.items = part.items[:_MODULES_FOR_ONE_OF_SEVERAL_TOPICS]
-            whole.items += [record for record in part.items if record not in whole.items]
-            whole.warnings += part.warnings
+                later = [r for r in items if r.uid not in finished]
+                later = later[_MODULES_FOR_ONE_OF_SEVERAL_TOPICS:]
+            whole.items += [r for r in items if r not in whole.items and r not in later]
+            whole.reserve += later + part.reserve
             whole.notes += part.notes
             whole.chosen_for |= part.chosen_for
         if len(self._topics) > 1:  # each topic's introduction comes before the rest
@@ -110,69 +85,60 @@ class Goals:
                 min(t.items, key=lambda r: not r.is_introductory) for t in self._topics if t.items
             ]
             whole.items.sort(key=lambda record: (record not in firsts, not record.is_introductory))
-        for topic in skipped_topics:
-            if not any(note.endswith(f" on {topic}.") for note in whole.notes):
-                whole.notes.append(f"Nothing in this plan is on {topic}, so nothing was skipped.")
         return whole
 
     def _add_record(self, record: Record) -> None:
         syllabus = contents_of(record, self.index)
         if record.exam_code and record.kind in GUIDE_KINDS:
             self._add_exam(record.exam_code, syllabus)
+        elif syllabus.items:
+            self._parts.append(syllabus)
         else:
-            self._parts.append(
-                syllabus if syllabus.items else self._by_title(record.original_title, syllabus)
+            self._parts.append(by_title(record.original_title, syllabus, self.index))
+
+    def _add_career(self, career: Career, is_beginner: bool) -> None:
+        exams = career.exams_to_start_with(self.profile.passed, is_beginner)
+        for exam in exams:
+            self._add_exam(exam.code)
+            self._parts[-1].goal = ""
+        last = self._parts[-1]
+        last.goal = f"{career.name} ({', '.join(exam.code for exam in exams)})"
+        left = career.not_passed(self.profile.passed)
+        if after := [e for e in left if e not in exams and not e.is_fundamentals]:
+            last.notes.append(Note("next_exam", f"After this: {', then '.join(map(str, after))}."))
+        if needs := [str(e) for e in career.needs if e.code not in self.profile.passed]:
+            text = f"The certification needs {' and '.join(needs)} too. Most people take it first."
+            last.notes.append(Note("next_exam", text))
+        if not is_beginner and left == career.exams and left[0].is_fundamentals:
+            last.notes.append(
+                Note("next_exam", f"If all this is new to you, first plan {left[0]}.")
             )
 
-    def _add_exam(self, code: str, syllabus: Syllabus) -> None:
+    def _add_exam(self, code: str, listed: Syllabus | None = None) -> None:
         facts = ExamFacts.fetch(code, self.index, self.site)
-        if facts.guide:
-            _teach_every_group(syllabus, facts)
-            ratings = self.profile.ratings.get(code, {})
-            known = {group for group, rating in ratings.items() if rating == CAN_DO_IT}
-            why = "on skills that you rated 2 (I can do it)"
-            syllabus.leave_out(_teaching_only(known, facts, syllabus.items), why)
-        elif not syllabus.items:
-            syllabus = self._without_own_training(code, syllabus)
-        passed = [f"You have passed {code} already."] if code in self.profile.passed else []
-        syllabus.warnings[:0] = facts.warnings + passed
-        if facts.why_no_guide:
-            syllabus.notes += facts.notes
+        syllabus = for_exam(facts, listed)
+        notes = [*_too_thin(facts, syllabus), *facts.warnings]
+        if code in self.profile.passed:
+            notes.append(Note("passed", f"You have passed {code} already."))
+        unchecked = [note._replace(kind="method") for note in facts.notes if self.site.may_fetch]
         self.exams.append(facts)
-        self._parts.append(syllabus)
+        self._parts.append(replace(syllabus, notes=notes + syllabus.notes + unchecked))
 
-    def _without_own_training(self, code: str, empty: Syllabus) -> Syllabus:
-        for other in names.related_exams(code):
-            if (syllabus := listed_for_exam(other, self.index)).items:
-                syllabus.goal = empty.goal
-                syllabus.warnings.insert(
-                    0, f"No training was found for {code}; this is for {other}."
-                )
-                return syllabus
-        return self._by_title(
-            subject_of_exams([code, *names.related_exams(code)], self.index), empty
-        )
 
-    def _by_title(self, title: str, empty: Syllabus) -> Syllabus:
-        if not title or not (syllabus := for_topic(title, self.index)).items:
-            return empty
-        warning = "No training is linked to it, so its title was searched. Expect gaps."
-        return Syllabus(empty.goal, syllabus.items, [warning])
-
-    def _about(self, topic: str, records: list[Record]) -> set[str]:
-        """A mention in a summary is not enough to skip a module."""
-        uids = {self.index.briefs[n].uid for n in excluded(topic, self.index, "title slug")}
-        stems = set(words.stems(topic)) - words.FILLER
-        for facts in self.exams:
-            areas = facts.guide.skills.areas if facts.guide else []
-            groups = {
-                g.name
-                for a in areas
-                for g in a.groups
-                if stems and stems <= set(words.stems(g.name))
-            }
-            uids |= _teaching_only(groups, facts, records)
-        return uids
+def _too_thin(facts: ExamFacts, syllabus: Syllabus) -> list[Note]:
+    minutes = sum(record.minutes or 0 for record in syllabus.items)
+    untaught = sum(not skill.modules for skill in facts.skills)
+    if not syllabus.items:
+        return []
+    if minutes < _FEWEST_MINUTES_FOR_AN_EXAM and all(record.minutes for record in syllabus.items):
+        cause = f"only {duration(minutes)} of training for it"
+    elif 2 * untaught > len(facts.skills) and facts.index.source != "starter":
+        cause = f"no module for {untaught} of its {len(facts.skills)} groups of skills"
+    else:
+        return []
+    remedy = f"For the rest, see its study guide: coursebot info {facts.code}"
+    text = f"This is far too little for exam {facts.code}: we found {cause}. {remedy}"
+    return [Note("too_thin", text, about=facts.code)]
 
 
 def _parts_of(goal: str, index: Index) -> list[str]:
@@ -183,35 +149,3 @@ def _parts_of(goal: str, index: Index) -> list[str]:
         return parts
     topics = topics_in(words.split(goal), index)
     return parts if len(topics) == len(parts) and all(t.is_name for t in topics) else [goal]
-
-
-def _teach_every_group(syllabus: Syllabus, facts: ExamFacts) -> None:
-    listed, untaught = list(syllabus.items), []
-    for group, modules in facts.modules.items():
-        if not modules:
-            untaught.append(group)
-        if not syllabus.is_official:
-            wanted = modules[:_CHOICES_WITHOUT_A_LIST]
-        else:
-            wanted = [] if any(module in listed for module in modules) else modules[:1]
-        for module in (module for module in wanted if module not in syllabus.items):
-            syllabus.items.append(module)
-            syllabus.chosen_for[module.uid] = group
-    if added := len(syllabus.chosen_for):
-        syllabus.notes.append(
-            f"We chose {count(added, 'module')} for skills in the study guide of {facts.code}."
-        )
-    if untaught:
-        syllabus.warnings.append(f"We found no module that teaches: {'; '.join(untaught)}.")
-
-
-def _teaching_only(groups: set[str], facts: ExamFacts, records: list[Record]) -> set[str]:
-    """The uids of the records that teach some of these groups, and no other."""
-    if not (groups and facts.guide):
-        return set()
-    uids = set()
-    for record in records:
-        its_groups = [group for group, modules in facts.modules.items() if record in modules]
-        if groups.issuperset(its_groups or [nearest_group(record, facts.guide, facts.index)]):
-            uids.add(record.uid)
-    return uids

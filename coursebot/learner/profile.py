@@ -1,6 +1,7 @@
 """The learner's profile: a few facts, and what is finished."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,9 +10,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from coursebot.catalog.records import Record, read_level
 from coursebot.common.errors import UsageError
 from coursebot.common.json_values import Json
-from coursebot.common.results import problems
+from coursebot.common.results import Result, problems
 from coursebot.common.text import one_line
-from coursebot.learner.store import Format1Too, JsonFile
+from coursebot.learner.dates import Day
+from coursebot.learner.store import JsonFile
 
 FACTS = ("role", "level", "language", "goal")
 CAN_DO_IT = 2  # the highest rating of a skill group
@@ -30,10 +32,27 @@ Level = Annotated[Literal["beginner", "intermediate", "advanced"] | None, Before
 Uid = Annotated[str, BeforeValidator(_tidy)]
 
 
+class Score(Result):
+    date: Day
+    percent: Annotated[int | float, Field(ge=0, le=100)]
+    area: str | None  # None for a whole test
+
+
+class StoredScore(Score):
+    modules_read: int = 0  # of that area, at the time
+
+
+class RatedAt(Result):
+    """How things stood when a rating was given. A day would be too coarse to order them."""
+
+    scores: int  # how many the exam had
+    modules_read: int  # of the group's area
+
+
 class Profile(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    version: Annotated[Literal[2], Format1Too] = 2
+    version: Literal[3] = 3
     role: Fact = None
     level: Level = None
     language: Fact = None
@@ -42,6 +61,9 @@ class Profile(BaseModel):
     parts: dict[Uid, list[Uid]] = {}  # the modules that each marked path had at the time
     passed: list[Uid] = []  # exam codes
     ratings: dict[Uid, dict[str, Literal[0, 1, 2]]] = {}  # by exam code and skill group
+    rated_at: dict[Uid, dict[str, RatedAt]] = {}  # the same keys. Format 2 did not record this.
+    scores: dict[Uid, list[StoredScore]] = {}  # by exam code, oldest first
+    finished_on: dict[Uid, Day] = {}  # by uid or exam code, where the day is known
 
     @property
     def facts(self) -> dict[str, str]:
@@ -65,14 +87,35 @@ class Profile(BaseModel):
         except ValidationError as error:
             raise UsageError(f"{problems(error)}.", hint="The profile is unchanged.") from None
 
-    def with_done(self, *records: Record) -> "Profile":
+    def with_done(self, records: Iterable[Record], days: Mapping[str, date]) -> "Profile":
+        """`days` has the day of each uid, where it is known. One that is stored already stays."""
+        records, before = list(records), set(self.finished)
         parts = self.parts | {record.uid: list(record.parts) for record in records if record.parts}
-        return self._marked([*self.completed, *(record.uid for record in records)], parts)
+        of_modules = {
+            uid: days[record.uid]
+            for record in records
+            for uid in record.parts
+            if record.uid in days and uid not in before
+        }
+        completed = [*self.completed, *(record.uid for record in records)]
+        return self._marked(completed, parts, of_modules | dict(days) | self.finished_on)
 
-    def with_ratings(self, code: str, ratings: dict[str, int]) -> "Profile":
-        return self.changed(
-            {"ratings": self.ratings | {code: {**self.ratings.get(code, {}), **ratings}}}
-        )
+    def with_passed(self, codes: Iterable[str], days: Mapping[str, date]) -> "Profile":
+        profile = self.changed({"passed": list(dict.fromkeys([*self.passed, *codes]))})
+        return profile._marked(self.completed, self.parts, dict(days) | self.finished_on)
+
+    def without_passed(self, code: str) -> "Profile":
+        profile = self.changed({"passed": [other for other in self.passed if other != code]})
+        return profile._marked(self.completed, self.parts, self.finished_on)
+
+    def with_rating(self, code: str, group: str, rating: int, modules_read: int) -> "Profile":
+        now = RatedAt(scores=len(self.scores.get(code, [])), modules_read=modules_read)
+        ratings = self.ratings | {code: {**self.ratings.get(code, {}), group: rating}}
+        rated_at = self.rated_at | {code: {**self.rated_at.get(code, {}), group: now}}
+        return self.changed({"ratings": ratings, "rated_at": rated_at})
+
+    def with_scores(self, code: str, scores: Iterable[StoredScore]) -> "Profile":
+        return self.changed({"scores": self.scores | {code: [*self.scores.get(code, []), *scores]}})
 
     def without_done(self, record: Record) -> "Profile":
         """Take a mark back. A path that loses a module keeps its other modules as finished."""
@@ -82,17 +125,28 @@ class Profile(BaseModel):
         for uid in self.completed:
             modules = self.parts.get(uid, [])
             marks += [uid] if undone.isdisjoint(modules) else modules
-        return self._marked((uid for uid in marks if uid not in undone), self.parts)
+        return self._marked(
+            (uid for uid in marks if uid not in undone), self.parts, self.finished_on
+        )
 
-    def _marked(self, uids: Iterable[str], parts: dict[str, list[str]]) -> "Profile":
-        completed = list(dict.fromkeys(uids))
-        kept = {uid: modules for uid, modules in parts.items() if uid in completed}
-        return self.changed({"completed": completed, "parts": kept})
+    def _marked(
+        self, uids: Iterable[str], parts: dict[str, list[str]], days: dict[str, date]
+    ) -> "Profile":
+        completed = dict.fromkeys(uids)
+        parts = {uid: modules for uid, modules in parts.items() if uid in completed}
+        kept = {*completed, *self.passed, *(uid for modules in parts.values() for uid in modules)}
+        days = {uid: day for uid, day in days.items() if uid in kept}
+        return self.changed({"completed": list(completed), "parts": parts, "finished_on": days})
+
+
+def _upgrade(stored: Json) -> Json:
+    """Each format only added keys."""
+    return stored | {"version": 3}
 
 
 class ProfileFile(JsonFile[Profile]):
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / "profile.json", Profile, "profile")
+        super().__init__(folder / "profile.json", Profile, "profile", _upgrade)
 
     def load(self) -> Profile:
         return self.read() or Profile()

@@ -1,22 +1,26 @@
 """How far the learner is with the saved plan."""
 
-from collections.abc import Collection
+import itertools
+from collections.abc import Collection, Mapping
 from datetime import date, timedelta
 
 from coursebot.catalog import names
 from coursebot.catalog.index import Index
-from coursebot.common.results import Internal, Result
-from coursebot.common.text import count
+from coursebot.catalog.items import Item, Listing, Ticked, total_minutes
+from coursebot.common.notes import Note, Notes
+from coursebot.common.results import Internal
+from coursebot.common.text import count, duration
+from coursebot.learner.dates import short_names
 from coursebot.learner.exam import ALL_ASSESSMENTS
-from coursebot.learner.plan import DatedTask, Item, Ticked, total_minutes
+from coursebot.learner.plan import times_of
 from coursebot.learner.saved_plan import NoSavedPlan, SavedPlan
-from coursebot.learner.schedule import against_deadline, study_days
+from coursebot.learner.schedule import DatedItem, DatedTask, against_deadline
 
 FEWEST_NEXT = 3
 _WEEK = timedelta(weeks=1)
 
 
-class Progress(Result):
+class Progress(Listing):
     goal: str | None  # None when no plan is saved
     hours_per_week: float | None
     deadline: date | None
@@ -24,19 +28,34 @@ class Progress(Result):
     done_minutes: int
     behind_minutes: int  # negative when the learner is ahead
     finish: date | None  # at this pace; None when nothing is left
-    next: list[Item]
-    notes: list[str]
+    today: list[DatedItem]  # the start of `next`; empty on a free day
+    next: list[DatedItem]
+    notes: Notes
     total_items: int
     done_items: int
     standing: str
     steps: list[DatedTask]  # those from today on
+    days: list[str]
+    off: list[tuple[date, date]]
     practice_url: str | None = None  # once an exam's plan is finished
     items: list[Ticked] | None = None  # the whole plan, if it was asked for
-    is_late: Internal[bool] = False  # against the plan's own weeks
+    is_late: Internal[bool] = False  # against the plan's own days
+    times: Internal[str] = ""  # the pace, days and dates, in words
+    minutes_a_day: Internal[int] = 0
+    next_study_day: Internal[date | None] = None
+
+    def numbered(self) -> list[Item]:
+        return list(self.items or max(self.next, self.today, key=len))
 
     @property
     def misses_deadline(self) -> bool:
         return bool(self.finish and self.deadline and self.finish > self.deadline)
+
+    @property
+    def today_in_words(self) -> str:
+        if self.today:
+            return f"Today ({duration(self.minutes_a_day)})"
+        return f"Today is free. Your next study day is {self.next_study_day}"
 
     @property
     def summary(self) -> str:
@@ -46,28 +65,37 @@ class Progress(Result):
 def no_plan() -> Progress:
     unknown = dict.fromkeys(("goal", "hours_per_week", "deadline", "finish"))
     numbers = ("total_minutes", "done_minutes", "behind_minutes", "total_items", "done_items")
+    lists: dict[str, list[object]] = {
+        name: [] for name in ("today", "next", "steps", "days", "off")
+    }
     error = NoSavedPlan()
-    rest = {"next": [], "steps": [], "standing": "", "notes": [f"{error.message} {error.hint}"]}
-    return Progress.model_validate(unknown | dict.fromkeys(numbers, 0) | rest)
+    rest = {"standing": "", "notes": [Note("nothing_found", f"{error.message} {error.hint}")]}
+    return Progress.model_validate(unknown | dict.fromkeys(numbers, 0) | lists | rest)
 
 
 def progress_on(
-    plan: SavedPlan, finished: Collection[str], today: date, index: Index | None
+    plan: SavedPlan,
+    finished: Collection[str],
+    finished_on: Mapping[str, date],
+    index: Index | None,
 ) -> Progress:
-    left = plan.unfinished(finished)
+    today, left = date.today(), plan.unfinished(finished)
     past = plan.earlier + [i for w in plan.weeks if w.start + _WEEK <= today for i in w.items]
     due = plan.earlier + [i for w in plan.weeks if w.start <= today for i in w.items]
     done = total_minutes(plan.items) - total_minutes(left)
     behind = max(total_minutes(past) - done, 0) + min(total_minutes(due) - done, 0)
-    due_uids = {item.uid for item in due}
     finish = _finish(plan, left, done, today) if left else None
     is_late = bool(finish and (behind > 0 or finish > plan.planned_finish))
     notes = _warnings(plan, finish, today, index) + _on_pace(plan, left, finish, today)
     if gone := [item.title for item in left if index and not index.current(item.uid, item.url)]:
-        notes.append(f"No longer in the catalog ({count(len(gone), 'item')}): {'; '.join(gone)}.")
+        text = f"No longer in the catalog ({count(len(gone), 'item')}): {'; '.join(gone)}."
+        notes.append(Note("left_out", text))
     if not all(item.minutes for item in plan.items):
-        notes.append("Some items have no known length, so the hours leave them out.")
-    practice = next((task.url for task in plan.tasks if "practice" in task.title), ALL_ASSESSMENTS)
+        text = "Some items have no known length, so the hours leave them out."
+        notes.append(Note("unknown_length", text))
+    last_days = [finish] if finish else [finished_on.get(item.uid, date.min) for item in plan.items]
+    steps = plan.steps_after(max([plan.planned_finish, *last_days]))
+    next_study_day = next(plan.pace.study_days(plan.first_day(today)), None)
     return Progress(
         goal=plan.goal,
         hours_per_week=plan.hours_per_week,
@@ -76,25 +104,37 @@ def progress_on(
         done_minutes=done,
         behind_minutes=behind,
         finish=finish,
-        next=left[: max(sum(item.uid in due_uids for item in left), FEWEST_NEXT)],
+        today=_one_day_of(left, plan) if next_study_day == today else [],
+        next=left[: max(sum(item in due for item in left), FEWEST_NEXT)],
         notes=notes,
         total_items=len(plan.items),
         done_items=len(plan.items) - len(left),
         standing=_standing(plan, behind, finish, is_late),
+        steps=[step for step in steps if step.date >= today],
+        days=short_names(plan.pace.days),
+        off=[(first, last) for first, last in plan.request.off],
+        practice_url=(plan.practice_url or ALL_ASSESSMENTS) if plan.exams and not left else None,
         is_late=is_late,
-        steps=[step for step in plan.as_plan().steps if step.date >= today],
-        practice_url=practice if plan.exams and not left else None,
+        times=times_of(plan),
+        minutes_a_day=max(round(plan.pace.minutes_a_day), 1),
+        next_study_day=next_study_day,
     )
 
 
-def _finish(plan: SavedPlan, left: list[Item], done: int, today: date) -> date:
+def _one_day_of(left: list[DatedItem], plan: SavedPlan) -> list[DatedItem]:
+    """The items that one study day's time reaches into. One of unknown length fills the day."""
+    share = plan.pace.minutes_a_day
+    starts = itertools.accumulate((item.minutes or share for item in left), initial=0)
+    return [item for item, start in zip(left, starts, strict=False) if start < share]
+
+
+def _finish(plan: SavedPlan, left: list[DatedItem], done: int, today: date) -> date:
     if not all(item.minutes for item in left):  # then the delay of the next item is all we know
-        starts = (week.start for week in plan.weeks if left[0] in week.items)
-        delay = max((today - next(starts, today)).days // 7, 0) * _WEEK
-        return max(plan.planned_finish + delay, today)
-    from_now = plan.pace.last_day(left, plan.first_day(today))
-    # New weeks may fill less well than the planned ones, which hold for whoever has kept to them.
-    before_today = [item for day, item in study_days(plan.as_plan()) if day < today]
+        due = plan.request.start if left[0] in plan.earlier else left[0].date
+        return max(plan.planned_finish + max(today - due, timedelta()), today)
+    from_now = plan.pace.last_day(total_minutes(left), plan.first_day(today))
+    # A learner who is on schedule may be in the middle of a long item, which is not counted yet.
+    before_today = [item for item in plan.items if item.date < today]
     has_kept_up = done >= total_minutes(before_today) and today <= plan.planned_finish
     return min(from_now, plan.planned_finish) if has_kept_up else from_now
 
@@ -111,27 +151,34 @@ def _standing(plan: SavedPlan, behind: int, finish: date | None, is_late: bool) 
     return f"{hours} ahead" if behind else "on track"
 
 
-def _on_pace(plan: SavedPlan, left: list[Item], finish: date | None, today: date) -> list[str]:
+def _on_pace(
+    plan: SavedPlan, left: list[DatedItem], finish: date | None, today: date
+) -> list[Note]:
     """The pace that meets the deadline, or else the day on which the plan was meant to end."""
-    start, is_timed = plan.first_day(today), all(item.minutes for item in left)
+    start, minutes = plan.first_day(today), total_minutes(left)
+    is_timed = all(item.minutes for item in left)
     if finish and plan.deadline and finish > plan.deadline:
-        late = f"The plan is late for its deadline ({plan.deadline})."
-        return [against_deadline(left, plan.pace, start, plan.deadline) if is_timed else late]
+        late = Note("deadline", f"The plan is late for its deadline ({plan.deadline}).")
+        return [against_deadline(minutes, plan.pace, start, plan.deadline) if is_timed else late]
     is_late = finish and finish > plan.planned_finish
-    if is_late and is_timed and (pace := plan.pace.raised_for(left, start, plan.planned_finish)):
+    if is_late and is_timed and (pace := plan.pace.raised_for(minutes, start, plan.planned_finish)):
         hours = count(pace.hours, "hour")
-        return [f"{hours} a week would still end it on {plan.planned_finish}, as planned."]
+        text = f"{hours} a week would still end it on {plan.planned_finish}, as planned."
+        return [Note("deadline", text)]
     return []
 
 
-def _warnings(plan: SavedPlan, finish: date | None, today: date, index: Index | None) -> list[str]:
+def _warnings(plan: SavedPlan, finish: date | None, today: date, index: Index | None) -> list[Note]:
     """Those of the plan. What we know today of an exam's retirement replaces what was saved."""
     retired = {}
     for code in plan.exams:
         known = names.retirement(code)
         credentials = index.credentials_for(code) if index else []
         if known and known.on and known.on <= max(finish or today, plan.deadline or today):
-            retired[f"Exam {code} "] = str(known)
+            retired[code] = known.as_note()
         elif credentials and all(record.retired for record in credentials):
-            retired[f"Exam {code} "] = f"Exam {code} is retired."
-    return [*retired.values(), *(w for w in plan.warnings if not w.startswith(tuple(retired)))]
+            retired[code] = names.retired_note(code)
+    saved = (
+        note for note in plan.warnings if note.kind != "retirement" or note.about not in retired
+    )
+    return [*retired.values(), *saved]

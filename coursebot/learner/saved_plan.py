@@ -1,16 +1,20 @@
-"""The saved plan. It holds no progress: that comes from the profile's finished list."""
+"""A plan as it is stored. It holds no progress: that comes from the profile."""
 
 from collections.abc import Collection
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
+from coursebot.catalog.items import Item, Link, Url
 from coursebot.common.errors import UsageError
-from coursebot.learner.plan import Day, HoursPerWeek, Item, Link, Plan, Week, total_minutes
-from coursebot.learner.schedule import Pace, arrange, dated_steps, study_days
-from coursebot.learner.store import Format1Too, JsonFile
+from coursebot.common.notes import Note
+from coursebot.learner import old_plans
+from coursebot.learner.dates import Day
+from coursebot.learner.request import HoursPerWeek, PlanRequest
+from coursebot.learner.schedule import DatedItem, DatedTask, Pace, Week, dated_tasks
+from coursebot.learner.store import JsonFile
 
 
 class NoSavedPlan(UsageError):
@@ -23,71 +27,44 @@ class SavedPlan(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    version: Annotated[Literal[2], Format1Too] = 2
+    version: Literal[3] = 3
     goal: str
+    request: PlanRequest
     exams: list[str] = []
-    hours_per_week: HoursPerWeek
-    days: Annotated[list[Literal[0, 1, 2, 3, 4, 5, 6]], Field(min_length=1)] = [0, 1, 2, 3, 4, 5, 6]
-    deadline: Day | None = None
+    hours_per_week: HoursPerWeek  # the request's, or else the pace that we chose
     planned_finish: Day
-    warnings: list[str] = []
+    warnings: list[Note] = []
     tasks: list[Link] = []  # what to do between the reading and the deadline
-    earlier: list[Item] = []  # items that were finished when the weeks were last arranged
-    earlier_days: dict[str, Day] = {}  # the day that each of those had, by uid
+    practice_url: Url | None = None
+    syllabus: list[
+        Item
+    ] = []  # in order, with what was left out, so that a replan can bring it back
+    knew_the_skills: bool = False  # a study guide was used to choose from the syllabus
+    earlier: list[DatedItem] = []  # items that were finished when the weeks were last laid out
     weeks: list[Week]
-
-    @classmethod
-    def of(cls, plan: Plan) -> "SavedPlan":
-        shared = cls.model_fields.keys() - {"version", "planned_finish", "earlier", "earlier_days"}
-        fields = {name: getattr(plan, name) for name in shared}
-        return cls(**fields, planned_finish=plan.finish or date.today())
 
     @property
     def pace(self) -> Pace:
-        return Pace(self.hours_per_week, sorted(set(self.days)))
+        return Pace(self.hours_per_week, sorted(set(self.request.days)), self.request.off)
 
     @property
-    def items(self) -> list[Item]:
+    def deadline(self) -> date | None:
+        return self.request.deadline
+
+    @property
+    def items(self) -> list[DatedItem]:
         return self.earlier + [item for week in self.weeks for item in week.items]
 
-    def unfinished(self, finished: Collection[str]) -> list[Item]:
+    def unfinished(self, finished: Collection[str]) -> list[DatedItem]:
         return [item for item in self.items if item.uid not in finished]
 
     def first_day(self, today: date) -> date:
         """From when what is left can be done. A plan may not have started yet."""
-        return max([today, *(week.start for week in self.weeks[:1])])
+        return max(today, self.request.start)
 
-    def as_plan(self) -> Plan:
-        start = self.weeks[0].start if self.weeks else self.planned_finish
-        days = {item.uid: start - timedelta(days=1) for item in self.earlier} | self.earlier_days
-        return Plan(
-            goal=self.goal,
-            total_minutes=total_minutes(self.items),
-            hours_per_week=self.hours_per_week,
-            weeks=self.weeks,
-            notes=self.warnings,
-            deadline=self.deadline,
-            steps=dated_steps(self.tasks, self.pace, self.planned_finish, self.deadline),
-            warnings=self.warnings,
-            days=self.pace.days,
-            finish=self.planned_finish,
-            earlier=[(days[item.uid], item) for item in self.earlier],
-        )
-
-    def replanned(self, finished: Collection[str], hours: float | None, today: date) -> "SavedPlan":
-        pace, left = Pace(hours or self.hours_per_week, self.pace.days), self.unfinished(finished)
-        rest = arrange(self.goal, left, pace, self.first_day(today), self.deadline, self.tasks)
-        done = [(min(day, today), i) for day, i in study_days(self.as_plan()) if i.uid in finished]
-        return self.model_copy(
-            update={
-                "hours_per_week": pace.hours,
-                "planned_finish": rest.finish,
-                "weeks": rest.weeks,
-                "earlier": [item for _, item in done],
-                "earlier_days": {item.uid: day for day, item in done},
-            }
-        )
+    def steps_after(self, end_of_reading: date) -> list[DatedTask]:
+        return dated_tasks(self.tasks, self.pace, end_of_reading, self.deadline)
 
 
 def plan_file(folder: Path) -> JsonFile[SavedPlan]:
-    return JsonFile(folder / "plan.json", SavedPlan, "saved plan")
+    return JsonFile(folder / "plan.json", SavedPlan, "saved plan", old_plans.upgrade)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from coursebot.common.errors import ConfigError
 from coursebot.common.files import NO_ROOM, keep_copy, remove_drafts, replace_file
@@ -16,15 +16,16 @@ from coursebot.common.results import problems
 T = TypeVar("T", bound=BaseModel)
 _MAX_BYTES = 5_000_000
 _LOCK_SECONDS = 10
-# Format 2 only adds keys, so a file of format 1 is read as it is, and is saved as format 2.
-Format1Too = BeforeValidator(lambda version: 2 if version == 1 else version)
 
 
 class JsonFile(Generic[T]):
     """A file that is damaged, or from a newer coursebot, is refused and never written."""
 
-    def __init__(self, path: Path, shape: type[T], what: str) -> None:
-        self.path, self._shape, self._what = path, shape, what
+    def __init__(
+        self, path: Path, shape: type[T], what: str, upgrade: Callable[[Json], Json]
+    ) -> None:
+        """`upgrade` turns the content of an older format into today's."""
+        self.path, self._shape, self._what, self._upgrade = path, shape, what, upgrade
 
     def read(self) -> T | None:
         try:
@@ -43,11 +44,13 @@ class JsonFile(Generic[T]):
             raise self._damaged("it is not a JSON object")
         stored = self._without_repeats([(key.strip().lower(), v) for key, v in stored.items()])
         version = stored.setdefault("version", None)
-        if isinstance(version, int) and version > self._shape.model_fields["version"].default:
+        newest = self._shape.model_fields["version"].default
+        if isinstance(version, int) and version > newest:
             message = f"{self.path} has format version {version}, from a newer coursebot."
             raise ConfigError(message, hint="Upgrade coursebot. The file has not been touched.")
         try:
-            return self._shape.model_validate(stored)
+            is_older = version in range(1, newest)
+            return self._shape.model_validate(self._upgrade(stored) if is_older else stored)
         except ValidationError as error:
             raise self._damaged(problems(error)) from None
 

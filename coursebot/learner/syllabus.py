@@ -1,17 +1,22 @@
 """What to study for a goal, or inside one item, in order."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from coursebot.catalog import names, words
 from coursebot.catalog.exam_links import MENTIONED, expand
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record
-from coursebot.common.text import count
+from coursebot.common.notes import Note
+from coursebot.learner.exam_facts import ExamFacts
+from coursebot.ranking.exam_names import subject_of_exams
 from coursebot.ranking.query import Search
 from coursebot.ranking.search import find
 
-_NEARLY_AS_GOOD = 0.7
+_NEARLY_AS_GOOD = 0.7  # of the best result's score
+_GOOD_ENOUGH_TO_FILL = 0.4
+_CHOICES_WITHOUT_A_LIST = 2  # for each skill group
 _SEARCHED = 20  # more than are used, since courses and credentials cannot be planned
 _RESULTS_FOR_A_TOPIC = 8
 
@@ -20,27 +25,23 @@ _RESULTS_FOR_A_TOPIC = 8
 class Syllabus:
     goal: str
     items: list[Record] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)  # these come first, and stay with the plan
-    notes: list[str] = field(default_factory=list)  # how it was put together
+    notes: list[Note] = field(default_factory=list)
     is_official: bool = False  # the items are Microsoft's own list for an exam
     chosen_for: dict[str, str] = field(default_factory=dict)  # our additions: uid, skill group
+    reserve: list[Record] = field(default_factory=list)  # more on a topic, if there is time
 
     def add(self, uids: Sequence[str], index: Index, what: str) -> None:
-        """Add the modules under `uids`, with a warning on those that are missing."""
-        parts = list(expand(uids, index.get))
-        found = [part for part in parts if isinstance(part, Record) and _is_study(part)]
-        self.items += [record for record in found if record not in self.items]
-        if missing := sum(isinstance(part, str) for part in parts):
-            self.warnings.append(
-                f"This is partial: the catalog lacks {missing} of the {missing + len(found)} "
-                f"entries in {what}."
+        """Add the modules under `uids`, with a note on those that are missing."""
+        self.items += [record for record in _modules_under(uids, index) if record not in self.items]
+        if missing := sum(isinstance(part, str) for part in expand(uids, index.get)):
+            lack = (
+                f"the catalog lacks {missing} of the {missing + len(self.items)} entries in {what}"
             )
+            self.notes.append(Note("gap", f"This is partial: {lack}. Learn's own page has all."))
 
-    def leave_out(self, uids: Collection[str], why: str) -> None:
-        kept = [record for record in self.items if record.uid not in uids]
-        if left_out := len(self.items) - len(kept):
-            self.notes.append(f"Left out {count(left_out, 'module')} {why}.")
-        self.items = kept
+
+def _modules_under(uids: Sequence[str], index: Index) -> list[Record]:
+    return [p for p in expand(uids, index.get) if isinstance(p, Record) and _is_study(p)]
 
 
 def contents_of(record: Record, index: Index, *, whole_exam: bool = False) -> Syllabus:
@@ -67,39 +68,98 @@ def listed_for_exam(code: str, index: Index) -> Syllabus:
     study = [record for record in records if record.kind not in GUIDE_KINDS]
     paths = [record for record in study if record.kind == "path"]
     if training := [path for path in paths if path.exams[code][0] >= MENTIONED] or paths or study:
-        syllabus.notes.append(
+        method = (
             f"This catalog does not have Microsoft's list of training for {code}, so the "
             f"{training[0].kind}s that are linked to the exam are used."
         )
+        syllabus.notes.append(Note("method", method))
         syllabus.add([record.uid for record in training], index, "the exam's paths")
     return syllabus
+
+
+def for_exam(facts: ExamFacts, listed: Syllabus | None = None) -> Syllabus:
+    """The exam's training. With a study guide, we add a module for each skill that has none."""
+    syllabus = listed or listed_for_exam(facts.code, facts.index)
+    if not facts.guide:
+        return syllabus if syllabus.items else _without_own_training(facts, syllabus)
+    own = list(syllabus.items)
+    taught = facts.skills_taught(own)
+    area_of = {uid: facts.areas.index(skills[0].area) for uid, skills in taught.items() if skills}
+    for skill in facts.skills:
+        if not syllabus.is_official:
+            wanted = skill.modules[:_CHOICES_WITHOUT_A_LIST]
+        else:
+            wanted = [] if any(module in own for module in skill.modules) else skill.modules[:1]
+        for module in (module for module in wanted if module not in syllabus.items):
+            area_of[module.uid] = facts.areas.index(skill.area)
+            syllabus.items.insert(_place_for(module, syllabus.items, area_of), module)
+            syllabus.chosen_for[module.uid] = skill.group.name
+    if untaught := [skill.group.name for skill in facts.skills if not skill.modules]:
+        text = f"We found no module that teaches: {'; '.join(untaught)}."
+        syllabus.notes.append(Note("gap", text))
+    return syllabus
+
+
+def _place_for(module: Record, items: list[Record], area_of: dict[str, int]) -> int:
+    """After the last module of its area. If there is none, before the first of a later area."""
+    areas = [area_of.get(item.uid, -1) for item in items]
+    if same := [at for at, area in enumerate(areas) if area == area_of[module.uid]]:
+        return same[-1] + 1
+    return next((at for at, area in enumerate(areas) if area > area_of[module.uid]), len(items))
+
+
+def _without_own_training(facts: ExamFacts, empty: Syllabus) -> Syllabus:
+    related = names.related_exams(facts.code)
+    for other in related:
+        if (syllabus := listed_for_exam(other, facts.index)).items:
+            text = f"No training was found for {facts.code}; this is for {other}."
+            return Syllabus(empty.goal, syllabus.items, [Note("mismatch", text), *syllabus.notes])
+    return by_title(subject_of_exams([facts.code, *related], facts.index), empty, facts.index)
+
+
+def by_title(title: str, empty: Syllabus, index: Index) -> Syllabus:
+    if not title or not (syllabus := for_topic(title, index)).items:
+        return empty
+    text = "Microsoft lists no training for it here, so we searched by its title. Expect gaps."
+    return Syllabus(empty.goal, syllabus.items, [Note("mismatch", text)])
 
 
 def for_topic(topic: str, index: Index, role: str = "", level: str = "") -> Syllabus:
     """The best few results for one audience. Introductions come first, and then the easier."""
     results = find(Search(topic, role=role, usual_level=level, limit=_SEARCHED), index)
     syllabus = Syllabus(topic, notes=results.query.notes)
-    if not results.query.subjects:  # a search with no subject matches everything
-        return syllabus
     picks = [p for p in results.picks if p.record.kind not in GUIDE_KINDS]
-    picks = [p for p in picks if has_training(p.record, index)][:_RESULTS_FOR_A_TOPIC]
-    good = [pick.record for pick in picks if pick.score >= _NEARLY_AS_GOOD * picks[0].score]
+    picks = [p for p in picks if has_training(p.record, index)]
+    if not (picks and results.query.subjects):  # a search with no subject matches everything
+        return syllabus
+    stems, best = set(results.query.stems), picks[0].score
+    good = [
+        pick.record
+        for pick in picks[:_RESULTS_FOR_A_TOPIC]
+        if pick.score >= _NEARLY_AS_GOOD * best or stems <= set(words.stems(pick.record.title))
+    ]
     chosen = {record.uid for record in good}
     good = [record for record in good if chosen.isdisjoint(record.paths)]  # keep a path's order
-    if not good:
-        return syllabus
     good, others = (good, []) if results.query.product else _one_audience(good, index)
-    syllabus.notes.append(f"Put together, easiest first, from: {'; '.join(r.title for r in good)}.")
+    sources = "; ".join(record.title for record in good)
+    notes = [Note("method", f"Put together, easiest first, from: {sources}.")]
     if others:
-        syllabus.notes.append(
-            f"This plan is for one audience. For other products, plan one of: {'; '.join(others)}."
-        )
+        choice = f"For other products, plan one of: {'; '.join(others)}."
+        notes.append(Note("our_choice", f"This plan is for one audience. {choice}"))
     good.sort(key=lambda record: not record.is_introductory)
-    syllabus.add([record.uid for record in good], index, "those paths")
-    syllabus.notes, syllabus.warnings = syllabus.notes + syllabus.warnings, []
-    different = {record.title: record for record in syllabus.items}
-    syllabus.items = sorted(different.values(), key=lambda record: record.difficulty)
-    return syllabus
+    items = _different(_modules_under([record.uid for record in good], index))
+    spare = [p.record.uid for p in picks if p.score >= _GOOD_ENOUGH_TO_FILL * best]
+    reserve = _different(items + _modules_under(spare, index))[len(items) :]
+    items.sort(key=lambda record: record.difficulty)
+    return Syllabus(topic, items, syllabus.notes + notes, reserve=reserve)
+
+
+def _different(records: list[Record]) -> list[Record]:
+    """The first record of each title."""
+    by_its_title: dict[str, Record] = {}
+    for record in records:
+        by_its_title.setdefault(record.title, record)
+    return list(by_its_title.values())
 
 
 def _one_audience(records: list[Record], index: Index) -> tuple[list[Record], list[str]]:
@@ -118,7 +178,7 @@ def _one_audience(records: list[Record], index: Index) -> tuple[list[Record], li
 
 
 def has_training(record: Record, index: Index) -> bool:
-    return any(isinstance(p, Record) and _is_study(p) for p in expand([record.uid], index.get))
+    return bool(_modules_under([record.uid], index))
 
 
 def _is_study(record: Record) -> bool:

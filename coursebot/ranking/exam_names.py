@@ -5,8 +5,11 @@ from collections.abc import Sequence, Set
 from functools import cache
 
 from coursebot.catalog import names, words
+from coursebot.catalog.credentials import is_of_old_series
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import GUIDE_KINDS
+from coursebot.catalog.page_text import Guide
+from coursebot.catalog.records import GUIDE_KINDS, LEARN, Record, guide_path
+from coursebot.common.notes import Note
 
 _EXAM_SERIES = ("AB", "AI", "AZ", "DA", "DP", "GH", "MB", "MD", "MO", "MS", "PL", "SC")
 _GRADES = frozenset(map(words.stem, words.CERTIFICATION_GRADES))
@@ -30,7 +33,8 @@ def take_exams(text: str, index: Index, mark: str = "") -> tuple[list[str], str]
         known = code in index.exams or names.retirement(code) or names.related_exams(code)
         # "MS 365" and "AI 101" look like codes.
         likely = match[1].upper() in _EXAM_SERIES and match[3] not in ("365", "101")
-        if not known and not (likely and (len(match[3]) == 3 or match[2] == "-")):
+        is_old = is_of_old_series(code) and match[2] == "-"
+        if not (known or is_old) and not (likely and (len(match[3]) == 3 or match[2] == "-")):
             return match[0]
         codes.append(code)
         return f" {mark} "
@@ -105,22 +109,22 @@ def names_as_codes(text: str, index: Index, endings: Set[str] = frozenset()) -> 
     return text
 
 
-def resolve_exams(codes: list[str], index: Index) -> tuple[list[str], list[str]]:
+def resolve_exams(codes: list[str], index: Index) -> tuple[list[str], list[Note]]:
     """The exams to search, and notes. An exam with no training is joined by a related one."""
     searched, notes = [], []
     for code in codes:
         searched.append(code)
         linked = index.for_exam(code)
         if retirement := names.retirement(code):
-            notes.append(str(retirement))
-        elif any(record.is_exam and record.retired for record in linked):
-            notes.append(f"Exam {code} is retired.")
+            notes.append(retirement.as_note())
+        elif is_of_old_series(code) or any(record.is_exam and record.retired for record in linked):
+            notes.append(names.retired_note(code))
         if any(record.kind != "credential" for record in linked):
             continue
         stand_ins = [other for other in names.related_exams(code) if index.for_exam(other)]
         relation = "its successor" if retirement else "the exam that it replaced"
         instead = f"; showing that for {relation}, {stand_ins[0]}" if stand_ins else ""
-        notes.append(f"No training was found for exam {code}{instead}.")
+        notes.append(Note("mismatch", f"No training was found for exam {code}{instead}."))
         searched += stand_ins[:1]
     return searched, notes
 
@@ -133,3 +137,21 @@ def subject_of_exams(codes: list[str], index: Index) -> str:
     titles = [record.original_title for record in sorted(linked, key=lambda r: r.kind != "course")]
     title = next(filter(None, [*titles, *map(names.certification_title, codes)]), "")
     return " ".join(word for word in words.split(title) if word not in words.CERTIFICATION_GRADES)
+
+
+def stand_in_for(
+    code: str, index: Index, guide: Guide | None, retirement: names.Retirement | None
+) -> Record:
+    """A record for an exam that we know, where the catalog has none."""
+    courses = (record.title for record in index.for_exam(code) if record.kind == "course")
+    name = guide.title if guide else names.certification_title(code) or next(courses, "")
+    return Record(
+        uid=f"exam.{code.lower()}",
+        kind="credential",
+        title=f"Exam {code}: {name}".strip(": "),
+        url=LEARN + guide_path(code),
+        retires=retirement.on.isoformat() if retirement and retirement.on else None,
+        codes=[code],
+        exam_code=code,
+        exams={code: (1, 0)},
+    )

@@ -109,12 +109,12 @@ def ruled_out(search: Search, index: Index, numbers: set[int]) -> dict[str, set[
     """Those of `numbers` that each constraint rules out. An unknown length fits no time limit."""
     briefs, found = index.briefs, {}
     if kind := search.kind:
-        found[f"kind={kind}"] = {n for n in numbers if briefs[n].kind != kind}
+        found[f"of the kind {kind}"] = {n for n in numbers if briefs[n].kind != kind}
     if limit := search.max_minutes:
         too_long = {n for n in numbers if (briefs[n].minutes or limit + 1) > limit}
-        found[f"max_minutes={limit}"] = too_long
+        found[f"of {limit} minutes or less"] = too_long
     if search.exclude:
-        found[f"exclude={search.exclude}"] = numbers & excluded(search.exclude, index)
+        found[f"without {search.exclude}"] = numbers & excluded(search.exclude, index)
     return found
 
 

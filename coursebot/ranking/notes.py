@@ -4,16 +4,16 @@ from datetime import date
 
 from coursebot.catalog.records import Record
 from coursebot.catalog.words import GENERAL
+from coursebot.common.notes import Note
 from coursebot.common.text import duration
 from coursebot.ranking.query import Search, Topic
 from coursebot.ranking.scoring import Scoring
 
-PARTIAL_MATCH = "Only part of the query matched"
 _TOPICS_NAMED = 3
 _SEVERAL_RESULTS = 2
 
 
-def on_results(search: Search, main: Scoring, shown: list[Record]) -> list[str]:
+def on_results(search: Search, main: Scoring, shown: list[Record]) -> list[Note]:
     return (
         _partial_match(search, main, shown)
         + _unmet_preferences(search, main, shown)
@@ -21,19 +21,19 @@ def on_results(search: Search, main: Scoring, shown: list[Record]) -> list[str]:
     )
 
 
-def on_constraints(constraints: list[str], shortest: Record | None) -> list[str]:
-    notes = [f"There are matches, but none with {' and '.join(constraints)}."]
+def on_constraints(constraints: list[str], shortest: Record | None) -> list[Note]:
+    texts = [f"There are matches, but none {' and '.join(constraints)}. Try without that limit."]
     if shortest:
-        notes.append(f"The shortest match is {shortest.title} ({duration(shortest.minutes)}).")
-    return notes
+        texts.append(f"The shortest match is {shortest.title} ({duration(shortest.minutes)}).")
+    return [Note("nothing_found", text) for text in texts]
 
 
-def _partial_match(search: Search, main: Scoring, shown: list[Record]) -> list[str]:
+def _partial_match(search: Search, main: Scoring, shown: list[Record]) -> list[Note]:
     """Name the topics that no record has, or else those that the first or most results lack."""
     if main.query.exams or not shown:
         return []
     if unknown := main.matches.unknown:
-        return [f"Nothing mentions {_labels(unknown)}."]
+        return [Note("mismatch", f"Nothing mentions {_labels(unknown)}, so these are on the rest.")]
     if search.related:  # results are then meant to match other words
         return []
     numbers = [main.index.numbers[record.uid] for record in shown]
@@ -43,9 +43,10 @@ def _partial_match(search: Search, main: Scoring, shown: list[Record]) -> list[s
         if topic.names[0][0] not in GENERAL
     }
     if missing := [topic for topic in lacking if numbers[0] in lacking[topic]]:
-        return [f"{PARTIAL_MATCH}: the first result does not mention {_labels(missing)}."]
+        lack = f"Only part of your question matched: the first result lacks {_labels(missing)}."
+        return [Note("partial_match", f"{lack} If that matters most, search for it alone.")]
     if missing := [topic for topic in lacking if len(lacking[topic]) >= _SEVERAL_RESULTS]:
-        return [f"{PARTIAL_MATCH}: some results do not mention {_labels(missing)}."]
+        return [Note("method", f"Only part of the query matched: some lack {_labels(missing)}.")]
     return []
 
 
@@ -53,7 +54,7 @@ def _labels(topics: list[Topic]) -> str:
     return ", ".join(repr(topic.label) for topic in topics[:_TOPICS_NAMED])
 
 
-def _unmet_preferences(search: Search, main: Scoring, shown: list[Record]) -> list[str]:
+def _unmet_preferences(search: Search, main: Scoring, shown: list[Record]) -> list[Note]:
     query, notes, preferences = main.query, [], []
     if search.level and query.level:
         met = [query.level in record.levels for record in shown]
@@ -62,20 +63,22 @@ def _unmet_preferences(search: Search, main: Scoring, shown: list[Record]) -> li
         met = [main.index.numbers[record.uid] in main.in_product for record in shown]
         preferences.append((f"about {search.product}", "products", met))
     elif search.product and not query.exams:
-        notes.append(f"{search.product!r} is not a product here; it was read as a topic.")
+        notes.append(
+            Note("method", f"{search.product!r} is not a product here; it was read as a topic.")
+        )
     for preference, others, met in preferences:
         if not all(met):
             some = f"Only {sum(met)} of these matches {'is' if sum(met) == 1 else 'are'}"
             how_many = some if any(met) else "No good match is"
-            notes.append(f"{how_many} {preference}; showing other {others}.")
+            notes.append(Note("mismatch", f"{how_many} {preference}; showing other {others}."))
     return notes
 
 
-def _retiring(main: Scoring, shown: list[Record]) -> list[str]:
+def _retiring(main: Scoring, shown: list[Record]) -> list[Note]:
     notes = []
     for record in shown:
         has_own_note = not set(main.query.exams).isdisjoint(record.codes)
         if record.retires and not record.retired and not has_own_note:
             when = "" if record.retires == date.max.isoformat() else f" on {record.retires}"
-            notes.append(f"{record.title} is retiring{when}.")
+            notes.append(Note("retirement", f"{record.title} is retiring{when}."))
     return notes

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from coursebot.catalog import names, words
-from coursebot.catalog.index import Index
+from coursebot.catalog.careers import Career, career_named
+from coursebot.catalog.index import FIELDS, Index
 from coursebot.catalog.records import read_level
 from coursebot.catalog.words import Phrase
 from coursebot.common.json_values import Json
+from coursebot.common.notes import Note
 from coursebot.ranking import spelling
 from coursebot.ranking.exam_names import take_exams
 
@@ -17,6 +19,7 @@ SHOWN_BY_DEFAULT = 5
 MAX_TOPICS = 16
 MAX_WORDS = 40
 _LONGEST_NAME = 6
+_WORDS_OF_A_LONG_TERM = 3
 
 
 @dataclass(frozen=True)
@@ -57,15 +60,17 @@ class Topic(NamedTuple):
 class Query:
     topics: list[Topic] = field(default_factory=list)
     exams: list[str] = field(default_factory=list)
+    unlinked_exams: list[str] = field(default_factory=list)  # named, but the catalog has nothing
     product: Topic | None = None
     role: str | None = None
     role_ids: set[str] = field(default_factory=set)
+    career_of_role: Career | None = None
     level: str | None = None
     introductory: bool = False
     asks_for_credential: bool = False
     mentions_teaching: bool = False
     stems: list[str] = field(default_factory=list)  # of all its words, for BM25
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     @property
     def subjects(self) -> list[Topic]:
@@ -94,8 +99,10 @@ def understand(search: Search, index: Index) -> Query:
     text, product, level = search.query, search.product, search.level or search.usual_level
     query = Query(level=read_level(level) if level else None)
     if level and not query.level:
-        query.notes.append(f"Level {level!r} is unknown; use beginner, intermediate or advanced.")
+        problem = f"Level {level!r} is unknown; use beginner, intermediate or advanced."
+        query.notes.append(Note("mismatch", problem))
     query.role, query.role_ids = index.taxonomy.role(search.role)
+    query.career_of_role = career_named(search.role) or career_named(query.role or "")
 
     query.exams, text = take_exams(f"{text} ; {product}", index)
     text, _, product = text.rpartition(";")
@@ -105,7 +112,7 @@ def understand(search: Search, index: Index) -> Query:
     )
     query.mentions_teaching = not words.TEACHING.isdisjoint(map(words.stem, asked))
     query.asks_for_credential = not words.CREDENTIAL.isdisjoint(map(words.stem, asked))
-    query.topics = topics_in(asked, index)
+    query.topics = [part for topic in topics_in(asked, index) for part in _findable(topic, index)]
 
     product_words = _repaired(product, index, query.notes)
     spelled = " ".join([*query.exams, *asked, *product_words])
@@ -122,6 +129,21 @@ def understand(search: Search, index: Index) -> Query:
     distinct = {topic.names: topic for topic in query.topics if said.isdisjoint(topic.names)}
     query.topics = list(distinct.values())[:MAX_TOPICS]
     return query
+
+
+def _findable(topic: Topic, index: Index) -> list[Topic]:
+    """A term of several words that no record has in one piece is searched word by word."""
+    longest = max(topic.names, key=len)
+    if (
+        topic.products
+        or len(longest) < _WORDS_OF_A_LONG_TERM
+        or index.matching(" ".join(FIELDS), topic.names)
+    ):
+        return [topic]
+    terms = (name for group in names.known()["terms"] for name in group)
+    spelled = next((name for name in terms if words.stems(name) == longest), "")
+    parts = [Topic(word, ((words.stem(word),),)) for word in words.split(spelled)]
+    return [part for part in parts if part.names[0][0] not in words.PLAIN] or [topic]
 
 
 def product_topic(text: str, index: Index) -> Topic | None:
@@ -181,7 +203,7 @@ def _known_pairs(run: str, index: Index) -> list[str]:
     return known if known and 4 * len(known) >= len(pairs) else [run]
 
 
-def _repaired(text: str, index: Index, notes: list[str]) -> list[str]:
+def _repaired(text: str, index: Index, notes: list[Note]) -> list[str]:
     asked = words.split(text)
     unknown = [
         start
@@ -191,6 +213,6 @@ def _repaired(text: str, index: Index, notes: list[str]) -> list[str]:
     ]
     for at in unknown[:MAX_TOPICS]:
         if meant := spelling.repair(asked[at], index):
-            notes.append(f"Read {asked[at]!r} as {meant!r}.")
+            notes.append(Note("spelling", f"Read {asked[at]!r} as {meant!r}."))
             asked[at] = meant
     return asked

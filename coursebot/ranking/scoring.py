@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from coursebot.catalog import names, words
 from coursebot.catalog.index import FIELDS, Index
@@ -46,7 +47,12 @@ class Scoring:
         if self.query.topics:
             coverage = self.matches.coverage
             lowest = LOWEST_COVERAGE * max(coverage.values(), default=0)
-            return {n for n, share in coverage.items() if share >= lowest or n in self.in_product}
+            found = {n for n, share in coverage.items() if share >= lowest or n in self.in_product}
+            if len(self.query.topics) == 2 and self.with_a_pair:
+                # The two words are one term, like "prompt engineering". The rarer one is needed.
+                rarer = min(self.matches.evidence, key=len)
+                found.intersection_update(rarer)
+            return found | self.named_after_a_pair
         return self.in_product if self.query.product else set(range(len(self.index.briefs)))
 
     @property
@@ -83,6 +89,28 @@ class Scoring:
         return surely | {n: max(value, surely.get(n, 0)) for n, value in found.items()}
 
     @cached_property
+    def with_a_pair(self) -> set[int]:
+        """Endings count here: "managed identities" is not "manage identities"."""
+
+        def spelled(text: str) -> str:
+            return f" {' '.join(map(words.singular, words.split(text)))} "
+
+        topics = [] if self.query.exams else self.query.topics
+        pairs = [f"{first.label} {second.label}" for first, second in pairwise(topics)]
+        return {
+            number
+            for pair in pairs
+            for number in self.index.matching("title", [words.stems(pair)])
+            if spelled(pair) in spelled(self.index.record(number).original_title)
+        }
+
+    @cached_property
+    def named_after_a_pair(self) -> set[int]:
+        """The records whose title has such a pair, and no subject that the query lacks."""
+        titles = ((n, self.index.record(n).original_title) for n in self.with_a_pair)
+        return {n for n, title in titles if set(words.stems(title)) - words.PLAIN <= self.stems}
+
+    @cached_property
     def in_role(self) -> set[int]:
         return self.index.tagged("role", self.query.role_ids)
 
@@ -92,9 +120,8 @@ class Scoring:
 
     @cached_property
     def credentials(self) -> set[int]:
-        """All the credentials, if the query asks for one without naming its exam."""
-        asked = self.query.asks_for_credential and not self.query.exams
-        briefs = enumerate(self.index.briefs if asked else ())
+        """All the credentials, if the query asks for one."""
+        briefs = enumerate(self.index.briefs if self.query.asks_for_credential else ())
         return {number for number, brief in briefs if brief.kind == "credential"}
 
     @cached_property
@@ -105,12 +132,15 @@ class Scoring:
     @cached_property
     def role_has_own_training(self) -> bool:
         """True for a profession, such as data engineer. False for a student, or with no role."""
-        return words.stems(self.query.role or "") in names.starts()
+        return bool(self.query.career_of_role)
 
     @cached_property
     def start_of_role(self) -> list[str]:
         """The exams whose training is the usual start for the role."""
-        return [] if self.query.exams else self._start_for(words.stems(self.query.role or ""))
+        career = self.query.career_of_role
+        return (
+            self._with_training(career.main_exam().code) if career and not self.query.exams else []
+        )
 
     @cached_property
     def start_of_subject(self) -> list[str]:
@@ -118,11 +148,10 @@ class Scoring:
         query = self.query
         if not (query.subjects and self.is_broad and query.wants_first_steps):
             return []
-        return next(filter(None, map(self._start_for, query.subjects[0].names)), [])
+        code = next(filter(None, map(names.starts().get, query.subjects[0].names)), None)
+        return self._with_training(code) if code else []
 
-    def _start_for(self, name: words.Phrase) -> list[str]:
-        if not (code := names.starts().get(name)):
-            return []
+    def _with_training(self, code: str) -> list[str]:
         briefs = self.index.briefs
         has_paths = any(briefs[n].kind == "path" for n in self.index.tagged("exam", [code]))
         return [code] if has_paths else [code, *names.related_exams(code)]

@@ -7,19 +7,22 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
-from coursebot.catalog import words
+from coursebot.catalog import names, words
+from coursebot.catalog.careers import Career, career_named, careers_in
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import LEARN, Course, Record, exam_codes
-from coursebot.common.results import Internal, Result
+from coursebot.catalog.items import Item, Listing, as_item
+from coursebot.catalog.records import GUIDE_KINDS, LEARN, Course, Record, exam_codes, read_level
+from coursebot.common.notes import Note, Notes
+from coursebot.common.results import Internal
 from coursebot.common.text import count, shorten
 from coursebot.ranking import notes
-from coursebot.ranking.exam_names import resolve_exams, subject_of_exams
+from coursebot.ranking.exam_names import resolve_exams, stand_in_for, subject_of_exams, take_exams
 from coursebot.ranking.match import ENOUGH_COVERAGE, ruled_out
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Query, Search, understand
 from coursebot.ranking.rank import Pick, fuse
 from coursebot.ranking.scoring import Scoring
 
-NO_MORE = "There are no more results for this search."
+NO_MORE = Note("no_more", "There are no more results for this search.")
 MORE = 5  # results after the first `limit`, without summaries
 MAX_RESULT_CHARS = 3_850  # of the default result
 SUMMARY_WIDTHS = range(200, -1, -20)
@@ -36,12 +39,18 @@ class Found:
     source: str
     fits: bool = True  # False if nothing matches, even without the constraints
     picks: list[Pick] = field(default_factory=list)  # the first `limit`, and MORE after them
+    career: Career | None = None
 
     def as_result(self, locale: str) -> "SearchResult":
         limit, records = self.search.limit, [pick.record for pick in self.picks]
-        more = [record.as_course(summary_width=0) for record in records[limit:]]
+        more = [record.as_course(0, self.search.finished) for record in records[limit:]]
         result = SearchResult(
-            courses=[], more=more, notes=self.query.notes, source=self.source, found=self
+            courses=[],
+            more=more,
+            notes=self.query.notes,
+            source=self.source,
+            career=self.career,
+            found=self,
         )
         if not records:
             terms = shorten(f"{self.search.query} {self.search.product}".strip(), 200)
@@ -50,7 +59,9 @@ class Found:
             return result.model_copy(update={"browse_url": browse + query})
         # Every character costs tokens, so summaries are shortened until the result is small.
         for width in SUMMARY_WIDTHS:
-            courses = [record.as_course(max(width, 1)) for record in records[:limit]]
+            courses = [
+                record.as_course(max(width, 1), self.search.finished) for record in records[:limit]
+            ]
             result = result.model_copy(update={"courses": courses})
             size = len(json.dumps(result.to_json(), ensure_ascii=False))
             if size <= MAX_RESULT_CHARS * max(1, limit / SHOWN_BY_DEFAULT):
@@ -59,12 +70,13 @@ class Found:
         return result.model_copy(update={"more": undated})
 
 
-class SearchResult(Result):
+class SearchResult(Listing):
     courses: list[Course]
     more: list[Course]
-    notes: list[str]
+    notes: Notes
     source: str  # catalog, platform or starter
     browse_url: str | None = None  # only when nothing fits
+    career: Career | None = None
     asked: Internal[Search] = Search()  # before the profile was added to it
     found: Internal[Found | None] = None  # how it was understood and ranked
 
@@ -72,28 +84,47 @@ class SearchResult(Result):
     def is_empty(self) -> bool:
         return not self.courses
 
+    def numbered(self) -> list[Item]:
+        return list(map(as_item, self.courses))
+
+    def linked(self) -> list[Item]:
+        return list(map(as_item, self.courses + self.more))
+
 
 def find(search: Search, index: Index) -> Found:
+    career, codes = _career_and_its_exams(search)
     main = _scoring(search, index)
-    found = Found(search, main.query, index.source)
+    found = Found(search, main.query, index.source, career=career)
     phrases = _phrases(search, main)
+    if codes:  # the career's training is the search, and the call's own words only add to it
+        phrases |= {search.query or search.role: main} if main.fits else {}
+        main = _scoring(replace(search, query=" ".join(codes), product=""), index)
+        main.query.asks_for_credential = found.query.asks_for_credential
+        main.query.notes = [note._replace(kind="method") for note in main.query.notes]
+        found.query, phrases = main.query, phrases | _phrases(replace(search, related=()), main)
     if not main.fits and (text := next((t for t in phrases if _stands_alone(phrases[t])), None)):
         main = phrases.pop(text)  # the call's own words would only add chance matches
         main.query.notes[:0] = found.query.notes
         found.query = main.query
-    if not main.fits:
+    wants_credential = search.kind == "credential" or not words.CREDENTIAL.isdisjoint(
+        words.stems(search.query)
+    )
+    unlisted = _unlisted_exams(search, [main, *phrases.values()]) if wants_credential else []
+    if not (main.fits or unlisted):
         where = "the starter list" if index.source == "starter" else "the catalog"
-        main.query.notes.append(f"Nothing in {where} fits this search.")
+        main.query.notes.append(Note("nothing_found", f"Nothing in {where} fits this search."))
         return replace(found, fits=False)
 
     candidates = main.candidates.union(*(phrase.candidates for phrase in phrases.values()))
     if search.product and _misses_product(main):
         topics = ", ".join(repr(topic.label) for topic in main.query.topics)
-        main.query.notes.append(f"Nothing about {search.product} mentions {topics}.")
+        main.query.notes.append(
+            Note("mismatch", f"Nothing about {search.product} mentions {topics}.")
+        )
         main = Scoring(replace(main.query, topics=[]), index)
         candidates = main.candidates
     barred = ruled_out(search, index, candidates)
-    if not (allowed := candidates.difference(*barred.values())):
+    if not ((allowed := candidates.difference(*barred.values())) or unlisted):
         blamed = [name for name, numbers in barred.items() if numbers]
         main.query.notes += notes.on_constraints(blamed, _shortest_match(search, main.index))
         return found
@@ -101,14 +132,17 @@ def find(search: Search, index: Index) -> Found:
     extra = 2 * (search.limit + min(len(search.finished), MAX_FINISHED_SKIPPED) + len(search.seen))
     ranked = fuse(main, phrases, allowed, extra + (SCORED_FOR_NEWEST if search.newest else 0))
     ranked = _newest_first(ranked, main) if search.newest else ranked
-    wants_credential = search.kind == "credential" or main.query.asks_for_credential
+    if codes and not (search.newest or wants_credential):
+        ranked = _first_training_first(ranked, main)
+    ranked = unlisted + ranked
     asked = set(main.query.exams if wants_credential else ())
     ranked.sort(key=lambda pick: pick.record.retired and asked.isdisjoint(pick.record.codes))
     passed = set(search.passed).difference(main.query.exams)
     finished = [_is_finished(pick.record, search.finished, passed) for pick in ranked]
     if left_out := sum(finished[: 2 * search.limit]):
         what = "finished, or whose exam you have passed" if passed else "finished"
-        main.query.notes.append(f"Left out {count(left_out, 'item')} that you have {what}.")
+        text = f"Left out {count(left_out, 'item')} that you have {what}."
+        main.query.notes.append(Note("left_out", text))
     unfinished = [pick for pick, done in zip(ranked, finished, strict=True) if not done]
     distinct = _distinct(unfinished, search.limit + MORE + len(search.seen))
     found.picks = [p for p in distinct if p.record.uid not in search.seen][: search.limit + MORE]
@@ -119,12 +153,49 @@ def find(search: Search, index: Index) -> Found:
     return found
 
 
+def _career_and_its_exams(search: Search) -> tuple[Career | None, list[str]]:
+    """The exams are those to start with. There are none if the search has another subject too."""
+    asked = f"{search.query} {search.product}"
+    career = career_named(asked)
+    if not set(words.stems(asked)) - words.FILLER - words.INTRODUCTORY:
+        career = career_named(search.role)
+    if not career:
+        named = careers_in(words.split(search.query))
+        return next((career for span, career in named if len(span) > 1), None), []
+    is_beginner = read_level(f"{search.level} {search.query}") == "beginner"
+    return career, [exam.code for exam in career.exams_to_start_with(search.passed, is_beginner)]
+
+
+def _first_training_first(ranked: list[Pick], main: Scoring) -> list[Pick]:
+    """The best path or module of each of the exams moves to the top."""
+    study = [pick for pick in ranked if pick.record.kind not in GUIDE_KINDS]
+    firsts = (next((p for p in study if code in p.record.exams), None) for code in main.query.exams)
+    leading = list({pick.record.uid: pick for pick in firsts if pick}.values())
+    return leading + [pick for pick in ranked if pick not in leading]
+
+
+def _unlisted_exams(search: Search, parts: list[Scoring]) -> list[Pick]:
+    """The exams that are named, that we know, and that have no credential in this catalog."""
+    if search.kind not in ("", "credential") or search.max_minutes:
+        return []
+    index = parts[0].index
+    codes = (code for part in parts for code in part.query.exams + part.query.unlinked_exams)
+    unwanted = take_exams(search.exclude, index)[0]
+    return [
+        Pick(stand_in_for(code, index, None, names.retirement(code)), 0, {}, {})
+        for code in dict.fromkeys(codes)
+        if code in names.exams() and code not in unwanted and not index.credentials_for(code)
+    ]
+
+
 def _scoring(search: Search, index: Index) -> Scoring:
     query = understand(search, index)
     query.exams, exam_notes = resolve_exams(query.exams, index)
     query.notes += exam_notes
-    if index.exams.isdisjoint(query.exams) and query.subjects:
-        query.exams = []  # nothing is linked to them, so only the other words can be searched
+    linked = [record for code in query.exams for record in index.for_exam(code)]
+    wants_credential = search.kind == "credential" or query.asks_for_credential
+    if query.subjects and all(record.retired and not wants_credential for record in linked):
+        query.unlinked_exams, query.exams = query.exams, []  # only the other words can be searched
     return Scoring(query, index)
 
 
@@ -165,10 +236,12 @@ def _stands_alone(phrase: Scoring) -> bool:
 def _newest_first(ranked: list[Pick], main: Scoring) -> list[Pick]:
     """Only the good matches. Being popular or introductory does not make a match good."""
     relevance = [sum(pick.signals[name] for name in ("text", "product", "exam")) for pick in ranked]
-    lowest = GOOD_MATCH * max(relevance)
+    lowest = GOOD_MATCH * max(relevance, default=0)
     good = [pick for pick, value in zip(ranked, relevance, strict=True) if value >= lowest]
     if not any(pick.record.updated for pick in good):
-        main.query.notes.append("These have no dates, so they are in the usual order.")
+        main.query.notes.append(
+            Note("mismatch", "These have no dates, so they are in the usual order.")
+        )
     return sorted(good, key=lambda pick: pick.record.updated, reverse=True)
 
 

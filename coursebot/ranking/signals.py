@@ -40,7 +40,6 @@ LEVEL_FACTOR_IF_BROAD = 3
 INTRODUCTION_TO_THE_PRODUCT = 2
 INTRODUCTION_IF_NARROW = 0.3
 INTRODUCTION_BY_TITLE = 0.7  # the rest is by the level's tag
-_PLAIN_WORDS = words.FILLER | words.INTRODUCTORY | words.GENERAL
 
 
 def signal(
@@ -74,10 +73,16 @@ def share_of_title(record: Record, stems: set[str], index: Index) -> float:
     """How much of the title these words are. Rare words count more."""
     weight, share = index.rarity_of_word, 0.0
     for title in filter(None, (record.title, record.english_title)):
-        subject = set(words.stems(title)) - _PLAIN_WORDS
+        subject = set(words.stems(title)) - words.PLAIN
         if asked := subject & stems:
             share = max(share, math.fsum(map(weight, asked)) / math.fsum(map(weight, subject)))
     return share
+
+
+@signal(2.0, quick_for=lambda scoring: scoring.named_after_a_pair)
+def word_pair(scoring: Scoring, number: int) -> float:
+    """Its title is two of the query's words, side by side as in the query."""
+    return number in scoring.named_after_a_pair
 
 
 @signal(2.0, reads_words=True)
@@ -188,7 +193,7 @@ def classroom(scoring: Scoring, number: int) -> float:
 
 @signal(3.0, quick_for=lambda scoring: scoring.credentials)
 def credential(scoring: Scoring, number: int) -> float:
-    """It is a credential, and the query asks for one without naming its exam."""
+    """It is a credential, and the query asks for one."""
     return number in scoring.credentials
 
 

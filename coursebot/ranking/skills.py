@@ -21,8 +21,8 @@ ENOUGH_OF_A_SKILL = 0.38  # a module must have this share of one skill's words
 MOST_MODULES = 3
 
 
-def modules_by_group(guide: Guide, code: str, index: Index) -> dict[str, list[Record]]:
-    """For each group's name, the modules that teach it, best first. There may be none."""
+def modules_by_group(guide: Guide, code: str, index: Index) -> list[list[Record]]:
+    """For each group of the guide, the modules that teach it, best first. There may be none."""
     groups = [(area.name, group) for area in guide.skills.areas for group in area.groups]
     modules = {number for number, brief in enumerate(index.briefs) if brief.kind == "module"}
     modules -= index.tagged("audience", ["teachers"])
@@ -53,15 +53,14 @@ def modules_by_group(guide: Guide, code: str, index: Index) -> dict[str, list[Re
             different.setdefault(record.title, record)
         return list(different.values())[:MOST_MODULES]
 
-    return {group.name: best_for(area, group) for area, group in groups}
+    return [best_for(area, group) for area, group in groups]
 
 
-def nearest_group(record: Record, guide: Guide, index: Index) -> str | None:
-    """For a module of Microsoft's list that is not among the best of any group."""
-    groups = (group for area in guide.skills.areas for group in area.groups)
-    shares = {group.name: _shares_taught(record, _skills(group, index), index) for group in groups}
-    taught = [name for name in shares if max(shares[name]) >= ENOUGH_OF_A_SKILL]
-    return max(taught, key=lambda name: fmean(shares[name]), default=None)
+def how_well_taught(records: list[Record], group: SkillGroup, index: Index) -> list[float]:
+    """For each module, from 0 to 1. It is 0 unless the module has enough of one skill's words."""
+    skills = _skills(group, index)
+    shares = (_shares_taught(record, skills, index) for record in records)
+    return [fmean(each) if max(each) >= ENOUGH_OF_A_SKILL else 0 for each in shares]
 
 
 def _skills(group: SkillGroup, index: Index) -> list[set[str]]:

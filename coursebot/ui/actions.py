@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 
-from coursebot.advisor import tracking
-from coursebot.advisor.numbering import list_of
 from coursebot.advisor.session import Session
+from coursebot.catalog.items import Link
 from coursebot.common.errors import CoursebotError, UsageError
-from coursebot.common.results import Result
 from coursebot.learner.exam import TAKE_THE_ASSESSMENT
 from coursebot.learner.plan import Plan
 from coursebot.ui import views
 from coursebot.ui.screen import Screen, Stream
 
 
-def show(out: Stream, session: Session, result: Result) -> None:
+def show(out: Stream, session: Session, result: views.Viewed, *, is_short: bool = False) -> None:
     """Print a result. Its numbered list becomes the last one."""
-    session.number(list_of(result))
-    views.show(out, result, set(session.saved_profile.finished))
+    session.last_list.show(result.numbered(), 0)  # first, since the output may be cut off
+    shown = views.show(out, result, set(session.tracker.profile.finished), is_short=is_short)
+    session.last_list.show(result.numbered(), shown)
 
 
 def open_page(url: str) -> None:
@@ -31,31 +30,34 @@ def open_page(url: str) -> None:
         raise CoursebotError("No browser could be started.", hint=hint)
 
 
-def mark_done(session: Session, words: Sequence[str], *, undo: bool) -> list[str]:
-    """Returns the lines for the learner."""
-    titles = tracking.mark_done(session, words, undo=undo)
-    lines = [f"{'Not finished' if undo else 'Finished'}: {title}" for title in titles]
+def mark_done(
+    session: Session, words: Sequence[str], command: str, *, undo: bool
+) -> list[str | Link]:
+    """Returns the lines for the learner. `command` is how they have just written "done"."""
+    titles = session.mark_done(words, undo=undo)
+    lines: list[str | Link] = [f"{'Not finished' if undo else 'Finished'}: {t}" for t in titles]
     try:
-        progress = tracking.progress(session, check_catalog=False)
+        progress = session.tracker.progress(check_catalog=False)
     except CoursebotError as error:
         return [*lines, error.message]
     if progress.goal is None:
         return lines
     lines.append(f"{progress.goal}: {progress.summary}.")
-    for item in progress.next[:1]:
-        number = session.last_list.number_of(item.uid)
-        lines += [f"Next: {item.title}" + (f" [{number}]" if number else ""), item.url]
+    for item in progress.next[:1]:  # its number would change with the next `status`
+        lines += [
+            Link(title=f"Next: {item.title}", url=item.url),
+            f"When you finish it: {command} next",
+        ]
     if progress.practice_url:
-        lines += [TAKE_THE_ASSESSMENT, progress.practice_url]
+        lines.append(Link(title=TAKE_THE_ASSESSMENT, url=progress.practice_url))
     return lines
 
 
-def say_lines(out: Stream, lines: Sequence[str]) -> None:
+def say_lines(out: Stream, lines: Sequence[str | Link]) -> None:
     for line in lines:
-        if line.startswith("https://"):
-            out.link(line)
-        else:
-            out.say(line)
+        out.say(line.title if isinstance(line, Link) else line)
+        if isinstance(line, Link):
+            out.link(line.url)
 
 
 def save_plan(screen: Screen, session: Session, plan: Plan | None, *, yes: bool) -> str:
@@ -63,7 +65,7 @@ def save_plan(screen: Screen, session: Session, plan: Plan | None, *, yes: bool)
         raise UsageError(
             "There is no plan to save.", hint="Make a plan that has something in it first."
         )
-    tracking.save_plan(
-        session, plan, lambda why: yes or (screen.can_ask and screen.confirm(f"{why} Replace it?"))
+    session.tracker.save_plan(
+        plan, lambda why: yes or (screen.can_ask and screen.confirm(f"{why} Replace it?"))
     )
     return "Saved the plan. See your progress with coursebot status."

@@ -1,60 +1,91 @@
 """What is on an exam, and how ready the learner is, for people."""
 
-from coursebot.learner.exam import PRACTICE, WEAKEST_SHOWN, Area, Exam, Readiness
+from coursebot.common.notes import Note, most_important, texts_of
+from coursebot.learner.exam import WEAKEST_SHOWN, Area, Exam, Readiness
 from coursebot.ui.rows import bar, rows_needed, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream
 
-_ROWS_AROUND_GROUPS = 9
+_ROWS_AROUND_GROUPS = 6
+_ROOM_FOR_A_BAR = 76
+
+
+def show_retirement(out: Stream, exam: Exam, notes: list[Note]) -> None:
+    for text in texts_of(notes, "retirement"):
+        out.say(text, "yellow")
+    if exam.successor_exam:
+        out.link(exam.successor_exam.url, indent=4)
 
 
 def show_exam(out: Stream, exam: Exam) -> None:
-    if exam.audience:
+    if exam.facts_in_words:
+        out.say()
+    for name, text in exam.facts_in_words.items():
+        out.say(text, lead=f"{name}: ")
+    is_replaced = exam.is_retired and exam.successor  # then its old skills would only mislead
+    if exam.audience and not is_replaced:
         out.say()
         out.heading("Who it is for")
         out.say(exam.audience)
-    if exam.prerequisites:
-        out.say()
-        out.say("; ".join(exam.prerequisites), lead="Needs first: ")
-    if exam.areas:
+    if exam.areas and not is_replaced:
         out.say()
         out.heading("Skills", f"as of {exam.skills_as_of}" if exam.skills_as_of else "")
-    for area in exam.areas:
-        out.say(area.name, "bold", lead=f"{_weight(area):8}")
-        for group in area.groups:
-            out.say(group.name, lead=" " * 8 + "- ")
+        for area in exam.areas:
+            out.say(area.name, "bold", lead=f"{area.weight_in_words:8}")
+            for group in area.groups:
+                out.say(group.name, lead=" " * 8 + "- ")
     out.say()
     for link in exam.links:
         out.say(f"{link.title}:")
         out.link(link.url, indent=4)
 
 
-def show_readiness(out: Stream, exam: Readiness) -> None:
-    """On a terminal this fits on one screen."""
-    out.say(f"{exam.code}: {exam.certification}" if exam.certification else exam.code, "bold")
-    show_notes(out, exam.notes, gap=False)
+def show_readiness(out: Stream, exam: Readiness) -> int:
+    """On a terminal this fits on one screen. Returns how many modules were shown."""
+    out.say(exam.summary, "bold")
+    notes, advice = most_important(exam.notes), _advice(exam)
+    show_notes(out, notes, gap=False)
     for area in exam.areas:
-        covered = f"{bar(area.readiness, 10)} {area.readiness:4.0%}"
-        show_row(out, [(_weight(area), 7), (area.name, None), (covered, 15)], wraps=False)
-    groups, modules = exam.weakest_groups[:WEAKEST_SHOWN], exam.modules_to_study
+        _area(out, area)
+    groups, modules, shown = exam.weakest_groups[:WEAKEST_SHOWN], exam.numbered(), 0
     if out.is_terminal:
-        used = _ROWS_AROUND_GROUPS + len(exam.areas) + rows_needed(out, exam.notes)
-        rows = out.console.height - used
+        texts = rows_needed(out, [exam.summary, advice, *notes])
+        rows = out.console.height - _ROWS_AROUND_GROUPS - len(exam.areas) - texts
         groups = groups[: max(rows // 2, 1)]
     if groups:
         out.heading("Work on these first")
     for group in groups:
-        rated = "" if group.rating is None else f" (you rated it {group.rating})"
-        show_row(out, [(group.name + rated, None)], wraps=False)
+        show_row(out, [(group.name, None)], wraps=False)
         if module := group.next_module:
             number = [each.uid for each in modules].index(module.uid) + 1
             show_item(out, f"{number:>3}", module, on_one_line=out.is_terminal)
+            shown = max(shown, number)
         else:
             out.say("We found no module that teaches this.", "dim", lead=" " * 5)
-    if exam.areas and all(group.rating is None for area in exam.areas for group in area.groups):
-        out.say(f"To rate yourself, in two minutes: coursebot ready {exam.code} --rate", "dim")
+    out.say(advice, "dim")
     out.say("This does not predict a pass. Take the practice assessment:")
-    out.link(exam.link(PRACTICE))
+    out.link(exam.practice_url)
+    return shown
 
 
-def _weight(area: Area) -> str:
-    return "–".join(map(str, dict.fromkeys(area.weight))) + "%"
+def _area(out: Stream, area: Area) -> None:
+    """The bar is what is known. What has been read stands beside it, and never fills it."""
+    known = area.known_in_words
+    if not out.is_terminal or out.width >= _ROOM_FOR_A_BAR:
+        known = f"{bar((area.known_percent or 0) / 100, 5)} {known}"
+    read = f"read {area.modules_read}/{area.modules_total}"
+    cells = [
+        (area.weight_in_words, 6),
+        (area.name, None),
+        (read, 10),
+        (known, len(known) - len(area.known_in_words) + 11),
+    ]
+    show_row(out, cells, wraps=False)
+
+
+def _advice(exam: Readiness) -> str:
+    command = f"coursebot ready {exam.code}"
+    if any(area.needs_new_rating for area in exam.areas):
+        return f"You have studied since then, so give new ratings: {command} --rate"
+    if exam.areas and not any(area.evidence for area in exam.areas):
+        return f"To rate yourself, in two minutes: {command} --rate"
+    return f"To record a practice result: {command} --score PERCENT"

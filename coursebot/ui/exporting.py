@@ -6,19 +6,19 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
+from coursebot.advisor.markdown import Markdown
 from coursebot.advisor.session import Session
-from coursebot.advisor.tracking import finished_uids
 from coursebot.common.errors import UsageError
 from coursebot.common.files import OwnOutput, cannot_write, expand_home, keep_copy, replace_file
 from coursebot.common.notices import Warned
 from coursebot.common.text import count
 from coursebot.config.settings import Settings
 from coursebot.learner import export
+from coursebot.learner.export import Exported
 from coursebot.learner.plan import Plan
-from coursebot.ranking.search import SearchResult
 from coursebot.ui.screen import Screen
 
-TABLES = {".md": export.to_markdown, ".csv": export.to_csv}
+TABLES = (".md", ".csv")
 _OFFICE_SUFFIXES = (".xlsx", ".xlsm", ".docx", ".pptx", ".ods", ".odt", ".yaml", ".yml", ".jsonl")
 _SEQUENCE_STARTS = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
 
@@ -36,7 +36,7 @@ def export_kind(name: str, settings: Settings, *, of_plan: bool, as_calendar: bo
         return suffix
     if not of_plan:
         hint = "End the file's name with .md or .csv. Only a plan can be a calendar."
-        raise UsageError(f"Search results cannot be written to {name}.", hint=hint)
+        raise UsageError(f"This cannot be written to {name}.", hint=hint)
     is_another_format = (
         suffix in _OFFICE_SUFFIXES or suffix in mimetypes.MimeTypes().types_map[True]
     )
@@ -56,23 +56,22 @@ def refuse_our_own_files(path: Path, settings: Settings) -> None:
 
 
 def write_export(
-    screen: Screen,
-    session: Session,
-    result: Plan | SearchResult,
-    name: str,
-    as_calendar: bool = False,
+    screen: Screen, session: Session, result: Exported, name: str, as_calendar: bool = False
 ) -> str:
     """Returns a line for the user."""
-    kind = export_kind(
-        name, session.settings, of_plan=isinstance(result, Plan), as_calendar=as_calendar
-    )
-    if not (size := export.size_of(result)):
+    plan = result if isinstance(result, Plan) else None
+    kind = export_kind(name, session.settings, of_plan=bool(plan), as_calendar=as_calendar)
+    finished = session.tracker.finished_uids(plan.saved.items if plan else [])
+    rows = export.rows_of(result, finished)
+    if not (size := len(rows) - 1):
         return f"There is nothing to export, so {name} was not written."
-    finished = finished_uids(session, result.items if isinstance(result, Plan) else [])
-    if isinstance(result, Plan) and kind == ".ics":
-        content = export.to_calendar(result, finished, _next_sequence(session), datetime.now(UTC))
+    if plan and kind == ".ics":
+        size = len(export.calendar_entries(plan))
+        content = export.to_calendar(plan, finished, _next_sequence(session), datetime.now(UTC))
+    elif kind == ".csv":
+        content = export.to_csv(rows)
     else:
-        content = TABLES[kind](result, finished)
+        content = f"{Markdown(is_file=True, finished=finished).of(result)}\n".encode()
     own, path = OwnOutput(session.settings.cache_folder, kind[1:]), expand_home(name)
     replaced = ", in place of the earlier export" if make_room(screen, path, own) else ""
     try:

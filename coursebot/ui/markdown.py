@@ -8,7 +8,7 @@ from coursebot.calling.events import AnswerLine
 from coursebot.calling.links import FENCE
 from coursebot.common.addresses import addresses_in, replace_addresses, replace_markdown_links
 from coursebot.common.text import clean
-from coursebot.ui.screen import Stream
+from coursebot.ui.screen import Stream, hyperlink
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -72,6 +72,8 @@ class AnswerView:
             if not (is_crowded and url in self._behind_a_title):
                 self._out.link(url, indent, after=f" [{number}]" if number else "")
                 self._addresses_shown += 1
+            elif number:
+                self._out.say(hyperlink(f"[{number}]", url, "blue"), lead=" " * indent)
 
     def _styled(self, markdown: str) -> "Text":
         from rich.style import Style

@@ -1,68 +1,94 @@
 """A plan, and the progress on it, for people."""
 
-import itertools
 from collections.abc import Sequence
 
-from coursebot.common.text import count, duration
+from coursebot.advisor.numbering import ITEMS_OF_A_PLAN_IN_A_TURN
+from coursebot.common.notes import Kind, most_important, texts_of
+from coursebot.common.text import count, duration, shorten
 from coursebot.learner.exam import TAKE_THE_ASSESSMENT
-from coursebot.learner.plan import DatedTask, Plan
+from coursebot.learner.plan import Plan
 from coursebot.learner.progress import FEWEST_NEXT, Progress
-from coursebot.ui.rows import bar, rows_needed, show_item, show_notes, show_row
+from coursebot.learner.schedule import DatedTask
+from coursebot.ui.rows import bar, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream
 
-_ROWS_AROUND_NEXT = 10
-_STEPS_IN_STATUS = 3
+_IN_LINES_OF_THEIR_OWN: tuple[Kind, ...] = ("too_thin", "deadline", "changed", "next_exam")
+_LONGEST_SHORT_NOTE = 220
 
 
-def show_plan(out: Stream, plan: Plan) -> None:
+def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
+    """A short plan has its first items, each on one line. Returns how many, or None for all."""
+
+    def cut(texts: list[str]) -> list[str]:
+        return [shorten(text, _LONGEST_SHORT_NOTE) if is_short else text for text in texts]
+
+    for text in texts_of(plan.notes, "too_thin"):
+        out.say(text, "bold yellow")
     if plan.weeks:
-        pace = f"{count(plan.week_count, 'week')} at {count(plan.hours_per_week, 'hour')} a week"
-        at_least = "" if all(item.minutes for item in plan.items) else "at least "
-        total = f", {at_least}{duration(plan.total_minutes)} in all" if plan.total_minutes else ""
-        out.say(f"{plan.goal}: {pace}{total}", "bold")
-    if plan.standing:
-        out.say(plan.standing)
-    show_notes(out, plan.warnings, gap=False)
-    numbers = itertools.count(1)
-    for week in plan.weeks:
-        out.say()
+        out.say(plan.headline, "bold")
+    for text in cut(texts_of(plan.notes, "deadline", "changed")):
+        out.say(text)
+    show_notes(out, cut(most_important(plan.notes, besides=_IN_LINES_OF_THEIR_OWN)), gap=False)
+    items = plan.numbered()
+    shown = items[: ITEMS_OF_A_PLAN_IN_A_TURN if is_short else None]
+    for week in (week for week in plan.weeks if week.items[0] in shown):
+        if not is_short:
+            out.say()
         detail = f"from {week.start}" + (f", {duration(week.minutes)}" if week.minutes else "")
         out.heading(f"Week {plan.week_number(week.start)}", detail)
-        for item in week.items:
-            show_item(out, str(next(numbers)), item)
-    if plan.steps:
+        for item in (item for item in week.items if item in shown):
+            show_item(out, str(items.index(item) + 1), item, on_one_line=is_short, day=item.date)
+    if len(shown) < len(items):
+        out.say(f"... and {len(items) - len(shown)} more. /list or --full shows all.", "dim")
+    elif plan.steps:
         out.say()
-        _steps(out, plan.steps, with_links=True)
-    others = [note for note in plan.notes if note != plan.standing and note not in plan.warnings]
-    show_notes(out, others, gap=bool(plan.weeks))
+        out.heading("Before the exam")
+        _steps(out, plan.steps, with_links=not is_short)
+    if plan.total_minutes and not is_short:
+        at_least = "" if all(item.minutes for item in items) else "at least "
+        out.say()
+        out.say(f"In all: {count(len(items), 'item')}, {at_least}{duration(plan.total_minutes)}.")
+    for text in texts_of(plan.notes, "next_exam"):
+        out.say(text)
+    return len(shown) if is_short else None
 
 
-def show_progress(out: Stream, progress: Progress) -> None:
-    """On a terminal this fits on one screen: titles are cut to a line, and are the links."""
+def show_progress(out: Stream, progress: Progress) -> int | None:
+    """One day's work first. Returns how many items were shown, or None for all."""
     if progress.goal is None:
-        out.say(" ".join(progress.notes))
-        return
-    _totals(out, progress)
-    items, steps = list(progress.items or progress.next), progress.steps
-    shown = len(items)
-    if out.is_terminal and not progress.items:
-        steps = steps[: _STEPS_IN_STATUS if items else None]
-        taken = _ROWS_AROUND_NEXT + rows_needed(out, progress.notes) + len(steps) + bool(steps)
-        shown = max(out.console.height - taken, FEWEST_NEXT)
-    if items:
-        out.heading("The whole plan" if progress.items else "Next")
-    for number, item in enumerate(items[:shown], 1):
+        out.say(" ".join(texts_of(progress.notes)))
+        return None
+    for text in texts_of(progress.notes, "too_thin", "changed"):
+        out.say(text, "yellow")
+    items, today = progress.numbered(), 0 if progress.items else len(progress.today)
+    shown = items if progress.items else items[: max(today + 1, FEWEST_NEXT)]
+    out.say(
+        f"{progress.goal}, at {count(progress.hours_per_week or 0, 'hour')} a week: "
+        f"{progress.times}",
+        "bold",
+    )
+    if shown and not (today or progress.items):
+        out.say(f"{progress.today_in_words}.")
+    for number, item in enumerate(shown, 1):
+        if number == 1 and today:
+            out.heading(progress.today_in_words)
+        elif number == today + 1:
+            out.heading("The whole plan" if progress.items else "After that" if today else "Next")
         show_item(out, str(number), item, on_one_line=out.is_terminal)
-    if shown < len(items):
-        out.say(f"... and {len(items) - shown} more: coursebot status --all", "dim")
-    if steps:
-        _steps(out, steps, with_links=not out.is_terminal)
+    if shown and not progress.items:
+        out.say("When you finish the first: coursebot done next. All items: status --all", "dim")
+    out.say()
+    _totals(out, progress)
+    if progress.steps:
+        out.heading("Before the exam" if progress.items else "Next exam step")
+        _steps(out, progress.steps[: None if progress.items else 1], with_links=not out.is_terminal)
     if progress.practice_url:
         out.say(TAKE_THE_ASSESSMENT)
         out.link(progress.practice_url)
-    show_notes(out, progress.notes, gap=False)
+    show_notes(out, most_important(progress.notes, besides=["too_thin", "changed"]), gap=False)
     if progress.is_late or progress.misses_deadline:
-        out.say("To change course: status --replan [--hours-per-week N], or --deadline DATE", "dim")
+        out.say("To change course: coursebot status --replan [--hours-per-week N] [--fit]", "dim")
+    return len(shown)
 
 
 def _totals(out: Stream, progress: Progress) -> None:
@@ -71,7 +97,6 @@ def _totals(out: Stream, progress: Progress) -> None:
     if progress.total_minutes and all(item.minutes for item in progress.next):
         share = progress.done_minutes / progress.total_minutes
         done += f", {duration(progress.done_minutes)} of {duration(progress.total_minutes)}"
-    out.say(f"{progress.goal}, at {count(progress.hours_per_week or 0, 'hour')} a week", "bold")
     out.say(f"{bar(share, 20)} {int(share * 100)}% ({done})")
     outlook = f"{progress.standing.capitalize()}."
     if progress.finish:
@@ -82,7 +107,6 @@ def _totals(out: Stream, progress: Progress) -> None:
 
 
 def _steps(out: Stream, steps: Sequence[DatedTask], *, with_links: bool) -> None:
-    out.heading("Before the exam")
     for at, step in enumerate(steps):
         show_row(out, [(str(step.date), 10), (step.title, None)], url=step.url, wraps=with_links)
         if with_links and step.url not in [earlier.url for earlier in steps[:at]]:

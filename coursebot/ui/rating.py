@@ -1,11 +1,14 @@
-"""The self-check: the learner rates each group of an exam's skills."""
+"""What the learner says that they know: a rating for each group of skills, or a score."""
 
 import sys
+from collections.abc import Sequence
 
 from coursebot.advisor.session import Session
 from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.text import count, shorten
 from coursebot.learner.exam import Group, Readiness
+from coursebot.learner.profile import Profile
+from coursebot.learner.readiness import read_score
 from coursebot.ui.screen import Screen
 
 _SCALE = "0 new to me, 1 partly, 2 I can do it. An empty line skips a group."
@@ -16,10 +19,16 @@ def rate_skills(screen: Screen, session: Session, exam: Readiness) -> Readiness:
     """Returns the readiness with the new ratings."""
     groups = [group for area in exam.areas for group in area.groups]
     if not groups:
-        raise ServiceError(
-            " ".join(["There are no skills to rate.", *exam.notes]), hint="Try again online."
-        )
+        message = f"There are no skills to rate: the study guide of {exam.code} is not available."
+        raise ServiceError(message, hint="Try again online, with --refresh.")
     ratings: dict[str, int] = {}
+
+    def with_ratings(profile: Profile) -> Profile:
+        for area in exam.areas:
+            for key in (group.key for group in area.groups if group.key in ratings):
+                profile = profile.with_rating(exam.code, key, ratings[key], area.modules_read)
+        return profile
+
     try:
         if sys.stdin.isatty():
             _ask(screen, groups, ratings)
@@ -27,8 +36,19 @@ def rate_skills(screen: Screen, session: Session, exam: Readiness) -> Readiness:
             ratings = _from_pipe(groups)
     finally:  # Ctrl-C keeps the answers so far
         if ratings:
-            session.change_profile(lambda profile: profile.with_ratings(exam.code, ratings))
+            session.tracker.change_profile(with_ratings)
             screen.err.say(f"Saved {count(len(ratings), 'rating')} to your profile.")
+    return session.readiness(exam.code)
+
+
+def record_scores(
+    screen: Screen, session: Session, exam: Readiness, texts: Sequence[str]
+) -> Readiness:
+    """Returns the readiness with the new scores. If one cannot be read, none is saved."""
+    scores = [read_score(text, exam) for text in texts]
+    session.tracker.change_profile(lambda profile: profile.with_scores(exam.code, scores))
+    for score in scores:
+        screen.err.say(f"Saved {score.percent:g}% for {score.area or 'the whole test'}.")
     return session.readiness(exam.code)
 
 
@@ -44,7 +64,7 @@ def _ask(screen: Screen, groups: list[Group], ratings: dict[str, int]) -> None:
         if answer is None:
             return
         if answer:
-            ratings[group.name] = int(answer)
+            ratings[group.key] = int(answer)
 
 
 def _from_pipe(groups: list[Group]) -> dict[str, int]:
@@ -59,5 +79,5 @@ def _from_pipe(groups: list[Group]) -> dict[str, int]:
     if len(answers) > len(groups):
         raise UsageError(f"There are {len(answers)} lines.", hint=hint)
     return {
-        group.name: int(answer) for group, answer in zip(groups, answers, strict=False) if answer
+        group.key: int(answer) for group, answer in zip(groups, answers, strict=False) if answer
     }

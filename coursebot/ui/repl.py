@@ -27,24 +27,32 @@ class Chat:
         self._commands = SlashCommands(advisor, screen, trace)
         self._tip = _NEXT_IN_A_SHELL  # shown once
         self._suggestion = ""
+        self._typed_ahead = ""  # a question that was typed where we asked for a yes or no
+        self._leaves = False
         screen.out.may_page = screen.err.may_page = False
 
     def ask(self, question: str, advisor: Advisor | None = None) -> None:
         screen = self._screen
         with self._session as session:
-            known = session.memory.noted.items() | session.saved_profile.facts.items()
+            known = session.memory.noted.items() | session.tracker.profile.facts.items()
             old_list = session.last_list.items
-            with contextlib.closing((advisor or self._advisor).stream(question)) as events:
+            turn = (advisor or self._advisor).stream(question, shows_numbers=screen.shows_numbers)
+            with contextlib.closing(turn) as events:
                 view = TurnView(screen, is_traced=self._trace.shown)
                 answered = view.play(self._trace.follow(events))
             self._suggestion = answered.suggestion or ""
             is_for_a_person = screen.out.is_terminal and not (screen.quiet or screen.as_json)
-            if is_for_a_person and self._tip and session.last_list.items is not old_list:
+            if is_for_a_person and self._tip and session.last_list.items != old_list:
                 screen.out.say(self._tip, "dim")
                 self._tip = ""
             new_facts = session.memory.noted.items() - known
             if new_facts and self._interactive and not screen.as_json:
                 self._offer_to_save(dict(sorted(new_facts)))
+        if line := self._typed_ahead:
+            self._typed_ahead = ""
+            self._leaves = self._asks_to_leave(line)
+            if not self._leaves:
+                self._take(line)
 
     def repl(self) -> None:
         self._tip, lines = _NEXT_IN_A_CONVERSATION, piped_lines()
@@ -60,6 +68,8 @@ class Chat:
                 if self._asks_to_leave(line):
                     break
                 self._take(line)
+                if self._leaves:
+                    break
             except CoursebotError as error:
                 self._screen.fail(error)
             except KeyboardInterrupt:
@@ -102,6 +112,10 @@ class Chat:
     def _offer_to_save(self, facts: dict[str, str]) -> None:
         self._aside.say()
         show_fields(self._aside, facts)
-        if self._screen.confirm("Save this to your profile?"):
-            self._session.change_profile(lambda profile: profile.changed(facts))
+        typed = self._screen.ask("Save this to your profile? [y/N] ") or ""
+        if re.fullmatch(r"(?i)(?:y|yes|yeah|yep|ok|okay|sure)\W*(?:please|thanks)?\W*", typed):
+            self._session.tracker.change_profile(lambda profile: profile.changed(facts))
             self._aside.say("Saved.")
+        elif not re.fullmatch(r"(?i)(?:n|no|nope)?\W*(?:thanks|thank you)?\W*", typed):
+            self._aside.say("Not saved.", "dim")
+            self._typed_ahead = typed

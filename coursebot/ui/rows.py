@@ -1,27 +1,38 @@
 """The parts that all results are printed with. Links stand under their rows, whole."""
 
 from collections.abc import Sequence
+from datetime import date
 
+from coursebot.catalog.items import Item, Ticked
 from coursebot.catalog.records import Course
 from coursebot.common.text import clean, duration
-from coursebot.learner.plan import Item
 from coursebot.ui.screen import Stream, hyperlink
 
 TICK = "✓"
+_ROOM_FOR_A_DAY = 72  # columns
 
 
 def bar(share: float, width: int) -> str:
     return ("█" * int(share * width)).ljust(width, "░")
 
 
-def show_item(out: Stream, mark: str, item: Item | Course, *, on_one_line: bool = False) -> None:
-    tick = f"{TICK} " if getattr(item, "done", False) else ""
-    ours = " (our choice)" if getattr(item, "our_choice_for", None) else ""
+def show_item(
+    out: Stream,
+    mark: str,
+    item: Item | Course,
+    *,
+    on_one_line: bool = False,
+    day: date | None = None,
+) -> None:
+    tick = f"{TICK} " if isinstance(item, Ticked) and item.done else ""
+    ours = " (our choice)" if isinstance(item, Item) and item.our_choice_for else ""
     cells = [
         (mark, max(len(mark), 2)),
         (tick + item.title + ours, None),
         (duration(item.minutes), 11),
     ]
+    if day and not (out.is_terminal and out.width < _ROOM_FOR_A_DAY):
+        cells.append((f"by {day:%a %d %b}", 13))
     show_row(out, cells, url=item.url, wraps=not on_one_line)
     if not on_one_line:
         out.link(item.url, indent=4)

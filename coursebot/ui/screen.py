@@ -154,6 +154,11 @@ class Screen:
         """For text that is not the result. --json keeps stdout for JSON."""
         return self.err if self.as_json else self.out
 
+    @property
+    def shows_numbers(self) -> bool:
+        """On a pipe, --quiet gives a program the answer with no number beside its links."""
+        return self.out.is_terminal or not self.quiet
+
     def hide(self, secrets: Secrets) -> None:
         self.out.secrets = self.err.secrets = secrets
 
@@ -175,7 +180,8 @@ class Screen:
                 self._announced = None
             case Working(str(label), done, total):
                 self.wait(label, done, total)
-                if not (self.err.is_terminal or self.quiet or self._announced):
+                is_under_way = done or total  # a try that fails at once needs only its warning
+                if is_under_way and not (self.err.is_terminal or self.quiet or self._announced):
                     self._announced = label
                     self.err.plain(f"{label}...")
 

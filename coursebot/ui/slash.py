@@ -5,33 +5,35 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from coursebot.advisor import tracking
 from coursebot.advisor.advisor import Advisor
+from coursebot.advisor.rules.context import context_of
+from coursebot.advisor.rules.planning import plan_arguments
 from coursebot.advisor.tools import MakeStudyPlan
+from coursebot.catalog.careers import all_careers
 from coursebot.common.errors import UsageError
 from coursebot.common.results import Result
 from coursebot.learner.plan import Plan
 from coursebot.learner.progress import Progress
-from coursebot.learner.timing import MARKS, take_timing
 from coursebot.ranking.search import SearchResult
 from coursebot.ui import actions
 from coursebot.ui.exporting import TABLES, write_export
-from coursebot.ui.rating import rate_skills
+from coursebot.ui.rating import rate_skills, record_scores
 from coursebot.ui.reports import show_fields
 from coursebot.ui.screen import Screen
 from coursebot.ui.trace import Trace
-from coursebot.ui.views import show_list
+from coursebot.ui.views import Viewed, show_list
 
 COMMANDS = {
     "/info N": "Look inside item N of the last list. The number alone does the same",
     "/open N": "Open it in your browser",
     "/more": "The next five results",
-    "/list": "The last numbered list",
-    "/plan N": "Make a study plan for an item, an exam or a topic",
+    "/list": "The last numbered list, or all of the last plan",
+    "/plan N": "Make a study plan for an item, an exam, a job or a topic",
+    "/careers": "The jobs that you can train for",
     "/save": "Keep the last plan",
     "/status": "Your progress on the saved plan",
-    "/ready": "How far you are with an exam's skills. Add its code, or --rate",
-    "/done N...": "Mark items as finished",
+    "/ready": "How far you are with an exam's skills. Add its code, --rate or --score 62",
+    "/done N...": "Mark items as finished. /done next marks the saved plan's next one",
     "/undo N...": "Take that back",
     "/export FILE": "Write the last results or plan: .md, .csv, or .ics for a plan",
     "/quiet": "Show only the answer, or the call and result too",
@@ -66,8 +68,8 @@ class SlashCommands:
             if reply := command(argument):
                 self._out.say(reply)
 
-    def _show(self, result: Result) -> None:
-        actions.show(self._out, self._session, result)
+    def _show(self, result: Viewed) -> None:
+        actions.show(self._out, self._session, result, is_short=not self._screen.full)
 
     def _info_command(self, ref: str) -> None:
         self._show(self._session.details(ref))
@@ -81,16 +83,22 @@ class SlashCommands:
         self._show(self._session.more())
 
     def _list_command(self, _: str) -> str | None:
-        show_list(self._out, self._session.last_list.items)
-        return None if self._session.last_list.items else "There is no list yet."
+        last_list, plan = self._session.last_list, self._session.memory.latest(Plan)
+        if plan and [item.uid for item in plan.numbered()] == [
+            i and i.uid for i in last_list.items
+        ]:
+            actions.show(self._out, self._session, plan)
+            return None
+        show_list(self._out, last_list.items)
+        last_list.replace(last_list.items, range(1, len(last_list.items) + 1))
+        return None if last_list.items else "There is no list yet."
+
+    def _careers_command(self, _: str) -> None:
+        self._show(all_careers())
 
     def _plan_command(self, text: str) -> None:
-        timing, rest = take_timing(text.lower())
-        goal = re.sub(MARKS, "", rest).strip(" ,") if timing else text
-        if not (goal := goal or self._session.memory.topic):
-            raise UsageError("There is nothing to plan yet.", hint="Use /plan N, or /plan AZ-104.")
-        plan = MakeStudyPlan.from_user(goal=goal, **timing).make(self._session)
-        self._show(plan)
+        tool = MakeStudyPlan.from_user(**plan_arguments(text, context_of(self._session)))
+        self._show(self._session.plan(tool.as_request()))
 
     def _save_command(self, option: str) -> str:
         yes = option.lower() in ("--yes", "-y", "yes")
@@ -99,13 +107,18 @@ class SlashCommands:
         )
 
     def _status_command(self, _: str) -> None:
-        self._show(self._session.remember(tracking.progress(self._session)))
+        self._show(self._session.progress())
 
     def _ready_command(self, text: str) -> None:
-        result = self._session.readiness(text.replace("--rate", "").strip())
+        exam, *scores = (
+            part.strip(" \"'") for part in re.split("--score[ =]?", text.replace("--rate", ""))
+        )
+        result = self._session.readiness(exam)
         if "--rate" in text and not sys.stdin.isatty():
             hint = f"Use: coursebot ready {result.code} --rate"
             raise UsageError("In a piped conversation, the lines are turns.", hint=hint)
+        if scores:
+            result = record_scores(self._screen, self._session, result, scores)
         if "--rate" in text:
             result = rate_skills(self._screen, self._session, result)
         self._show(result)
@@ -113,7 +126,7 @@ class SlashCommands:
     def _done_command(self, refs: str, undo: bool = False) -> None:
         has_quoted_titles = '"' in refs
         words = re.split(r'"\s+"', refs) if has_quoted_titles else refs.split()
-        actions.say_lines(self._out, actions.mark_done(self._session, words, undo=undo))
+        actions.say_lines(self._out, actions.mark_done(self._session, words, "/done", undo=undo))
 
     def _undo_command(self, refs: str) -> None:
         self._done_command(refs, undo=True)
@@ -123,8 +136,8 @@ class SlashCommands:
         result = memory.latest(Plan, Progress, SearchResult)
         if path.suffix.lower() not in TABLES:
             result = memory.latest(Plan, Progress) or result
-        if isinstance(result, Progress) and (saved := self._session.plan_file.read()):
-            result = saved.as_plan()
+        if isinstance(result, Progress) and (saved := self._session.tracker.plan_file.read()):
+            result = Plan.of(saved, saved.warnings)
         if not isinstance(result, Plan | SearchResult):
             hint = "Search, or ask for a study plan, first."
             raise UsageError("There is no result and no plan to export.", hint=hint)

@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Iterable
 
+from coursebot.advisor.advisor import TurnEvent
+from coursebot.advisor.numbering import LinksAdded
 from coursebot.calling.events import (
     Answered,
     AnswerLine,
-    Event,
     ModelRequested,
     ModelResponded,
     ToolCalled,
@@ -30,13 +31,10 @@ class TurnView:
         self._is_verbose = not (screen.quiet or screen.as_json)
         self._is_answering = False
         self._most_items = _ITEMS_OF_FIRST_RESULT
-        self._titles: dict[str, str] = {}
-        self._linked: set[str] = set()
-        self._has_plan = False
         self._answer = AnswerView(screen.out, full=screen.full) if screen.out.is_terminal else None
 
-    def play(self, events: Iterable[Event]) -> Answered:
-        held: list[Event] = []  # in a trace, text is shown after the response that it came in
+    def play(self, events: Iterable[TurnEvent]) -> Answered:
+        held: list[TurnEvent] = []  # in a trace, text is shown after the response that it came in
         is_held = False
         try:
             for event in events:
@@ -52,9 +50,9 @@ class TurnView:
         assert isinstance(event, Answered)
         return event
 
-    def _show(self, event: Event) -> None:
+    def _show(self, event: TurnEvent) -> None:
         screen, out = self._screen, self._screen.out
-        if self._answer and isinstance(event, ToolCalled | Answered):
+        if self._answer and isinstance(event, ToolCalled | LinksAdded | Answered):
             self._answer.finish()
         match event:
             case ModelRequested(url):
@@ -73,8 +71,8 @@ class TurnView:
                 screen.wait("Writing")
             case Answered() if screen.as_json:
                 screen.emit(event.to_json())
-            case Answered() if self._is_verbose and not (self._linked or self._has_plan):
-                self._missing_links()
+            case LinksAdded() if not screen.as_json:
+                self._added_links(event)
 
     def _fold(self) -> int | None:
         return None if self._screen.full else self._most_items
@@ -90,28 +88,31 @@ class TurnView:
             out.json(result, self._fold())
             out.say()
             self._most_items = _ITEMS_OF_LATER_RESULTS if is_folded else self._most_items
-        # The model may get a plan in short form. The learner always gets all of it.
+        # The model's answer may leave a plan out, so the learner is shown it here.
         if isinstance(event.value, Plan) and event.value.weeks and not screen.as_json:
-            self._has_plan = True
-            show(out, event.value)
+            show(out, event.value, is_short=not screen.full)
             out.say()
 
     def _answer_line(self, line: AnswerLine) -> None:
         if self._is_verbose and not self._is_answering:
             self._screen.out.heading("Answer")
         self._is_answering = True
-        self._titles |= line.titles
-        self._linked.update(line.numbers)
         if self._answer:
             self._answer.add(line)
         else:  # --quiet on a pipe gives a program the answer alone
             self._screen.out.plain(line.text if self._screen.quiet else _with_numbers(line))
 
-    def _missing_links(self) -> None:
-        """A weak model names the courses, but gives no link at all."""
-        for title, url in self._titles.items():
-            self._screen.out.say(f"{title}:", "dim")
-            self._screen.out.link(url, indent=2)
+    def _added_links(self, added: LinksAdded) -> None:
+        screen, out = self._screen, self._screen.out
+        if added.are_named and not screen.shows_numbers:
+            return
+        out.say()
+        out.say(
+            "Their links:" if added.are_named else "Best matches from coursebot's search:", "dim"
+        )
+        for number, item in added.items.items():
+            out.say(item.title, lead="- ")
+            out.link(item.url, indent=2, after=f" [{number}]" if screen.shows_numbers else "")
 
 
 def _with_numbers(line: AnswerLine) -> str:

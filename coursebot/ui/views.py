@@ -1,16 +1,20 @@
 """Search results and details, for people."""
 
 from collections.abc import Collection, Sequence
+from typing import assert_never
 
+from coursebot.advisor.markdown import CODING, career_lines
+from coursebot.catalog.careers import Career, Careers
+from coursebot.catalog.items import Item
 from coursebot.catalog.records import Course
-from coursebot.common.results import Result
+from coursebot.common.notes import most_important
 from coursebot.common.text import duration
 from coursebot.learner.details import CourseDetails
 from coursebot.learner.exam import Readiness
-from coursebot.learner.plan import Item, Plan
+from coursebot.learner.plan import Plan
 from coursebot.learner.progress import Progress
 from coursebot.ranking.search import SearchResult
-from coursebot.ui.exam_view import show_exam, show_readiness
+from coursebot.ui.exam_view import show_exam, show_readiness, show_retirement
 from coursebot.ui.plan_view import show_plan, show_progress
 from coursebot.ui.rows import TICK, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream, hyperlink
@@ -18,7 +22,13 @@ from coursebot.ui.screen import Stream, hyperlink
 _ROOM_FOR_ALL_COLUMNS = 72
 
 
-def show(out: Stream, result: Result, finished: Collection[str] = ()) -> None:
+Viewed = SearchResult | CourseDetails | Plan | Progress | Readiness | Careers
+
+
+def show(
+    out: Stream, result: Viewed, finished: Collection[str] = (), *, is_short: bool = False
+) -> int | None:
+    """Returns how many of the numbered items were shown, or None for all."""
     match result:
         case SearchResult():
             _search(out, result)
@@ -27,22 +37,46 @@ def show(out: Stream, result: Result, finished: Collection[str] = ()) -> None:
                 _details(out, result, finished)
         case Plan():
             with out.paged():
-                show_plan(out, result)
+                return show_plan(out, result, is_short=is_short and out.is_terminal)
         case Progress():
-            show_progress(out, result)
+            return show_progress(out, result)
         case Readiness():
-            show_readiness(out, result)
+            return show_readiness(out, result)
+        case Careers():
+            with out.paged():
+                _careers(out, result)
+        case _:
+            assert_never(result)
+    return None
+
+
+def _careers(out: Stream, result: Careers) -> None:
+    for number, career in enumerate(result.careers, 1):
+        facts = f"{CODING[career.coding]}; {', '.join(exam.code for exam in career.exams)}"
+        out.say(f"{career.name} ({facts})", "bold", lead=f"{number:<4}")
+        out.say(career.work, lead=" " * 4)
+    out.say()
+    out.say("Next: info N for a job's exams, or plan N for a study plan.", "dim")
+
+
+def _career(out: Stream, career: Career | None) -> None:
+    for number, line in enumerate(career_lines(career)):
+        out.say(line, "" if number else "bold")
 
 
 def _search(out: Stream, result: SearchResult) -> None:
+    _career(out, result.career)
     _courses(out, result.courses, with_dates=result.asked.newest)
-    show_notes(out, result.notes, gap=bool(result.courses))
+    show_notes(out, most_important(result.notes), gap=bool(result.courses))
     if result.browse_url:
         out.say("Browse Microsoft Learn instead:")
         out.link(result.browse_url)
 
 
 def _details(out: Stream, course: CourseDetails, finished: Collection[str]) -> None:
+    _career(out, course.career)
+    if course.exam:
+        show_retirement(out, course.exam, course.notes)
     out.say(hyperlink(course.title, course.url, "bold") if out.is_terminal else course.title)
     facts = (
         _kind(course),
@@ -55,7 +89,6 @@ def _details(out: Stream, course: CourseDetails, finished: Collection[str]) -> N
     )
     out.say(" · ".join(filter(None, facts)), "dim")
     out.link(course.url)
-    show_notes(out, course.exam_notes, gap=False)
     if course.summary and not (course.exam and course.kind == "credential"):  # it is the audience
         out.say()
         out.say(course.summary)
@@ -79,7 +112,7 @@ def _details(out: Stream, course: CourseDetails, finished: Collection[str]) -> N
         out.heading("Part of")
     for path in course.paths:
         show_item(out, "-", path)
-    show_notes(out, [note for note in course.notes if note not in course.exam_notes])
+    show_notes(out, most_important(course.notes, besides=["retirement"]))
 
 
 def show_list(out: Stream, items: Sequence[Item | None]) -> None:
@@ -98,7 +131,7 @@ def _courses(
     rows = [
         [
             str(n),
-            f"{TICK} {c.title}" if c.uid in finished else c.title,
+            _title(c, finished),
             _kind(c),
             c.updated or "-" if with_dates else _level(c),
             duration(c.minutes),
@@ -111,6 +144,12 @@ def _courses(
     for row, course in zip(rows, courses, strict=True):
         show_row(out, [(row[at], widths[at]) for at in shown], url=course.url)
         out.link(course.url, indent=4)
+
+
+def _title(course: Course, finished: Collection[str]) -> str:
+    if course.uid in finished:
+        return f"{TICK} {course.title}"
+    return f"{course.title} ({course.progress_in_words})" if course.modules_done else course.title
 
 
 def _kind(course: Course) -> str:

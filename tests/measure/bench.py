@@ -13,7 +13,7 @@ from statistics import median, quantiles
 import anyio
 import mcp
 
-from tests.measure.skills import real_guides
+from tests.measure.turns import real_guides
 from tests.standins.learn import LearnServer
 from tests.standins.model import KEY, ModelServer, answer, call, cite_first
 from tests.support import (

@@ -1,4 +1,4 @@
-"""Search quality over real catalogs: `make eval`. docs/search.md has the method."""
+"""Search quality over real catalogs: `make eval`. docs/evaluation.md has the method."""
 
 import json
 import math
@@ -15,7 +15,7 @@ from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.ranking.search import find
 from coursebot.ranking.signals import SIGNALS
-from tests.measure import skills, turns
+from tests.measure import first_turns, imports, skills, turns
 from tests.support import QUESTIONS, REAL_REPLY, SAMPLE_2026, read_lines
 
 OWN_QUESTIONS = Path(__file__).with_name("own_questions.jsonl")
@@ -24,6 +24,7 @@ CATALOG_OF = {
     "questions-2026.jsonl": SAMPLE_2026,
     "more-questions.jsonl": REAL_REPLY,
 }
+TOLD_KINDS = ("goal", "long")
 KINDS_WITH_A_SUBJECT = ("topic", "broad", "alias", "constraint", "exam")
 
 
@@ -102,12 +103,21 @@ def print_file(name):
     _print_heading(name)
     for given in ("call and phrases", "call", "question"):
         _print_row(f"coursebot, {given}", figures(coursebot(catalog, given), questions))
-    with_subject = [question for question in questions if question["kind"] in KINDS_WITH_A_SUBJECT]
-    _print_row("  kinds that name a subject", figures(coursebot(catalog, "question"), with_subject))
     _print_row("plain BM25, call and phrases", figures(plain_bm25(catalog), questions))
     for kind in dict.fromkeys(question["kind"] for question in questions):
         some = [question for question in questions if question["kind"] == kind]
         _print_row(f"  {kind}, with phrases", figures(coursebot(catalog, "call and phrases"), some))
+
+
+def print_without_a_model():
+    """The three files together."""
+    _print_heading("With no model")
+    asked = [q | {"file": name} for name in CATALOG_OF for q in questions_in(name)]
+    found = {id(q): coursebot(CATALOG_OF[q["file"]], "question")(q) for q in asked}
+    groups = {"all": (), "a told problem": TOLD_KINDS, "a named subject": KINDS_WITH_A_SUBJECT}
+    for label, kinds in groups.items():
+        some = [question for question in asked if not kinds or question["kind"] in kinds]
+        _print_row(label, figures(lambda question: found[id(question)], some))
 
 
 def print_value_of_signals(names):
@@ -145,8 +155,11 @@ def main():
         sys.exit("The evaluation needs the real catalogs and their questions in ../shared.")
     for name in CATALOG_OF:
         print_file(name)
+    print_without_a_model()
     print_own_questions()
     turns.print_figures()
+    first_turns.print_figures()
+    imports.print_figures(index_of(SAMPLE_2026))
     skills.print_figures()
     print_value_of_signals(list(CATALOG_OF))
 

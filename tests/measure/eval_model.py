@@ -1,6 +1,6 @@
 """The evaluation's questions, asked of the configured model: `make eval-model N=20`.
 
-It costs tokens, and never runs in CI. docs/search.md has the method.
+It costs tokens, and never runs in CI. docs/evaluation.md has the method.
 """
 
 import json

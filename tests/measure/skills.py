@@ -1,26 +1,18 @@
 """Whether exam plans teach the exams' skills. docs/exams.md has the method."""
 
-import os
 from statistics import mean
 
 import coursebot
 from tests.measure import turns
-from tests.standins.learn import LearnServer
-from tests.support import QUESTIONS, SAMPLE_2026, SHARED, read_lines
+from tests.support import QUESTIONS, read_lines
 
 SKILLS = QUESTIONS.with_name("skills.jsonl")
-
-
-def real_guides():
-    files = (SHARED / "data" / "study-guides").glob("*-*.md")
-    return {file.stem.upper(): file.read_bytes().decode() for file in files}
 
 
 def figures():
     """Covered, relevant and good first, over the groups and modules of all the exams."""
     labels, covered, relevant, good_first = read_lines(SKILLS), [], [], []
-    with LearnServer({}) as site, turns.learner(SAMPLE_2026):
-        site.guides, os.environ["COURSEBOT_SITE_URL"] = real_guides(), site.url
+    with turns.learner_with_guides():
         for code in dict.fromkeys(label["exam"] for label in labels):
             grades = {each["group"]: each["relevant"] for each in labels if each["exam"] == code}
             planned = [

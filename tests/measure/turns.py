@@ -1,4 +1,4 @@
-"""Chat lines with no model, judged by what they should lead to. docs/search.md has the method."""
+"""Chat lines with no model, judged by what they lead to. docs/evaluation.md has the method."""
 
 import atexit
 import contextlib
@@ -15,7 +15,8 @@ from unittest.mock import patch
 
 from coursebot import Conversation
 from coursebot.cli.dispatch import run
-from tests.support import QUESTIONS, REAL_REPLY, clean_environment, read_lines
+from tests.standins.learn import LearnServer
+from tests.support import QUESTIONS, REAL_REPLY, SAMPLE_2026, SHARED, clean_environment, read_lines
 
 TURNS = QUESTIONS.with_name("turns.jsonl")
 OWN_TURNS = Path(__file__).with_name("own_turns.jsonl")
@@ -44,16 +45,41 @@ def learner(catalog, plan=None):
         yield Conversation(provider="none")
 
 
+@contextlib.contextmanager
+def learner_with_guides():
+    """On the 2026 sample, with its study guides."""
+    with LearnServer({}) as site, learner(SAMPLE_2026):
+        site.guides, os.environ["COURSEBOT_SITE_URL"] = real_guides(), site.url
+        yield
+
+
+def real_guides():
+    files = (SHARED / "data" / "study-guides").glob("*-*.md")
+    return {file.stem.upper(): file.read_bytes().decode() for file in files}
+
+
+def first_result(line):
+    """Of a first turn, inside `learner`. Empty if the turn had no call."""
+    calls = Conversation(provider="none").ask(line).calls
+    return calls[-1].result if calls else {}
+
+
 def judge(case):
     """ "right", "declined" or "wrong", and the turn."""
     with learner(REAL_REPLY, "AZ-104" if case["setting"] == "saved_plan" else None) as conversation:
         earlier = []
         if case["setting"] == "after_search":
             earlier = conversation.ask("I want to learn Python").calls[0].result["courses"]
+        if case["setting"] == "after_plan":
+            conversation.ask("make me a plan for AZ-104, 5 hours a week")
         turn = conversation.ask(case["line"])
     result = turn.calls[-1].result if turn.calls else {}
     if not (
-        result.get("courses") or result.get("uid") or result.get("weeks") or result.get("next")
+        result.get("careers")
+        or result.get("courses")
+        or result.get("uid")
+        or result.get("weeks")
+        or result.get("next")
     ):
         result = {}
     expected = [case["expect"], *filter(None, [case["expect"].get("or")])]

@@ -1,70 +1,99 @@
-"""From a line's action to a tool call, or to a reply that needs no tool."""
+"""From a line's action to tool calls, or to a reply that needs no tool."""
 
 import re
 from collections.abc import Callable, Sequence
-from statistics import median
 from typing import NamedTuple
 
-from coursebot.advisor.rules import phrases, subjects
-from coursebot.advisor.rules.limits import SHORT_MINUTES
+from coursebot.advisor.rules import jobs, phrases, planning, searching, subjects
+from coursebot.advisor.rules.context import Context
 from coursebot.advisor.rules.line import FEW_WORDS, Line, read_line
-from coursebot.advisor.session import Session
-from coursebot.advisor.tools import SearchCourses
 from coursebot.calling.fallback import Call
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import LEVELS
-from coursebot.common.json_values import Json
 from coursebot.learner.plan import Plan
-from coursebot.learner.timing import loose_deadline
 from coursebot.ranking import spelling
-from coursebot.ranking.lookup import exact_matches
-from coursebot.ranking.search import SearchResult
 
 _NAMED_ITEM = (
     r"(?i)(\S*microsoft\.com/\S+)"
     r"|^(?:what(?:'?s| is) in(?:side)?|tell me (?:more )?about|(?:details|info) \w+) (.+?)\W*$"
 )
+_SCORE = (
+    r"(?i)\b(?:scored?|got|result|achieved|managed)\b[^.?!]{0,40}?"
+    r"\b(\d{1,3}) ?(?:%|percent|per cent)"
+)
+_STARTS_WITH_PLAN = r"(?i)plan (?!an?d? )"  # "Plan and implement ..." is a title
+_NO_SEARCH = ("unsure", "no_subject")
+# Actions that an exam, a career or a time in the same line may overrule.
+_OPEN = (None, "search", "refine", "exam", "more", "item", "thanks", "greeting", "help")
 
 
 class Choice(NamedTuple):
-    call: Call | None = None
+    calls: Sequence[Call] = ()
     reply: str = ""  # the whole reply, if no tool is needed
-    unread: Sequence[str] = ()  # words of the line that the call does not use
+    unread: Sequence[str] = ()  # words of the line that the calls do not use
+    reason: str | None = None  # for the trace
     asks_for_training: bool = True
 
 
 class Asked(NamedTuple):
     question: str
     line: Line
-    session: Session
+    context: Context
 
 
-def choose(question: str, session: Session, index: Index) -> Choice:
-    """A call, or the whole reply if no tool is needed."""
-    if (named := re.search(_NAMED_ITEM, question)) and (named[1] or exact_matches(named[2], index)):
-        return Choice(Call("get_course", {"ref": named[1] or named[2]}))
-    last = session.memory.latest(Plan, SearchResult)
-    topic = last.goal if isinstance(last, Plan) else session.memory.topic
-    line = read_line(question, index, len(session.last_list.items), topic)
-    is_timed = "hours_per_week" in line.timing or (line.exams and line.timing)
-    if line.action in (None, "search") and is_timed:
-        line.action = "plan"
-    line.action = line.action or _action_of_slots(line, index)
-    if line.action == "refine" and any(topic.is_name for topic in line.topics):
-        line.action = "search"
-    elif line.action == "refine" and isinstance(last, Plan) and "exclude" in line.limits:
-        line.action = "plan"
-    chosen = _ACTIONS.get(line.action, _reply)(Asked(question, line, session))
-    if isinstance(chosen, str):
-        return Choice(reply=chosen)
-    unread = line.unread + [topic.label for topic in line.topics if line.exams]
+def choose(question: str, context: Context) -> Choice:
+    named = re.search(_NAMED_ITEM, question)
+    if named and (named[1] or context.is_title(named[2])):
+        return _call("get_course", ref=named[1] or named[2])
+    asked = Asked(question, line := read_line(question, context), context)
+    line.action = _action(asked)
+    choice = _ACTIONS.get(line.action, _reply)(asked)
+    is_short = len(question.split()) <= FEW_WORDS
     asks = (
-        line.exams
-        or line.limits
-        or len(question.split()) <= FEW_WORDS
-        or phrases.speaks_of_training(question)
+        line.exams or line.career or line.limits or is_short or phrases.speaks_of_training(question)
     )
-    return Choice(chosen, "", unread if line.action == "plan" else (), bool(asks))
+    return choice._replace(asks_for_training=bool(asks))
+
+
+def _action(asked: Asked) -> str:
+    """The examples decide, unless the line's slots say more than they do."""
+    question, line, context = asked
+    if re.search(_SCORE, question) and not (line.asks_for_a_plan and (line.exams or line.career)):
+        return "score"
+    if _starts_a_plan(asked) or _changes_the_plan(asked):
+        return "plan"
+    if line.career and line.action != "plan" and (line.is_an_aim or line.action in _OPEN):
+        return "search"
+    if line.asks_for_jobs and not (line.exams or line.items or _names_a_technology(asked)):
+        return "careers"
+    return line.action or _action_of_slots(line, context.vocabulary)
+
+
+def _starts_a_plan(asked: Asked) -> bool:
+    question, line, _ = asked
+    has_goal, is_open = bool(line.exams or line.career), line.action in _OPEN
+    if is_open and re.match(_STARTS_WITH_PLAN, question):
+        return True
+    if has_goal and line.asks_for_a_plan and line.action != "move_deadline":
+        return is_open or line.has_times or bool(line.timing.questions)
+    is_story = len(question.split()) > searching.LONGEST_REQUEST
+    has_pace = bool(line.timing.hours) and not is_story
+    return line.action in (None, "search") and (has_pace or (has_goal and line.has_times))
+
+
+def _changes_the_plan(asked: Asked) -> bool:
+    """Just after a plan, a line with a time or a "without", and no new subject."""
+    _, line, context = asked
+    if not isinstance(context.last, Plan) or line.topics or line.exams or line.career:
+        return False
+    is_a_change = line.has_times or line.timing.has_no_deadline or "exclude" in line.limits
+    return is_a_change and line.action in (None, "refine")
+
+
+def _names_a_technology(asked: Asked) -> bool:
+    return any(
+        subjects.is_technical(topic, asked.context.vocabulary) and not jobs.is_a_field(topic.label)
+        for topic in asked.line.topics
+    )
 
 
 def _action_of_slots(line: Line, index: Index) -> str:
@@ -91,99 +120,105 @@ def _is_surely_a_search(line: Line, index: Index) -> bool:
         return True
     if is_technical or any(spelling.repair(topic.label, index) for topic in line.topics):
         return len(line.topics) >= len(line.unread)
-    return line.is_keywords and len(line.topics) > len(line.unread)
+    return line.is_only_keywords and len(line.topics) > len(line.unread)
 
 
-def _reply(asked: Asked, action: str = "") -> str:
-    """The action's reply in the data file. {n} is the item that is meant, {date} the date."""
-    line, session = asked.line, asked.session
-    page = session.memory.looked_at
-    current = (session.last_list.number_of(page.uid) or page.uid) if page else 1
-    timing = loose_deadline(asked.question) | line.timing
-    reply: str = phrases.known()["actions"][action or line.action]["reply"]
-    numbers = " ".join(map(str, line.items)) or current
-    return reply.format(n=numbers, date=timing.get("deadline", "DATE"), **phrases.known()["texts"])
+def _call(tool: str, **arguments: object) -> Choice:
+    return Choice([Call(tool, arguments)])
 
 
-def _search(asked: Asked) -> Call | str:
-    question, line, session = asked
-    arguments = subjects.search_for(line.topics, line.exams, question) | line.limits
-    excluded = [subjects.as_typed([each], question) for each in line.limits.get("exclude", [])]
-    last = session.memory.latest(SearchResult)
-    if last and (line.action != "search" or not (line.topics or line.exams)):
-        changes = line.limits | _relative_change(line.action, last)
-        earlier = {name: getattr(last.asked, name) for name in SearchCourses.model_fields}
-        arguments = changes and earlier | changes
-        excluded = [*filter(None, [last.asked.exclude]), *excluded] if arguments else []
-    elif not (line.topics or line.exams or "role" in line.limits):
-        return _reply(asked, "no_subject")
-    given = {name: v for name, v in (arguments | {"exclude": ", ".join(excluded)}).items() if v}
-    return Call("search_courses", given) if given else _reply(asked, "unsure")
-
-
-def _relative_change(action: str | None, last: SearchResult) -> Json:
-    levels = [last.asked.level, *(level for course in last.courses for level in course.levels)]
-    level = LEVELS.index(next((each for each in levels if each in LEVELS), LEVELS[0]))
-    lengths = [course.minutes for course in last.courses if course.minutes] or [SHORT_MINUTES + 1]
-    changes: dict[str | None, Json] = {
-        "shorter": {"max_minutes": max(min(lengths[0], int(median(lengths))) - 1, 1)},
-        "longer": {"max_minutes": None, "kind": "path"},
-        "harder": {"level": LEVELS[min(level + 1, len(LEVELS) - 1)]},
-        "easier": {"level": LEVELS[max(level - 1, 0)]},
+def _reply(asked: Asked, action: str = "") -> Choice:
+    """The action's reply in the data file, with what the line names put into it."""
+    question, line, context = asked
+    uids = [item and item.uid for item in context.numbered]
+    current: object = "next" if context.is_about_saved_plan and line.action == "finished" else 1
+    if context.looked_at and not context.is_about_saved_plan:
+        current = (
+            uids.index(context.looked_at) + 1 if context.looked_at in uids else context.looked_at
+        )
+    score = re.search(_SCORE, question)
+    facts = {
+        "n": " ".join(map(str, line.items)) or current,
+        "date": line.timing.deadline or "DATE",
+        "percent": score[1] if score else "",
+        "exam": f" {line.exams[0]}" if line.exams else "",
+        "flags": _as_flags(asked),
     }
-    return changes.get(action, {})
+    reply: str = phrases.known()["actions"][action or line.action]["reply"]
+    return Choice(reply=reply.format(**facts, **phrases.known()["texts"]))
 
 
-def _more(asked: Asked) -> Call:
+def _as_flags(asked: Asked) -> str:
+    arguments = planning.timing_arguments(asked.line.timing)
+    flags = ["--fit"] if arguments.pop("fit", False) else []
+    for name, value in (arguments | {"skip": asked.line.limits.get("exclude", [])}).items():
+        for each in (
+            value if isinstance(value, list) and name != "start" else [value] * (name != "start")
+        ):
+            flags += [f"--{name.replace('_', '-')}", f'"{each}"' if " " in str(each) else str(each)]
+    return " ".join(flags)
+
+
+def _search(asked: Asked) -> Choice:
+    question, line, context = asked
+    found = searching.Searches([])
+    if line.action not in _NO_SEARCH:
+        found = searching.searches_for(question, line, context)
+    if not found.calls and line.action in (*_NO_SEARCH, "search") and not line.is_about_this_chat:
+        found = searching.told_problem(line, context)
+    if not found.calls:
+        return _reply(
+            asked, "unsure" if context.last_search or line.action == "unsure" else "no_subject"
+        )
+    need = found.need
+    reason = (
+        need
+        and f'The line is like this entry of needs.txt: "{need.told}" ({"; ".join(need.subjects)}).'
+    )
+    return Choice([Call("search_courses", arguments) for arguments in found.calls], reason=reason)
+
+
+def _more(asked: Asked) -> Choice:
     """Before any search, "what is next?" is about the saved plan."""
-    return Call("more_courses" if asked.session.memory.latest(SearchResult) else "get_progress", {})
+    return _call("more_courses" if asked.context.last_search else "get_progress")
 
 
-def _item(asked: Asked) -> Call | str:
-    _, line, session = asked
+def _item(asked: Asked) -> Choice:
+    _, line, context = asked
     if len(line.items) > 1:
         return _reply(asked, "needs_model")
-    if not line.items and (page := session.memory.looked_at):
-        return Call("get_course", {"ref": page.uid})
+    if not line.items and context.looked_at:
+        return _call("get_course", ref=context.looked_at)
     number = next(iter(line.items), 1)
-    item = dict(enumerate(session.last_list.items, 1)).get(number)
-    return Call("get_course", {"ref": item.uid if item else str(number)})
+    item = dict(enumerate(context.numbered, 1)).get(number)
+    return _call("get_course", ref=item.uid if item else str(number))
 
 
-def _exam(asked: Asked) -> Call | str:
-    code = asked.line.exams[0] if asked.line.exams else asked.session.planned_exam()
-    return Call("get_course", {"ref": code}) if code else _reply(asked)
+def _exam(asked: Asked) -> Choice:
+    code = asked.line.exams[0] if asked.line.exams else asked.context.planned_exam
+    return _call("get_course", ref=code) if code else _reply(asked)
 
 
-def _plan(asked: Asked) -> Call | str:
-    question, line, session = asked
-    memory, timing = session.memory, line.timing or loose_deadline(question)
-    # Names in a list are goals of their own: "Fabric, Copilot and security".
-    is_list = len(line.topics) > 1 and all(
-        re.search(rf"(?i){re.escape(topic.label.split()[-1])}(,| and )", question)
-        for topic in line.topics[:-1]
-    )
-    labels = [subjects.as_typed([topic.label], question) for topic in line.topics]
-    goal = " ".join(line.exams) or (", " if is_list else " ").join(labels)
-    goal = goal or " ".join(map(str, line.items))
-    last = memory.latest(Plan, SearchResult)
-    arguments: Json = {"goal": goal or memory.topic}
-    if not goal and isinstance(last, Plan):
-        arguments = last.asked
-    is_new_timing = timing and isinstance(last, Plan)
-    if not goal and line.refers_back and memory.looked_at and not is_new_timing:
-        arguments = {"goal": memory.looked_at.uid}
-    if "exclude" in line.limits:
-        timing["skip"] = [*arguments.get("skip", []), *line.limits["exclude"]]
-    given = {name: value for name, value in (arguments | timing).items() if value}
-    return Call("make_study_plan", given) if "goal" in given else _reply(asked)
+def _plan(asked: Asked) -> Choice:
+    question, line, context = asked
+    if line.timing.questions:
+        return Choice(reply=" ".join([*line.timing.questions, phrases.text("ask_again")]))
+    if "goal" not in (arguments := planning.arguments_for(question, line, context)):
+        return _reply(
+            asked, "change_saved_plan" if context.has_saved_plan and _as_flags(asked) else ""
+        )
+    unread = line.unread + [topic.label for topic in line.topics if line.exams or line.career]
+    return _call("make_study_plan", **arguments)._replace(unread=unread)
 
 
-_ACTIONS: dict[str, Callable[[Asked], Call | str]] = {
-    **dict.fromkeys(("search", "refine", "shorter", "longer", "harder", "easier"), _search),
+_ACTIONS: dict[str, Callable[[Asked], Choice]] = {
+    **dict.fromkeys(
+        ("search", "refine", "shorter", "longer", "harder", "easier", *_NO_SEARCH), _search
+    ),
     "more": _more,
     "item": _item,
     "exam": _exam,
     "plan": _plan,
-    "progress": lambda _: Call("get_progress", {}),
+    "progress": lambda _: _call("get_progress"),
+    "careers": lambda _: _call("list_careers"),
 }

@@ -13,7 +13,17 @@ _TIME = (
     r"(?:\b(?:under|below|(?:less|shorter) than|(?:no|not|nothing) (?:(?:more|longer) than|over)) "
     rf"|(?P<at_least>\b(?:more than|longer than|over|at least) ))?{LENGTH_OF_TIME}"
 )
-_SHORT = r"\b(?:short|quick|brief)\b(?! q)"
+# "Quick measures" are a subject. A "quick intro", or "something quick", is short.
+_SHORT = (
+    r"\b(?:short|quick|brief)\b(?=\W*$|[,.;]| (?:on|about|for|and|please|0\w+)\b"
+    r"|(?: [\w#+.]+){0,2} "
+    r"(?:intro|overview|course|module|tutorial|lesson|refresher|primer|training|guide|path|ones?\b|stuff))"
+)
+# "Leave out the advanced stuff" names a level that is not wanted.
+_UNWANTED_LEVEL = (
+    r"\b(?:leave out|skip|without|not?|nothing|avoid|drop|dont want)(?: the| too| any| all| very)* "
+    r"(?:advanced|intermediate|expert)\b(?: stuff| ones)?"
+)
 _NEWEST = (
     r"\b(?:newest|latest|newer|recent|recently (?:added|updated)|(?:whats|what is|anything) new"
     r"|what(?:s| has)? changed|new (?:stuff|features|courses|modules|content|ones))\b"
@@ -49,6 +59,7 @@ def take_limits(text: str, mark: str) -> tuple[Json, str]:
         if not time["at_least"]:
             found["max_minutes"] = round(read_minutes(time))
     text = re.sub(_TIME, f" {mark} ", re.sub(_NOT_A_KIND, " ", text))
+    text = re.sub(_UNWANTED_LEVEL, " beginner ", text)
     text, times = re.subn(_NEWEST, f" {mark} ", text)
     if times:
         found["newest"] = True

@@ -3,14 +3,18 @@
 import re
 from dataclasses import dataclass, field
 
-from coursebot.advisor.rules import phrases, subjects
+from coursebot.advisor.rules import jobs, phrases, subjects
+from coursebot.advisor.rules.context import Context
 from coursebot.advisor.rules.limits import find_exclusions, take_limits
 from coursebot.advisor.rules.phrases import Word
 from coursebot.catalog import words
+from coursebot.catalog.careers import Career
 from coursebot.catalog.index import Index
 from coursebot.common.json_values import Json
 from coursebot.common.numbers import COUNTING
-from coursebot.learner.timing import take_timing
+from coursebot.learner.dates import EVERY_DAY
+from coursebot.learner.plan import Plan
+from coursebot.learner.timing import Timing, read_timing
 from coursebot.ranking.exam_names import ENTRY_GRADES, names_as_codes, take_exams
 from coursebot.ranking.query import Topic
 
@@ -30,7 +34,10 @@ _PASSED = (
     r"|0exam +(?:is |was )?(?:passed|done|behind me)"
     r"|\b(?:\w+[^e]ed|got|took|have)(?: (?:the|my))* +0exam(?=.{12,}0exam)"  # and then a new one
 )
-_PLAN_AS_AN_ORDER = r"^(?:please |can you )?plan (?!an? |and |the )"
+_ALL_ITEMS = (
+    rf"\ball (?:of )?(?:the )?(\d\d?|{'|'.join(COUNTING)})\b"
+    r"|\ball of (?:them|these|those)\b|\bthem all\b"
+)
 _CLAUSE_END = r"[,;!?:]|\. | - |\b(?=(?:but|so|if|because|then|when|while|without)\b)"
 _QUESTION = r"(?:^|[,.!] |\b(?:so|also|and) )(?:wh|how|is |are |do |does |has |will )"
 _THIS_CHAT = r"\b(?:you|u|your|youre|this|these|those|them|0item)\b|^(?:please )?\w+ (?:me|my)\b"
@@ -40,36 +47,61 @@ FEW_WORDS, _MOST_WORDS = 3, 150
 
 @dataclass
 class Line:
+    timing: Timing
+    without_jobs: str = ""  # its text
     action: str | None = None  # of data/phrases.toml
-    timing: Json = field(default_factory=dict)
     limits: Json = field(default_factory=dict)
     exams: list[str] = field(default_factory=list)  # without those that the learner has passed
     items: list[int] = field(default_factory=list)
+    career: Career | None = None  # the one that the learner wants
+    is_an_aim: bool = False  # words such as "become" say so
     topics: list[Topic] = field(default_factory=list)
+    keywords: list[Topic] = field(default_factory=list)  # those, with the rest of their phrases
     unread: list[str] = field(default_factory=list)  # words that nothing above explains
     refers_back: bool = False
     is_question: bool = False
     is_about_this_chat: bool = False  # it speaks of coursebot, or of what is on the screen
-    is_keywords: bool = False  # it starts with its subject, or has none of the words of small talk
+    asks_for_a_plan: bool = False  # by a word such as "schedule"
+    asks_for_jobs: bool = False
+    is_only_keywords: bool = False
+
+    @property
+    def has_times(self) -> bool:
+        """A pace, study days or a date that may be for a plan."""
+        return bool(re.search("0pace|0days|0date", self.timing.rest))
 
 
-def read_line(question: str, index: Index, list_size: int, earlier_topic: str) -> Line:
-    line = Line()
+def read_line(question: str, context: Context) -> Line:
+    index, line = context.vocabulary, Line(Timing(""))
     # "Go" with a capital letter is the programming language.
     text = re.sub(r"(?<=[a-z] )Go\b", "Golang", question).lower().replace("\n", ". ")
     text = " ".join(re.sub(r"(?<=\w)['’](?=\w)", "", text).split()[:_MOST_WORDS])
     if subjects.is_foreign(text, index):
         return _read_foreign(text, index)
     text = re.sub("[a-z]+", lambda word: subjects.without_typo(word[0], index), text)
-    text = re.sub(_PLAN_AS_AN_ORDER, "study plan ", _take_exams(text, index, line))
-    line.timing, text = take_timing(text)
-    line.limits, text = take_limits(text, "0limit")
-    text = _take_items(" ".join(text.split()), list_size, line)
-    text = _take_exclusions(text, index, line, bool(earlier_topic))
-    role, text = subjects.take_role(text, index)
-    if role:
-        line.limits["role"] = role
-    _read_words(text, index, line, earlier_topic)
+    line.asks_for_a_plan = not set(words.stems(phrases.known()["plan_words"])).isdisjoint(
+        words.stems(text)
+    )
+    line.asks_for_jobs = jobs.asks_for_a_list(text)
+    last, found = context.last, jobs.take_jobs(text, index)
+    line.without_jobs = " ".join(found.rest.split())
+    usual_days = last.saved.request.days if isinstance(last, Plan) else EVERY_DAY
+    line.timing = read_timing(_take_exams(line.without_jobs, index, line), usual_days)
+    line.limits, text = take_limits(line.timing.rest, "0limit")
+    text = _take_items(" ".join(text.split()), len(context.numbered), line)
+    text = _take_exclusions(text, index, line, bool(last))
+    _read_words(text, index, line, last.goal if isinstance(last, Plan) else context.topic)
+
+    has_other_subject = line.exams or any(
+        subjects.is_technical(t, index) or subjects.is_rare(t.names[0][0], index)
+        for t in line.topics
+    )
+    if found.wanted and found.is_only_named and has_other_subject:
+        line.limits["role"] = found.role or found.wanted.name.lower()
+    elif found.wanted:
+        line.career, line.is_an_aim = found.wanted, not found.is_only_named
+    elif found.role:
+        line.limits["role"] = found.role
     return line
 
 
@@ -84,16 +116,18 @@ def _read_words(text: str, index: Index, line: Line, earlier_topic: str) -> None
     line.action, used = phrases.best_match(weighed) or (None, set())
 
     kept = {span: topic for span, topic in found.items() if topic.is_name or used.isdisjoint(span)}
-    new = {word.clause for word in weighed if word.is_name}  # a new name replaces the last topic
-    kept = {s: t for s, t in kept.items() if weighed[s[0]].weight or new <= {said[s[0]][1]}}
-    line.topics = list({topic.names: topic for topic in kept.values()}.values())
+    whole = subjects.with_their_phrases(kept, said, used, index)
+    line.topics, line.keywords = (
+        list({t.names: t for t in each.values()}.values()) for each in (kept, whole)
+    )
     explained = used.union(*kept)
     line.unread = [
         said[at][0] for at, w in enumerate(weighed) if w.weight == 1 and at not in explained
     ]
-    meant = [at for at, word in enumerate(weighed) if word.weight]
-    is_chatty = any(subjects.is_chatty(weighed[at].stem, index) for at in meant)
-    line.is_keywords = (len(meant) <= FEW_WORDS and not is_chatty) or meant[0] in topic_at
+    line.is_only_keywords = (
+        all(at in explained or word.weight in (0, 1) for at, word in enumerate(weighed))
+        or 0 in topic_at
+    )
     line.is_question = bool(re.search(_QUESTION, text))
     line.is_about_this_chat = bool(re.search(_THIS_CHAT, text))
     line.refers_back = bool(re.search(r"\b(?:it|this|that)\b", text))
@@ -101,14 +135,16 @@ def _read_words(text: str, index: Index, line: Line, earlier_topic: str) -> None
 
 def _weighed(word: str, clause: int, topic: Topic | None, earlier: set[str], index: Index) -> Word:
     stem = words.stem(word)
+    if word in phrases.SLOTS:
+        weight, is_exam = 0 if word == "0time" else _SLOT, word == "0exam"
+        return Word(stem, clause, weight, is_exam or word == "0item", is_exam, is_slot=True)
     if stem in phrases.filler() or stem in earlier:
         return Word(stem, clause, 0, is_subject=False)
     if topic and subjects.is_in_titles(topic, index, subjects.CLEAR_SCORE):
         is_technical = subjects.is_technical(topic, index)
-        return Word(stem, clause, 1, True, is_technical, topic.is_known_term)
+        return Word(stem, clause, 1, True, is_technical, is_name=topic.is_known_term)
     is_light = subjects.is_very_common(stem, index) or stem in words.FILLER
-    weight = _SLOT if word[0] == "0" else _LIGHT_WORD if is_light else 1
-    return Word(stem, clause, weight, word in ("0exam", "0item"), is_technical=word == "0exam")
+    return Word(stem, clause, _LIGHT_WORD if is_light else 1, is_subject=False)
 
 
 def _read_foreign(text: str, index: Index) -> Line:
@@ -116,7 +152,8 @@ def _read_foreign(text: str, index: Index) -> Line:
     exams, text = take_exams(text, index)
     topics = subjects.subjects_in(words.split(text), index).values()
     names = [topic for topic in topics if topic.is_known_term]
-    return Line("search" if exams or names else "other_language", exams=exams, topics=names)
+    action = "search" if exams or names else "other_language"
+    return Line(Timing(text), action=action, exams=exams, topics=names, keywords=names)
 
 
 def _take_exams(text: str, index: Index, line: Line) -> str:
@@ -140,15 +177,21 @@ def _take_items(text: str, list_size: int, line: Line) -> str:
         line.items.append(number)
         return " 0item "
 
-    return re.sub(_ITEM, take, text)
+    def take_all(match: re.Match[str]) -> str:
+        line.items += range(1, int(_NUMBERS.get(match[1], match[1] or list_size)) + 1)
+        return " 0item "
+
+    return re.sub(_ITEM, take, re.sub(_ALL_ITEMS, take_all, text) if line.asks_for_a_plan else text)
 
 
 def _take_exclusions(text: str, index: Index, line: Line, has_earlier_topic: bool) -> str:
     for match in find_exclusions(text, index):
         rest = text.replace(match[0], " , 0limit ")
         what = subjects.subjects_in(words.split(match["what"]), index).values()
-        labels = [topic.label for topic in what if index.matching("title summary", topic.names)]
-        if labels and (has_earlier_topic or subjects.subjects_in(words.split(rest), index)):
+        labels = [topic.label for topic in what if subjects.is_known(topic, index)]
+        if labels and (
+            has_earlier_topic or line.exams or subjects.subjects_in(words.split(rest), index)
+        ):
             line.limits.setdefault("exclude", []).append(" ".join(labels))
             text = rest
     return text

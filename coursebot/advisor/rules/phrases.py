@@ -1,5 +1,6 @@
 """Choosing an action by comparing a line with the example phrases in data/phrases.toml."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache
@@ -9,6 +10,7 @@ from coursebot.catalog import words
 from coursebot.catalog.names import DATA_FOLDER
 from coursebot.common.json_values import Json
 
+SLOTS = frozenset({"0item", "0exam", "0passed", "0pace", "0days", "0date", "0time", "0limit"})
 _LONGEST_GAP = 3  # words between two words of an example
 _LONGEST_SMALL_TALK = 10  # words
 _MATCHED_WORD, _TELLING_WORD, _LOWEST_SCORE = 1.5, 2.25, 0.5
@@ -22,6 +24,7 @@ class Word(NamedTuple):
     weight: float  # how much it counts against an example that lacks it: from 0 to 1
     is_subject: bool
     is_technical: bool = False  # a subject of the whole line, and not only of its clause
+    is_slot: bool = False  # it stands for something that was taken out of the line
     is_name: bool = False  # a subject even where an example has the same word
 
 
@@ -114,7 +117,7 @@ def _fit(phrase: list[set[str]], line: Sequence[Word], start: int) -> set[int] |
         first = used[-1] + 1 if used else start
         for at, word in enumerate(line[first : first + (_LONGEST_GAP + 1 if used else 1)], first):
             is_apart = used and not after_star and word.clause != line[used[-1]].clause
-            if word.stem in place and (word.stem[0] == "0" or not is_apart):
+            if word.stem in place and (word.is_slot or not is_apart):
                 used.append(at)
                 break
             if word.is_subject and not after_star:
@@ -127,3 +130,17 @@ def _fit(phrase: list[set[str]], line: Sequence[Word], start: int) -> set[int] |
 
 def speaks_of_training(text: str) -> bool:
     return not set(words.stems(known()["training"])).isdisjoint(words.stems(text))
+
+
+def text(name: str) -> str:
+    return str(known()["texts"][name])
+
+
+@cache
+def job_pattern(name: str) -> str:
+    """A pattern for one list of [jobs]. These words are matched as they are written."""
+    phrases = (
+        " +".join(f"(?:{'|'.join(map(re.escape, place.split('/')))})" for place in phrase.split())
+        for phrase in known()["jobs"][name]
+    )
+    return rf"(?<![a-z0-9])(?:{'|'.join(phrases)})(?![a-z0-9])"

@@ -1,0 +1,124 @@
+"""The careers in data/careers.toml, and finding them in text."""
+
+import itertools
+import tomllib
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from typing import Literal
+
+from coursebot.catalog import names, words
+from coursebot.catalog.items import Item, Listing
+from coursebot.catalog.records import LEARN, exam_path, read_level
+from coursebot.common.json_values import Json
+from coursebot.common.results import Internal, Result
+
+_LONGEST_NAME = 6  # words
+
+
+class CareerExam(Result):
+    code: str
+    certification: str | None
+
+    @property
+    def is_fundamentals(self) -> bool:
+        return self.code.partition("-")[2].startswith("9")
+
+    def __str__(self) -> str:
+        return f"{self.code} ({self.certification})" if self.certification else self.code
+
+
+class Career(Result):
+    name: str
+    work: str
+    coding: Literal["none", "some", "much"]
+    exams: list[CareerExam]
+    needs: Internal[Sequence[CareerExam]] = ()
+
+    @property
+    def uid(self) -> str:
+        return "career:" + "-".join(words.split(self.name))
+
+    def main_exam(self, passed: Collection[str] = ()) -> CareerExam:
+        """The first one above fundamentals that is not passed. If all are passed, the last."""
+        left = self.not_passed(passed)
+        return next((exam for exam in left if not exam.is_fundamentals), self.exams[-1])
+
+    def exams_to_start_with(self, passed: Collection[str], is_beginner: bool) -> list[CareerExam]:
+        main, left = self.main_exam(passed), self.not_passed(passed)
+        is_new = is_beginner and len(left) == len(self.exams)
+        return [exam for exam in left if is_new and exam.is_fundamentals] + [main]
+
+    def not_passed(self, passed: Collection[str]) -> list[CareerExam]:
+        """A pass of an exam that has been retired counts for its successor."""
+        current = set(map(names.current_exam, passed))
+        return [exam for exam in self.exams if exam.code not in current]
+
+    def as_item(self) -> Item:
+        url = LEARN + exam_path(self.main_exam().code)
+        return Item(uid=self.uid, title=self.name, url=url, minutes=None)
+
+
+class Careers(Listing):
+    careers: list[Career]
+
+    def numbered(self) -> list[Item]:
+        return [career.as_item() for career in self.careers]
+
+
+def all_careers() -> Careers:
+    return Careers(careers=list(map(_career, _known())))
+
+
+def career_named(text: str) -> Career | None:
+    """The career, if `text` names one and no other subject: "a job as a junior data analyst"."""
+    said = words.split(text.removeprefix("career:"))
+    for span, career in careers_in(said):
+        others = (word for at, word in enumerate(said) if at not in span)
+        if all(words.stem(word) in _around_a_name() or read_level(word) for word in others):
+            return career
+    return None
+
+
+def careers_in(
+    said: Sequence[str], key: Literal["names", "fields"] = "names"
+) -> Iterator[tuple[range, Career]]:
+    """Each career and where it stands. The longest name wins: "data engineer" is no "engineer"."""
+    plain, start = tuple(map(words.singular, said)), 0
+    while start < len(plain):
+        ends = range(min(start + _LONGEST_NAME, len(plain)), start, -1)
+        if end := next((end for end in ends if plain[start:end] in spellings(key)), None):
+            yield range(start, end), _career(spellings(key)[plain[start:end]])
+        start = end or start + 1
+
+
+@cache
+def spellings(key: Literal["names", "fields"]) -> dict[tuple[str, ...], str]:
+    """Words are not stemmed here, or "engineering" would be the same as "engineer"."""
+    found: dict[tuple[str, ...], str] = {}
+    for name, entry in _known().items():
+        for phrase in [*entry.get(key, []), *([name.lower()] if key == "names" else [])]:
+            places = (map(words.singular, place.split("/")) for place in phrase.split())
+            found |= dict.fromkeys(itertools.product(*places), name)
+    return found
+
+
+def _career(name: str) -> Career:
+    def exams(key: str) -> list[CareerExam]:
+        codes = dict.fromkeys(map(names.current_exam, entry.get(key, [])))
+        return [
+            CareerExam(code=c, certification=names.certification_title(c) or None) for c in codes
+        ]
+
+    entry = _known()[name]
+    facts = {"work": entry["work"], "coding": entry["coding"]}
+    return Career(name=name, exams=exams("exams"), needs=exams("needs"), **facts)
+
+
+@cache
+def _around_a_name() -> frozenset[str]:
+    return words.FILLER | set(words.stems(names.known()["around_a_career"]))
+
+
+@cache
+def _known() -> Json:
+    return tomllib.loads((names.DATA_FOLDER / "careers.toml").read_text("utf-8"))

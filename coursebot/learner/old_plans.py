@@ -1,0 +1,88 @@
+"""Opening a saved plan of format 1 or 2. It keeps its weeks until it is replanned."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from coursebot.catalog.items import Item, Link, Minutes
+from coursebot.common.json_values import Json
+from coursebot.common.notes import Note
+from coursebot.learner.dates import EVERY_DAY, Day
+from coursebot.learner.request import HoursPerWeek, PlanRequest
+from coursebot.learner.schedule import ONE_DAY, DatedItem, Pace, Week
+
+
+class _OldWeek(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    start: Day
+    minutes: Minutes
+    items: list[Item]
+
+
+class _OldPlan(BaseModel):
+    """Format 2 only added keys to format 1, and they all have defaults."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    version: Literal[1, 2]
+    goal: str
+    exams: list[str] = []
+    hours_per_week: HoursPerWeek
+    days: Annotated[tuple[Literal[0, 1, 2, 3, 4, 5, 6], ...], Field(min_length=1)] | None = None
+    deadline: Day | None = None
+    planned_finish: Day
+    warnings: list[str] = []
+    tasks: list[Link] = []
+    earlier: list[Item] = []
+    earlier_days: dict[str, Day] = {}
+    weeks: list[_OldWeek]
+
+
+def upgrade(stored: Json) -> Json:
+    """Those formats kept only text, so this is the one place that gives it a kind by its words."""
+    old = _OldPlan.model_validate(stored)
+    start = old.weeks[0].start if old.weeks else old.planned_finish
+    days = tuple(sorted(set(old.days or EVERY_DAY)))
+    return {
+        "goal": old.goal,
+        "request": PlanRequest(
+            goals=(old.goal,),
+            start=start,
+            deadline=old.deadline,
+            hours=old.hours_per_week,
+            days=days,
+        ),
+        "exams": old.exams,
+        "hours_per_week": old.hours_per_week,
+        "planned_finish": old.planned_finish,
+        "warnings": [_as_note(text, old.exams) for text in old.warnings],
+        "tasks": old.tasks,
+        "practice_url": next((task.url for task in old.tasks if "practice" in task.title), None),
+        "syllabus": [*old.earlier, *(item for week in old.weeks for item in week.items)],
+        "earlier": [
+            DatedItem(**dict(item), date=old.earlier_days.get(item.uid, start - ONE_DAY))
+            for item in old.earlier
+        ],
+        "weeks": [
+            Week(start=week.start, minutes=week.minutes, items=list(_dated(week, old, days)))
+            for week in old.weeks
+        ],
+    }
+
+
+def _as_note(text: str, exams: list[str]) -> Note:
+    code = next((code for code in exams if text.startswith(f"Exam {code} ")), None)
+    return Note("retirement", text, code) if code else Note("gap", text)
+
+
+def _dated(week: _OldWeek, plan: _OldPlan, days: tuple[int, ...]) -> Iterator[DatedItem]:
+    """Each item keeps the day that it had in that release's calendar."""
+    last = min(week.start + timedelta(days=6), plan.planned_finish)
+    dates = list(Pace(plan.hours_per_week, days).study_days(week.start, last)) or [week.start]
+    is_timed = all(item.minutes for item in week.items)
+    sizes = [(item.minutes or 1) if is_timed else 1 for item in week.items]
+    for at, item in enumerate(week.items):
+        yield DatedItem(**dict(item), date=dates[len(dates) * sum(sizes[:at]) // sum(sizes)])

@@ -1,0 +1,194 @@
+"""Putting an exam's facts together with the learner's reading, ratings and scores."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from statistics import fmean
+from typing import Literal
+
+from coursebot.catalog import names, words
+from coursebot.catalog.items import Item, Link, as_item
+from coursebot.catalog.page_text import SkillArea
+from coursebot.catalog.records import LEARN, guide_path
+from coursebot.common.errors import UsageError
+from coursebot.common.notes import Note
+from coursebot.common.text import count, shorten
+from coursebot.learner.exam import (
+    ALL_ASSESSMENTS,
+    RULES,
+    WEAK_BELOW,
+    Area,
+    Exam,
+    Group,
+    Readiness,
+    Successor,
+)
+from coursebot.learner.exam_facts import ExamFacts, Skill
+from coursebot.learner.profile import CAN_DO_IT, Profile, RatedAt, Score, StoredScore
+from coursebot.learner.syllabus import for_exam
+
+
+def describe(facts: ExamFacts, profile: Profile) -> Exam:
+    guide, record, retirement, code = facts.guide, facts.credential, facts.retirement, facts.code
+    urls = {
+        "Study guide": LEARN + guide_path(code),
+        "Practice assessment": (guide and guide.practice_url) or ALL_ASSESSMENTS,
+        "Certification": facts.page,
+    }
+    guide_url, practice_url, booking_url = urls.values()
+    audience = (guide and guide.skills.audience) or (record and shorten(record.summary, 1500))
+    successor = retirement.successor if retirement else None
+    records, scores = facts.credentials, profile.scores.get(code, [])
+    syllabus = for_exam(facts).items
+    taught = facts.skills_taught(syllabus)
+    return Exam(
+        code=code,
+        certification=_certification(facts),
+        retires=retirement.on if retirement else None,
+        successor=successor,
+        successor_exam=_successor(ExamFacts(successor, facts.index, None)) if successor else None,
+        prerequisites=[
+            r.title for r in facts.index.get_all(record.prerequisites if record else [])
+        ],
+        audience=audience or None,
+        skills_as_of=guide.skills.as_of if guide else None,
+        minutes=next((r.exam_minutes for r in records if r.exam_minutes), None),
+        languages=list(next((r.languages for r in records if r.languages), [])),
+        renewal_days=next((r.renewal_days for r in records if r.renewal_days is not None), None),
+        links=[Link(title=title, url=url) for title, url in (urls | RULES).items()],
+        areas=[_area(area, facts, taught, profile) for area in facts.areas],
+        scores=[Score(**dict(score)) for score in scores],
+        reading=list(map(as_item, syllabus)),
+        guide_url=guide_url,
+        practice_url=practice_url,
+        booking_url=booking_url,
+        ceiling=_ceiling(scores, list(profile.rated_at.get(code, {}).values())),
+    )
+
+
+def _certification(facts: ExamFacts) -> str | None:
+    record = facts.credential
+    title = record.title if record and not record.is_exam else names.certification_title(facts.code)
+    return title.removeprefix("Microsoft Certified: ") or None
+
+
+def _successor(facts: ExamFacts) -> Successor:
+    return Successor(code=facts.code, certification=_certification(facts), url=facts.page)
+
+
+def _ceiling(scores: list[StoredScore], ratings: list[RatedAt]) -> float:
+    whole = [(at, score.percent / 100) for at, score in enumerate(scores) if score.area is None]
+    at, share = whole[-1] if whole else (0, 1)
+    return share if share < WEAK_BELOW and all(rated.scores <= at for rated in ratings) else 1
+
+
+def _area(
+    area: SkillArea, facts: ExamFacts, taught: dict[str, list[Skill]], profile: Profile
+) -> Area:
+    finished, skills = set(profile.finished), [s for s in facts.skills if s.area is area]
+    modules = {uid for uid, its_skills in taught.items() if its_skills and its_skills[0] in skills}
+    modules |= {
+        m.uid for s in skills for m in s.modules if m.uid in finished and m.uid not in taught
+    }
+    read = modules & finished
+
+    ratings, scores = profile.ratings.get(facts.code, {}), profile.scores.get(facts.code, [])
+    # A rating of format 2 is older than every score, and than every item that has a day.
+    long_ago = RatedAt(scores=0, modules_read=len(read - profile.finished_on.keys()))
+    rated_at = profile.rated_at.get(facts.code, {})
+    score_at = max((at for at, score in enumerate(scores) if score.area == area.name), default=-1)
+    has_area_scores = [at for at, score in enumerate(scores) if score.area]
+
+    groups, read_then = [], []
+    evidence: Literal["rating", "score"] | None = "score" if score_at >= 0 else None
+    for skill in skills:
+        rating, rated = ratings.get(skill.key), rated_at.get(skill.key, long_ago)
+        known, is_tested = None, False
+        if rating is not None and rated.scores > score_at:
+            known, evidence = rating / CAN_DO_IT, "rating"
+            is_tested = any(at < rated.scores for at in has_area_scores)
+            read_then.append(rated.modules_read)
+        elif score_at >= 0:
+            known, is_tested = scores[score_at].percent / 100, True
+            read_then.append(scores[score_at].modules_read)
+        groups.append(
+            Group(
+                name=skill.group.name,
+                skills=skill.group.skills,
+                rating=rating,
+                modules=[as_item(module).ticked(finished) for module in skill.modules],
+                key=skill.key,
+                known=known,
+                is_tested=is_tested,
+            )
+        )
+    return Area(
+        name=area.name,
+        weight=list(area.weight),
+        groups=groups,
+        modules_read=len(read),
+        modules_total=len(modules),
+        known_percent=round(100 * fmean(g.known or 0 for g in groups)) if read_then else None,
+        evidence=evidence,
+        needs_new_rating=bool(read_then) and len(read) > max(read_then),
+    )
+
+
+def readiness(
+    exam: Exam, notes: list[Note], unread: Sequence[Item], deadline: date | None
+) -> Readiness:
+    facts = [f"{count(len(unread), 'item')} unread" if unread else "nothing unread"]
+    if deadline:
+        days = (deadline - date.today()).days
+        facts.insert(0, f"{count(days, 'day')} left" if days >= 0 else "the deadline has passed")
+    if score := exam.last_whole_score:
+        facts.append(f"last score {score.percent:g}%")
+    summary = f"{exam.code}: {', '.join(facts)}. Next: {_next_thing(exam, unread)}."
+    weakest = [group.name for group in exam.weakest_groups]
+    return Readiness(**dict(exam), weakest=weakest, notes=notes, summary=summary)
+
+
+def _next_thing(exam: Exam, unread: Sequence[Item]) -> str:
+    if exam.is_retired and exam.successor:
+        return f"prepare for its successor, {exam.successor}"
+    if unread:
+        return f"read {unread[0].title}"
+    if any(area.needs_new_rating or not area.evidence for area in exam.areas):
+        return "rate yourself"
+    if exam.scores and exam.weakest_groups:
+        return f"revise {exam.weakest_groups[0].name}"
+    return "take the practice assessment"
+
+
+def read_score(text: str, exam: Exam) -> StoredScore:
+    """From "62", "62%" or "storage=40"."""
+    name, _, number = text.rpartition("=")
+    found = re.fullmatch(r"\s*([0-9]{1,3}(?:[.,][0-9]{1,2})?)\s*%?\s*", number)
+    percent = float(found[1].replace(",", ".")) if found else None
+    if percent is None or percent > 100:
+        hint = (
+            "Give a percentage from 0 to 100, as in --score 62 or --score storage=40. A real "
+            "exam's score out of 1,000 is no percentage: give its areas. Nothing was saved."
+        )
+        raise UsageError(f"{shorten(text, 40)!r} is not a score.", hint=hint)
+    area = _area_named(name, exam) if "=" in text else None
+    return StoredScore(
+        date=date.today(),
+        percent=int(percent) if percent.is_integer() else percent,
+        area=area.name if area else None,
+        modules_read=area.modules_read if area else 0,
+    )
+
+
+def _area_named(name: str, exam: Exam) -> Area:
+    if not exam.areas:
+        message = f"The areas of {exam.code} are unknown without its study guide."
+        raise UsageError(message, hint="Try again online with --refresh. Nothing was saved.")
+    said = set(words.stems(name))
+    found = [area for area in exam.areas if said and said <= set(words.stems(area.name))]
+    found = [area for area in found if said == set(words.stems(area.name))] or found
+    if len(found) != 1:
+        message = f"{shorten(name, 40)!r} names {count(len(found), 'area')} of {exam.code}."
+        listed = "".join(f"\n  {area.name}" for area in found or exam.areas)
+        raise UsageError(message, hint=f"Nothing was saved. Use a word of just one of:{listed}")
+    return found[0]

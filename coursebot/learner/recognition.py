@@ -1,0 +1,109 @@
+"""Finding the catalog's titles, links and exams in a line of a learner's list."""
+
+import re
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from coursebot.catalog import names
+from coursebot.catalog.index import Index
+from coursebot.catalog.records import GUIDE_KINDS, Record, page_key
+from coursebot.common.addresses import is_address_or_uid, replace_addresses
+from coursebot.learner.statuses import ENTRY
+from coursebot.ranking.exam_names import ENTRY_GRADES, exam_named, names_as_codes, take_exams
+
+Thing = Record | str  # a module or a path, or an exam's code
+_WORD = r"\w[\w#+]*"
+_UID = r"(?<![\w/.-])[\w-]+(?:\.[\w-]+)+"
+_SHORTEST_TITLE = 3  # words. Shorter ones are rare.
+_FIRST_MARK = ord(ENTRY) + 1  # each thing of a line has a character of its own, for a while
+
+
+class Found(NamedTuple):
+    things: list[Thing]
+    rest: str  # the text, with ENTRY in place of each thing
+
+
+class Recogniser:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._uids: dict[str, list[str]] = defaultdict(list)  # by uid, page and title
+        self._lengths: dict[str, set[int]] = defaultdict(set)  # of the titles, by first word
+        self._first_words = Counter[str]()
+        for uid, page, title in index.labels:
+            words = _words(title)
+            for key in {uid.lower(), page, " ".join(words)}:
+                self._uids[key].append(uid)
+            for first in words[:1]:
+                self._lengths[first].add(len(words))
+                self._first_words[first] += 1
+
+    def record(self, name: str, kinds: tuple[str, ...] = ("module", "path")) -> Record | None:
+        """A title that a module and a path share means the module. Other doubts match nothing."""
+        keys = (name.lower(), page_key(name), " ".join(_words(name)))
+        uids = next((self._uids[key] for key in keys if key and key in self._uids), [])
+        found = self._index.get_all(uids) if uids else []
+        by_kind = ([record for record in found if record.kind == kind] for kind in kinds)
+        records = next(filter(None, by_kind), [])
+        return records[0] if len(records) == 1 else None
+
+    def exam(self, name: str) -> str | None:
+        return exam_named(name, self._index)
+
+    def looks_like_a_title(self, text: str) -> bool:
+        """For a text that is not in the catalog: does it start as titles do?"""
+        words = _words(text)
+        starts_so = len(words) >= _SHORTEST_TITLE and words[0] in self._first_words
+        return starts_so or is_address_or_uid(text.strip())
+
+    def find(self, text: str) -> Found:
+        things: list[Thing] = []
+
+        def mark(thing: Thing | None, otherwise: str = "") -> str:
+            things.extend([thing] if thing else [])
+            return f" {chr(_FIRST_MARK + len(things) - 1)} " if thing else otherwise
+
+        def mark_address(address: str) -> str:
+            return mark(self.record(address) or self.exam(address), address)
+
+        # The address of a link is surer than its label, which two pages may share.
+        for address in re.findall(r"<(http[^<>\s]+)>", text):
+            if record := self.record(address):
+                text = text.replace(f"{record.title} <{address}>", address)
+        text = replace_addresses(re.sub("[\ue000-\uf8ff]", " ", text), mark_address)
+        text = re.sub(_UID, lambda uid: mark(self.record(uid[0]), uid[0]), text)
+        for start, end, record in reversed(self._titles_in(text)):
+            text = f"{text[:start]}{mark(record)}{text[end:]}"
+        codes, text = take_exams(
+            names_as_codes(text, self._index, ENTRY_GRADES), self._index, ENTRY
+        )
+        for code in codes:
+            text = self._without_its_name(code, text.replace(ENTRY, mark(code), 1))
+        in_order = [things[ord(c) - _FIRST_MARK] for c in re.findall("[\ue001-\uf8ff]", text)]
+        return Found(in_order, re.sub("[\ue001-\uf8ff]", ENTRY, text))
+
+    def _titles_in(self, text: str) -> list[tuple[int, int, Record]]:
+        """At each place, the longest one."""
+        found, spans, at = [], list(re.finditer(_WORD, text)), 0
+        words = [span[0].casefold() for span in spans]
+        while at < len(words):
+            for length in sorted(self._lengths.get(words[at], ()), reverse=True):
+                title = " ".join(words[at : at + length])
+                fits = at + length <= len(words) and title in self._uids
+                if fits and (record := self.record(title)):
+                    end = spans[at + length - 1].end()
+                    has_last_sign = text[end : end + 1] == record.title[-1] in "?)!"
+                    found.append((spans[at].start(), end + has_last_sign, record))
+                    at += length - 1
+                    break
+            at += 1
+        return found
+
+    def _without_its_name(self, code: str, text: str) -> str:
+        """In "AZ-104: Microsoft Azure Administrator", the name is no remark."""
+        own = [record.title for record in self._index.for_exam(code) if record.kind in GUIDE_KINDS]
+        words = set(_words(" ".join([*own, names.certification_title(code) or ""]))) - {"and"}
+        return re.sub(_WORD, lambda word: "" if word[0].casefold() in words else word[0], text)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(_WORD, text.casefold())

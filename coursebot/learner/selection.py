@@ -1,0 +1,139 @@
+"""Choosing what to study from a syllabus: less what is done, known or skipped, and what fits."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+
+from coursebot.catalog import words
+from coursebot.catalog.index import Index
+from coursebot.catalog.items import Item, total_minutes
+from coursebot.common.notes import Note
+from coursebot.common.text import count
+from coursebot.learner.exam import Exam
+from coursebot.learner.exam_facts import ExamFacts, Skill
+from coursebot.ranking.lookup import plain_title
+from coursebot.ranking.match import excluded
+
+_KNOWN_WITHOUT_EVIDENCE = 70  # percent, so that an area that is known to be weak gets more time
+_LEAST_NEED = 0.01  # so that nothing is divided by zero
+
+
+class Selection:
+    """Each method changes `items`, and adds a note that names what went or came."""
+
+    def __init__(
+        self, items: Sequence[Item], exams: Sequence[tuple[ExamFacts, Exam]], index: Index | None
+    ) -> None:
+        self.items, self.notes, self.skipped_areas = list(items), list[Note](), set[str]()
+        self._all, self._exams, self._index = list(items), exams, index
+        # By uid: the skills that an item teaches, main one first, with their exam's code.
+        self._taught: dict[str, list[tuple[str, Skill]]] = defaultdict(list)
+        for facts, _ in exams:
+            found = {item.uid: facts.index.current(item.uid, item.url) for item in items}
+            records = {uid: record for uid, record in found.items() if record}
+            taught = facts.skills_taught(list(records.values()))
+            for uid, record in records.items():
+                self._taught[uid] += [(facts.code, skill) for skill in taught[record.uid]]
+
+    def leave_out_finished(self, finished: Collection[str]) -> None:
+        if gone := sum(item.uid in finished for item in self.items):
+            text = f"Left out {count(gone, 'module')} that you have finished."
+            self.notes.append(Note("left_out", text))
+        self.items = [item for item in self.items if item.uid not in finished]
+
+    def leave_out_mastered(self) -> None:
+        groups = ((e.code, g) for _, e in self._exams for area in e.areas for g in area.groups)
+        mastered = {(code, group.key) for code, group in groups if group.is_mastered}
+        self._leave_out(self._teaching_only(mastered), "on skills that you rated 2 (I can do it)")
+
+    def skip(self, topic: str) -> None:
+        """One exact title; or else all that is on the topic, which may be a whole skill area."""
+        if named := {
+            i.uid for i in self._all if plain_title(topic) in (plain_title(i.title), i.uid)
+        }:
+            self._leave_out(named, "that you named")
+        elif uids := self._about(topic):
+            self._leave_out(uids, f"on {topic}")
+        else:
+            text = f"Nothing in this plan is on {topic}, so nothing was skipped."
+            self.notes.append(Note("nothing_skipped", text))
+
+    def cut_to(self, minutes: Fraction) -> None:
+        kept = set()
+        for item in self._by_priority():
+            if (item.minutes or 0) <= minutes:
+                kept.add(item.uid)
+                minutes -= item.minutes or 0
+        self._leave_out({item.uid for item in self.items} - kept, "to fit before the deadline")
+
+    def fill_to(self, minutes: Fraction, reserve: Sequence[Item]) -> None:
+        added: list[Item] = []
+        for item in reserve:
+            is_new = all(item.title != other.title for other in self._all + added)
+            if is_new and item.minutes and total_minutes([*self.items, *added, item]) <= minutes:
+                added.append(item)
+        self.items += added
+        if added:
+            text = f"Added {count(len(added), 'related module')} to fill the time."
+            self.notes.append(Note("our_choice", text))
+
+    def _leave_out(self, uids: Collection[str], why: str) -> None:
+        if titles := [item.title for item in self.items if item.uid in uids]:
+            text = f"Left out {count(len(titles), 'module')} {why}: {'; '.join(titles)}."
+            self.notes.append(Note("left_out", text))
+        self.items = [item for item in self.items if item.uid not in uids]
+
+    def _about(self, topic: str) -> set[str]:
+        """A mention in a summary is not enough to skip a module."""
+        stems = set(words.stems(topic)) - words.FILLER
+
+        def is_on_it(name: str) -> bool:
+            return bool(stems) and stems <= set(words.stems(name))
+
+        uids = {item.uid for item in self._all if is_on_it(item.title)}
+        if index := self._index:
+            uids |= {index.briefs[number].uid for number in excluded(topic, index, "title slug")}
+        for facts, _ in self._exams:
+            groups = {(facts.code, s.key) for s in facts.skills if is_on_it(s.group.name)}
+            uids |= self._teaching_only(groups)
+            if len(areas := [area for area in facts.areas if is_on_it(area.name)]) == 1:
+                self.skipped_areas.add(areas[0].name)
+                uids |= {
+                    uid for uid, its in self._taught.items() if its and its[0][1].area in areas
+                }
+        return uids & {item.uid for item in self._all}
+
+    def _teaching_only(self, groups: set[tuple[str, str]]) -> set[str]:
+        """The items that teach some of these groups, and no other."""
+        return {
+            uid
+            for uid, taught in self._taught.items()
+            if taught and groups.issuperset((code, skill.key) for code, skill in taught)
+        }
+
+    def _by_priority(self) -> list[Item]:
+        """Each area gets time by its weight and by how little of it is known.
+
+        Inside an area, each skill's best module comes before any skill's second. Items that belong
+        to no area come last, in their order.
+        """
+        ranks: dict[str, tuple[int, int]] = {}
+        queues: dict[tuple[str, str], list[Item]] = defaultdict(list)
+        weakest = [(e.code, group.key) for _, e in self._exams for group in e.weakest_groups]
+        for item in self.items:
+            for code, skill in self._taught[item.uid][:1]:
+                best = [module.uid for module in skill.modules]
+                place = best.index(item.uid) if item.uid in best else len(best)
+                ranks[item.uid] = place, [*weakest, (code, skill.key)].index((code, skill.key))
+                queues[code, skill.area.name].append(item)
+        cost: dict[str, float] = {}
+        for _, exam in self._exams:
+            for area in exam.areas:
+                known = (
+                    _KNOWN_WITHOUT_EVIDENCE if area.known_percent is None else area.known_percent
+                )
+                need, spent = max(sum(area.weight) * (1 - known / 100), _LEAST_NEED), 0
+                for item in sorted(queues[exam.code, area.name], key=lambda i: ranks[i.uid]):
+                    cost[item.uid] = (spent + (item.minutes or 0) / 2) / need
+                    spent += item.minutes or 0
+        return sorted(self.items, key=lambda item: (item.uid not in cost, cost.get(item.uid, 0)))

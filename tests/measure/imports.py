@@ -1,0 +1,43 @@
+"""Lists of finished training, as people keep them. docs/evaluation.md has the method."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from coursebot.learner.achievements import read_achievements
+from tests.support import QUESTIONS, read_lines
+
+IMPORTS = QUESTIONS.with_name("imports.jsonl")
+# Its lists have {A}, {B} and {C} in place of titles, so they work with any catalog.
+OWN_IMPORTS = Path(__file__).with_name("own_imports.jsonl")
+REAL_TITLES = {
+    "A": "Describe cloud computing",
+    "B": "Describe Azure storage services",
+    "C": "Configure network security groups",
+}
+
+
+class Outcome(NamedTuple):
+    text: str
+    added: set
+    true: set
+
+
+def outcomes(file, index, titles=REAL_TITLES, change=str):
+    for case in read_lines(file):
+        text = change(case["text"].format(**titles))
+        found = read_achievements(text, index)
+        added = {record.title for record in found.records.values()} | set(found.exams)
+        true = {name.format(**titles) for name in case["finished"] + case["passed"]}
+        yield Outcome(text, added, true)
+
+
+def share_found(results):
+    return sum(len(r.added & r.true) for r in results) / sum(len(r.true) for r in results)
+
+
+def print_figures(index):
+    print(f"\n{'Imported lists':40}      Files With false      Found")
+    for file in (IMPORTS, OWN_IMPORTS):
+        results = list(outcomes(file, index))
+        false = sum(not result.added <= result.true for result in results)
+        print(f"{file.name:40} {len(results):10} {false:10} {share_found(results):10.2f}")

@@ -108,7 +108,7 @@ def test_a_stale_copy_answers_first_and_is_refreshed_afterwards(learn, run, sear
     age(minutes=2 * 60)
     assert search("zymurgy", "--offline")["slugs"] == [] and len(learn.requests) == 1
     outcome = run("search", "--json", "zymurgy")
-    assert outcome.json["courses"] == [] and "Refreshing" in outcome.err
+    assert outcome.json["courses"] == [] and "Downloading" in outcome.err
     assert search("zymurgy")["slugs"] == ["new"]
 
 
@@ -131,7 +131,7 @@ def test_with_no_network_the_starter_list_answers_and_is_not_cached(
     monkeypatch.setenv("COURSEBOT_CATALOG_URL", closed_port)
     outcome = run("--quiet", "--json", "Azure for a beginner")
     result = outcome.json["calls"][0]["result"]
-    assert result["source"] == "starter" and "short built-in" in outcome.err
+    assert result["source"] == "starter" and "built-in starter list" in outcome.err
     assert (
         result["courses"][0]["uid"]
         == "starter:microsoft-azure-fundamentals-describe-cloud-concepts"
@@ -221,7 +221,7 @@ def test_info_and_plan_work_on_the_platform_api(platform, run):
     assert len(run("info", "--json", "Build networks").json["modules"]) == 3
     plan = run("plan", "--json", "AZ-900").json
     assert plan["weeks"][0]["items"][0]["uid"] == "demo.cloud"
-    assert "list of training for AZ-900" in plan["notes"][0]
+    assert "list of training for AZ-900" in " ".join(plan["notes"])
 
 
 def test_auto_turns_to_the_platform_api_only_with_credentials(learn, search, monkeypatch):

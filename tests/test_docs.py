@@ -13,6 +13,7 @@ import coursebot
 from coursebot.calling.loop import Loop
 from coursebot.cli.commands import app
 from coursebot.config.settings import DEFAULTS
+from coursebot.models.connection import Connection
 from coursebot.ranking.signals import SIGNALS
 from coursebot.ui.slash import COMMANDS
 from tests.standins.model import answer, call, cite_first
@@ -61,6 +62,20 @@ def test_the_python_examples_run(server, capsys):
 def test_the_tutorial_shows_the_real_loop():
     (shown,) = re.findall(r"```python\n(def stream.*?)```", page("function-calling.md"), re.DOTALL)
     assert shown == textwrap.dedent(inspect.getsource(Loop.stream))
+
+
+def test_the_tutorial_shows_the_real_sdk_call():
+    assert tutorial_blocks("python")[2].strip() in inspect.getsource(Connection.events)
+
+
+def test_the_files_that_the_docs_name_exist():
+    text = page("architecture.md search.md function-calling.md")
+    named = set(re.findall(r"`((?:\w+/)*\w+\.(?:py|toml|txt))`", text)) - {"mine.py"}
+    assert len(named) > 30 and [name for name in named if not _exists(name)] == []
+
+
+def _exists(name):
+    return (ROOT / name).exists() or any((ROOT / "coursebot").rglob(name))
 
 
 def tutorial_blocks(language):

@@ -38,7 +38,7 @@ def test_the_repl_exports_the_last_result_by_suffix(run):
     lines = "/export x.md\nplan AZ-700 at 4 hours a week\n"
     lines += "/export plan.csv\nhelm\n/export found.md\n/export plan"
     assert "no result and no plan" in run("chat", stdin=lines).err
-    assert [row["week"] for row in rows("plan.csv")] == ["1", "2", "2", "3"]
+    assert [row["week"] for row in rows("plan.csv")] == ["2", "2", "3", "3"]
     assert "Helm" in Path("found.md").read_text("utf-8") and len(events("plan")) == 4
 
 
@@ -74,16 +74,16 @@ def test_an_export_that_the_user_edited_is_theirs(run, name):
     assert "kept as" in run("search", "helm", "--export", name).err
 
 
-def test_events_are_spread_over_the_week_and_a_later_export_moves_them(run):
+def test_an_event_is_on_the_day_that_finishes_it_and_a_later_export_moves_them(run):
     for name in ("a.ics", "b.ics"):
         run("plan", "AZ-700", "--hours-per-week", 10, "--start", "2027-01-04", "--export", name)
     first, second = events("a.ics"), events("b.ics")
-    assert [event.start.day for event in first] == [4, 7, 8, 10]
+    assert [event.start.day for event in first] == [7, 8, 10, 10]
     assert all((event.end - event.start).days == 1 for event in first)
     assert second[0]["sequence"] > first[0]["sequence"] and "last-modified" in first[0]
     assert first[0]["uid"] == "ab813a01-7ee7-53e9-aefc-97eb3499459a@coursebot" and first[
         0
-    ].start == date(2027, 1, 4)
+    ].start == date(2027, 1, 7)
 
 
 def test_an_edited_cell_or_event_makes_the_export_the_users(run):

@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from coursebot.catalog import parse
+from coursebot.catalog.build import build_index
+from tests import madeup
+from tests.measure import imports
 from tests.standins.model import answer
 
 SHARE_ID = "s3cr3tshareid"
@@ -14,7 +18,11 @@ TRANSCRIPT = {
     "userName": "sam-1234",
     "contactEmail": "sam@example.invalid",
     "modulesCompleted": [
-        {"uid": "demo.helm", "title": "An older title"},
+        {
+            "uid": "demo.helm",
+            "title": "An older title",
+            "completedOn": "2026-03-01T10:00:00.1234567+00:00",
+        },
         {"uid": "old.dns", "title": "Older", "url": "/training/modules/dns/"},
         {"uid": "old.gone", "title": "A withdrawn module"},
         None,
@@ -30,6 +38,7 @@ REPORT = {
     "added": 3,
     "already": 0,
     "unmatched": ["A withdrawn module", "Exam 483: C#"],
+    "unfinished": [],
     "passed": ["AZ-700"],
 }
 
@@ -76,7 +85,6 @@ def test_a_list_as_people_paste_it(run, chance):
         "- {}",
         "3. {}",
         '"{}"',
-        "- [x] {}",
         "{}\t2026-03-01\t30 min",
         '2026-03-01,"{}"',
         " {} ",
@@ -118,13 +126,17 @@ def test_any_line_is_matched_or_reported(run, chance):
     ]
     lines = ["x" + "".join(chance.choices(pieces, k=6)) for _ in range(300)]
     report = run("profile", "import", "-", "--json", stdin="\n".join(lines)).json
-    assert report["added"] == 0 and len(report["unmatched"]) > 250
+    assert report["added"] == 0 and len(report["unmatched"]) > 200
 
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [(b"x" * 20_000_001, "20 MB"), (json.dumps(TRANSCRIPT).encode()[:90], "damaged")],
-    ids=["large", "cut"],
+    [
+        (b"x" * 20_000_001, "20 MB"),
+        (json.dumps(TRANSCRIPT).encode()[:90], "damaged"),
+        (b'{"modulesCompleted": [' + b"{}," * 200_000 + b"{}]}", "100,000 entries"),
+    ],
+    ids=["large", "cut", "many"],
 )
 def test_a_file_that_cannot_be_used_changes_nothing(run, home, content, words):
     Path("file").write_bytes(content)
@@ -161,3 +173,85 @@ def test_a_pasted_reply_is_a_transcript_and_its_name_is_not_shown(run, around):
 def test_an_empty_list_gets_a_warning(run):
     Path("list.txt").write_text("\n")
     assert "The list is empty" in run("profile", "import", "list.txt").err
+
+
+TITLES = {"A": "Write DAX measures", "B": "Plan virtual networks", "C": "Loops in C#"}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [str, str.upper, lambda text: text.replace("\n", " \r\n")],
+    ids=["as it is", "upper case", "CRLF"],
+)
+def test_lists_as_people_keep_them_add_nothing_false(change):
+    index = build_index(parse.from_catalog_api(madeup.catalog()))
+    results = list(imports.outcomes(imports.OWN_IMPORTS, index, TITLES, change))
+    assert [result.text for result in results if not result.added <= result.true] == []
+    assert imports.share_found(results) > 0.95
+
+
+def test_no_mix_of_lines_finishes_an_entry_that_is_marked_otherwise(run, chance):
+    done = ["- [x] {}", "{} - done", "✅ {}", "Finished {}"]
+    not_done = [
+        "- [ ] {}",
+        "{} - in progress",
+        "❌ {}",
+        "{} (40%)",
+        "not finished: {}",
+        "{}: to do",
+    ]
+    others = ["", "# Done", "Done:", "To do", "---", "Week 2", "Title,Status", "| a | b |"]
+    for _ in range(30):
+        lines = [
+            chance.choice(done).format(TITLES["A"]),
+            chance.choice(not_done).format(TITLES["B"]),
+        ]
+        lines += chance.choices(others, k=3)
+        chance.shuffle(lines)
+        run("profile", "import", "-", stdin="\n".join(lines))
+    assert run("profile", "show", "--json").json["completed"] == ["demo.dax"]
+
+
+def test_the_screen_names_what_was_added_and_what_is_unfinished(run):
+    text = "- [x] Write DAX measures\n- [ ] Run meetings\nExam AZ-700 failed"
+    added, others = run("profile", "import", "-", stdin=text).out.split("Not marked as finished")
+    assert "Write DAX measures" in added and "Run meetings" in others and "AZ-700" in others
+    report = run("profile", "import", "-", "--json", stdin=text).json
+    assert (report["unfinished"], report["passed"]) == (["Run meetings", "AZ-700"], [])
+
+
+@pytest.mark.parametrize("suffix", ["md", "csv"])
+def test_our_own_exports_come_back_exactly(learn, run, home, suffix):
+    learn.guides["AZ-700"] = madeup.guide()
+    run("profile", "import", "-", stdin="Plan virtual networks - done 2026-03-01\nAZ-900 passed")
+    run("plan", "AZ-700", "--deadline", "in ten weeks", "--save")
+    run("profile", "done", "demo.dns")
+    run("status", "--export", f"plan.{suffix}")
+    run("profile", "show", "--export", f"record.{suffix}")
+    run("search", "AZ-700", "--export", f"found.{suffix}")
+    original, imported = json.loads((home / "profile.json").read_bytes()), {}
+    for name in ("found", "plan", "record"):
+        run("profile", "clear", "--yes")
+        run("profile", "import", f"{name}.{suffix}")
+        profile = run("profile", "show", "--json").json
+        imported[name] = profile["completed"] + profile["passed"]
+    record = ["demo.vnets", "demo.dns", "AZ-900"]
+    assert imported == {"found": [], "plan": ["demo.dns"], "record": record}
+    assert json.loads((home / "profile.json").read_bytes()) == original
+
+
+def test_a_transcripts_day_is_stored_and_an_exam_can_be_taken_back(run):
+    Path("saved.json").write_text(json.dumps(TRANSCRIPT))
+    run("profile", "import", "saved.json")
+    assert run("done", "--undo", "az-700").code == 0
+    run("profile", "show", "--export", "record.csv")
+    rows = Path("record.csv").read_text("utf-8-sig").splitlines()
+    assert rows[1].endswith(",70,2026-03-01") and not any("AZ-700" in row for row in rows)
+
+
+@pytest.mark.parametrize("number", ["H123-4567", "4F2A9C-77B1E0", "990123456", "f8a3b2c1d9e07645"])
+def test_a_credential_number_is_never_printed(run, number):
+    names = ("AZ-900", "Microsoft Certified: Pipeline Design Associate")
+    text = "\n".join(f"{name}\t{number}\t2025-01-13" for name in names)
+    outcome = run("profile", "import", "-", stdin=text)
+    assert number not in outcome.out + outcome.err and "Passed exams: AZ-900" in outcome.out

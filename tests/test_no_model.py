@@ -29,7 +29,7 @@ def test_provider_none_forces_it(server, run):
 @pytest.mark.parametrize(
     ("question", "arguments"),
     [
-        ("Kubernetes in under an hour", {"query": "Kubernetes", "max_minutes": 60}),
+        ("Kubernetes in under an hour", {"product": "Kubernetes", "max_minutes": 60}),
         ("I only have 20 mins for DAX", {"query": "DAX", "max_minutes": 20}),
         ("helm, an hour and a half max", {"query": "helm", "max_minutes": 90}),
         ("machine learning, not Azure", {"query": "machine learning", "exclude": "Azure"}),
@@ -54,7 +54,8 @@ def test_provider_none_forces_it(server, run):
     ],
 )
 def test_the_reader_makes_the_call(run, question, arguments):
-    assert calls(run, question)[0]["arguments"] == arguments
+    made = calls(run, question)[0]["arguments"]
+    assert {name: made[name] for name in made.keys() - {"related"}} == arguments
 
 
 @pytest.mark.parametrize("question", ["???", "Помогите мне учиться", "shorter"])
@@ -67,16 +68,19 @@ def test_nothing_fits_gives_the_browse_link(run):
     assert "/training/browse/?terms=sourdough" in run("--quiet", "sourdough").out
 
 
-def test_a_plan_of_unknown_length_claims_no_total(run):
-    answer = run("--json", "--offline", "study plan for AZ-104").json["answer"]
-    assert answer.startswith("AZ-104 takes 6 weeks at 5 hours a week.")
+def test_a_plan_of_unknown_length_claims_no_total(learn, run):
+    for module in learn.catalogs["en-us"]["modules"]:
+        del module["duration_in_minutes"]
+    turn = run("--json", "study plan for AZ-700").json
+    assert turn["answer"].startswith("AZ-700 takes 4 weeks at 5 hours a week")
+    assert "length of 4 items is unknown" in " ".join(turn["calls"][0]["result"]["notes"])
 
 
 def test_follow_ups_change_the_last_call(run):
     made = calls(
         run, "kubernetes", "more advanced", "only short ones", "shorter", "not Helm", "DAX"
     )
-    so_far = {"query": "kubernetes"}
+    so_far = {"product": "kubernetes"}
     changes = [
         {},
         {"level": "intermediate"},
@@ -196,19 +200,21 @@ def test_the_answer_repeats_how_a_plan_stands_against_its_deadline(run):
 
 def test_days_and_skipped_topics_change_the_last_plan(run):
     *_, last = calls(run, "plan AZ-700", "make that weekdays only", "skip DNS", "skip VPN")
-    assert last["arguments"] == {"goal": "AZ-700", "days": "weekdays", "skip": ["dns", "vpn"]}
+    assert last["arguments"] == {"goal": "AZ-700", "days": "weekdays", "skip": ["DNS", "VPN"]}
 
 
 def test_a_line_that_starts_with_plan_asks_for_one(run):
     assert calls(run, "plan kubernetes, DAX")[0]["arguments"] == {"goal": "kubernetes, DAX"}
 
 
-def test_a_follow_ups_word_inside_an_unknown_subject_is_searched(run):
-    assert calls(run, "kubernetes", "garden floor plan sketching")[1]["name"] == "search_courses"
+def test_a_follow_ups_word_inside_an_unknown_subject_makes_no_plan(run):
+    made = calls(run, "kubernetes", "garden floor plan sketching")[1]
+    assert made is None or made["result"]["courses"] == []
 
 
 def test_what_is_not_understood_is_said(run):
-    assert "left out: christmas" in run("--quiet", "plan AZ-700 by Christmas").out
+    turn = run("--json", "plan AZ-700 by Christmas").json
+    assert turn["calls"] == [] and 'which days "christmas" means' in turn["answer"]
 
 
 def test_a_number_of_results_can_be_asked_for(run):
@@ -251,10 +257,10 @@ def test_an_ordinal_inside_a_subject_is_no_item(run):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("Plan AZ-700 at 1 hour every weekday", {"hours_per_week": 5, "days": "weekday"}),
+        ("Plan AZ-700 at 1 hour every weekday", {"hours_per_week": 5, "days": "weekdays"}),
         (
             "plan AZ-700, an hour a day on mondays and fridays",
-            {"hours_per_week": 2, "days": "mondays and fridays"},
+            {"hours_per_week": 2, "days": "Mon, Fri"},
         ),
         ("I passed AZ-900, make me a plan for AZ-700", {}),
         ("my exam is on 3 May 2199, plan AZ-700", {"deadline": "2199-05-03"}),
@@ -262,7 +268,7 @@ def test_an_ordinal_inside_a_subject_is_no_item(run):
         ("I have passed AZ-900 and AI-900, plan AZ-700 for me", {}),
         ("I cleared AZ-900 in the spring, so now plan AZ-700", {}),
         ("how should I spread out AZ-700 if I can do 3h a week", {"hours_per_week": 3}),
-        ("study plan for AZ-700, skip DNS", {"skip": ["dns"]}),
+        ("study plan for AZ-700, skip DNS", {"skip": ["DNS"]}),
         ("a study plan for the Azure Network Engineer exam", {}),
     ],
 )

@@ -71,7 +71,7 @@ def test_numbers_need_no_request_and_the_model_learns_what_was_looked_at(server,
     outcome = run("chat", stdin="\n".join(lines))
     assert len(server.requests) == 3 and len(browser) == 1 and "Error" not in outcome.err
     assert 'Last looked at: {"uid": "demo.dax"' in server.bodies[2]["input"][-1]["content"]
-    assert f"No. {link} [1]" in outcome.out
+    assert f"No. {link} [2]" in outcome.out
 
 
 def test_a_damaged_list_is_no_list(run, home):
@@ -126,3 +126,23 @@ def test_a_suggested_number_follows_its_item_into_the_new_list(server):
     turns = [conversation.ask(line) for line in ("kubernetes", "I did Helm", "and pods. DAX next")]
     assert [turn.suggestion for turn in turns] == [None, "/done 2", "/done 2"]
     assert turns[2].answer.endswith("`/done 2`.")
+
+
+def test_the_list_changes_only_when_a_new_one_is_shown_with_its_numbers(server, run):
+    def link_the_third(body):
+        return answer(f"Take {results_in(server.bodies[1])[0]['courses'][2]['url']}")
+
+    server.replies(call("search_courses", product="Azure"), cite_first)
+    server.replies(call("get_course", ref="demo.networks"), answer("It has four modules."))
+    server.replies(link_the_third)
+    shown = run("chat", stdin="azure\nwhat is in it?\nwhich one?\n").out
+    courses = results_in(server.bodies[1])[0]["courses"]
+    assert f"{courses[2]['url']} [3]" in shown and uid_of(run, 1) == courses[0]["uid"]
+
+
+def test_done_next_is_the_saved_plans_first_unfinished_item(run):
+    assert run("done", "next").code == 2
+    run("plan", "PL-300", "--save")
+    run("search", "kubernetes")
+    run("done", "next")
+    assert run("done", "next", "--json").json["completed"] == ["demo.reports", "demo.dax"]

@@ -52,7 +52,7 @@ def test_set_changes_only_what_is_given_and_keeps_the_file_private(run, file):
         ("{}", "version"),
         ('{"version": 1, "rol": "dev"}', "rol"),
         ('{"version": 1, "completed": "all"}', "completed"),
-        ('{"version": 3}', "newer"),
+        ('{"version": 4}', "newer"),
         ('{"version": 1, "completed": ["a"], "Completed": ["b"]}', "twice"),
         ('{"role": "a", "role": "b", "version": 1}', "twice"),
     ],
@@ -163,11 +163,13 @@ def test_a_title_needs_no_quotes_and_is_shown_and_ticked(run):
     assert "✓ Write DAX" in shown and "✓ Design" not in shown
 
 
-def test_format_1_is_saved_as_format_2_with_nothing_lost(run, file):
-    file.write_text(VERSION_1)
-    run("profile", "set", "--role", "data analyst")
-    saved = json.loads(file.read_text())
-    assert saved == json.loads(VERSION_1) | {"version": 2, "passed": [], "ratings": {}}
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_each_format_is_saved_as_the_newest_with_nothing_lost(run, file, version):
+    stored = json.loads((ROOT / f"tests/fixtures/profile-v{version}.json").read_bytes())
+    file.write_text(json.dumps(stored))
+    run("profile", "set", "--goal", "a new goal")
+    saved = json.loads(file.read_text("utf-8"))
+    assert {key: saved[key] for key in stored} == stored | {"version": 3, "goal": "a new goal"}
 
 
 def test_format_2_opens(learn, run, file):

@@ -12,13 +12,11 @@ from coursebot import Conversation
 from coursebot.calling.model import Reply, message
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
-from coursebot.catalog.records import Record
 from coursebot.common.errors import UsageError
 from coursebot.common.generators import value_of
 from coursebot.common.reply_size import unpacked
 from coursebot.learner.dates import read_date
-from coursebot.learner.schedule import fill_weeks
-from coursebot.learner.timing import take_timing
+from coursebot.learner.timing import read_timing
 from coursebot.models import answer_text, chat_completions
 from coursebot.ranking.query import Search
 from coursebot.ranking.search import find
@@ -131,17 +129,6 @@ def test_a_date_is_read_rightly_or_refused(chance):
                 assert read_date(day.strftime(form)) == day
 
 
-def test_weeks_keep_the_order_and_the_budget(chance):
-    for _ in range(100):
-        items = [
-            Record(str(n), "module", "", "", minutes=chance.randint(1, 300)) for n in range(20)
-        ]
-        hours = chance.randint(1, 16) / 2
-        weeks = fill_weeks(items, hours)
-        assert [item for week in weeks for item in week] == items
-        assert all(len(week) == 1 or sum(i.minutes for i in week) <= hours * 60 for week in weeks)
-
-
 def test_json_laid_out_for_a_terminal_is_the_same_json(chance):
     def value(depth):
         parts = [value(depth - 1) for _ in range(chance.randrange(4) if depth else 0)]
@@ -176,8 +163,7 @@ def test_a_date_or_a_pace_is_read_or_refused_and_never_fails(chance):
     read = 0
     for _ in range(2000):
         text = sentence(chance, pieces)
-        timing, _ = take_timing(text.lower())
-        for written in (text, timing.get("deadline", "")):
+        for written in (text, str(read_timing(text.lower()).deadline)):
             with contextlib.suppress(UsageError):
                 read += 2000 <= read_date(written).year <= 2200
     assert read > 3

@@ -33,8 +33,8 @@ def test_every_provider_and_api_starts_the_lessons_student_on_azure_fundamentals
 # Each is the measured nDCG@5 less 0.02, for the files in the order of CATALOG_OF.
 FLOORS = {
     "call and phrases": (0.83, 0.77, 0.82),
-    "call": (0.77, 0.68, 0.75),
-    "question": (0.60, 0.44, 0.50),
+    "call": (0.78, 0.69, 0.76),
+    "question": (0.70, 0.57, 0.68),
 }
 
 

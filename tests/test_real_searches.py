@@ -19,6 +19,7 @@ from tests.support import SAMPLE_2026 as NEW
 pytestmark = pytest.mark.slow
 
 STARTER = None
+PIM = "Azure AD Privileged Identity Management"
 
 
 @cache
@@ -54,9 +55,15 @@ def search(catalog, **arguments):
         (NEW, {"product": "Fabric"}, "^Introduction to", "^$"),
         (OLD, {"query": "power shell"}, "PowerShell", "^$"),
         (NEW, {"query": "Excel"}, "Excel", "Excellence"),
-        (NEW, {"query": "prompt engineering"}, "prompt", "^$"),
+        (NEW, {"query": "prompt engineering"}, "prompt", "[Pp]latform eng"),
+        (OLD, {"query": "infrastructure as code", "exclude": "Bicep"}, "ARM|resource", "Bicep"),
+        (NEW, {"query": PIM}, "privileged access", "^$"),
+        (NEW, {"query": PIM, "product": "Microsoft Entra ID"}, "privileged access", "^$"),
+        (NEW, {"query": "data analyst"}, "^(?!Prepare to teach).*Power BI", "Security"),
+        (NEW, {"query": "AI apps", "related": ["AI-103"], "kind": "credential"}, "AI-103", "^$"),
         (NEW, {"query": "Azure administrator certification"}, "Azure Administrator Assoc", "^$"),
-        *[(STARTER, {"query": name}, name, "^$") for name in ("Intune", "SharePoint", "Minecraft")],
+        *[(STARTER, {"query": name}, name, "^$") for name in ("SharePoint", "Minecraft")],
+        (STARTER, {"query": "Intune"}, "Intune|MD-102", "^$"),
     ],
 )
 def test_the_first_title_and_what_is_never_shown(catalog, arguments, first, never):
@@ -92,9 +99,9 @@ def test_retired_credentials_are_found_and_marked():
 
 
 def test_notes_name_a_partial_match_and_the_shortest_match():
-    assert "'kernel'" in search(NEW, query="Semantic Kernel").notes[0]
+    assert "'kernel'" in search(NEW, query="Semantic Kernel").notes[0].text
     too_short = search(OLD, query="Bicep", max_minutes=5)
-    assert too_short.courses == [] and "The shortest match is" in too_short.notes[-1]
+    assert too_short.courses == [] and "The shortest match is" in too_short.notes[-1].text
 
 
 def test_plans_are_for_learners_and_for_one_audience():
@@ -121,21 +128,62 @@ def test_no_retired_exam_is_a_beginners_start():
 
 
 @pytest.mark.parametrize(
-    ("question", "query"),
+    ("catalog", "question", "title"),
     [
-        ("any decent docker stuff", "docker"),
-        ("ok teach me pyhton then", "pyhton"),
-        ("no code apps", "no code apps"),
-        ("help desk", "help desk"),
-        ("contributing to open source", "contributing open source"),
-        ("functional programming in Haskell", "functional programming Haskell"),
-        ("bill of materials", "bill materials"),
-        ("C# classes", "C# classes"),
-        ("html and css", "html css"),
-        ("test my Python code", "test Python code"),
+        (OLD, "I'm non-technical, teach me Excel", "Excel"),
+        (OLD, "non-relational data", "non-relational"),
+        (OLD, "any decent docker stuff", "Docker"),
+        (OLD, "ok teach me pyhton then", "Python"),
+        (OLD, "help desk", "Endpoint"),
+        (OLD, "contributing to open source", "Contribute to an open-source"),
+        (OLD, "bill of materials", "bill of materials"),
+        (OLD, "C# classes", "C#"),
+        (OLD, "html and css", "HTML, CSS"),
+        (OLD, "test my Python code", "Python"),
+        (OLD, "quick measures in power bi", "measures"),
+        (NEW, "Azure administrator certification", "Azure Administrator Associate"),
+        (NEW, "our cloud bill doubled", "spending|[Cc]ost"),
+        (NEW, "training to prepare for the C# exam 70-483", "C#"),
     ],
 )
-def test_the_subject_of_a_sentence(question, query):
+def test_the_first_title_with_no_model(catalog, question, title):
+    index(catalog)
+    with turns.learner(catalog) as conversation:
+        turn = conversation.ask(question)
+    assert re.search(title, turn.calls[0].result["courses"][0]["title"])
+
+
+@pytest.mark.parametrize(
+    ("question", "query"),
+    [
+        ("no code apps", "no code apps"),
+        ("functional programming in Haskell", "functional programming Haskell"),
+    ],
+)
+def test_no_word_of_the_subject_is_dropped(question, query):
     index(OLD)
     with turns.learner(OLD) as conversation:
-        assert conversation.ask(question).calls[0].call.arguments == {"query": query}
+        assert conversation.ask(question).calls[0].call.arguments["query"] == query
+
+
+def test_a_retired_exams_own_modules_follow_its_certification():
+    found = search(NEW, query="AI-900", related=["Azure AI Fundamentals"])
+    assert any("AI-900" in pick.record.exams for pick in found.found.picks[1:5])
+
+
+def test_a_phrase_in_a_title_is_among_the_first_three():
+    courses = search(NEW, query="managed identity service principal").courses
+    assert "Implement managed identities" in [course.title for course in courses[:3]]
+
+
+def test_a_group_of_skills_does_not_get_the_best_module_of_another_area():
+    index(NEW)
+    with turns.learner_with_guides():
+        *_, governance = coursebot.info("AZ-104")["exam"]["areas"][0]["groups"]
+    titles = " ".join(module["title"] for module in governance["modules"])
+    assert "Design governance" in titles and "network" not in titles
+
+
+@pytest.mark.parametrize("career", ["security engineer", "developer", "data analyst"])
+def test_a_career_has_a_plan_even_without_its_study_guide(career):
+    assert planned(NEW, career)["weeks"]

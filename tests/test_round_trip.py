@@ -39,8 +39,19 @@ def test_json_holds_the_whole_turn(server, api, run):
 
 
 def test_quiet_prints_the_answer_only(server, api, run):
-    server.replies(answer("Let me look.") + call("search_courses"), answer("One.\n\nTwo."))
-    assert run("--quiet", "azure").out == "One.\n\nTwo.\n"
+    server.replies(answer("Let me look.") + call("search_courses", query="helm"), cite_first)
+    shown = run("--quiet", "helm").out
+    assert shown.startswith("Start with") and shown.count("/modules/helm/") == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["--quiet"]])
+def test_the_best_three_follow_an_answer_that_names_no_result(server, api, run, flags):
+    server.replies(call("search_courses", product="Azure"), answer("Take Azure Magic 101."))
+    shown = run(*flags, "azure").out.partition("Take Azure Magic 101.")[2]
+    best = [course["url"] for course in results_in(server.bodies[1])[0]["courses"]]
+    assert [url in shown for url in best] == [True] * 3 + [
+        False
+    ] * 2 and "coursebot" in shown.lower()
 
 
 def test_every_parallel_call_gets_its_own_result(server, api, run):
@@ -196,3 +207,10 @@ def test_the_tool_definitions_are_small_and_let_the_model_choose_null():
     assert len(json.dumps(definitions, separators=(",", ":"))) < 4500
     kind = definitions[0]["function"]["parameters"]["properties"]["kind"]
     assert kind["type"] == ["string", "null"] and None in kind["enum"]
+
+
+def test_the_first_request_is_small(azure, run):
+    azure.replies(answer("Hello."))
+    run("hello")
+    request = json.dumps(azure.bodies[0], separators=(",", ":"))
+    assert len(request) / 4 < 1_300  # a token is about four characters

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from icalendar import Calendar
 
-from coursebot.learner.saved_plan import SavedPlan
 from tests.standins.model import answer
 from tests.support import COMMAND
 
-VERSION_1 = (Path(__file__).parent / "fixtures" / "plan-v1.json").read_text("utf-8")
+FIXTURES = Path(__file__).parent / "fixtures"
+VERSION_1 = (FIXTURES / "plan-v1.json").read_text("utf-8")
 
 
 def day(offset):
@@ -19,7 +19,7 @@ def day(offset):
 
 @pytest.fixture
 def save(run):
-    """AZ-700 at 4 hours a week is 300, 100 + 120 and 50 minutes."""
+    """AZ-700 at 4 hours a week finishes 300 and 100 minutes in week 2, and 120 and 50 in week 3."""
 
     def make(*args, started=0):
         outcome = run(
@@ -48,10 +48,10 @@ def test_with_no_plan_the_goal_is_null(run, status, learn):
     ("started", "done", "behind", "coming"),
     [
         (0, [], 0, ["firewall", "vnets", "vpn"]),
-        (0, [1, 2], -100, ["vpn", "dns"]),
-        (7, [], 300, ["firewall", "vnets", "vpn"]),
+        (0, [1, 2], -400, ["vpn", "dns"]),
+        (7, [], 0, ["firewall", "vnets", "vpn"]),
         (7, [1, 2], 0, ["vpn", "dns"]),
-        (14, [2], 420, ["firewall", "vpn", "dns"]),
+        (14, [2], 300, ["firewall", "vpn", "dns"]),
         (30, [], 570, ["firewall", "vnets", "vpn", "dns"]),
         (30, [1, 2, 3, 4], 0, []),
     ],
@@ -68,8 +68,9 @@ def test_done_says_what_is_next_and_stores_progress_only_in_the_profile(run, sav
     save("--deadline", day(30))
     before = (home / "plan.json").read_bytes()
     shown = run("status").out
-    assert "0%" in shown and f"finish on {day(15)}; the deadline is {day(30)}" in shown
-    assert "Next: Connect offices with a VPN [3]" in run("done", 1, 2).out
+    assert "0%" in shown and f"finish on {day(16)}; the deadline is {day(30)}" in shown
+    shown = run("done", 1, 2).out
+    assert "Connect offices with a VPN" in shown and "coursebot done next" in shown
     assert status()["done_minutes"] == 400 and (home / "plan.json").read_bytes() == before
     assert (home / "plan.json").stat().st_mode & 0o777 == 0o600
 
@@ -79,7 +80,7 @@ def test_replanning_keeps_the_credit_and_names_the_pace_for_the_deadline(run, sa
     run("done", 1)
     now = status("--replan")
     assert (now["done_minutes"], now["total_minutes"], now["behind_minutes"]) == (300, 570, 0)
-    assert "4.5 hours a week would meet it" in now["notes"][-1]
+    assert "4.5 hours a week would meet it" in " ".join(now["notes"])
     faster = status("--replan", "--hours-per-week", "4,5")
     assert (faster["finish"], faster["standing"]) == (day(6), "on track")
     run("profile", "done", "--undo", "demo.firewall")
@@ -92,12 +93,14 @@ def test_a_deadline_alone_raises_the_pace(run):
     assert run("plan", "--json", "AZ-700", "--deadline", day(90)).json["hours_per_week"] == 5
 
 
-def test_items_of_unknown_length_are_spread_up_to_the_deadline_and_can_be_done(run, status):
-    plan = run("plan", "AZ-104", "--offline", "--json", "--deadline", day(83), "--save").json
-    assert [week["start"] for week in plan["weeks"]] == [day(14 * n) for n in range(6)]
-    run("status", "--offline")
-    assert run("done", 1, "--offline").code == 0
-    assert (status("--offline")["done_items"], status("--offline")["finish"]) == (1, day(83))
+def test_items_of_unknown_length_are_spread_up_to_the_deadline_and_can_be_done(learn, run, status):
+    for module in learn.catalogs["en-us"]["modules"]:
+        del module["duration_in_minutes"]
+    plan = run("plan", "AZ-700", "--json", "--deadline", day(83), "--save").json
+    dates = [item["date"] for week in plan["weeks"] for item in week["items"]]
+    assert dates == [day(20), day(41), day(62), day(83)]
+    assert run("done", "next").code == 0
+    assert (status()["done_items"], status()["finish"]) == (1, day(83))
 
 
 def test_an_unfinished_plan_is_replaced_only_with_consent(run, save, status):
@@ -140,7 +143,7 @@ def test_format_1_opens_offline_and_names_what_has_gone(run, status, home, learn
         "",
         "[]",
         VERSION_1[:200],
-        VERSION_1.replace(": 1,", ": 3,"),
+        VERSION_1.replace(": 1,", ": 4,"),
         VERSION_1.replace("https:", "file:"),
         VERSION_1.replace("2.0", "0"),
     ],
@@ -169,22 +172,33 @@ def test_saves_at_the_same_time_leave_one_whole_plan(run, home):
 
 def test_format_2_opens_whole(run, status, home):
     home.mkdir()
-    (home / "plan.json").write_bytes((Path(__file__).parent / "fixtures/plan-v2.json").read_bytes())
+    (home / "plan.json").write_bytes((FIXTURES / "plan-v2.json").read_bytes())
     now = status("--all", "--export", "plan.csv")
     assert [item["uid"] for item in now["items"]] == ["demo.helm", "demo.dns", "demo.pods"]
-    assert "zeppelins" in now["notes"][0] and now["steps"][0]["date"] == "2199-01-14"
+    assert "zeppelins" in now["notes"][0] and now["steps"][0]["title"] == "Book exam AZ-700"
     assert [line.split(",")[1] for line in Path("plan.csv").read_text().splitlines()[1:]] == [
         *("2026-12-21", "2199-01-07", "2199-01-09", "2199-01-14")
     ]
 
 
-def test_format_1_loses_nothing_when_it_is_saved_as_format_2(run, home):
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_each_format_keeps_its_weeks_when_it_is_saved_as_the_newest(run, home, version):
     home.mkdir()
-    (home / "plan.json").write_text(VERSION_1)
-    assert run("status", "--deadline", "2199-01-01").code == 0
-    saved = SavedPlan.model_validate_json((home / "plan.json").read_text())
-    expected = json.loads(VERSION_1) | {"deadline": "2199-01-01"}
-    assert saved.model_dump(mode="json", exclude_defaults=True) | {"version": 1} == expected
+    stored = json.loads((FIXTURES / f"plan-v{version}.json").read_bytes())
+    (home / "plan.json").write_text(json.dumps(stored))
+    assert run("status", "--deadline", "2199-06-01").code == 0
+    saved = json.loads((home / "plan.json").read_bytes())
+    assert saved["version"] == 3 and saved["request"]["deadline"] == "2199-06-01"
+    for key in ("goal", "exams", "hours_per_week", "planned_finish", "tasks"):
+        assert saved[key] == stored.get(key, [])
+
+    def weeks(plan):
+        fields = ("uid", "title", "url", "minutes")
+        return [(w["start"], [[*map(i.get, fields)] for i in w["items"]]) for w in plan["weeks"]]
+
+    assert weeks(saved) == weeks(stored) and len(saved["warnings"]) == len(
+        stored.get("warnings", [])
+    )
 
 
 def test_nothing_done_on_the_last_day_is_not_on_track(run, status):
@@ -199,7 +213,7 @@ def test_nothing_done_on_the_last_day_is_not_on_track(run, status):
 )
 def test_behind_with_time_to_spare_is_not_a_missed_deadline(save, status, deadline, standing):
     save("--deadline", day(deadline), started=14)
-    assert status()["standing"] == f"8.7 hours behind, {standing}"
+    assert status()["standing"] == f"6.7 hours behind, {standing}"
 
 
 def test_the_deadline_can_be_moved_but_not_into_the_past(run, save, status):

@@ -77,7 +77,7 @@ def test_hard_constraints_hold_and_an_emptied_list_says_why(search):
     assert search("machine learning", "--exclude", "Azure")["slugs"] == ["regression"]
     assert search("pipeline", "--max-minutes", 500)["slugs"] == []  # lengths unknown
     assert search("helm", "--kind", "course")["notes"] == [
-        "There are matches, but none with kind=course."
+        "There are matches, but none of the kind course. Try without that limit."
     ]
 
 
@@ -116,12 +116,16 @@ def test_retired_credentials_are_marked_and_last(search):
 
 def test_a_retired_exam_names_and_leads_to_its_successor(search):
     result = search("da100")
-    assert result["notes"][0] == "Exam DA-100 was retired on 2022-03-31; its successor is PL-300."
+    assert result["notes"][0] == (
+        "Exam DA-100 was retired on 2022-03-31; "
+        "its successor is PL-300 (Power BI Data Analyst Associate)."
+    )
     assert result["slugs"][0] == "analytics"
 
 
 def test_a_date_still_to_come_is_retiring():
-    assert "is retiring" in str(names.Retirement("ZZ-100", date.today() + timedelta(days=1)))
+    retirement = names.Retirement("ZZ-100", date.today() + timedelta(days=1))
+    assert "is retiring" in retirement.as_note().text
 
 
 def test_a_taught_day_is_480_minutes_and_the_dummy_exam_is_dropped(search):
@@ -167,4 +171,4 @@ def test_newest_orders_the_good_matches_by_date(learn, run, search):
         ("demo.pods", "2025-03"),
     ]
     asked = run("--json", "what's new in Kubernetes").json["calls"][0]["arguments"]
-    assert asked == {"query": "Kubernetes", "newest": True}
+    assert asked == {"product": "Kubernetes", "newest": True}

@@ -126,7 +126,8 @@ def test_a_long_plan_goes_through_the_pager_and_a_short_one_does_not():
 def test_status_fits_on_one_screen(real_catalog, run, columns):
     run("plan", "AZ-104", "--start", "2020-01-01", "--deadline", "2020-06-01", "--save")
     rows = rows_of(spawn("status", columns=columns, rows=24))
-    assert len(rows) < 24 and "13.7 hours behind" in rows[2] + rows[3]
+    assert len(rows) < 24 and "13.7 hours behind" in " ".join(rows)
+    assert any(row.startswith("Today") for row in rows[:3])
 
 
 @pytest.mark.parametrize(("reply", "is_replaced"), [("y", True), ("", False)])
@@ -287,7 +288,7 @@ def test_ready_fits_on_one_screen(real_catalog, learn, run, columns):
     learn.guides = real_guides()
     run("ready", "AI-102")
     rows = rows_of(spawn("ready", "AI-102", columns=columns, rows=24))
-    assert len(rows) < 24 and sum("░" in row for row in rows) == 6
+    assert len(rows) < 24 and sum("not rated" in row for row in rows) == 6
 
 
 def test_rating_shows_the_skills_and_ctrl_c_keeps_the_answers(learn, run):

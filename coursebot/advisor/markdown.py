@@ -49,12 +49,7 @@ class Markdown:
                 for number, career in enumerate(result.careers, 1):
                     yield f"{number}. {career.name} ({CODING[career.coding]}): {career.work}"
             case Finished():
-                yield from ("# Finished training", "")
-                for entry in result.entries:
-                    facts = [f"finished {entry.date}"] if entry.date else []
-                    yield self._entry(
-                        "- [x]", entry.title, entry.url, [*_length(entry.minutes), *facts]
-                    )
+                yield from self._record(result)
             case NoMatch():
                 yield from (result.error, *self._listed(result.nearest))
             case _:
@@ -142,6 +137,13 @@ class Markdown:
         if progress.practice_url:
             yield from (TAKE_THE_ASSESSMENT, progress.practice_url)
         yield from _notes(progress.notes)
+
+    def _record(self, record: Finished) -> Iterator[str]:
+        for heading, entries in (("Finished training", record.training), ("Passed", record.exams)):
+            yield from ("", f"# {heading}", "") if entries else ()
+            for title, url, minutes, day in entries:
+                facts = _length(minutes) if minutes else []
+                yield self._entry("- [x]", title, url, facts + [f"finished {day}"] * bool(day))
 
     def _listed(self, pages: Sequence[Course | Item]) -> list[str]:
         lines = []

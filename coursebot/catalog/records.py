@@ -24,7 +24,7 @@ LEVEL_WORDS = {
     "intermediate": r"intermediate"
     r"|(?:not a|no(?: longer a)?|(?:past|beyond|skip|know) the) (?:beginner|basics)",
     "beginner": r"beginn?ers?|newbie|novice|junior|entry[- ]level|(?<!visual )basics?"
-    r"|intro(?:duction|ductory)?|new to"
+    r"|intro(?:duction|ductory)?|new to|non[- ]?technical"
     r"|from scratch|(?:get|getting) started|first steps"
     r"|(?:where|how) (?:(?:do|should|can) i|to) (?:start|begin)",
 }

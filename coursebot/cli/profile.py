@@ -40,7 +40,7 @@ def show(
     terminal = Terminal(ctx, as_json)
     stored, outcomes = _file(terminal).load(), []
     if export:
-        record = Finished(_finished(terminal, stored) + passed_exams(stored))
+        record = Finished(_finished(terminal, stored), passed_exams(stored))
         outcomes.append(write_export(terminal.screen, terminal.session(), record, export))
     _present(terminal, stored)
     say_lines(terminal.screen.err, outcomes)

@@ -85,7 +85,7 @@ def rows_of(result: Exported, finished: Collection[str]) -> list[tuple[object, .
                     (number, c.title, c.url, c.minutes, c.kind, " ".join(c.levels), c.summary)
                 )
         case Finished():
-            rows = [FINISHED_COLUMNS, *result.entries]
+            rows = [FINISHED_COLUMNS, *result.training, *result.exams]
         case _:
             assert_never(result)
     return rows

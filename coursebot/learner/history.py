@@ -18,7 +18,8 @@ class Entry(NamedTuple):
 
 
 class Finished(NamedTuple):
-    entries: list[Entry]
+    training: list[Entry]
+    exams: list[Entry]
 
 
 def finished_training(

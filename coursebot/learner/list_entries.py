@@ -20,7 +20,7 @@ PERSONAL_LABEL = (
     r"(?i)^\W*(?:(?:legal |user ?)?name|(?:contact )?e-?mail|mcid"
     r"|(?:credential|certification) (?:id|number))"
 )
-_LAST_SEPARATOR = r"(?s)(.*)(?:[,;|\t&]|\.\s|\band\b)(.*)"
+_LAST_SEPARATOR = r"(?si)(.*)(?:[,;|\t&]|\.\s|\band\b)(.*)"
 _WORDS_OF_A_LABEL = 2  # besides those of data/statuses.toml
 
 
@@ -203,7 +203,9 @@ def _find_labels(lines: list[Read], recogniser: Recogniser) -> None:
         line, following = read.line, lines[at + 1] if at + 1 < len(lines) else None
         has_children = bool(following and following.line.is_inside(line))
         is_heading = line.is_markdown_heading or line.text.endswith(":")
-        if read.entries and (is_heading or has_children):
+        is_indented_under = following and following.line.depth > line.depth + 1
+        has_an_exam = any(isinstance(entry.thing, str) for entry in read.entries)
+        if read.entries and (is_heading or is_indented_under or (has_children and has_an_exam)):
             read.label = read.entries[0].remark
         if read.entries or line.cells or is_personal(line.text):
             continue

@@ -24,7 +24,7 @@ class Column:
 
 @dataclass
 class Line:
-    text: str  # without its bullet and its Markdown. A link is its label, then its address.
+    text: str  # without its bullet, and with no Markdown but links
     depth: int  # a line belongs to the nearest one above it with a lower depth
     follows_a_gap: bool = False
     cells: list[tuple[Column, str]] = field(default_factory=list)  # if it is a row of a table
@@ -66,8 +66,9 @@ def lines_of(text: str) -> list[Line]:
 
 
 def _indent(start: str) -> int:
-    """An item with a bullet belongs to a line above it that has none."""
-    return 2 * (len(start.expandtabs(4)) - len(start.expandtabs(4).lstrip())) + bool(start.strip())
+    """An item with a bullet belongs to a line above it that has none. One space is no indent."""
+    spaces = len(start.expandtabs(4)) - len(start.expandtabs(4).lstrip())
+    return 2 * (spaces // 2) + bool(start.strip())
 
 
 def _with_legend_applied(text: str) -> str:
@@ -109,7 +110,8 @@ def _plain(parser: MarkdownIt, text: str) -> str:
     parts, address = [], ""
     for token in parser.parseInline(text)[0].children or []:
         address = str(token.attrs.get("href", address))
-        parts.append(f" <{address}>" if token.type == "link_close" else token.content)
+        link_signs = {"link_open": "[", "link_close": f"]({address})"}
+        parts.append(link_signs.get(token.type, token.content))
     return "".join(parts)
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from coursebot.catalog import names
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record, page_key
-from coursebot.common.addresses import is_address_or_uid, replace_addresses
-from coursebot.learner.statuses import ENTRY
+from coursebot.common.addresses import is_address_or_uid, replace_addresses, replace_markdown_links
+from coursebot.learner.statuses import ENTRY, Remark
 from coursebot.ranking.exam_names import ENTRY_GRADES, exam_named, names_as_codes, take_exams
 
 Thing = Record | str  # a module or a path, or an exam's code
@@ -65,10 +65,7 @@ class Recogniser:
         def mark_address(address: str) -> str:
             return mark(self.record(address) or self.exam(address), address)
 
-        # The address of a link is surer than its label, which two pages may share.
-        for address in re.findall(r"<(http[^<>\s]+)>", text):
-            if record := self.record(address):
-                text = text.replace(f"{record.title} <{address}>", address)
+        text = replace_markdown_links(text, self._link_as_text)
         text = replace_addresses(re.sub("[\ue000-\uf8ff]", " ", text), mark_address)
         text = re.sub(_UID, lambda uid: mark(self.record(uid[0]), uid[0]), text)
         for start, end, record in reversed(self._titles_in(text)):
@@ -80,6 +77,12 @@ class Recogniser:
             text = self._without_its_name(code, text.replace(ENTRY, mark(code), 1))
         in_order = [things[ord(c) - _FIRST_MARK] for c in re.findall("[\ue001-\uf8ff]", text)]
         return Found(in_order, re.sub("[\ue001-\uf8ff]", ENTRY, text))
+
+    def _link_as_text(self, label: str, address: str) -> str:
+        """A known address is surer than its label, so the label stays only if it is a status."""
+        record, said = self.record(address), Remark(label)
+        is_a_status = said.has_status and not said.other_words
+        return f" {address} " if record and not is_a_status else f"{label} {address} "
 
     def _titles_in(self, text: str) -> list[tuple[int, int, Record]]:
         """At each place, the longest one."""

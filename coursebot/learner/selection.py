@@ -98,10 +98,21 @@ class Selection:
             uids |= self._teaching_only(groups)
             if len(areas := [area for area in facts.areas if is_on_it(area.name)]) == 1:
                 self.skipped_areas.add(areas[0].name)
-                uids |= {
-                    uid for uid, its in self._taught.items() if its and its[0][1].area in areas
-                }
+                uids |= self._in_area(areas[0].name)
         return uids & {item.uid for item in self._all}
+
+    def _in_area(self, name: str) -> set[str]:
+        """An item that teaches no known skill belongs to the area on both sides of it."""
+        areas = {uid: its[0][1].area.name for uid, its in self._taught.items() if its}
+        found, between = set[str](), None
+        for item in self._all:
+            if areas.get(item.uid) == name:
+                found, between = found | {item.uid, *(between or ())}, list[str]()
+            elif item.uid in areas:
+                between = None
+            elif between is not None:
+                between.append(item.uid)
+        return found
 
     def _teaching_only(self, groups: set[tuple[str, str]]) -> set[str]:
         """The items that teach some of these groups, and no other."""

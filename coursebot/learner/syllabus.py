@@ -10,7 +10,7 @@ from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record
 from coursebot.common.notes import Note
 from coursebot.learner.exam_facts import ExamFacts
-from coursebot.ranking.exam_names import subject_of_exams
+from coursebot.ranking.exam_names import title_of_exams
 from coursebot.ranking.query import Search
 from coursebot.ranking.search import find
 
@@ -114,7 +114,7 @@ def _without_own_training(facts: ExamFacts, empty: Syllabus) -> Syllabus:
         if (syllabus := listed_for_exam(other, facts.index)).items:
             text = f"No training was found for {facts.code}; this is for {other}."
             return Syllabus(empty.goal, syllabus.items, [Note("mismatch", text), *syllabus.notes])
-    return by_title(subject_of_exams([facts.code, *related], facts.index), empty, facts.index)
+    return by_title(title_of_exams([facts.code, *related], facts.index), empty, facts.index)
 
 
 def by_title(title: str, empty: Syllabus, index: Index) -> Syllabus:
@@ -132,7 +132,7 @@ def for_topic(topic: str, index: Index, role: str = "", level: str = "") -> Syll
     picks = [p for p in picks if has_training(p.record, index)]
     if not (picks and results.query.subjects):  # a search with no subject matches everything
         return syllabus
-    stems, best = set(results.query.stems), picks[0].score
+    stems, best = set(words.stems(topic)) - words.FILLER, picks[0].score
     good = [
         pick.record
         for pick in picks[:_RESULTS_FOR_A_TOPIC]

@@ -17,7 +17,7 @@ Shape = Literal["length", "range", "date", "times", "per", "duration", "days"]
 
 WEEKDAY = (
     "(?:mon(?:day)?|tue(?:s|sday)?|wed(?:s|nesday)?|thu(?:r|rs|rsday)?|fri(?:day)?"
-    r"|(?<!\bi )sat(?:urday)?(?! (?:0|the |my |it ))|sun(?:day)?)"
+    r"|(?<!\bi )sat(?:urday|(?! (?:0[a-z]|the |my |it )))|sun(?:day)?)"
 )
 DAY_NUMBER = r"(?<![\w.])\d\d?(?:st|nd|rd|th)?"
 _MONTH = rf"(?:{MONTH})\b"
@@ -122,7 +122,10 @@ def _clauses(text: str, mentions: list[Mention]) -> Iterator[tuple[str, bool]]:
     for mention in reversed(mentions):
         text = f"{text[: mention.match.start()]}\1{text[mention.match.end() :]}"
     # "And" starts a clause when a subject or a verb follows. So does an exception to some days.
-    new_subject = r"\band (?=i |im |ive |id |ill |my |the |we |no |not |never |nothing |can|dont )"
+    new_subject = (
+        r"\band (?=i |im |ive |id |ill |my |the |we |no |not |never |nothing "
+        r"|can|dont |want |need |would )"
+    )
     exception = rf"(?={cue('exception')}|\b(?:not?|never) (?:on |at )?\x01)"
     parts = re.split(f"({_CLAUSE_END}|{new_subject}|{exception})", text)
     for clause, end in itertools.zip_longest(parts[::2], parts[1::2], fillvalue="."):

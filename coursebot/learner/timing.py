@@ -190,8 +190,11 @@ def _read_dated(mention: Mention, timing: Timing) -> None:
             mention.before,
         )
         mention.mark = "0time" if is_loose else "0date"
-    elif role != "past" and mention.text != "today":
-        timing.ask(mention.text)
+    elif role != "past":
+        if mention.text.startswith(("today", "this ")):
+            mention.mark = ""  # "What is on this week?" needs its words
+        if mention.text != "today":
+            timing.ask(mention.text)
 
 
 def _read_range(mention: Mention, timing: Timing) -> None:

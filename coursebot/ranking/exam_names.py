@@ -131,9 +131,13 @@ def resolve_exams(codes: list[str], index: Index) -> tuple[list[str], list[Note]
 
 def subject_of_exams(codes: list[str], index: Index) -> str:
     """If no path or module is linked to the exams: the title to search for in their place."""
-    linked = [record for code in codes for record in index.for_exam(code)]
-    if any(record.kind not in GUIDE_KINDS for record in linked):
-        return ""
+    linked = (record for code in codes for record in index.for_exam(code))
+    return title_of_exams(codes, index) if all(r.kind in GUIDE_KINDS for r in linked) else ""
+
+
+def title_of_exams(codes: list[str], index: Index) -> str:
+    """That of a course or a certification, without words such as "associate"."""
+    linked = [r for code in codes for r in index.for_exam(code) if r.kind in GUIDE_KINDS]
     titles = [record.original_title for record in sorted(linked, key=lambda r: r.kind != "course")]
     title = next(filter(None, [*titles, *map(names.certification_title, codes)]), "")
     return " ".join(word for word in words.split(title) if word not in words.CERTIFICATION_GRADES)

@@ -11,7 +11,7 @@ from coursebot.catalog import names, words
 from coursebot.catalog.careers import Career, career_named, careers_in
 from coursebot.catalog.index import Index
 from coursebot.catalog.items import Item, Listing, as_item
-from coursebot.catalog.records import GUIDE_KINDS, LEARN, Course, Record, exam_codes, read_level
+from coursebot.catalog.records import LEARN, Course, Record, exam_codes, read_level
 from coursebot.common.notes import Note, Notes
 from coursebot.common.results import Internal
 from coursebot.common.text import count, shorten
@@ -98,8 +98,8 @@ def find(search: Search, index: Index) -> Found:
     phrases = _phrases(search, main)
     if codes:  # the career's training is the search, and the call's own words only add to it
         phrases |= {search.query or search.role: main} if main.fits else {}
-        main = _scoring(replace(search, query=" ".join(codes), product=""), index)
-        main.query.asks_for_credential = found.query.asks_for_credential
+        asked_for = " certification" * found.query.asks_for_credential
+        main = _scoring(replace(search, query=" ".join(codes) + asked_for, product=""), index)
         main.query.notes = [note._replace(kind="method") for note in main.query.notes]
         found.query, phrases = main.query, phrases | _phrases(replace(search, related=()), main)
     if not main.fits and (text := next((t for t in phrases if _stands_alone(phrases[t])), None)):
@@ -132,12 +132,14 @@ def find(search: Search, index: Index) -> Found:
     extra = 2 * (search.limit + min(len(search.finished), MAX_FINISHED_SKIPPED) + len(search.seen))
     ranked = fuse(main, phrases, allowed, extra + (SCORED_FOR_NEWEST if search.newest else 0))
     ranked = _newest_first(ranked, main) if search.newest else ranked
-    if codes and not (search.newest or wants_credential):
-        ranked = _first_training_first(ranked, main)
-    ranked = unlisted + ranked
+    if codes and not search.newest:
+        ranked = _each_exam_first(ranked, main, wants_credential)
+    is_first_named = any(set(p.record.codes) & set(main.query.exams[:1]) for p in ranked[:1])
+    at = int(is_first_named and ranked[0].record.kind == "credential")
+    ranked[at:at] = unlisted
     asked = set(main.query.exams if wants_credential else ())
     ranked.sort(key=lambda pick: pick.record.retired and asked.isdisjoint(pick.record.codes))
-    passed = set(search.passed).difference(main.query.exams)
+    passed = set(search.passed).difference([] if codes else main.query.exams)
     finished = [_is_finished(pick.record, search.finished, passed) for pick in ranked]
     if left_out := sum(finished[: 2 * search.limit]):
         what = "finished, or whose exam you have passed" if passed else "finished"
@@ -166,10 +168,12 @@ def _career_and_its_exams(search: Search) -> tuple[Career | None, list[str]]:
     return career, [exam.code for exam in career.exams_to_start_with(search.passed, is_beginner)]
 
 
-def _first_training_first(ranked: list[Pick], main: Scoring) -> list[Pick]:
-    """The best path or module of each of the exams moves to the top."""
-    study = [pick for pick in ranked if pick.record.kind not in GUIDE_KINDS]
-    firsts = (next((p for p in study if code in p.record.exams), None) for code in main.query.exams)
+def _each_exam_first(ranked: list[Pick], main: Scoring, wants_credential: bool) -> list[Pick]:
+    """For each exam, its best path or module moves to the top, or its credential if asked for."""
+    kinds = ("credential",) if wants_credential else ("path", "module")
+    own = [pick for pick in ranked if not (pick.record.for_teachers or pick.record.retired)]
+    own.sort(key=lambda pick: pick.record.kind not in kinds)
+    firsts = (next((p for p in own if code in p.record.exams), None) for code in main.query.exams)
     leading = list({pick.record.uid: pick for pick in firsts if pick}.values())
     return leading + [pick for pick in ranked if pick not in leading]
 

@@ -51,9 +51,20 @@ def modules_by_group(guide: Guide, code: str, index: Index) -> list[list[Record]
         different: dict[str, Record] = {}
         for record in good:
             different.setdefault(record.title, record)
-        return list(different.values())[:MOST_MODULES]
+        return list(different.values())
 
-    return [best_for(area, group) for area, group in groups]
+    found = [(area, group, best_for(area, group)) for area, group in groups]
+    home_area = {records[0].uid: area for area, _, records in found if records}
+
+    def belongs(record: Record, area: str, group: SkillGroup) -> bool:
+        """The best module of another area may share only a few words with this group."""
+        is_named = _share_of(_skills(group, index)[0], record.original_title, index)
+        return home_area.get(record.uid, area) == area or bool(is_named)
+
+    return [
+        [r for at, r in enumerate(records) if not at or belongs(r, area, group)][:MOST_MODULES]
+        for area, group, records in found
+    ]
 
 
 def how_well_taught(records: list[Record], group: SkillGroup, index: Index) -> list[float]:
@@ -78,11 +89,11 @@ def _stems(text: str, index: Index, synonyms: bool = True) -> list[str]:
 
 
 def _shares_taught(record: Record, skills: list[set[str]], index: Index) -> list[float]:
-    """For each skill, the share of its words that the module has. Rare words count more."""
-
-    def weight(stems: set[str]) -> float:
-        return math.fsum(map(index.rarity_of_word, stems))
-
     text = f"{record.original_title} {record.english_summary or record.summary}"
-    its_stems = set(words.stems(text))
-    return [weight(skill & its_stems) / (weight(skill) or 1) for skill in skills]
+    return [_share_of(skill, text, index) for skill in skills]
+
+
+def _share_of(stems: set[str], text: str, index: Index) -> float:
+    """The share of the words that the text has. Rare words count more."""
+    found = math.fsum(map(index.rarity_of_word, stems.intersection(words.stems(text))))
+    return found / (math.fsum(map(index.rarity_of_word, stems)) or 1)

@@ -1,4 +1,4 @@
-"""Speed and memory against their targets: `make bench`. docs/performance.md has the method."""
+"""Speed and memory against their targets: `make bench`. docs/evaluation.md has the method."""
 
 import itertools
 import json

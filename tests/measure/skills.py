@@ -1,4 +1,4 @@
-"""Whether exam plans teach the exams' skills. docs/exams.md has the method."""
+"""Whether exam plans teach the exams' skills. docs/evaluation.md has the method."""
 
 from statistics import mean
 

@@ -7,6 +7,7 @@ from coursebot.advisor.last_list import Numbered
 from coursebot.advisor.rules.vocabulary import vocabulary
 from coursebot.advisor.session import Session
 from coursebot.catalog.index import Index
+from coursebot.learner.details import CourseDetails
 from coursebot.learner.plan import Plan
 from coursebot.learner.progress import Progress
 from coursebot.ranking.lookup import exact_matches
@@ -19,6 +20,7 @@ class Context:
     last: Plan | SearchResult | None = None
     last_search: SearchResult | None = None
     looked_at: str | None = None  # a uid
+    career: str | None = None  # its name, if that was what they looked at
     numbered: Numbered = ()
     has_saved_plan: bool = False
     is_about_saved_plan: bool = False  # its progress was the last thing shown
@@ -35,6 +37,7 @@ class Context:
 
 def context_of(session: Session) -> Context:
     memory, saved = session.memory, session.tracker.plan_if_readable()
+    page = memory.looked_at
     # Our own words are English. Those of another language can only come from its catalog.
     is_english = session.settings.locale.startswith("en-")
     return Context(
@@ -43,10 +46,11 @@ def context_of(session: Session) -> Context:
         else session.catalog.index(),
         last=next((r for r in memory.results if isinstance(r, Plan | SearchResult)), None),
         last_search=memory.latest(SearchResult),
-        looked_at=memory.looked_at.uid if memory.looked_at else None,
+        looked_at=page.uid if page else None,
+        career=page.career.name if isinstance(page, CourseDetails) and page.career else None,
         numbered=session.last_list.items,
         has_saved_plan=bool(saved),
-        is_about_saved_plan=isinstance(next(iter(memory.results), None), Progress),
+        is_about_saved_plan=bool(saved) and isinstance(next(iter(memory.results), None), Progress),
         planned_exam=session.tracker.next_exam(saved) if saved else None,
         is_title=lambda text: bool(exact_matches(text, session.catalog.index())),
     )

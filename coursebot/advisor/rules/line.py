@@ -89,7 +89,7 @@ def read_line(question: str, context: Context) -> Line:
     line.timing = read_timing(_take_exams(line.without_jobs, index, line), usual_days)
     line.limits, text = take_limits(line.timing.rest, "0limit")
     text = _take_items(" ".join(text.split()), len(context.numbered), line)
-    text = _take_exclusions(text, index, line, bool(last))
+    text = _take_exclusions(text, line, context)
     _read_words(text, index, line, last.goal if isinstance(last, Plan) else context.topic)
 
     has_other_subject = line.exams or any(
@@ -184,14 +184,22 @@ def _take_items(text: str, list_size: int, line: Line) -> str:
     return re.sub(_ITEM, take, re.sub(_ALL_ITEMS, take_all, text) if line.asks_for_a_plan else text)
 
 
-def _take_exclusions(text: str, index: Index, line: Line, has_earlier_topic: bool) -> str:
+def _take_exclusions(text: str, line: Line, context: Context) -> str:
+    """What is left out must be a subject, or a word in the titles on the screen."""
+    index = context.vocabulary
+    on_screen = set(words.stems(" ".join(item.title for item in context.numbered if item)))
+    on_screen -= words.FILLER
     for match in find_exclusions(text, index):
-        rest = text.replace(match[0], " , 0limit ")
-        what = subjects.subjects_in(words.split(match["what"]), index).values()
-        labels = [topic.label for topic in what if subjects.is_known(topic, index)]
-        if labels and (
-            has_earlier_topic or line.exams or subjects.subjects_in(words.split(rest), index)
-        ):
+        rest, said = text.replace(match[0], " , 0limit "), words.split(match["what"])
+        what = subjects.subjects_in(said, index).values()
+        labels = [topic.label for topic in what if subjects.is_known(topic, index)] or [
+            word
+            for word in said
+            if words.stem(word) in on_screen
+            and not subjects.is_very_common(words.stem(word), index)
+        ]
+        has_subject = context.last or line.exams or subjects.subjects_in(words.split(rest), index)
+        if labels and has_subject:
             line.limits.setdefault("exclude", []).append(" ".join(labels))
             text = rest
     return text

@@ -2,9 +2,10 @@
 
 import heapq
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
-from coursebot.advisor.rules import phrases
+from coursebot.advisor.rules.phrases import filler
 from coursebot.catalog import words
 from coursebot.catalog.index import Index
 from coursebot.catalog.names import DATA_FOLDER
@@ -23,6 +24,8 @@ class Need(NamedTuple):
     score: float  # BM25
     share: float  # of the line's words, that the entry has. Rare words count more.
     word_count: int  # how many of them it has
+    has_a_pair: bool  # it has two neighbouring words of the line as neighbours too
+    stems: frozenset[str]  # all its words
 
 
 def as_records() -> list[Record]:
@@ -38,21 +41,28 @@ def as_records() -> list[Record]:
 
 def needs_in(text: str, index: Index) -> list[Need]:
     """The entries that are most like the whole text, best first. They may all be weak."""
-    stems = {
-        stem
-        for stem in words.stems(re.sub("['’]", "", text))
-        if stem not in words.FILLER | phrases.filler()
-        and index.speech_shares.get(stem, 0) < _FUNCTION_WORD
-    }
-    scores = index.bm25(zip(sorted(stems)), _FIELD_WEIGHTS)
+    said = _content_stems(text, index)
+    scores = index.bm25(zip(sorted(set(said))), _FIELD_WEIGHTS)
     numbers = (number for number in scores if index.briefs[number].kind == KIND)
     found = []
     for number in heapq.nlargest(_ENTRIES_USED, numbers, key=scores.__getitem__):
         entry = index.record(number)
-        shared = stems.intersection(
-            words.stems(" ".join([entry.title, entry.summary, *entry.subjects]))
-        )
-        share = sum(map(index.rarity_of_word, shared)) / sum(map(index.rarity_of_word, stems))
-        told = entry.summary.partition(" | ")[0]
-        found.append(Need(entry.title.split(" | "), told, scores[number], share, len(shared)))
+        phrases = " | ".join([entry.title, entry.summary, *entry.subjects]).split(" | ")
+        own = [_content_stems(phrase, index) for phrase in phrases]
+        stems = frozenset(stem for phrase in own for stem in phrase)
+        shared = stems.intersection(said)
+        share = sum(map(index.rarity_of_word, shared)) / sum(map(index.rarity_of_word, set(said)))
+        has_a_pair = any(pair in pairwise(said) for phrase in own for pair in pairwise(phrase))
+        subjects, told = entry.title.split(" | "), entry.summary.partition(" | ")[0]
+        found.append(Need(subjects, told, scores[number], share, len(shared), has_a_pair, stems))
     return found
+
+
+def _content_stems(text: str, index: Index) -> list[str]:
+    return [
+        stem
+        for stem in words.stems(re.sub("['’]", "", text))
+        if stem not in words.FILLER
+        and stem not in filler()
+        and index.speech_shares.get(stem, 0) < _FUNCTION_WORD
+    ]

@@ -43,12 +43,13 @@ def arguments_for(question: str, line: Line, context: Context) -> Json:
     ):
         skip, numbers = skip + numbers, []
     goal = _goal(question, line, context) or " ".join(numbers)
-    arguments: Json = {"goal": goal or context.topic}
+    looked_at = context.career or context.looked_at
+    arguments: Json = {"goal": goal or context.career or _searched_for(context) or looked_at}
     if not goal and isinstance(last, Plan):
         arguments = _request_arguments(last.saved.request)
     is_a_change = (times or skip) and isinstance(last, Plan)
-    if not goal and line.refers_back and context.looked_at and not is_a_change:
-        arguments = {"goal": context.looked_at}
+    if not goal and line.refers_back and looked_at and not is_a_change:
+        arguments = {"goal": looked_at}
     if line.timing.has_no_deadline:
         arguments |= {"deadline": None, "fit": None}
     added = {
@@ -91,15 +92,26 @@ def _goal(question: str, line: Line, context: Context) -> str:
     if line.exams:
         return " ".join(line.exams)
     if line.career:
-        is_beginner = line.limits.get("level") == "beginner"
-        return f"{line.career.name} for a beginner" if is_beginner else line.career.name
+        return _at_level(line.career.name, line.limits.get("level"))
     # Names in a list are goals of their own: "Fabric, Copilot and security".
-    is_list = len(line.topics) > 1 and all(
+    topics = [t for at, t in enumerate(line.topics) if at or t.label != "plan"]
+    is_list = len(topics) > 1 and all(
         re.search(rf"(?i){re.escape(topic.label.split()[-1])}(,| and )", question)
-        for topic in line.topics[:-1]
+        for topic in topics[:-1]
     )
-    labels = [subjects.as_typed([topic.label], question) for topic in line.topics]
+    labels = [subjects.as_typed([topic.label], question) for topic in topics]
     return (", " if is_list else " ").join(labels)
+
+
+def _searched_for(context: Context) -> str:
+    search = context.last_search
+    if search and search.career and search.career.name == context.topic:
+        return _at_level(context.topic, search.asked.level)
+    return context.topic
+
+
+def _at_level(career: str, level: str | None) -> str:
+    return f"{career} for a beginner" if level == "beginner" else career
 
 
 def _title_in(question: str, line: Line, context: Context) -> str | None:

@@ -21,6 +21,7 @@ _STORY_WITH_A_NAME, _STORY = 15, 11
 # What a match with an entry of needs.txt must have, to be used.
 _LOWEST_SCORE, _FEWEST_WORDS = 9, 2
 _LOWEST_SHARE, _LOWEST_SHARE_OF_A_STORY = 0.45, 0.3  # of the line's words
+_HALF = 0.5
 _MANY_WORDS = 4  # with so many in common, the share does not matter
 _ALMOST_AS_GOOD = 0.9  # of the best entry's score
 
@@ -57,14 +58,18 @@ def told_problem(line: Line, context: Context) -> Searches:
 
 def _is_good(need: Need, lowest_share: float = _LOWEST_SHARE) -> bool:
     covers_the_line = need.share >= lowest_share or need.word_count >= _MANY_WORDS
-    return need.score >= _LOWEST_SCORE and need.word_count >= _FEWEST_WORDS and covers_the_line
+    is_strong = need.score >= _LOWEST_SCORE or (need.has_a_pair and need.share > _HALF)
+    return is_strong and need.word_count >= _FEWEST_WORDS and covers_the_line
 
 
 def _with_needs(own: Json, line: Line, context: Context) -> Searches:
     """An entry's subjects replace the words of a story, and are added to a short request."""
-    needs = needs_in(line.without_jobs, context.vocabulary)
+    is_only_names = not line.unread and all(topic.is_name for topic in line.keywords)
+    needs = [] if is_only_names else needs_in(line.without_jobs, context.vocabulary)
     if needs and _is_story(line) and _is_good(needs[0], _LOWEST_SHARE_OF_A_STORY):
         return _from_needs(needs, line)
+    named = [set(topic.names[0]) for topic in line.topics if topic.products]
+    needs = [need for need in needs if all(name & need.stems for name in named)]
     if needs and _is_good(needs[0]):
         return Searches(_filled(own | {"related": _subjects_of(needs)[:MAX_RELATED]}), needs[0])
     return Searches(_filled(own))
@@ -104,6 +109,9 @@ def _changed(last: SearchResult, line: Line, excluded: list[str]) -> Json:
     """What the line says outright wins over "easier" or "shorter"."""
     if not (changes := _relative_change(line.action, last) | line.limits):
         return {}
+    if line.action == "shorter":  # in "4 hours? Something faster", the time is the one too long
+        shorter = _relative_change(line.action, last)["max_minutes"]
+        changes["max_minutes"] = min(changes["max_minutes"], shorter)
     earlier = {name: getattr(last.asked, name) for name in SearchCourses.model_fields}
     return earlier | changes | {"exclude": ", ".join(filter(None, [last.asked.exclude, *excluded]))}
 

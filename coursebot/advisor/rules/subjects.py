@@ -121,7 +121,8 @@ def with_their_phrases(
 ) -> dict[range, Topic]:
     """Add the other words of each subject's phrase, so that ranking sees all of it.
 
-    A rare word counts anywhere in the subject's clause. A plainer one must touch the subject.
+    A rare word counts if it is in the subject's clause, and we know it or it follows the subject,
+    as in "programming in Haskell". A plainer word must touch the subject.
     """
     if len(said) > _SHORT_LINE:
         return found
@@ -130,11 +131,15 @@ def with_their_phrases(
     for start, end, topic in spans_in([word for word, _ in said], index):
         (word, clause), stem = said[start], topic.names[0][0]
         is_free = start not in covered | used and word not in phrases.SLOTS and not word.isdigit()
-        if not is_free or stem in phrases.filler() or clause not in clauses:
+        follows_of = start - 2 in covered and said[start - 1][0] == "of"  # "bill of materials"
+        if not is_free or (stem in phrases.filler() and not follows_of) or clause not in clauses:
             continue
-        touches = any(at in covered and said[at][1] == clause for at in (start - 1, end))
+        touches = follows_of or any(
+            at in covered and said[at][1] == clause for at in (start - 1, end)
+        )
         share = index.speech_shares.get(stem, 0)
-        if share < _RARE_IN_SPEECH or (touches and share < _PLAIN_IN_SPEECH):
+        may_belong = stem in index.frequencies or start > min(covered)
+        if (share < _RARE_IN_SPEECH and may_belong) or (touches and share < _PLAIN_IN_SPEECH):
             added[range(start, end)] = topic
     return dict(sorted((found | added).items(), key=lambda pair: pair[0].start))
 

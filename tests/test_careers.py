@@ -1,0 +1,106 @@
+"""Finding training from a job or a problem, without its product's name."""
+
+import json
+
+import pytest
+
+from coursebot.advisor.rules import needs
+from coursebot.catalog import names
+from tests.measure import first_turns
+from tests.standins.model import answer, call, results_in
+from tests.support import SAMPLE_2026
+
+
+def turn(run, line, *flags):
+    return run("--json", *flags, line).json["calls"][0]
+
+
+def test_careers_are_numbered_for_info_and_plan(run):
+    careers = run("careers", "--json").json["careers"]
+    assert {career["coding"] for career in careers} == {"none", "some", "much"}
+    number = [career["name"] for career in careers].index("Data analyst") + 1
+    run("careers")
+    assert run("plan", "--json", number).json["exams"] == ["PL-300"]
+    details = run("info", "--json", number).json
+    assert (details["career"], details["exam"]["code"]) == (careers[number - 1], "PL-300")
+
+
+@pytest.mark.slow
+def test_every_career_has_a_plan_on_the_starter_list_and_no_retired_exam(run):
+    for career in run("careers", "--json").json["careers"]:
+        assert run("plan", "--json", "--offline", career["name"]).json["weeks"], career["name"]
+        retirements = (names.retirement(exam["code"]) for exam in career["exams"])
+        assert not any(each and each.has_happened for each in retirements), career["name"]
+
+
+def test_a_careers_plan_is_its_next_exam_with_fundamentals_for_a_beginner(run):
+    def planned():
+        return run("plan", "--json", "--offline", "cloud administrator").json["exams"]
+
+    assert planned() == ["AZ-104"]
+    run("profile", "set", "--level", "beginner")
+    assert planned() == ["AZ-900", "AZ-104"]
+    run("profile", "import", "-", stdin="AZ-900")
+    assert planned() == ["AZ-104"]
+
+
+def test_after_a_look_at_a_career_a_plan_is_for_that_career(run):
+    lines = "what jobs are there?\n1\nmake me a plan, 45 minutes a day\nnot on weekends"
+    *_, last = run("chat", "--json", "--offline", stdin=lines).lines
+    plan = last["calls"][0]["result"]
+    assert plan["goal"].startswith("Cloud administrator") and "sat" not in plan["days"]
+
+
+def test_a_model_gets_the_career_with_a_search(server, run):
+    server.replies(call("search_courses", role="data analyst"), answer("See."))
+    run("a job in data")
+    (result,) = results_in(server.bodies[1])
+    assert result["career"]["exams"][-1]["code"] == "PL-300"
+    assert result["courses"][0]["uid"] == "demo.analytics"
+
+
+def test_the_job_that_someone_has_is_not_the_one_they_want(run):
+    made = turn(run, "I am a network engineer and want to become a data analyst")
+    assert made["result"]["career"]["name"] == "Data analyst"
+    assert "career" not in turn(run, "I am a data analyst and need DAX")["result"]
+    assert "careers" in turn(run, "what job could I do?")["result"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "I want to become a data analyst",
+        "Best course for a junior developer",
+        "our cloud bill doubled",
+        "Should I study Java first, or .NET?",
+    ],
+)
+def test_a_sentence_is_read_alike_on_every_catalog(run, line):
+    on_the_starter_list = turn(run, line, "--offline")
+    assert on_the_starter_list["result"]["courses"]
+    assert turn(run, line)["arguments"] == on_the_starter_list["arguments"]
+
+
+def test_a_told_problem_finds_its_subject_and_the_trace_names_the_entry(run):
+    outcome = run("--json", "--trace", "the bill for our cloud keeps going up, it is so expensive")
+    assert "Cost Management" in outcome.json["calls"][0]["arguments"]["query"]
+    assert "needs.txt" in outcome.err
+
+
+def test_a_weak_match_adds_nothing(run):
+    calls = run("--json", "how do I bake sourdough bread").json["calls"]
+    assert not any(made["result"]["courses"] for made in calls)
+
+
+def test_every_entry_of_the_needs_file_is_whole():
+    entries = needs.as_records()
+    assert len(entries) >= 350 and all(e.title and e.summary and e.subjects for e in entries)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", first_turns.JUDGES, ids=lambda file: file.name)
+def test_lines_about_jobs_and_times_meet_their_targets(file):
+    if not (file.exists() and SAMPLE_2026.exists()):
+        pytest.skip("the real catalogs and their questions are not in ../shared")
+    shares = first_turns.shares(file)
+    assert shares["right"] >= 0.7 and shares["wrong"] <= 0.05, json.dumps(shares)

@@ -24,6 +24,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "real_catalog" in item.fixturenames:
             item.add_marker("slow")
+        if os.name != "posix" and (needs := item.get_closest_marker("posix")):
+            item.add_marker(pytest.mark.skip(reason=f"needs POSIX: {needs.args[0]}"))
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +34,8 @@ def isolated(tmp_path, monkeypatch, learn):
     for name in support.users_own_settings():
         monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "user"))
     monkeypatch.setenv("COURSEBOT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("COURSEBOT_CATALOG_URL", learn.catalog_url)
     monkeypatch.setenv("COURSEBOT_PLATFORM_URL", learn.platform_url)

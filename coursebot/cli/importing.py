@@ -55,8 +55,7 @@ def import_history(
         if not text.strip():
             terminal.screen.notice(Warned("The list is empty, so nothing is imported."))
         index = session.tracker.full_catalog()
-        terminal.screen.notice(Working("Reading the list"))
-        history = read_achievements(transcript or text, index)
+        history = read_achievements(transcript or text, index, terminal.screen.notice)
         terminal.screen.notice(Working(None))
 
         def add(profile: Profile) -> Profile:

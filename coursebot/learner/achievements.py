@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -12,7 +13,8 @@ from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record
 from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.json_values import Json
-from coursebot.common.text import one_line, shorten
+from coursebot.common.notices import Notify, Working
+from coursebot.common.text import clean, one_line, shorten
 from coursebot.learner.list_entries import PERSONAL_LABEL, Verdict, is_personal, read_list
 from coursebot.learner.recognition import Recogniser, Thing
 from coursebot.learner.statuses import Remark
@@ -51,13 +53,19 @@ def fetch_transcript(share_id: str, site_url: str, timeout: float) -> Json:
     return transcript
 
 
-def read_achievements(source: Json | str, index: Index) -> Achievements:
+def read_achievements(
+    source: Json | str, index: Index, notify: Notify = lambda _: None
+) -> Achievements:
     """From a transcript, or from the text of a list."""
     found, recogniser = Achievements(), Recogniser(index)
     if isinstance(source, dict):
         verdicts = list(_read_transcript(source, recogniser, found.unmatched))
     else:
-        verdicts, found.unmatched = read_list(_without_secrets(source), recogniser)
+
+        def report(share: float) -> None:
+            notify(Working("Reading the list", round(share * len(source)), len(source)))
+
+        verdicts, found.unmatched = read_list(_without_secrets(source), recogniser, report)
     for thing, _, day in filter(lambda verdict: verdict.is_finished, verdicts):
         if isinstance(thing, Record):
             found.records[thing.uid] = thing
@@ -84,7 +92,7 @@ def _without_secrets(text: str) -> str:
     if len(lines) > 5 * MAX_LINES or sum(bool(x.strip(" \t\r,;\"'")) for x in lines) > MAX_LINES:
         raise UsageError(f"The list has more than {MAX_LINES:,} lines.", hint="Import it in parts.")
     kept, follows_a_label = [], False
-    for line in (line[:2000] for line in text.splitlines()):
+    for line in (clean(unicodedata.normalize("NFKC", x[:2000])) for x in text.splitlines()):
         kept.append("Name: …" if follows_a_label and line.strip() else line)
         if line.strip():
             follows_a_label = bool(re.fullmatch(PERSONAL_LABEL + r"\W*", line.strip()))

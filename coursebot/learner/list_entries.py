@@ -5,9 +5,9 @@ entry's line, its row or the heading above it must say so. When we are not sure,
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ PERSONAL_LABEL = (
     r"|(?:credential|certification) (?:id|number))"
 )
 _LAST_SEPARATOR = r"(?si)(.*)(?:[,;|\t&]|\.\s|\band\b)(.*)"
+_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+_LINES_BETWEEN_REPORTS = 500
 _WORDS_OF_A_LABEL = 2  # besides those of data/statuses.toml
 
 
@@ -46,9 +48,15 @@ class Read:
     may_be_a_heading: bool = False  # then a heading above it may end here
 
 
-def read_list(text: str, recogniser: Recogniser) -> tuple[list[Verdict], list[str]]:
+def read_list(
+    text: str, recogniser: Recogniser, on_progress: Callable[[float], None]
+) -> tuple[list[Verdict], list[str]]:
     """A verdict for each entry that the catalog has, and the texts that it does not have."""
-    lines = [_read(line, recogniser) for line in lines_of(text)]
+    lines, shapes = list[Read](), lines_of(text)
+    for at, line in enumerate(shapes, 1):
+        lines.append(_read(line, recogniser))
+        if at % _LINES_BETWEEN_REPORTS == 0:
+            on_progress(at / len(shapes))
     _find_labels(lines, recogniser)
     is_plain = not any(read.label for read in lines) and all(
         entry.remark.is_bare for read in lines for entry in read.entries
@@ -173,6 +181,8 @@ def _name_cells(cells: list[tuple[Column, str]]) -> list[tuple[Column, str]]:
 
 def _cell_as_remark(column: Column, text: str, is_exam: bool) -> str:
     """What the cell says, in words that need no header."""
+    if column.kind == "finished" and re.fullmatch(r"4\d{4}", text):  # a spreadsheet's day number
+        text = str(_SPREADSHEET_DAY_ZERO + timedelta(int(text)))
     cell, word = Remark(text), "passed" if column.header.has("passed") else "done"
     is_yes = text.lower() in known("cells")["yes"]
     if column.kind == "finished" and (is_yes or (cell.has_past_date and cell.is_bare)):

@@ -13,6 +13,7 @@ _LONGEST_LINE, _LONGEST_HEADER = 2_000, 5  # characters, and words in a cell
 _BULLET = r"\s*(?:(?:[-*+•·–>]\s|\d{1,4}[.)]\s|[-•·])\s*)*"
 _NUMBERING = r"^((?:\[.?\] )?)\d\d?(?:\.\d\d?){1,2}\.? (?=\D)"
 _LEGEND = r"(\[.?\]|[^\w\s,;|():=]+)\s*(?:=|\bmeans\b)\s*(\w[\w ]*)"
+_MOST_SIGNS = 60  # of Markdown in a line. With more, the parser is slow.
 _BELOW_HEADINGS = 10  # a Markdown heading has a depth of 1 to 6
 
 
@@ -105,7 +106,8 @@ def _markdown_blocks(
 
 
 def _plain(parser: MarkdownIt, text: str) -> str:
-    if not re.search(r"\]\(|[*_\\`&]", text):
+    signs = len(re.findall(r"\]\(|[*_`]|\\|&", text))
+    if not 0 < signs <= _MOST_SIGNS:
         return text
     parts, address = [], ""
     for token in parser.parseInline(text)[0].children or []:

@@ -1,7 +1,8 @@
 """Finding the catalog's titles, links and exams in a line of a learner's list."""
 
 import re
-from collections import Counter, defaultdict
+import unicodedata
+from collections import defaultdict
 from typing import NamedTuple
 
 from coursebot.catalog import names
@@ -28,14 +29,13 @@ class Recogniser:
         self._index = index
         self._uids: dict[str, list[str]] = defaultdict(list)  # by uid, page and title
         self._lengths: dict[str, set[int]] = defaultdict(set)  # of the titles, by first word
-        self._first_words = Counter[str]()
+        self._names: dict[str, set[str]] = {}  # the words of each exam's names
         for uid, page, title in index.labels:
             words = _words(title)
             for key in {uid.lower(), page, " ".join(words)}:
                 self._uids[key].append(uid)
             for first in words[:1]:
                 self._lengths[first].add(len(words))
-                self._first_words[first] += 1
 
     def record(self, name: str, kinds: tuple[str, ...] = ("module", "path")) -> Record | None:
         """A title that a module and a path share means the module. Other doubts match nothing."""
@@ -52,7 +52,7 @@ class Recogniser:
     def looks_like_a_title(self, text: str) -> bool:
         """For a text that is not in the catalog: does it start as titles do?"""
         words = _words(text)
-        starts_so = len(words) >= _SHORTEST_TITLE and words[0] in self._first_words
+        starts_so = len(words) >= _SHORTEST_TITLE and words[0] in self._lengths
         return starts_so or is_address_or_uid(text.strip())
 
     def find(self, text: str) -> Found:
@@ -73,8 +73,7 @@ class Recogniser:
         codes, text = take_exams(
             names_as_codes(text, self._index, ENTRY_GRADES), self._index, ENTRY
         )
-        for code in codes:
-            text = self._without_its_name(code, text.replace(ENTRY, mark(code), 1))
+        text = re.sub(ENTRY, lambda _: mark(codes.pop(0)), self._without_names(set(codes), text))
         in_order = [things[ord(c) - _FIRST_MARK] for c in re.findall("[\ue001-\uf8ff]", text)]
         return Found(in_order, re.sub("[\ue001-\uf8ff]", ENTRY, text))
 
@@ -101,12 +100,16 @@ class Recogniser:
             at += 1
         return found
 
-    def _without_its_name(self, code: str, text: str) -> str:
+    def _without_names(self, codes: set[str], text: str) -> str:
         """In "AZ-104: Microsoft Azure Administrator", the name is no remark."""
-        own = [record.title for record in self._index.for_exam(code) if record.kind in GUIDE_KINDS]
-        words = set(_words(" ".join([*own, names.certification_title(code) or ""]))) - {"and"}
+        for code in codes - self._names.keys():
+            titles = [r.title for r in self._index.for_exam(code) if r.kind in GUIDE_KINDS]
+            said = _words(" ".join([*titles, names.certification_title(code) or ""]))
+            self._names[code] = {w for w in said if w != "and" and not Remark(w).has_status}
+        if not (words := set().union(*(self._names[code] for code in codes))):
+            return text
         return re.sub(_WORD, lambda word: "" if word[0].casefold() in words else word[0], text)
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(_WORD, text.casefold())
+    return re.findall(_WORD, unicodedata.normalize("NFKC", text).casefold())

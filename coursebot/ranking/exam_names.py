@@ -1,5 +1,6 @@
 """The exams that a text names, and what to search for in their place."""
 
+import itertools
 import re
 from collections.abc import Sequence, Set
 from functools import cache
@@ -64,7 +65,8 @@ def _certification_at(said: Sequence[str], index: Index, endings: Set[str]) -> t
 
     Words may be left out of a name, but not its last one, and it must fit one certification only.
     """
-    for length in range(min(len(said), _LONGEST_NAME), 1, -1):
+    known = list(itertools.takewhile(_words_of_names().__contains__, said))
+    for length in range(min(len(known), _LONGEST_NAME), 1, -1):
         run = [word for word in said[:length] if word not in _JOINING_WORDS]
         name = set(run) - _GRADES
         if len(run) < 2 or _JOINING_WORDS & {said[0], said[length - 1]}:
@@ -90,6 +92,11 @@ def _certification_at(said: Sequence[str], index: Index, endings: Set[str]) -> t
 def _certifications() -> dict[str, list[str]]:
     titles = names.known()["certifications"].items()
     return {c: [w for w in words.stems(title) if w not in _JOINING_WORDS] for c, title in titles}
+
+
+@cache
+def _words_of_names() -> frozenset[str]:
+    return _JOINING_WORDS.union(*_certifications().values())
 
 
 def names_as_codes(text: str, index: Index, endings: Set[str] = frozenset()) -> str:

@@ -193,6 +193,7 @@ def test_four_first_runs_at_once_download_once(learn):
 
 @pytest.mark.parametrize(("signal", "code"), [(9, -9), (2, 130)])
 @pytest.mark.slow
+@pytest.mark.posix("signals")
 def test_a_kill_during_the_refresh_loses_nothing(learn, run, age, home, signal, code):
     run("sync")
     age(days=2)

@@ -131,6 +131,7 @@ def test_a_closed_pipe_ends_quietly(run):
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no /dev/full")
 @pytest.mark.slow
+@pytest.mark.posix("/dev/full")
 def test_a_full_disk_under_stdout_is_a_plain_error(monkeypatch):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     with Path("/dev/full").open("w") as full:
@@ -181,6 +182,7 @@ def test_quiet_can_be_switched_in_the_repl(run):
 
 
 @pytest.mark.slow
+@pytest.mark.posix("select on a pipe")
 def test_piped_text_beside_a_question_gets_a_note():
     assert b"end with a -" in process("helm", input=b"my CV").stderr
     assert b"end with a -" not in process("helm", input=b"").stderr

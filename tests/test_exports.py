@@ -95,6 +95,7 @@ def test_an_edited_cell_or_event_makes_the_export_the_users(run):
         assert b"Mine private" in Path(f"{name}.bak").read_bytes()
 
 
+@pytest.mark.posix("file modes")
 def test_an_export_keeps_the_files_mode(run):
     Path("x.md").touch()
     Path("x.md").chmod(0o664)
@@ -103,6 +104,7 @@ def test_an_export_keeps_the_files_mode(run):
 
 
 @pytest.mark.slow
+@pytest.mark.posix("replacing a file that is open")
 def test_exports_at_the_same_time_leave_one_whole_file(run):
     run("sync")
     commands = [

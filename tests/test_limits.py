@@ -50,6 +50,7 @@ REPLIES = {
 
 
 @pytest.mark.parametrize("name", REPLIES)
+@pytest.mark.posix("ulimit")
 def test_a_huge_reply_is_refused(server, learn, name):
     server.replies(REPLIES[name](), REPLIES[name]())
     learn.faults.append(REPLIES[name]())
@@ -115,6 +116,7 @@ def test_the_cache_works_where_windows_would_refuse(run, search, monkeypatch):
     assert run("sync").code == 0
 
 
+@pytest.mark.posix("named pipes")
 def test_a_named_pipe_as_env_is_read_once_or_times_out(run, monkeypatch):
     monkeypatch.setenv("COURSEBOT_TIMEOUT", "0.3")
     os.mkfifo(".env")

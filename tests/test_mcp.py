@@ -124,6 +124,7 @@ def test_schemas_are_plain_and_what_assistants_really_send_is_taken(learn):
     talk(conversation)
 
 
+@pytest.mark.posix("signals")
 def test_ctrl_c_ends_it_with_130():
     with subprocess.Popen([*COMMAND, "mcp"], stdin=-1, stdout=-1) as server:
         server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')

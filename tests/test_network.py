@@ -77,7 +77,7 @@ def test_a_bad_proxy_address_names_its_variable(remote, run, monkeypatch, value)
     monkeypatch.setenv("https_proxy", value)
     for command in (["--offline", "azure"], ["sync"], ["doctor"]):
         outcome = run(*command)
-        assert outcome.code and "https_proxy" in outcome.out + outcome.err
+        assert outcome.code and "https_proxy" in (outcome.out + outcome.err).lower()
         assert PASSWORD not in outcome.out + outcome.err
 
 
@@ -141,6 +141,7 @@ def test_doctor_shows_the_proxy_and_the_trust_store(remote, proxy, run, monkeypa
 
 
 @pytest.mark.parametrize("name", ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"])
+@pytest.mark.posix("an added certificate, which truststore cannot use under Wine")
 def test_a_companys_certificate_is_refused_by_name_until_it_is_trusted(run, monkeypatch, name):
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)

@@ -82,6 +82,7 @@ def test_a_damaged_list_is_no_list(run, home):
         assert "no numbered list" in run("info", "1", "--open").err
 
 
+@pytest.mark.posix("a BROWSER command line with %s")
 def test_the_browser_setting_is_honoured(run, monkeypatch):
     Path("browse.py").write_text("import sys; open('opened', 'w').write(sys.argv[1])")
     monkeypatch.setenv("BROWSER", f"{sys.executable} browse.py %s")

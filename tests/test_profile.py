@@ -34,11 +34,10 @@ def test_version_1_opens_even_after_a_windows_editor(run, file, encoding):
     assert run("profile", "show", "--json").json == SHOWN
 
 
-def test_set_changes_only_what_is_given_and_keeps_the_file_private(run, file):
+def test_set_changes_only_what_is_given(run, file):
     file.write_text(VERSION_1)
     changed = run("profile", "set", "--json", "--level", "Expert", "--goal", "").json
     assert changed == SHOWN | {"level": "advanced", "goal": None}
-    assert file.stat().st_mode & 0o777 == 0o600
     assert run("profile", "set", "--level", "wizard").code == run("profile", "set").code == 2
 
 

@@ -72,7 +72,6 @@ def test_done_says_what_is_next_and_stores_progress_only_in_the_profile(run, sav
     shown = run("done", 1, 2).out
     assert "Connect offices with a VPN" in shown and "coursebot done next" in shown
     assert status()["done_minutes"] == 400 and (home / "plan.json").read_bytes() == before
-    assert (home / "plan.json").stat().st_mode & 0o777 == 0o600
 
 
 def test_replanning_keeps_the_credit_and_names_the_pace_for_the_deadline(run, save, status):

@@ -16,7 +16,7 @@ def service():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_a_piped_key_is_saved_privately_beside_the_other_lines(run, service, home, encoding):
+def test_a_piped_key_is_saved_beside_the_other_lines(run, service, home, encoding):
     home.mkdir()
     before = f"# mine\nOTHER=1\nOPENAI_API_KEY=old\nOPENAI_BASE_URL={service.url}/v1"
     (home / ".env").write_text(before, encoding)
@@ -24,7 +24,6 @@ def test_a_piped_key_is_saved_privately_beside_the_other_lines(run, service, hom
     assert outcome.code == 0 and "called a tool" in outcome.out
     saved = (home / ".env").read_text(encoding)
     assert saved.startswith(before.replace("old", f"'{KEY}'") + "\n")
-    assert (home / ".env").stat().st_mode & 0o777 == 0o600
     assert run("--json", "azure").json["provider"] == "openai"
 
 
@@ -136,3 +135,14 @@ def test_any_value_is_read_back_and_other_settings_keep_theirs(chance):
             for t in (text, with_settings(text, {"K": value}))
         )
         assert after == {name: v for name, v in before.items() if name != "k"} | {"K": value}
+
+
+@pytest.mark.posix("file modes")
+def test_only_the_user_can_read_their_files(server, run, home):
+    server.replies(call("search_courses", query="helm"), answer("Fine."))
+    run("setup", "--provider", "openai", stdin=KEY)
+    run("profile", "set", "--role", "student")
+    run("plan", "AZ-700", "--save")
+    run("--provider", "none", "--trace-file", home / "trace.jsonl", "helm")
+    names = (".env", "profile.json", "plan.json", "trace.jsonl")
+    assert [(home / name).stat().st_mode & 0o777 for name in names] == [0o600] * 4

@@ -17,7 +17,7 @@ from tests.measure.turns import real_guides
 from tests.standins.model import KEY, LESSON_CALL, STALL, answer, call, cite_first, results_in
 from tests.support import COMMAND, LESSON_QUESTION
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.posix("a pseudo-terminal")]
 
 LINK = "https://learn.microsoft.com/en-us/training/paths/first/?WT.mc_id=api_Demo"
 

@@ -31,7 +31,6 @@ def test_the_trace_holds_each_step_and_the_bodies_as_sent(server, api, trace):
     assert [step["body"] for step in steps if "body" in step] == server.bodies
     assert [step["ms"] for step in steps] == sorted(step["ms"] for step in steps)
     assert verdicts(steps) == ["pass"] * 5
-    assert Path("trace.jsonl").stat().st_mode & 0o777 == 0o600
     assert trace("azure")[3]["outcome"] == "cache hit"
 
 

@@ -1,5 +1,6 @@
 """Runs the command that the arguments name. Any failure becomes a message and an exit code."""
 
+import errno
 import os
 import re
 from itertools import takewhile
@@ -39,6 +40,8 @@ def run(args: list[str]) -> int:
     except TyperException as error:
         failure = UsageError(shorten(error.format_message(), 300), hint=_usage_hint(command, args))
     except OSError as error:  # our own files report their errors where they are used
+        if error.errno == errno.EINVAL and not error.filename:  # a closed pipe, on Windows
+            return 1
         hint = "Check that there is room where the output goes, and that you may use that place."
         failure = CoursebotError(
             f"Cannot use {error.filename or 'the output'}: {error.strerror}.", hint=hint

@@ -84,6 +84,8 @@ def _is_finished(entry: Entry, may_inherit: bool) -> bool:
     is_under_passed = says_done and any(heading.has("passed") for heading in around[1:])
     is_doubtful = entry.may_be_a_label or own.other_words or own.has("ahead") or "%" in own.text
     is_the_exam = is_under_passed or not any(each.has("around_an_exam") for each in around)
+    if not own.has("passed", "ticks", "done") and any(h.has("ahead") for h in around[1:]):
+        return False  # a number under "Goals" is no score
     return own.is_about_the_entry and (
         own.says_passed or (says_done and is_the_exam and not is_doubtful)
     )

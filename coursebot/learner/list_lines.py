@@ -158,5 +158,7 @@ def _kind_of(header: str) -> str:
     kind, said = next(kinds, ""), Remark(text)
     if said.has("ahead", "stop", "negation", "rehearsal"):
         return "ignored"
+    if kind == "score" and set(said.other_words) - set(known("columns")["score"]):
+        return "ignored"  # such as "average score"
     is_a_mark = said.has("done", "passed", "ticks") and kind not in ("percent", "score", "ignored")
     return "finished" if is_a_mark else kind

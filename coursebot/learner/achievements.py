@@ -15,9 +15,9 @@ from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.notices import Notify, Working
 from coursebot.common.text import clean, one_line, shorten
+from coursebot.learner.dates import FIRST_YEAR
 from coursebot.learner.list_entries import PERSONAL_LABEL, Verdict, is_personal, read_list
 from coursebot.learner.recognition import Recogniser, Thing
-from coursebot.learner.statuses import Remark
 
 MAX_BYTES, MAX_LINES, MAX_OBJECTS = 20_000_000, 20_000, 100_000
 USE_A_LIST = "Or put one title, URL or exam code on each line of a text file, and import that."
@@ -139,7 +139,11 @@ def _read_transcript(
 
 
 def _day(moment: object) -> date | None:
-    return Remark(str(moment)[: len("2026-03-01")]).day
+    try:
+        day = date.fromisoformat(str(moment).partition("T")[0])
+    except ValueError:
+        return None
+    return day if day.year >= FIRST_YEAR and day <= date.today() else None
 
 
 def _objects(value: object) -> list[Json]:

@@ -3,10 +3,12 @@
 import csv
 import re
 from dataclasses import dataclass, field
-
-from markdown_it import MarkdownIt
+from typing import TYPE_CHECKING
 
 from coursebot.learner.statuses import Remark, known, pattern
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 NAME_COLUMNS = ("module", "title", "path", "exam", "name")  # the first one names the row's item
 _LONGEST_LINE, _LONGEST_HEADER = 2_000, 5  # characters, and words in a cell
@@ -41,6 +43,8 @@ class Line:
 
 def lines_of(text: str) -> list[Line]:
     """Headers of tables and lines that explain signs are used here, and are left out."""
+    from markdown_it import MarkdownIt
+
     raw = [line[:_LONGEST_LINE].rstrip() for line in _with_legend_applied(text).splitlines()]
     parser = MarkdownIt("commonmark").enable("table")
     levels, rows = _markdown_blocks(parser, raw)
@@ -87,7 +91,7 @@ def _with_legend_applied(text: str) -> str:
 
 
 def _markdown_blocks(
-    parser: MarkdownIt, raw: list[str]
+    parser: "MarkdownIt", raw: list[str]
 ) -> tuple[dict[int, int], dict[int, list[str]]]:
     """By line number: the level of each heading, and the cells of each row of a table."""
     levels, rows, row = {}, dict[int, list[str]](), None
@@ -105,7 +109,7 @@ def _markdown_blocks(
     return levels, rows
 
 
-def _plain(parser: MarkdownIt, text: str) -> str:
+def _plain(parser: "MarkdownIt", text: str) -> str:
     signs = len(re.findall(r"\]\(|[*_`]|\\|&", text))
     if not 0 < signs <= _MOST_SIGNS:
         return text

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 from coursebot.catalog import names
@@ -27,18 +28,30 @@ class Found(NamedTuple):
 class Recogniser:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._uids: dict[str, list[str]] = defaultdict(list)  # by uid, page and title
-        self._lengths: dict[str, set[int]] = defaultdict(set)  # of the titles, by first word
         self._names: dict[str, set[str]] = {}  # the words of each exam's names
-        for uid, page, title in index.labels:
-            words = _words(title)
-            for key in {uid.lower(), page, " ".join(words)}:
-                self._uids[key].append(uid)
-            for first in words[:1]:
-                self._lengths[first].add(len(words))
+
+    @cached_property
+    def _uids(self) -> dict[str, list[str]]:
+        """By uid, page and title."""
+        found = defaultdict(list)
+        for uid, page, title in self._index.labels:
+            for key in {uid.lower(), page, " ".join(_words(title))}:
+                found[key].append(uid)
+        return found
+
+    @cached_property
+    def _lengths(self) -> dict[str, set[int]]:
+        """Of the titles, by their first word."""
+        found = defaultdict(set)
+        for words in filter(None, (_words(title) for *_, title in self._index.labels)):
+            found[words[0]].add(len(words))
+        return found
 
     def record(self, name: str, kinds: tuple[str, ...] = ("module", "path")) -> Record | None:
         """A title that a module and a path share means the module. Other doubts match nothing."""
+        if name in self._index.numbers:  # a uid, as most entries of a transcript have
+            record = self._index.get(name)
+            return record if record and record.kind in kinds else None
         keys = (name.lower(), page_key(name), " ".join(_words(name)))
         uids = next((self._uids[key] for key in keys if key and key in self._uids), [])
         found = self._index.get_all(uids) if uids else []

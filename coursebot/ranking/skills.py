@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from functools import lru_cache
 from statistics import fmean
 
 from coursebot.catalog import names, words
@@ -58,7 +59,7 @@ def modules_by_group(guide: Guide, code: str, index: Index) -> list[list[Record]
 
     def belongs(record: Record, area: str, group: SkillGroup) -> bool:
         """The best module of another area may share only a few words with this group."""
-        is_named = _share_of(_skills(group, index)[0], record.original_title, index)
+        is_named = set(_stems(group.name, index, False)) & set(words.stems(record.original_title))
         return home_area.get(record.uid, area) == area or bool(is_named)
 
     return [
@@ -78,6 +79,7 @@ def _skills(group: SkillGroup, index: Index) -> list[set[str]]:
     return [set(_stems(text, index, synonyms=False)) for text in (group.name, *group.skills)]
 
 
+@lru_cache(maxsize=1000)  # a plan asks for the same groups several times
 def _stems(text: str, index: Index, synonyms: bool = True) -> list[str]:
     """Without general verbs. A renamed product adds the words of its other names."""
     found: list[str] = []
@@ -90,10 +92,13 @@ def _stems(text: str, index: Index, synonyms: bool = True) -> list[str]:
 
 def _shares_taught(record: Record, skills: list[set[str]], index: Index) -> list[float]:
     text = f"{record.original_title} {record.english_summary or record.summary}"
-    return [_share_of(skill, text, index) for skill in skills]
+    its_stems = set(words.stems(text))
+    return [_share_of(skill, its_stems, index) for skill in skills]
 
 
-def _share_of(stems: set[str], text: str, index: Index) -> float:
-    """The share of the words that the text has. Rare words count more."""
-    found = math.fsum(map(index.rarity_of_word, stems.intersection(words.stems(text))))
-    return found / (math.fsum(map(index.rarity_of_word, stems)) or 1)
+def _share_of(wanted: set[str], stems: set[str], index: Index) -> float:
+    """The share of the wanted words that are among `stems`. Rare words count more."""
+    if not (found := wanted & stems):
+        return 0
+    weight, whole = (math.fsum(map(index.rarity_of_word, each)) for each in (found, wanted))
+    return weight / (whole or 1)

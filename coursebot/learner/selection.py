@@ -1,6 +1,6 @@
 """Choosing what to study from a syllabus: less what is done, known or skipped, and what fits."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from fractions import Fraction
 
@@ -98,21 +98,20 @@ class Selection:
             uids |= self._teaching_only(groups)
             if len(areas := [area for area in facts.areas if is_on_it(area.name)]) == 1:
                 self.skipped_areas.add(areas[0].name)
-                uids |= self._in_area(areas[0].name)
+                uids |= self._in_area(areas[0].name, facts.index)
         return uids & {item.uid for item in self._all}
 
-    def _in_area(self, name: str) -> set[str]:
-        """An item that teaches no known skill belongs to the area on both sides of it."""
+    def _in_area(self, name: str, index: Index) -> set[str]:
+        """An item that teaches no known skill belongs to the main area of its learning paths."""
         areas = {uid: its[0][1].area.name for uid, its in self._taught.items() if its}
-        found, between = set[str](), None
-        for item in self._all:
-            if areas.get(item.uid) == name:
-                found, between = found | {item.uid, *(between or ())}, list[str]()
-            elif item.uid in areas:
-                between = None
-            elif between is not None:
-                between.append(item.uid)
-        return found
+        for record in index.get_all([item.uid for item in self._all if item.uid not in areas]):
+            others = (uid for path in index.get_all(record.paths) for uid in path.parts)
+            counts = Counter(
+                self._taught[uid][0][1].area.name for uid in others if self._taught[uid]
+            )
+            if counts:
+                areas[record.uid] = counts.most_common(1)[0][0]
+        return {uid for uid, area in areas.items() if area == name}
 
     def _teaching_only(self, groups: set[tuple[str, str]]) -> set[str]:
         """The items that teach some of these groups, and no other."""

@@ -28,7 +28,10 @@ def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
         out.say(plan.headline, "bold")
     for text in cut(texts_of(plan.notes, "deadline", "changed")):
         out.say(text)
-    show_notes(out, cut(most_important(plan.notes, besides=_IN_LINES_OF_THEIR_OWN)), gap=False)
+    # What has changed names what was removed, so that is not said twice.
+    said: list[Kind] = ["left_out"] if texts_of(plan.notes, "changed") else []
+    notes = most_important(plan.notes, besides=[*_IN_LINES_OF_THEIR_OWN, *said])
+    show_notes(out, cut(notes), gap=False)
     items = plan.numbered()
     shown = items[: ITEMS_OF_A_PLAN_IN_A_TURN if is_short else None]
     for week in (week for week in plan.weeks if week.items[0] in shown):

@@ -37,7 +37,8 @@ class Context:
 
 def context_of(session: Session) -> Context:
     memory, saved = session.memory, session.tracker.plan_if_readable()
-    page = memory.looked_at
+    page, made = memory.looked_at, memory.latest(Plan)
+    planned = made.saved if made and made.exams else saved
     # Our own words are English. Those of another language can only come from its catalog.
     is_english = session.settings.locale.startswith("en-")
     return Context(
@@ -51,6 +52,6 @@ def context_of(session: Session) -> Context:
         numbered=session.last_list.items,
         has_saved_plan=bool(saved),
         is_about_saved_plan=bool(saved) and isinstance(next(iter(memory.results), None), Progress),
-        planned_exam=session.tracker.next_exam(saved) if saved else None,
+        planned_exam=session.tracker.next_exam(planned) if planned else None,
         is_title=lambda text: bool(exact_matches(text, session.catalog.index())),
     )

@@ -93,8 +93,10 @@ def _goal(question: str, line: Line, context: Context) -> str:
         return " ".join(line.exams)
     if line.career:
         return _at_level(line.career.name, line.limits.get("level"))
-    # Names in a list are goals of their own: "Fabric, Copilot and security".
     topics = [t for at, t in enumerate(line.topics) if at or t.label != "plan"]
+    if isinstance(context.last, Plan) and line.has_times:  # as in "I can manage 10 hours a week"
+        topics = [topic for topic in topics if subjects.is_technical(topic, context.vocabulary)]
+    # Names in a list are goals of their own: "Fabric, Copilot and security".
     is_list = len(topics) > 1 and all(
         re.search(rf"(?i){re.escape(topic.label.split()[-1])}(,| and )", question)
         for topic in topics[:-1]

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 import pytest
 import time_machine
 
-from coursebot.learner.dates import WEEKDAYS, Span, read_date, read_days
-from coursebot.learner.timing import read_timing
+from coursebot.learner.times.dates import WEEKDAYS, Span, read_date, read_days
+from coursebot.learner.times.reader import read_timing
 from tests.measure import first_turns
 
 WORKDAYS = (0, 1, 2, 3, 4)

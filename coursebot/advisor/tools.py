@@ -16,13 +16,13 @@ from coursebot.common.errors import MAX_ARGUMENT_CHARS, UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.results import Result, problems
 from coursebot.common.text import one_line
-from coursebot.learner.dates import read_date, read_span
 from coursebot.learner.details import CourseDetails
 from coursebot.learner.plan import Plan
 from coursebot.learner.profile import Fact, Level
 from coursebot.learner.progress import Progress
 from coursebot.learner.request import PlanRequest
-from coursebot.learner.timing import read_pace, read_study_days
+from coursebot.learner.times.dates import read_date, read_span
+from coursebot.learner.times.reader import read_pace, read_study_days
 from coursebot.ranking.lookup import NoSuchItem
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
 from coursebot.ranking.search import SearchResult

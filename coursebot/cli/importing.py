@@ -16,7 +16,7 @@ from coursebot.common.notices import Warned, Working
 from coursebot.common.secrets import SHARE_LINK
 from coursebot.common.text import count, shorten
 from coursebot.config.endpoints import site_url
-from coursebot.learner.achievements import (
+from coursebot.learner.importing.achievements import (
     MAX_BYTES,
     USE_A_LIST,
     fetch_transcript,

@@ -6,9 +6,9 @@ from coursebot.catalog.items import Listing, total_minutes
 from coursebot.common.notes import Note, Notes
 from coursebot.common.results import Internal
 from coursebot.common.text import count, duration
-from coursebot.learner.dates import days_as_text, short_names
 from coursebot.learner.saved_plan import SavedPlan
 from coursebot.learner.schedule import DatedItem, DatedTask, Week
+from coursebot.learner.times.dates import days_as_text, short_names
 
 
 class Plan(Listing):

@@ -10,11 +10,11 @@ from coursebot.catalog.items import Item, Listing, Ticked, total_minutes
 from coursebot.common.notes import Note, Notes
 from coursebot.common.results import Internal
 from coursebot.common.text import count, duration
-from coursebot.learner.dates import short_names
 from coursebot.learner.exam import ALL_ASSESSMENTS
 from coursebot.learner.plan import times_of
 from coursebot.learner.saved_plan import NoSavedPlan, SavedPlan
 from coursebot.learner.schedule import DatedItem, DatedTask, against_deadline
+from coursebot.learner.times.dates import short_names
 
 FEWEST_NEXT = 3
 _WEEK = timedelta(weeks=1)

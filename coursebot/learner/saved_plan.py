@@ -11,10 +11,10 @@ from coursebot.catalog.items import Item, Link, Url
 from coursebot.common.errors import UsageError
 from coursebot.common.notes import Note
 from coursebot.learner import old_plans
-from coursebot.learner.dates import Day
 from coursebot.learner.request import HoursPerWeek, PlanRequest
 from coursebot.learner.schedule import DatedItem, DatedTask, Pace, Week, dated_tasks
 from coursebot.learner.store import JsonFile
+from coursebot.learner.times.dates import Day
 
 
 class NoSavedPlan(UsageError):

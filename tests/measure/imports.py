@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from coursebot.learner.achievements import read_achievements
+from coursebot.learner.importing.achievements import read_achievements
 from tests.support import QUESTIONS, read_lines
 
 IMPORTS = QUESTIONS.with_name("imports.jsonl")

@@ -10,7 +10,7 @@ from coursebot.catalog import names
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record, page_key
 from coursebot.common.addresses import is_address_or_uid, replace_addresses, replace_markdown_links
-from coursebot.learner.statuses import ENTRY, Remark
+from coursebot.learner.importing.statuses import ENTRY, Remark
 from coursebot.ranking.exam_names import ENTRY_GRADES, exam_named, names_as_codes, take_exams
 
 Thing = Record | str  # a module or a path, or an exam's code

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from coursebot.learner.statuses import Remark, known, pattern
+from coursebot.learner.importing.statuses import Remark, known, pattern
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

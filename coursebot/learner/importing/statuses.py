@@ -8,8 +8,8 @@ from functools import cache, cached_property
 
 from coursebot.catalog.names import DATA_FOLDER
 from coursebot.common.numbers import LENGTH_OF_TIME
-from coursebot.learner.dates import FIRST_YEAR, MONTH
-from coursebot.learner.time_mentions import WEEKDAY
+from coursebot.learner.times.dates import FIRST_YEAR, MONTH
+from coursebot.learner.times.mentions import WEEKDAY
 
 ENTRY = "\ue000"  # stands in a text for a title, a link or an exam
 PASS_MARK = 700  # of 1,000, for every exam

@@ -1,4 +1,4 @@
-"""Finding the times in a sentence, each with the words of its own clause. timing.py reads them."""
+"""Finding the times in a sentence, each with the words of its own clause."""
 
 import itertools
 import re
@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 from coursebot.catalog.names import DATA_FOLDER
 from coursebot.common.numbers import LENGTH_OF_TIME, NUMBER
-from coursebot.learner.dates import DAYS_IN, MONTH
+from coursebot.learner.times.dates import DAYS_IN, MONTH
 
 # In the order in which they are looked for.
 Shape = Literal["length", "range", "date", "times", "per", "duration", "days"]
@@ -95,6 +95,12 @@ def has(text: str, *names: str) -> bool:
 def ends_with(text: str, name: str, *, then_small_words: bool = False) -> bool:
     between = rf"(?:\W+{cue('small')})*" if then_small_words else r"(?: the)?"
     return bool(re.search(rf"{cue(name)}{between}\W*$", text))
+
+
+def is_bare(mention: Mention, *also: str) -> bool:
+    """Its clause has no word that could give it another meaning."""
+    allowed = "|".join(map(cue, ("small", *also)))
+    return not re.search("[a-z]", re.sub(allowed, "", mention.words))
 
 
 def mentions_in(text: str) -> list[Mention]:

@@ -1,0 +1,1 @@
+"""Reading what a learner has already done, from a transcript or a list."""

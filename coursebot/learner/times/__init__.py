@@ -1,0 +1,1 @@
+"""Reading dates, days and paces, as people write them."""

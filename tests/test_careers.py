@@ -104,3 +104,7 @@ def test_lines_about_jobs_and_times_meet_their_targets(file):
         pytest.skip("the real catalogs and their questions are not in ../shared")
     shares = first_turns.shares(file)
     assert shares["right"] >= 0.7 and shares["wrong"] <= 0.05, json.dumps(shares)
+
+
+def test_careers_in_a_field_is_a_question(run):
+    assert turn(run, "AI", "careers", "in")["result"]["career"]["name"] == "AI engineer"

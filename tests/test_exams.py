@@ -227,3 +227,8 @@ def test_doctor_checks_a_guide(learn, run):
     assert "there is no guide for AZ-104" in run("doctor").out
     learn.guides["AZ-104"] = madeup.guide("AZ-104")
     assert "AZ-104 has 2 skill areas" in run("doctor").out
+
+
+def test_a_guides_huge_title_is_cut():
+    text = madeup.guide().replace("Running Networks", "Networks " * 25_000)
+    assert len(read_guide(text, "AZ-700").title) <= 300

@@ -114,3 +114,11 @@ def test_exports_at_the_same_time_leave_one_whole_file(run):
     assert [process.wait() for process in processes] == [0] * 4
     assert Path("o.md").read_text("utf-8").count("# Microsoft Learn") == 1
     assert sorted(path.name for path in Path().iterdir()) == ["home", "o.md"]
+
+
+def test_an_export_never_replaces_our_own_data(run, home, monkeypatch):
+    run("plan", "AZ-700", "--save")
+    before = (home / "plan.json").read_bytes()
+    monkeypatch.chdir(home)
+    assert run("plan", "helm", "--ics", "plan.json").code == 2
+    assert (home / "plan.json").read_bytes() == before

@@ -255,3 +255,8 @@ def test_a_credential_number_is_never_printed(run, number):
     text = "\n".join(f"{name}\t{number}\t2025-01-13" for name in names)
     outcome = run("profile", "import", "-", stdin=text)
     assert number not in outcome.out + outcome.err and "Passed exams: AZ-900" in outcome.out
+
+
+def test_import_without_the_word_profile_gets_a_hint(run):
+    assert "profile import" in run("import", "done.txt").err
+    assert run("--json", "import", "data").json["question"] == "import data"

@@ -274,3 +274,8 @@ def test_an_ordinal_inside_a_subject_is_no_item(run):
 )
 def test_a_plan_as_people_ask_for_it(run, line, expected):
     assert calls(run, line)[0]["arguments"] == {"goal": "AZ-700"} | expected
+
+
+def test_a_plan_for_all_of_them_takes_each_item_and_no_word_as_a_deadline(run):
+    made = calls(run, "azure", "a plan for all three, 8 hours a week, no deadline")[1]
+    assert made["arguments"] == {"goal": "1 2 3", "hours_per_week": 8}

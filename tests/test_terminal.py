@@ -301,3 +301,15 @@ def test_rating_shows_the_skills_and_ctrl_c_keeps_the_answers(learn, run):
     child.sendintr()
     child.expect(pexpect.EOF)
     assert run("ready", "AZ-700", "--json").json["areas"][0]["groups"][0]["rating"] == 2
+
+
+def test_a_question_typed_at_the_offer_to_save_is_the_next_turn(server):
+    server.replies(call("note_learner", language="Spanish"), answer("Hola."), answer("Second."))
+    child = spawn("chat")
+    child.expect_exact("/help")
+    child.sendline("my first language is Spanish")
+    child.expect_exact("[y/N]")
+    child.sendline("hello there")
+    child.expect("Second.")
+    child.close()
+    assert "hello there" in json.dumps(server.bodies[-1])

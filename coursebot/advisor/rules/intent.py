@@ -62,7 +62,7 @@ def _action(asked: Asked) -> str:
     if _starts_a_plan(asked) or _changes_the_plan(asked):
         return "plan"
     if line.action == "progress" and line.exams and not context.has_saved_plan:
-        return "search"
+        return "plan" if line.has_times else "search"
     if line.career and line.action != "plan" and (line.is_an_aim or line.action in _OPEN):
         return "search"
     if line.asks_for_jobs and not (line.exams or line.items or _names_a_technology(asked)):

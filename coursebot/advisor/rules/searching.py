@@ -53,6 +53,8 @@ def searches_for(question: str, line: Line, context: Context) -> Searches:
 def told_problem(line: Line, context: Context) -> Searches:
     """For a line that names no subject. Only a good match is searched."""
     needs = needs_in(line.without_jobs, context.vocabulary)
+    if not line.topics:  # two everyday words side by side prove little
+        needs = [need._replace(has_a_pair=False) for need in needs]
     return _from_needs(needs, line) if needs and _is_good(needs[0]) else Searches([])
 
 

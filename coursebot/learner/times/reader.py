@@ -41,6 +41,7 @@ def read_timing(text: str, usual_days: Sequence[int] = EVERY_DAY) -> Timing:
     """`text` is in lower case, with no apostrophes. "A day" means each of the `usual_days`."""
     text, no_deadline = re.subn(cue("no_deadline"), " , 0time , ", text)
     text = re.sub(r"(?<=day) but(?= (?:on )?\w+days?\b)", " except", text)
+    text = re.sub(r"\bwork(?:ing)? (?:towards?|through)\b", "study", text)  # it is not a job
     text, fits = re.subn(cue("fit"), " 0date ", text)
     timing = Timing(text, has_no_deadline=bool(no_deadline), fit=bool(fits))
     mentions = mentions_in(text) if re.search(_MAY_HAVE_A_TIME, text) else []

@@ -228,6 +228,7 @@ def test_a_number_of_results_can_be_asked_for(run):
         ("hola, quiero aprender bases de datos desde cero", "That needs a model"),
         ("move my exam to 20 April 2199", 'coursebot status --deadline "2199-04-20"'),
         ("push my exam back to 1 May 2199", 'coursebot status --deadline "2199-05-01"'),
+        ("draft my resume for a data analyst role", "That needs a model"),
         ("I'm so tired today", "would rather not guess"),
         ("I have 2 kids", "would rather not guess"),
         ("do you store my data", "would rather not guess"),
@@ -279,3 +280,23 @@ def test_a_plan_as_people_ask_for_it(run, line, expected):
 def test_a_plan_for_all_of_them_takes_each_item_and_no_word_as_a_deadline(run):
     made = calls(run, "azure", "a plan for all three, 8 hours a week, no deadline")[1]
     assert made["arguments"] == {"goal": "1 2 3", "hours_per_week": 8}
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("kubernetes isn't for me, what about DAX?", {"query": "DAX"}),
+        (
+            "not sure about python, is there python for beginners",
+            {"product": "python", "level": "beginner"},
+        ),
+        ("thinking of a career change, interested in data science", {"query": "Data scientist"}),
+    ],
+)
+def test_each_clause_says_what_is_wanted(run, line, expected):
+    assert calls(run, "kubernetes", line)[1]["arguments"] == expected
+
+
+def test_an_interest_beside_a_held_job_is_a_subject_and_no_career(run):
+    (call,) = calls(run, "I am a data analyst interested in security")
+    assert call["arguments"]["query"] == "security"

@@ -51,6 +51,11 @@ def test_chat_lines_with_no_model_are_mostly_right_and_seldom_wrong(file):
     assert shares["right"] >= 0.9 and shares["wrong"] <= 0.04
 
 
+def test_a_word_of_a_further_title_in_the_result_can_be_left_out():
+    case = {"setting": "after_search", "line": "without the space stuff", "expect": {"do": "say"}}
+    assert turns.judge(case)[1].calls[0].call.arguments["exclude"] == "space"
+
+
 def test_exam_plans_teach_the_exams_skills():
     covered, relevant, good_first = skills.figures()
     assert covered >= 0.88 and relevant >= 0.88 and good_first >= 0.78

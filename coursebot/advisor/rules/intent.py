@@ -63,7 +63,9 @@ def _action(asked: Asked) -> str:
         return "plan"
     if line.action == "progress" and line.exams and not context.has_saved_plan:
         return "plan" if line.has_times else "search"
-    if line.career and line.action != "plan" and (line.is_an_aim or line.action in _OPEN):
+    if line.action in ("plan", "writing_task") and line.career:
+        return line.action
+    if line.career and (line.is_an_aim or line.action in _OPEN):
         return "search"
     if line.asks_for_jobs and not (line.exams or line.items or _names_a_technology(asked)):
         return "careers"

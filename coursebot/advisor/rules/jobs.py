@@ -33,10 +33,13 @@ def take_jobs(text: str, index: Index) -> Jobs:
     named = list(_named(text, "names"))
     aims = [each for each in named if _is_an_aim(each)]
     has_job_words = _has(text, "job_words") or any(_is_held(each) for each in named)
+    lead_ins = ["into_a_field" if has_job_words else "into_a_new_field"]
+    if asks_for_a_list(text):
+        lead_ins.append("interest")
     fields = [
         each
         for each in _named(text, "fields")
-        if _ends_with(each.before, "into_a_field" if has_job_words else "into_a_new_field")
+        if any(_ends_with(each.before, lead_in) for lead_in in lead_ins)
         and (not each.after.strip() or _starts_with(each.after, "after_a_field"))
     ]
     unclear = [each for each in named if not _is_held(each)]

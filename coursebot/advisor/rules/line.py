@@ -42,6 +42,7 @@ _ALL_ITEMS = (
 _CLAUSE_END = r"[,;!?:]|\. | - |\b(?=(?:but|so|if|because|then|when|while|without)\b)"
 _QUESTION = r"(?:^|[,.!] |\b(?:so|also|and) )(?:wh|how|is |are |do |does |has |will )"
 _THIS_CHAT = r"\b(?:you|u|your|youre|this|these|those|them|0item)\b|^(?:please )?\w+ (?:me|my)\b"
+_NEGATION = r"not|never|(?:is|was|are|do|does|did|ai)nt"
 _LIGHT_WORD, _SLOT = 0.2, 0.9
 FEW_WORDS, _MOST_WORDS = 3, 150
 
@@ -117,6 +118,9 @@ def _read_words(text: str, index: Index, line: Line, earlier_topic: str) -> None
     line.action, used = phrases.best_match(weighed) or (None, set())
 
     kept = {span: topic for span, topic in found.items() if topic.is_name or used.isdisjoint(span)}
+    for span in _given_up(kept, said, earlier):
+        del kept[span]
+        used |= set(span)
     whole = subjects.with_their_phrases(kept, said, used, index)
     line.topics, line.keywords = (
         list({t.names: t for t in each.values()}.values()) for each in (kept, whole)
@@ -132,6 +136,17 @@ def _read_words(text: str, index: Index, line: Line, earlier_topic: str) -> None
     line.is_question = bool(re.search(_QUESTION, text))
     line.is_about_this_chat = bool(re.search(_THIS_CHAT, text))
     line.refers_back = bool(re.search(r"\b(?:it|this|that)\b", text))
+
+
+def _given_up(
+    found: dict[range, Topic], said: list[tuple[str, int]], earlier: set[str]
+) -> list[range]:
+    """The earlier subject, in a line such as "Java is not for me, what about SQL?"."""
+    negated_clauses = {clause for word, clause in said if re.fullmatch(_NEGATION, word)}
+    negated = [span for span in found if said[span.start][1] in negated_clauses]
+    if len(negated) == len(found):
+        return []
+    return [span for span in negated if earlier.issuperset(words.stems(found[span].label))]
 
 
 def _weighed(word: str, clause: int, topic: Topic | None, earlier: set[str], index: Index) -> Word:
@@ -188,8 +203,8 @@ def _take_items(text: str, list_size: int, line: Line) -> str:
 def _take_exclusions(text: str, line: Line, context: Context) -> str:
     """What is left out must be a subject, or a word in the titles on the screen."""
     index = context.vocabulary
-    on_screen = set(words.stems(" ".join(item.title for item in context.numbered if item)))
-    on_screen -= words.FILLER
+    shown = [*context.numbered, *(context.last_search.linked() if context.last_search else [])]
+    on_screen = set(words.stems(" ".join(item.title for item in shown if item))) - words.FILLER
     for match in find_exclusions(text, index):
         rest, said = text.replace(match[0], " , 0limit "), words.split(match["what"])
         what = subjects.subjects_in(said, index).values()
@@ -200,7 +215,8 @@ def _take_exclusions(text: str, line: Line, context: Context) -> str:
             and not subjects.is_very_common(words.stem(word), index)
         ]
         has_subject = context.last or line.exams or subjects.subjects_in(words.split(rest), index)
-        if labels and has_subject:
+        is_also_asked_for = set(words.stems(" ".join(labels))) <= set(words.stems(rest))
+        if labels and has_subject and not is_also_asked_for:
             line.limits.setdefault("exclude", []).append(" ".join(labels))
             text = rest
     return text

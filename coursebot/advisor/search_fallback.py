@@ -23,7 +23,7 @@ def replacement_for(question: str, session: Session, *, trusts: bool) -> Replace
 
     def accepts(answer: str) -> bool:
         names_training = (
-            REMOVED in answer or exam_codes(answer) or phrases.speaks_of_training(answer)
+            REMOVED in answer or exam_codes(answer) or phrases.has_word_of("training", answer)
         )
         return trusts and not (choice.asks_for_training or names_training)
 

@@ -37,7 +37,7 @@ def to_calendar(plan: Plan, finished: Collection[str], sequence: int, now: datet
     calendar = Calendar()
     calendar.add("prodid", "-//coursebot//study plan//EN")
     calendar.add("version", "2.0")
-    share = duration(max(round(plan.saved.pace.minutes_a_day), 1))
+    share = duration(plan.saved.pace.shown_minutes_a_day)
     for entry in calendar_entries(plan):
         day, key, time = entry.date, entry.title, ""
         if isinstance(entry, DatedItem):

@@ -62,7 +62,7 @@ class Plan(Listing):
 def times_of(plan: SavedPlan) -> str:
     pace = plan.pace
     days = days_as_text(pace.days)
-    share = duration(max(round(pace.minutes_a_day), 1))
+    share = duration(pace.shown_minutes_a_day)
     parts = [
         f"{share} {days}" if len(pace.days) == 7 else f"{share} a day on {days}",
         f"from {plan.request.start}",

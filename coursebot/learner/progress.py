@@ -116,7 +116,7 @@ def progress_on(
         practice_url=(plan.practice_url or ALL_ASSESSMENTS) if plan.exams and not left else None,
         is_late=is_late,
         times=times_of(plan),
-        minutes_a_day=max(round(plan.pace.minutes_a_day), 1),
+        minutes_a_day=plan.pace.shown_minutes_a_day,
         next_study_day=next_study_day,
     )
 

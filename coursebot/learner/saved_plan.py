@@ -36,9 +36,8 @@ class SavedPlan(BaseModel):
     warnings: list[Note] = []
     tasks: list[Link] = []  # what to do between the reading and the deadline
     practice_url: Url | None = None
-    syllabus: list[
-        Item
-    ] = []  # in order, with what was left out, so that a replan can bring it back
+    # In order, with what was left out, so that a replan can bring it back.
+    syllabus: list[Item] = []
     knew_the_skills: bool = False  # a study guide was used to choose from the syllabus
     earlier: list[DatedItem] = []  # items that were finished when the weeks were last laid out
     weeks: list[Week]

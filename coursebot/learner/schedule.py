@@ -47,6 +47,10 @@ class Pace(NamedTuple):
         exact = Fraction(str(self.hours)) * 60 / days
         return Fraction(round(exact)) if round(round(exact) * days / 60, 2) == self.hours else exact
 
+    @property
+    def shown_minutes_a_day(self) -> int:
+        return max(round(self.minutes_a_day), 1)
+
     def is_study_day(self, day: date) -> bool:
         return day.weekday() in self.days and not any(a <= day <= b for a, b in self.off)
 

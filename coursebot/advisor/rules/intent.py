@@ -48,10 +48,9 @@ def choose(question: str, context: Context) -> Choice:
     line.action = _action(asked)
     choice = _ACTIONS.get(line.action, _reply)(asked)
     is_short = len(question.split()) <= FEW_WORDS
-    asks = (
-        line.exams or line.career or line.limits or is_short or phrases.speaks_of_training(question)
-    )
-    return choice._replace(asks_for_training=bool(asks))
+    has_slots = bool(line.exams or line.career or line.limits)
+    asks = has_slots or is_short or phrases.has_word_of("training", question)
+    return choice._replace(asks_for_training=asks)
 
 
 def _action(asked: Asked) -> str:
@@ -154,11 +153,10 @@ def _reply(asked: Asked, action: str = "") -> Choice:
 
 def _as_flags(asked: Asked) -> str:
     arguments = planning.timing_arguments(asked.line.timing)
+    arguments.pop("start", None)  # a replan has no such option
     flags = ["--fit"] if arguments.pop("fit", False) else []
     for name, value in (arguments | {"skip": asked.line.limits.get("exclude", [])}).items():
-        for each in (
-            value if isinstance(value, list) and name != "start" else [value] * (name != "start")
-        ):
+        for each in value if isinstance(value, list) else [value]:
             flags += [f"--{name.replace('_', '-')}", f'"{each}"' if " " in str(each) else str(each)]
     return " ".join(flags)
 

@@ -28,13 +28,13 @@ class _Named(NamedTuple):
     after: str
 
 
-def take_jobs(text: str, index: Index) -> Jobs:
+def take_jobs(text: str, index: Index, *, is_choosing_a_job: bool) -> Jobs:
     """`text` is in lower case."""
     named = list(_named(text, "names"))
     aims = [each for each in named if _is_an_aim(each)]
     has_job_words = _has(text, "job_words") or any(_is_held(each) for each in named)
     lead_ins = ["into_a_field" if has_job_words else "into_a_new_field"]
-    if asks_for_a_list(text):
+    if is_choosing_a_job:
         lead_ins.append("interest")
     fields = [
         each

@@ -81,11 +81,9 @@ def read_line(question: str, context: Context) -> Line:
     if subjects.is_foreign(text, index):
         return _read_foreign(text, index)
     text = re.sub("[a-z]+", lambda word: subjects.without_typo(word[0], index), text)
-    line.asks_for_a_plan = not set(words.stems(phrases.known()["plan_words"])).isdisjoint(
-        words.stems(text)
-    )
+    line.asks_for_a_plan = phrases.has_word_of("plan_words", text)
     line.asks_for_jobs = jobs.asks_for_a_list(text)
-    last, found = context.last, jobs.take_jobs(text, index)
+    last, found = context.last, jobs.take_jobs(text, index, is_choosing_a_job=line.asks_for_jobs)
     line.without_jobs = " ".join(found.rest.split())
     usual_days = last.saved.request.days if isinstance(last, Plan) else EVERY_DAY
     line.timing = read_timing(_take_exams(line.without_jobs, index, line), usual_days)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from coursebot.advisor.rules.phrases import filler
+from coursebot.advisor.rules.subjects import is_function_word
 from coursebot.catalog import words
 from coursebot.catalog.index import Index
 from coursebot.catalog.names import DATA_FOLDER
@@ -14,7 +15,6 @@ from coursebot.catalog.records import LEARN, Record
 KIND = "need"
 # Of each field of the index: the subjects, how it is told, and the other words.
 _FIELD_WEIGHTS = (1, 1, 1, 0, 0)
-_FUNCTION_WORD = 1000  # times in a million spoken words
 _ENTRIES_USED = 2
 
 
@@ -62,7 +62,5 @@ def _content_stems(text: str, index: Index) -> list[str]:
     return [
         stem
         for stem in words.stems(re.sub("['’]", "", text))
-        if stem not in words.FILLER
-        and stem not in filler()
-        and index.speech_shares.get(stem, 0) < _FUNCTION_WORD
+        if stem not in words.FILLER and stem not in filler() and not is_function_word(stem, index)
     ]

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from coursebot.catalog import words
 from coursebot.catalog.names import DATA_FOLDER
@@ -128,8 +128,8 @@ def _fit(phrase: list[set[str]], line: Sequence[Word], start: int) -> set[int] |
     return set(used)
 
 
-def speaks_of_training(text: str) -> bool:
-    return not set(words.stems(known()["training"])).isdisjoint(words.stems(text))
+def has_word_of(name: Literal["training", "studying", "plan_words"], text: str) -> bool:
+    return not set(words.stems(known()[name])).isdisjoint(words.stems(text))
 
 
 def text(name: str) -> str:

@@ -109,11 +109,11 @@ def _alternatives(question: str, line: Line) -> list[Json]:
 
 def _changed(last: SearchResult, line: Line, excluded: list[str]) -> Json:
     """What the line says outright wins over "easier" or "shorter"."""
-    if not (changes := _relative_change(line.action, last) | line.limits):
+    relative = _relative_change(line.action, last)
+    if not (changes := relative | line.limits):
         return {}
     if line.action == "shorter":  # in "4 hours? Something faster", the time is the one too long
-        shorter = _relative_change(line.action, last)["max_minutes"]
-        changes["max_minutes"] = min(changes["max_minutes"], shorter)
+        changes["max_minutes"] = min(changes["max_minutes"], relative["max_minutes"])
     earlier = {name: getattr(last.asked, name) for name in SearchCourses.model_fields}
     return earlier | changes | {"exclude": ", ".join(filter(None, [last.asked.exclude, *excluded]))}
 

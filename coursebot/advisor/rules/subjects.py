@@ -25,6 +25,10 @@ def is_very_common(stem: str, index: Index) -> bool:
     return index.speech_shares.get(stem, 0) > _VERY_COMMON_IN_SPEECH
 
 
+def is_function_word(stem: str, index: Index) -> bool:
+    return index.speech_shares.get(stem, 0) >= _FUNCTION_WORD
+
+
 def _titles_to_speech(stem: str, index: Index) -> float:
     return index.title_shares.get(stem, 0) / index.speech_shares.get(stem, 1)
 
@@ -98,7 +102,7 @@ def subjects_in(said: list[str], index: Index) -> dict[range, Topic]:
     sure = {at for at, topic in spans.items() if is_in_titles(topic, index, lowest)}
     for first, second in pairwise(spans):
         pair = stems[first.stop - 1 : second.start + 1]
-        is_plain = max(index.speech_shares.get(stem, 0) for stem in pair) < _FUNCTION_WORD
+        is_plain = not any(is_function_word(stem, index) for stem in pair)
         if is_plain and len(pair) == 2 and index.matching("title tags", [pair]):
             sure |= {first, second}  # such as "open source"
 
@@ -159,10 +163,8 @@ def search_for(topics: list[Topic], exams: list[str], question: str) -> Json:
 
 def asks_for_the_credential(question: str) -> bool:
     """ "Which certification ...?" does. "What do I study for the certification?" does not."""
-    stems = set(words.stems(question))
-    return bool(stems & words.CREDENTIAL) and stems.isdisjoint(
-        words.stems(phrases.known()["studying"])
-    )
+    names_one = not words.CREDENTIAL.isdisjoint(words.stems(question))
+    return names_one and not phrases.has_word_of("studying", question)
 
 
 def as_typed(labels: list[str], question: str) -> str:

@@ -126,9 +126,7 @@ def _read_range(mention: Mention, timing: Timing) -> None:
     if has(words, "past") and not is_time_off(words):
         return
     span, mention.mark = read_span(f"{first}..{last}"), "0date"
-    follows_time_off = (timing.off and is_bare(mention, "from")) or (
-        timing.off and "again" in words
-    )
+    follows_time_off = timing.off and (is_bare(mention, "from") or "again" in words)
     is_about_study = has(words, "study", "start") or is_bare(mention, "from")
     if (
         is_time_off(words)

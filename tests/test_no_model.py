@@ -68,6 +68,11 @@ def test_nothing_fits_gives_the_browse_link(run):
     assert "/training/browse/?terms=sourdough" in run("--quiet", "sourdough").out
 
 
+def test_a_plan_on_the_starter_list(run):
+    answer = run("--json", "--offline", "study plan for AZ-104").json["answer"]
+    assert answer.startswith("AZ-104 takes 4 weeks at 5 hours a week: ")
+
+
 def test_a_plan_of_unknown_length_claims_no_total(learn, run):
     for module in learn.catalogs["en-us"]["modules"]:
         del module["duration_in_minutes"]

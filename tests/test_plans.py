@@ -94,6 +94,7 @@ def test_the_starter_list_plans_whole_paths(plan):
     made = plan("AZ-900", "--offline")
     items = [item for week in made["weeks"] for item in week["items"]]
     assert len(items) == 3 and all("/paths/" in item["url"] for item in items)
+    assert [item["minutes"] for item in items] == [52, 168, 102]
     assert made["total_minutes"] == sum(item["minutes"] for item in items)
 
 

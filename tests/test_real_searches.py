@@ -166,6 +166,28 @@ def test_no_word_of_the_subject_is_dropped(question, query):
         assert conversation.ask(question).calls[0].call.arguments["query"] == query
 
 
+@pytest.mark.parametrize(
+    ("question", "arguments"),
+    [
+        ("any decent docker stuff", {"product": "docker"}),
+        ("ok teach me pyhton then", {"query": "pyhton"}),
+        ("help desk", {"query": "IT support specialist"}),
+        (
+            "contributing to open source",
+            {"query": "Open source projects on GitHub", "related": ["InnerSource"]},
+        ),
+        ("bill of materials", {"query": "bill materials"}),
+        ("C# classes", {"query": "classes", "product": "C#"}),
+        ("html and css", {"query": "html", "product": "css"}),
+        ("test my Python code", {"query": "test code", "product": "Python"}),
+    ],
+)
+def test_the_subject_of_a_sentence(question, arguments):
+    index(OLD)
+    with turns.learner(OLD) as conversation:
+        assert conversation.ask(question).calls[0].call.arguments == arguments
+
+
 def test_a_retired_exams_own_modules_follow_its_certification():
     found = search(NEW, query="AI-900", related=["Azure AI Fundamentals"])
     assert any("AI-900" in pick.record.exams for pick in found.found.picks[1:5])

@@ -70,7 +70,7 @@ def test_done_says_what_is_next_and_stores_progress_only_in_the_profile(run, sav
     shown = run("status").out
     assert "0%" in shown and f"finish on {day(16)}; the deadline is {day(30)}" in shown
     shown = run("done", 1, 2).out
-    assert "Connect offices with a VPN" in shown and "coursebot done next" in shown
+    assert "Next: Connect offices with a VPN" in shown and "coursebot done next" in shown
     assert status()["done_minutes"] == 400 and (home / "plan.json").read_bytes() == before
 
 

@@ -12,10 +12,10 @@ from coursebot import Conversation
 from coursebot.calling.model import Reply, message
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
+from coursebot.common.dates import read_date
 from coursebot.common.errors import UsageError
 from coursebot.common.generators import value_of
 from coursebot.common.reply_size import unpacked
-from coursebot.learner.times.dates import read_date
 from coursebot.learner.times.reader import read_timing
 from coursebot.models import answer_text, chat_completions
 from coursebot.ranking.query import Search

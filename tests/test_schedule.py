@@ -9,8 +9,8 @@ from icalendar import Calendar
 
 import coursebot
 from coursebot.catalog.items import Item
-from coursebot.learner.schedule import Pace, against_deadline, lay_out
-from coursebot.learner.times.dates import Span
+from coursebot.common.dates import Span
+from coursebot.learner.planning.schedule import Pace, against_deadline, lay_out
 from tests import madeup
 from tests.standins.model import answer, call
 

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 import time_machine
 
-from coursebot.learner.times.dates import WEEKDAYS, Span, read_date, read_days
+from coursebot.common.dates import WEEKDAYS, Span, read_date, read_days
 from coursebot.learner.times.reader import read_timing
 from tests.measure import first_turns
 

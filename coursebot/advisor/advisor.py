@@ -19,7 +19,7 @@ from coursebot.calling.tool import Tool, Toolbox
 from coursebot.catalog.items import Item
 from coursebot.common.errors import NeedsModel
 from coursebot.common.notices import Notify, Warned
-from coursebot.learner.plan import Plan
+from coursebot.learner.planning.plan import Plan
 from coursebot.models.client import ServiceModel
 
 TurnEvent = Event | LinksAdded

@@ -25,8 +25,8 @@ from coursebot.common.text import count
 from coursebot.config import network
 from coursebot.config.endpoints import catalog_setting, checked_url, model_endpoint
 from coursebot.config.settings import DEFAULTS, SECRETS, Settings
-from coursebot.learner.profile import ProfileFile
-from coursebot.learner.saved_plan import plan_file
+from coursebot.learner.planning.saved_plan import plan_file
+from coursebot.learner.profile.profile import ProfileFile
 from coursebot.models.client import ServiceModel
 
 _AN_EXAM = "AZ-104"

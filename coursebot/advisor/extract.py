@@ -12,7 +12,7 @@ from coursebot.common.notices import Notify
 from coursebot.common.results import problems
 from coursebot.common.text import shorten
 from coursebot.config.settings import Settings
-from coursebot.learner.profile import Fact, Level
+from coursebot.learner.profile.profile import Fact, Level
 from coursebot.models.answer_text import only_the_json_object
 from coursebot.models.client import ServiceModel
 from coursebot.models.quirks import plainest

@@ -11,11 +11,11 @@ from coursebot.catalog.items import Item
 from coursebot.catalog.records import Course
 from coursebot.common.notes import Kind, Note, most_important, texts_of
 from coursebot.common.text import duration, one_line
-from coursebot.learner.details import CourseDetails
-from coursebot.learner.exam import TAKE_THE_ASSESSMENT, Exam, Readiness
-from coursebot.learner.history import Finished
-from coursebot.learner.plan import Plan
-from coursebot.learner.progress import Progress
+from coursebot.learner.exams.details import CourseDetails
+from coursebot.learner.exams.exam import TAKE_THE_ASSESSMENT, Exam, Readiness
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.profile.finished import Finished
+from coursebot.learner.tracking.progress import Progress
 from coursebot.ranking.search import SearchResult
 
 Shown = SearchResult | CourseDetails | Readiness | Plan | Progress | Careers | NoMatch

@@ -7,8 +7,8 @@ from coursebot.catalog.items import Item, as_item
 from coursebot.common.errors import ConfigError
 from coursebot.common.json_values import Json
 from coursebot.common.text import shorten
-from coursebot.learner.details import CourseDetails
-from coursebot.learner.plan import Plan
+from coursebot.learner.exams.details import CourseDetails
+from coursebot.learner.planning.plan import Plan
 
 _TASK = """You help a learner choose Microsoft Learn training. Today is {today}.
 For any question about what to learn, call the tools first, all at once, one search per topic.

@@ -11,15 +11,15 @@ from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import MAX_ARGUMENT_CHARS, NotFound, UsageError, checked_text
 from coursebot.common.results import Result
 from coursebot.config.settings import Settings
-from coursebot.learner.details import CourseDetails, look_up
-from coursebot.learner.exam import Readiness
-from coursebot.learner.plan import Plan
-from coursebot.learner.planner import make_plan, what_changed
-from coursebot.learner.profile import Profile
-from coursebot.learner.progress import Progress
-from coursebot.learner.readiness import readiness
-from coursebot.learner.request import PlanRequest
-from coursebot.learner.tracker import Tracker
+from coursebot.learner.exams.details import CourseDetails, look_up
+from coursebot.learner.exams.exam import Readiness
+from coursebot.learner.exams.readiness import readiness
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.planning.planner import make_plan, what_changed
+from coursebot.learner.planning.request import PlanRequest
+from coursebot.learner.profile.profile import Profile
+from coursebot.learner.tracking.progress import Progress
+from coursebot.learner.tracking.tracker import Tracker
 from coursebot.ranking.lookup import exact_matches, resolve
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
 from coursebot.ranking.search import SearchResult, find

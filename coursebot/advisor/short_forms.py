@@ -7,9 +7,9 @@ from coursebot.catalog.words import stems
 from coursebot.common.json_values import Json
 from coursebot.common.notes import texts_of
 from coursebot.common.text import shorten
-from coursebot.learner.details import CourseDetails
-from coursebot.learner.exam import Exam, Group
-from coursebot.learner.plan import Plan
+from coursebot.learner.exams.details import CourseDetails
+from coursebot.learner.exams.exam import Exam, Group
+from coursebot.learner.planning.plan import Plan
 from coursebot.ranking.search import SearchResult
 
 _LONGEST, _LONGEST_WEEKS = 7_800, 2_000  # characters

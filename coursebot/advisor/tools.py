@@ -12,17 +12,17 @@ from coursebot.calling.tool import Tool
 from coursebot.catalog.careers import Careers, all_careers
 from coursebot.catalog.items import Item, Listing, as_item
 from coursebot.catalog.records import Course
+from coursebot.common.dates import read_date, read_span
 from coursebot.common.errors import MAX_ARGUMENT_CHARS, UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.results import Result, problems
 from coursebot.common.text import one_line
-from coursebot.learner.details import CourseDetails
-from coursebot.learner.plan import Plan
-from coursebot.learner.profile import Fact, Level
-from coursebot.learner.progress import Progress
-from coursebot.learner.request import PlanRequest
-from coursebot.learner.times.dates import read_date, read_span
+from coursebot.learner.exams.details import CourseDetails
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.planning.request import PlanRequest
+from coursebot.learner.profile.profile import Fact, Level
 from coursebot.learner.times.reader import read_pace, read_study_days
+from coursebot.learner.tracking.progress import Progress
 from coursebot.ranking.lookup import NoSuchItem
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
 from coursebot.ranking.search import SearchResult

@@ -23,7 +23,7 @@ from coursebot.learner.importing.achievements import (
     read_achievements,
     transcript_in,
 )
-from coursebot.learner.profile import Profile
+from coursebot.learner.profile.profile import Profile
 from coursebot.ui.screen import Stream
 
 _MOST_SHOWN = 20

@@ -13,8 +13,8 @@ from coursebot.cli.studying import done
 from coursebot.cli.terminal import Terminal, read_stdin
 from coursebot.common.errors import CoursebotError, UsageError
 from coursebot.common.json_values import Json
-from coursebot.learner.history import Entry, Finished, finished_training, passed_exams
-from coursebot.learner.profile import FACTS, Profile, ProfileFile
+from coursebot.learner.profile.finished import Entry, Finished, finished_training, passed_exams
+from coursebot.learner.profile.profile import FACTS, Profile, ProfileFile
 from coursebot.ui.actions import say_lines
 from coursebot.ui.exporting import write_export
 from coursebot.ui.reports import show_fields

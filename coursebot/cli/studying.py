@@ -9,7 +9,7 @@ from coursebot.advisor.tools import MakeStudyPlan
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import UsageError
-from coursebot.learner.plan import Plan
+from coursebot.learner.planning.plan import Plan
 from coursebot.ui import actions
 from coursebot.ui.exporting import export_kind, write_export
 from coursebot.ui.rating import rate_skills, record_scores

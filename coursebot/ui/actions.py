@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from coursebot.advisor.session import Session
 from coursebot.catalog.items import Link
 from coursebot.common.errors import CoursebotError, UsageError
-from coursebot.learner.exam import TAKE_THE_ASSESSMENT
-from coursebot.learner.plan import Plan
+from coursebot.learner.exams.exam import TAKE_THE_ASSESSMENT
+from coursebot.learner.planning.plan import Plan
 from coursebot.ui import views
 from coursebot.ui.screen import Screen, Stream
 

@@ -1,7 +1,7 @@
 """What is on an exam, and how ready the learner is, for people."""
 
 from coursebot.common.notes import Note, most_important, texts_of
-from coursebot.learner.exam import WEAKEST_SHOWN, Area, Exam, Readiness
+from coursebot.learner.exams.exam import WEAKEST_SHOWN, Area, Exam, Readiness
 from coursebot.ui.rows import bar, rows_needed, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream
 

@@ -13,9 +13,9 @@ from coursebot.common.files import OwnOutput, cannot_write, expand_home, keep_co
 from coursebot.common.notices import Warned
 from coursebot.common.text import count
 from coursebot.config.settings import Settings
-from coursebot.learner import export
-from coursebot.learner.export import Exported
-from coursebot.learner.plan import Plan
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.tracking import export
+from coursebot.learner.tracking.export import Exported
 from coursebot.ui.screen import Screen
 
 TABLES = (".md", ".csv")

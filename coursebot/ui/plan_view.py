@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from coursebot.advisor.numbering import ITEMS_OF_A_PLAN_IN_A_TURN
 from coursebot.common.notes import Kind, most_important, texts_of
 from coursebot.common.text import count, duration, shorten
-from coursebot.learner.exam import TAKE_THE_ASSESSMENT
-from coursebot.learner.plan import Plan
-from coursebot.learner.progress import FEWEST_NEXT, Progress
-from coursebot.learner.schedule import DatedTask
+from coursebot.learner.exams.exam import TAKE_THE_ASSESSMENT
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.planning.schedule import DatedTask
+from coursebot.learner.tracking.progress import FEWEST_NEXT, Progress
 from coursebot.ui.rows import bar, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream
 

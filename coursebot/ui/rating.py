@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from coursebot.advisor.session import Session
 from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.text import count, shorten
-from coursebot.learner.exam import Group, Readiness
-from coursebot.learner.profile import Profile
-from coursebot.learner.readiness import read_score
+from coursebot.learner.exams.exam import Group, Readiness
+from coursebot.learner.exams.readiness import read_score
+from coursebot.learner.profile.profile import Profile
 from coursebot.ui.screen import Screen
 
 _SCALE = "0 new to me, 1 partly, 2 I can do it. An empty line skips a group."

@@ -12,8 +12,8 @@ from coursebot.advisor.tools import MakeStudyPlan
 from coursebot.catalog.careers import all_careers
 from coursebot.common.errors import UsageError
 from coursebot.common.results import Result
-from coursebot.learner.plan import Plan
-from coursebot.learner.progress import Progress
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.tracking.progress import Progress
 from coursebot.ranking.search import SearchResult
 from coursebot.ui import actions
 from coursebot.ui.exporting import TABLES, write_export

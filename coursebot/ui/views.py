@@ -9,10 +9,10 @@ from coursebot.catalog.items import Item
 from coursebot.catalog.records import Course
 from coursebot.common.notes import most_important
 from coursebot.common.text import duration
-from coursebot.learner.details import CourseDetails
-from coursebot.learner.exam import Readiness
-from coursebot.learner.plan import Plan
-from coursebot.learner.progress import Progress
+from coursebot.learner.exams.details import CourseDetails
+from coursebot.learner.exams.exam import Readiness
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.tracking.progress import Progress
 from coursebot.ranking.search import SearchResult
 from coursebot.ui.exam_view import show_exam, show_readiness, show_retirement
 from coursebot.ui.plan_view import show_plan, show_progress

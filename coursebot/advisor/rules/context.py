@@ -7,9 +7,9 @@ from coursebot.advisor.last_list import Numbered
 from coursebot.advisor.rules.vocabulary import vocabulary
 from coursebot.advisor.session import Session
 from coursebot.catalog.index import Index
-from coursebot.learner.details import CourseDetails
-from coursebot.learner.plan import Plan
-from coursebot.learner.progress import Progress
+from coursebot.learner.exams.details import CourseDetails
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.tracking.progress import Progress
 from coursebot.ranking.lookup import exact_matches
 from coursebot.ranking.search import SearchResult
 

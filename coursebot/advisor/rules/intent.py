@@ -9,7 +9,7 @@ from coursebot.advisor.rules.context import Context
 from coursebot.advisor.rules.line import FEW_WORDS, Line, read_line
 from coursebot.calling.fallback import Call
 from coursebot.catalog.index import Index
-from coursebot.learner.plan import Plan
+from coursebot.learner.planning.plan import Plan
 from coursebot.ranking import spelling
 
 _NAMED_ITEM = (

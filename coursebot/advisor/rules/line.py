@@ -10,10 +10,10 @@ from coursebot.advisor.rules.phrases import Word
 from coursebot.catalog import words
 from coursebot.catalog.careers import Career
 from coursebot.catalog.index import Index
+from coursebot.common.dates import EVERY_DAY
 from coursebot.common.json_values import Json
 from coursebot.common.numbers import COUNTING
-from coursebot.learner.plan import Plan
-from coursebot.learner.times.dates import EVERY_DAY
+from coursebot.learner.planning.plan import Plan
 from coursebot.learner.times.reader import read_timing
 from coursebot.learner.times.timing import Timing
 from coursebot.ranking.exam_names import ENTRY_GRADES, names_as_codes, take_exams

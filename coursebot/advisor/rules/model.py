@@ -20,9 +20,9 @@ from coursebot.advisor.tools import (
 from coursebot.calling.events import ModelRequested, ModelResponded
 from coursebot.calling.model import Reply, Request, Responding, message, new_call_id
 from coursebot.common.json_values import Json
-from coursebot.learner.details import CourseDetails
-from coursebot.learner.plan import Plan
-from coursebot.learner.progress import Progress
+from coursebot.learner.exams.details import CourseDetails
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.tracking.progress import Progress
 from coursebot.models import responses
 from coursebot.ranking.query import SHOWN_BY_DEFAULT
 from coursebot.ranking.search import SearchResult

@@ -6,11 +6,11 @@ from datetime import date
 from coursebot.advisor.rules import phrases, subjects
 from coursebot.advisor.rules.context import Context
 from coursebot.advisor.rules.line import Line, read_line
+from coursebot.common.dates import EVERY_DAY, days_as_text
 from coursebot.common.errors import UsageError
 from coursebot.common.json_values import Json
-from coursebot.learner.plan import Plan
-from coursebot.learner.request import PlanRequest
-from coursebot.learner.times.dates import EVERY_DAY, days_as_text
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.planning.request import PlanRequest
 from coursebot.learner.times.timing import MARKS, Timing
 
 _UP_TO_THE_GOAL = r"(?i)^.*?\b(?:plan|schedule)\b(?: for| of| out|:)? "

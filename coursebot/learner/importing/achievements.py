@@ -11,13 +11,13 @@ from datetime import date
 from coursebot.catalog.download import Download, ReplyKind
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record
+from coursebot.common.dates import FIRST_YEAR
 from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.notices import Notify, Working
 from coursebot.common.text import clean, one_line, shorten
 from coursebot.learner.importing.recognition import Recogniser, Thing
 from coursebot.learner.importing.verdicts import PERSONAL_LABEL, Verdict, is_personal, read_list
-from coursebot.learner.times.dates import FIRST_YEAR
 
 MAX_BYTES, MAX_LINES, MAX_OBJECTS = 20_000_000, 20_000, 100_000
 USE_A_LIST = "Or put one title, URL or exam code on each line of a text file, and import that."

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from itertools import pairwise
 
-from coursebot.learner.export import FINISHED_COLUMNS
 from coursebot.learner.importing.lines import NAME_COLUMNS, Column, Line
 from coursebot.learner.importing.recognition import Recogniser, Thing
 from coursebot.learner.importing.statuses import ENTRY, Remark, known
+from coursebot.learner.tracking.export import FINISHED_COLUMNS
 
 _LAST_SEPARATOR = r"(?si)(.*)(?:[,;|\t&]|\.\s|\band\b)(.*)"
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)

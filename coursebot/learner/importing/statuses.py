@@ -7,8 +7,8 @@ from datetime import date
 from functools import cache, cached_property
 
 from coursebot.catalog.names import DATA_FOLDER
+from coursebot.common.dates import FIRST_YEAR, MONTH
 from coursebot.common.numbers import LENGTH_OF_TIME
-from coursebot.learner.times.dates import FIRST_YEAR, MONTH
 from coursebot.learner.times.mentions import WEEKDAY
 
 ENTRY = "\ue000"  # stands in a text for a title, a link or an exam

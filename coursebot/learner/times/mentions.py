@@ -9,8 +9,8 @@ from functools import cache
 from typing import Literal, get_args
 
 from coursebot.catalog.names import DATA_FOLDER
+from coursebot.common.dates import DAYS_IN, MONTH
 from coursebot.common.numbers import LENGTH_OF_TIME, NUMBER
-from coursebot.learner.times.dates import DAYS_IN, MONTH
 
 # In the order in which they are looked for.
 Shape = Literal["length", "range", "date", "times", "per", "duration", "days"]

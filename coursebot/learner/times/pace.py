@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from coursebot.common.dates import read_days
 from coursebot.common.numbers import read_minutes, read_number
-from coursebot.learner.times.dates import read_days
 from coursebot.learner.times.mentions import (
     WEEKDAY,
     Mention,

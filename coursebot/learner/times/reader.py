@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Literal
 
+from coursebot.common.dates import EVERY_DAY, MONTH, read_date, read_days, read_span
 from coursebot.common.errors import UsageError
 from coursebot.common.numbers import read_number
 from coursebot.common.text import shorten
-from coursebot.learner.request import HOURS_IN_A_WEEK
-from coursebot.learner.times.dates import EVERY_DAY, MONTH, read_date, read_days, read_span
+from coursebot.learner.planning.request import HOURS_IN_A_WEEK
 from coursebot.learner.times.mentions import (
     DAY_NUMBER,
     WEEKDAY,

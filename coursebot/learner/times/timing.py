@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import date
 
+from coursebot.common.dates import Span
 from coursebot.common.text import shorten
-from coursebot.learner.times.dates import Span
 
 MARKS = "0pace|0days|0date|0time"  # 0time stands for a time that does not ask for a plan by itself
 

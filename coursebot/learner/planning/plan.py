@@ -3,12 +3,12 @@
 from datetime import date
 
 from coursebot.catalog.items import Listing, total_minutes
+from coursebot.common.dates import days_as_text, short_names
 from coursebot.common.notes import Note, Notes
 from coursebot.common.results import Internal
 from coursebot.common.text import count, duration
-from coursebot.learner.saved_plan import SavedPlan
-from coursebot.learner.schedule import DatedItem, DatedTask, Week
-from coursebot.learner.times.dates import days_as_text, short_names
+from coursebot.learner.planning.saved_plan import SavedPlan
+from coursebot.learner.planning.schedule import DatedItem, DatedTask, Week
 
 
 class Plan(Listing):

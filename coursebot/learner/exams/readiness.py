@@ -13,7 +13,7 @@ from coursebot.catalog.records import LEARN, guide_path
 from coursebot.common.errors import UsageError
 from coursebot.common.notes import Note
 from coursebot.common.text import count, shorten
-from coursebot.learner.exam import (
+from coursebot.learner.exams.exam import (
     ALL_ASSESSMENTS,
     RULES,
     WEAK_BELOW,
@@ -23,9 +23,9 @@ from coursebot.learner.exam import (
     Readiness,
     Successor,
 )
-from coursebot.learner.exam_facts import ExamFacts, Skill
-from coursebot.learner.profile import CAN_DO_IT, Profile, RatedAt, Score, StoredScore
-from coursebot.learner.syllabus import for_exam
+from coursebot.learner.exams.exam_facts import ExamFacts, Skill
+from coursebot.learner.exams.syllabus import for_exam
+from coursebot.learner.profile.profile import CAN_DO_IT, Profile, RatedAt, Score, StoredScore
 
 
 def describe(facts: ExamFacts, profile: Profile) -> Exam:

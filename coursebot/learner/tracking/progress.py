@@ -7,14 +7,14 @@ from datetime import date, timedelta
 from coursebot.catalog import names
 from coursebot.catalog.index import Index
 from coursebot.catalog.items import Item, Listing, Ticked, total_minutes
+from coursebot.common.dates import short_names
 from coursebot.common.notes import Note, Notes
 from coursebot.common.results import Internal
 from coursebot.common.text import count, duration
-from coursebot.learner.exam import ALL_ASSESSMENTS
-from coursebot.learner.plan import times_of
-from coursebot.learner.saved_plan import NoSavedPlan, SavedPlan
-from coursebot.learner.schedule import DatedItem, DatedTask, against_deadline
-from coursebot.learner.times.dates import short_names
+from coursebot.learner.exams.exam import ALL_ASSESSMENTS
+from coursebot.learner.planning.plan import times_of
+from coursebot.learner.planning.saved_plan import NoSavedPlan, SavedPlan
+from coursebot.learner.planning.schedule import DatedItem, DatedTask, against_deadline
 
 FEWEST_NEXT = 3
 _WEEK = timedelta(weeks=1)

@@ -8,13 +8,13 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from coursebot.catalog.items import Item, Link, Url
+from coursebot.common.dates import Day
 from coursebot.common.errors import UsageError
+from coursebot.common.json_file import JsonFile
 from coursebot.common.notes import Note
-from coursebot.learner import old_plans
-from coursebot.learner.request import HoursPerWeek, PlanRequest
-from coursebot.learner.schedule import DatedItem, DatedTask, Pace, Week, dated_tasks
-from coursebot.learner.store import JsonFile
-from coursebot.learner.times.dates import Day
+from coursebot.learner.planning import old_plans
+from coursebot.learner.planning.request import HoursPerWeek, PlanRequest
+from coursebot.learner.planning.schedule import DatedItem, DatedTask, Pace, Week, dated_tasks
 
 
 class NoSavedPlan(UsageError):

@@ -10,9 +10,9 @@ from typing import assert_never
 
 from coursebot.catalog.records import LEARN, exam_path
 from coursebot.common.text import clean, duration, one_line
-from coursebot.learner.history import Finished
-from coursebot.learner.plan import Plan
-from coursebot.learner.schedule import DatedItem, DatedTask
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.planning.schedule import DatedItem, DatedTask
+from coursebot.learner.profile.finished import Finished
 from coursebot.ranking.search import SearchResult
 
 _COURSE_COLUMNS = ("number", "title", "url", "minutes", "kind", "levels", "summary")

@@ -12,12 +12,12 @@ from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import ConfigError, NotFound, ServiceError, UsageError
 from coursebot.common.notes import Note
 from coursebot.common.text import count
-from coursebot.learner import planner
-from coursebot.learner.plan import Plan
-from coursebot.learner.profile import Profile, ProfileFile
-from coursebot.learner.progress import Progress, no_plan, progress_on
-from coursebot.learner.request import PlanRequest
-from coursebot.learner.saved_plan import NoSavedPlan, SavedPlan, plan_file
+from coursebot.learner.planning import planner
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.planning.request import PlanRequest
+from coursebot.learner.planning.saved_plan import NoSavedPlan, SavedPlan, plan_file
+from coursebot.learner.profile.profile import Profile, ProfileFile
+from coursebot.learner.tracking.progress import Progress, no_plan, progress_on
 from coursebot.ranking.lookup import plain_title, resolve
 
 

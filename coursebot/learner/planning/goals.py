@@ -12,9 +12,9 @@ from coursebot.catalog.site import Site
 from coursebot.common.errors import UsageError
 from coursebot.common.notes import Note
 from coursebot.common.text import duration
-from coursebot.learner.exam_facts import ExamFacts
-from coursebot.learner.profile import Profile
-from coursebot.learner.syllabus import Syllabus, by_title, contents_of, for_exam, for_topic
+from coursebot.learner.exams.exam_facts import ExamFacts
+from coursebot.learner.exams.syllabus import Syllabus, by_title, contents_of, for_exam, for_topic
+from coursebot.learner.profile.profile import Profile
 from coursebot.ranking.exam_names import exam_named, take_exams
 from coursebot.ranking.lookup import exact_matches
 from coursebot.ranking.query import topics_in

@@ -8,7 +8,7 @@ from coursebot.catalog.items import Item, Link, Listing, Ticked
 from coursebot.catalog.records import LEARN
 from coursebot.common.notes import Notes
 from coursebot.common.results import Internal, Result
-from coursebot.learner.profile import Score
+from coursebot.learner.profile.profile import Score
 
 _CREDENTIALS = f"{LEARN}/en-us/credentials"
 ALL_ASSESSMENTS = f"{_CREDENTIALS}/certifications/practice-assessments-for-microsoft-certifications"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from coursebot.catalog.index import Index
 from coursebot.catalog.items import Item
 from coursebot.catalog.records import LEARN, exam_path
-from coursebot.learner.profile import Profile
+from coursebot.learner.profile.profile import Profile
 
 
 class Entry(NamedTuple):

@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from coursebot.catalog.records import Record, read_level
+from coursebot.common.dates import Day
 from coursebot.common.errors import UsageError
+from coursebot.common.json_file import JsonFile
 from coursebot.common.json_values import Json
 from coursebot.common.results import Result, problems
 from coursebot.common.text import one_line
-from coursebot.learner.store import JsonFile
-from coursebot.learner.times.dates import Day
 
 FACTS = ("role", "level", "language", "goal")
 CAN_DO_IT = 2  # the highest rating of a skill group

@@ -10,11 +10,11 @@ from coursebot.catalog.records import Course
 from coursebot.catalog.site import Site
 from coursebot.common.notes import Note, Notes
 from coursebot.common.results import Internal
-from coursebot.learner.exam import Exam
-from coursebot.learner.exam_facts import ExamFacts
-from coursebot.learner.profile import Profile
-from coursebot.learner.readiness import describe
-from coursebot.learner.syllabus import contents_of
+from coursebot.learner.exams.exam import Exam
+from coursebot.learner.exams.exam_facts import ExamFacts
+from coursebot.learner.exams.readiness import describe
+from coursebot.learner.exams.syllabus import contents_of
+from coursebot.learner.profile.profile import Profile
 from coursebot.ranking.exam_names import exam_named, stand_in_for
 from coursebot.ranking.lookup import exact_matches, resolve
 

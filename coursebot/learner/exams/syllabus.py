@@ -9,7 +9,7 @@ from coursebot.catalog.exam_links import MENTIONED, expand
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record
 from coursebot.common.notes import Note
-from coursebot.learner.exam_facts import ExamFacts
+from coursebot.learner.exams.exam_facts import ExamFacts
 from coursebot.ranking.exam_names import title_of_exams
 from coursebot.ranking.query import Search
 from coursebot.ranking.search import find

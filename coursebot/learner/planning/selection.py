@@ -9,8 +9,8 @@ from coursebot.catalog.index import Index
 from coursebot.catalog.items import Item, total_minutes
 from coursebot.common.notes import Note
 from coursebot.common.text import count
-from coursebot.learner.exam import Exam
-from coursebot.learner.exam_facts import ExamFacts, Skill
+from coursebot.learner.exams.exam import Exam
+from coursebot.learner.exams.exam_facts import ExamFacts, Skill
 from coursebot.ranking.lookup import plain_title
 from coursebot.ranking.match import excluded
 

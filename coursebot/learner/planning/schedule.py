@@ -8,12 +8,12 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from coursebot.catalog.items import Item, Link, Minutes, total_minutes
+from coursebot.common.dates import EVERY_DAY, Day, Span
 from coursebot.common.errors import UsageError
 from coursebot.common.notes import Note
 from coursebot.common.results import Result
 from coursebot.common.text import count
-from coursebot.learner.request import HOURS_IN_A_WEEK
-from coursebot.learner.times.dates import EVERY_DAY, Day, Span
+from coursebot.learner.planning.request import HOURS_IN_A_WEEK
 
 ONE_DAY = timedelta(days=1)
 _MOST_STUDY_DAYS = 36_500

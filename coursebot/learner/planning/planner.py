@@ -9,15 +9,15 @@ from coursebot.catalog.items import Item, as_item, total_minutes
 from coursebot.catalog.site import Site
 from coursebot.common.notes import Kind, Note
 from coursebot.common.text import count
-from coursebot.learner.exam_facts import ExamFacts
-from coursebot.learner.goals import Goals
-from coursebot.learner.plan import Plan
-from coursebot.learner.profile import Profile
-from coursebot.learner.readiness import describe
-from coursebot.learner.request import DEFAULT_HOURS, PlanRequest
-from coursebot.learner.saved_plan import SavedPlan
-from coursebot.learner.schedule import Pace, against_deadline, lay_out
-from coursebot.learner.selection import Selection
+from coursebot.learner.exams.exam_facts import ExamFacts
+from coursebot.learner.exams.readiness import describe
+from coursebot.learner.planning.goals import Goals
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.planning.request import DEFAULT_HOURS, PlanRequest
+from coursebot.learner.planning.saved_plan import SavedPlan
+from coursebot.learner.planning.schedule import Pace, against_deadline, lay_out
+from coursebot.learner.planning.selection import Selection
+from coursebot.learner.profile.profile import Profile
 
 _KEPT_WITH_THE_PLAN: tuple[Kind, ...] = ("too_thin", "retirement", "passed", "mismatch", "gap")
 

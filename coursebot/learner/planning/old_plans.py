@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from coursebot.catalog.items import Item, Link, Minutes
+from coursebot.common.dates import EVERY_DAY, Day
 from coursebot.common.json_values import Json
 from coursebot.common.notes import Note
-from coursebot.learner.request import HoursPerWeek, PlanRequest
-from coursebot.learner.schedule import ONE_DAY, DatedItem, Pace, Week
-from coursebot.learner.times.dates import EVERY_DAY, Day
+from coursebot.learner.planning.request import HoursPerWeek, PlanRequest
+from coursebot.learner.planning.schedule import ONE_DAY, DatedItem, Pace, Week
 
 
 class _OldWeek(BaseModel):

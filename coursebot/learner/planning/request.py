@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from coursebot.learner.times.dates import EVERY_DAY, Day, Span
+from coursebot.common.dates import EVERY_DAY, Day, Span
 
 HOURS_IN_A_WEEK = 168
 DEFAULT_HOURS = 5.0

@@ -1,0 +1,1 @@
+"""An exam: its facts, what teaches it, and how ready the learner is."""

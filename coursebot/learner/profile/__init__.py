@@ -1,0 +1,1 @@
+"""What coursebot knows about the learner."""

@@ -1,0 +1,1 @@
+"""Progress on the saved plan, and every change to what the learner has stored."""

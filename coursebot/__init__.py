@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 __all__ = [
     "AnswerLine",
     "Answered",
+    "ApprovalAsked",
     "Conversation",
     "CoursebotError",
     "Tool",
@@ -20,7 +21,13 @@ __all__ = [
 
 if TYPE_CHECKING:
     from coursebot.api import Conversation, ask, info, plan, search
-    from coursebot.calling.events import Answered, AnswerLine, ToolCalled, ToolReturned
+    from coursebot.calling.events import (
+        Answered,
+        AnswerLine,
+        ApprovalAsked,
+        ToolCalled,
+        ToolReturned,
+    )
     from coursebot.calling.tool import Tool
     from coursebot.common.errors import CoursebotError, UsageError
 else:

@@ -15,19 +15,30 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from coursebot.advisor.session import Session
-from coursebot.advisor.tools import GetCourse, GetProgress, LearnTool, MakeStudyPlan, SearchCourses
+from coursebot.advisor.short_forms import LONGEST
+from coursebot.advisor.tools import (
+    GetCourse,
+    GetProgress,
+    LearnTool,
+    ListCareers,
+    MakeStudyPlan,
+    SearchCourses,
+)
 from coursebot.calling.events import ToolCalled
 from coursebot.calling.tool import Toolbox
 from coursebot.catalog.store import CatalogStore
-from coursebot.common.errors import CoursebotError
+from coursebot.common.errors import CoursebotError, unexpected
+from coursebot.common.generators import value_of
 from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import log_warnings
 from coursebot.common.text import clean, shorten
 from coursebot.config.settings import Settings
 
 _TOOLS: dict[str, type[LearnTool]] = {
-    t.tool_name(): t for t in (SearchCourses, GetCourse, MakeStudyPlan, GetProgress)
+    t.tool_name(): t for t in (SearchCourses, GetCourse, MakeStudyPlan, GetProgress, ListCareers)
 }
+_FULL = {"type": "boolean", "description": "Give a long result whole. Rarely needed."}
+_SHORTENED = {"properties": {"shortened": {"const": True}}, "required": ["shortened"]}
 _INSTRUCTIONS = (
     "Microsoft Learn training and the learner's study plan. A search gives ten results, in "
     "`courses` and `more`: choose the best from all ten, copy links exactly, and pass on the "
@@ -49,7 +60,7 @@ class Tools:
         if name not in _TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"No tool is named {shorten(clean(name), 64)!r}.")
         # Some assistants add arguments of their own. Only a misspelling of ours is an error.
-        ours = _TOOLS[name].model_fields
+        ours, wants_whole = _TOOLS[name].model_fields, arguments.get("full") in (True, "true")
         arguments = {
             k: v for k, v in arguments.items() if get_close_matches(k[:100], ours, cutoff=0.8)
         }
@@ -58,10 +69,11 @@ class Tools:
             with self._one_at_a_time:
                 # A new session reads the profile again, and keeps nothing between calls.
                 session = Session(self._settings, self._catalog)
-                returned = Toolbox(_TOOLS.values(), session).run(call)
+                returned = value_of(Toolbox(_TOOLS.values(), session).run(call))
             self._was_used.set()
             result, short_form = returned.result, json.loads(returned.output)
-        except CoursebotError as error:
+        except Exception as failure:
+            error = failure if isinstance(failure, CoursebotError) else unexpected(failure)
             result = short_form = {"error": f"{error.message} {error.hint}"}
         hide = self._settings.secrets.hide
         result, short_form = map_strings([result, short_form], lambda text: hide(clean(text)))
@@ -70,6 +82,9 @@ class Tools:
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
         if "error" in result:
             return types.CallToolResult(content=content, is_error=True)
+        # Some assistants give their model only the structured content.
+        if len(json.dumps(result)) > max(LONGEST, 1.1 * len(text)) and not wants_whole:
+            result = short_form | {"shortened": True}
         return types.CallToolResult(content=content, structured_content=result)
 
     def _keep_the_catalog_fresh(self) -> None:
@@ -109,11 +124,14 @@ def serve(settings: Settings, *, offline: bool) -> None:
 def _described(tool: type[LearnTool]) -> types.Tool:
     """An assistant passes the schema on to its own model, which may take only a plain one."""
     definition = tool.definition(strict=False)
+    arguments = definition["parameters"]["properties"] | {"full": _FULL}
+    whole = tool.result_type.model_json_schema(mode="serialization")
+    either = {"type": "object", "$defs": whole.pop("$defs", {}), "anyOf": [whole, _SHORTENED]}
     return types.Tool(
         name=definition["name"],
         description=definition["description"],
-        input_schema=definition["parameters"],
-        output_schema=tool.result_type.model_json_schema(mode="serialization"),
+        input_schema=definition["parameters"] | {"properties": arguments},
+        output_schema=either,
         annotations=types.ToolAnnotations(
             read_only_hint=True, destructive_hint=False, idempotent_hint=True
         ),

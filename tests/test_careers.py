@@ -40,7 +40,7 @@ def test_a_careers_plan_is_its_next_exam_with_fundamentals_for_a_beginner(run):
     assert planned() == ["AZ-104"]
     run("profile", "set", "--level", "beginner")
     assert planned() == ["AZ-900", "AZ-104"]
-    run("profile", "import", "-", stdin="AZ-900")
+    run("done", "AZ-900")
     assert planned() == ["AZ-104"]
 
 

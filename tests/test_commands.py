@@ -149,7 +149,7 @@ def test_the_newer_command_names_take_no_question_away(run, words):
 
 def test_help_and_version_are_never_questions(server, run):
     assert "--hours-per-week" in run("help", "plan").out and "Find training" in run("help").out
-    assert "--undo" in run("help", "profile", "done").out
+    assert "--undo" in run("help", "done").out
     assert run("version").out == run("--version").out and not server.requests
 
 

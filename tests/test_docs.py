@@ -11,11 +11,10 @@ from typer.main import get_command
 
 import coursebot
 from coursebot.calling.loop import Loop
-from coursebot.cli.commands import app
+from coursebot.cli.commands import CHAT_COMMANDS, app
 from coursebot.config.settings import DEFAULTS
 from coursebot.models.connection import Connection
 from coursebot.ranking.signals import SIGNALS
-from coursebot.ui.slash import COMMANDS
 from tests.standins.model import answer, call, cite_first
 from tests.support import ROOT, read_lines
 
@@ -33,7 +32,10 @@ def long_options(command):
 
 def test_every_option_setting_signal_and_public_name_is_documented():
     expected = {
-        "usage.md plans.md exams.md configuration.md": [*long_options(get_command(app)), *COMMANDS],
+        "usage.md plans.md exams.md configuration.md": [
+            *long_options(get_command(app)),
+            *(f"/{name}" for name in CHAT_COMMANDS),
+        ],
         "configuration.md": DEFAULTS,
         "search.md": [f"| {signal} |" for signal in SIGNALS],
     }

@@ -162,7 +162,10 @@ def test_a_plan_adds_our_choice_after_microsofts_list_and_names_what_is_untaught
     plan = run("plan", "--json", "Azure Network Engineer Associate").json
     items = [(i["uid"], i.get("our_choice_for")) for week in plan["weeks"] for i in week["items"]]
     assert items[3:] == [("demo.dns", None), ("demo.pods", "Run Kubernetes pods")]
-    assert "We found no module that teaches: Tame zeppelins." in plan["notes"]
+    assert (
+        "This plan has no module for 1 of the 5 skill groups of AZ-700: Tame zeppelins."
+        in plan["notes"]
+    )
 
 
 def test_ratings_are_saved_and_decide_the_weakest_and_the_plan(run):

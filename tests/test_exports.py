@@ -35,11 +35,11 @@ def test_a_title_stays_text_in_csv_and_markdown(learn, run, command):
 
 
 def test_the_repl_exports_the_last_result_by_suffix(run):
-    lines = "/export x.md\nplan AZ-700 at 4 hours a week\n"
-    lines += "/export plan.csv\nhelm\n/export found.md\n/export plan"
+    lines = "/export x.md\n/plan AZ-700 --hours-per-week 4\n"
+    lines += "/export plan.csv\nhelm\n/export found.md\n/export plan.ics"
     assert "no result and no plan" in run("chat", stdin=lines).err
     assert [row["week"] for row in rows("plan.csv")] == ["2", "2", "3", "3"]
-    assert "Helm" in Path("found.md").read_text("utf-8") and len(events("plan")) == 4
+    assert "Helm" in Path("found.md").read_text("utf-8") and len(events("plan.ics")) == 4
 
 
 def test_results_cannot_be_a_calendar(run):
@@ -51,7 +51,7 @@ def test_results_cannot_be_a_calendar(run):
     [
         "search helm --export notes.md",
         "plan AZ-700 --export notes.csv",
-        "plan AZ-700 --ics notes.md",
+        "plan AZ-700 --export notes.ics",
         "helm --trace-file .env",
     ],
 )
@@ -120,5 +120,5 @@ def test_an_export_never_replaces_our_own_data(run, home, monkeypatch):
     run("plan", "AZ-700", "--save")
     before = (home / "plan.json").read_bytes()
     monkeypatch.chdir(home)
-    assert run("plan", "helm", "--ics", "plan.json").code == 2
+    assert run("plan", "helm", "--export", "plan.json").code == 2
     assert (home / "plan.json").read_bytes() == before

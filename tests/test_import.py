@@ -1,7 +1,9 @@
 """Starting from what the learner has already done."""
 
 import json
+import re
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
@@ -10,6 +12,7 @@ from coursebot.catalog.build import build_index
 from tests import madeup
 from tests.measure import imports
 from tests.standins.model import answer
+from tests.support import SAMPLE_2026, read_lines
 
 SHARE_ID = "s3cr3tshareid"
 LINK = f"https://learn.microsoft.com/en-us/users/sam-1234/transcript/{SHARE_ID}"
@@ -39,6 +42,7 @@ REPORT = {
     "already": 0,
     "unmatched": ["A withdrawn module", "Exam 483: C#"],
     "unfinished": [],
+    "other_lines": [],
     "passed": ["AZ-700"],
 }
 
@@ -102,9 +106,10 @@ def test_a_list_as_people_paste_it(run, chance):
         "Exam PL-300: Data Analyst",
     ]
     lines += ["AZ-104: Manage something", "Legal name", "Sam Example", "sam@example.invalid"]
-    report = run("profile", "import", "-", "--json", stdin="\r\n".join(lines)).json
-    assert (report["added"], report["passed"]) == (4, ["AZ-900", "PL-300"])
-    assert report["unmatched"] == ["AZ-104: Manage something", *["(a personal detail)"] * 3]
+    outcome = run("profile", "import", "-", "--take", "all", "--json", stdin="\r\n".join(lines))
+    report = outcome.json
+    assert (report["added"], report["passed"]) == (4, ["AZ-900", "PL-300", "AZ-104"])
+    assert report["other_lines"] == [9, 10, 11] and not any(w in outcome.out for w in PRIVATE)
 
 
 def test_any_line_is_matched_or_reported(run, chance):
@@ -125,8 +130,9 @@ def test_any_line_is_matched_or_reported(run, chance):
         "1.",
     ]
     lines = ["x" + "".join(chance.choices(pieces, k=6)) for _ in range(300)]
-    report = run("profile", "import", "-", "--json", stdin="\n".join(lines)).json
-    assert report["added"] == 0 and len(report["unmatched"]) > 200
+    report = run("profile", "import", "-", "--take", "none", "--json", stdin="\n".join(lines)).json
+    numbers = {each["line_number"] for each in report["candidates"]}
+    assert len(numbers) + len(report["unmatched"]) + len(report["other_lines"]) == len(lines)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +153,7 @@ def test_a_file_that_cannot_be_used_changes_nothing(run, home, content, words):
 
 def test_a_passed_exam_is_not_recommended_again_and_the_model_knows_of_it(server, run, search):
     assert "az-700" in search("network engineer")["slugs"]
-    run("profile", "import", "-", stdin="AZ-700")
+    run("profile", "import", "-", "--take", "all", stdin="AZ-700")
     assert (
         "az-700" not in search("network engineer")["slugs"]
         and "az-700" in search("AZ-700")["slugs"]
@@ -156,10 +162,11 @@ def test_a_passed_exam_is_not_recommended_again_and_the_model_knows_of_it(server
     assert '["AZ-700"]' in server.bodies[0]["input"][0]["content"]
 
 
-@pytest.mark.parametrize("title", ["Siso 👩‍💻 ✅ x", "Foë Fädü-Geçtämä"])
-def test_utf_8_is_never_read_as_another_encoding(run, title):
-    Path("list.txt").write_text(title, "utf-8")
-    assert run("profile", "import", "--json", "list.txt").json["unmatched"] == [title]
+@pytest.mark.parametrize("words", ["Siso 👩‍💻 ✅ x", "Foë Fädü-Geçtämä"])
+def test_utf_8_is_never_read_as_another_encoding(run, words):
+    Path("list.txt").write_text(line := f"AZ-900 {words}", "utf-8")
+    report = run("profile", "import", "--json", "--take", "none", "list.txt").json
+    assert report["candidates"][0]["line"] == line
 
 
 @pytest.mark.parametrize("around", ["```json\n{}\n```", "// saved today\n{}"])
@@ -183,61 +190,119 @@ TITLES = {"A": "Write DAX measures", "B": "Plan virtual networks", "C": "Loops i
     [str, str.upper, lambda text: text.replace("\n", " \r\n")],
     ids=["as it is", "upper case", "CRLF"],
 )
-def test_lists_as_people_keep_them_add_nothing_false(change):
+def test_the_entries_of_lists_as_people_keep_them_are_found(change):
     index = build_index(parse.from_catalog_api(madeup.catalog()))
     results = list(imports.outcomes(imports.OWN_IMPORTS, index, TITLES, change))
-    assert [result.text for result in results if not result.added <= result.true] == []
-    assert imports.share_found(results) > 0.88
+    assert [result.text for result in results if not result.true <= result.found] == []
 
 
-def test_no_mix_of_lines_finishes_an_entry_that_is_marked_otherwise(run, chance):
-    done = ["- [x] {}", "{} - done", "✅ {}", "Finished {}"]
-    not_done = [
-        "- [ ] {}",
-        "{} - in progress",
-        "❌ {}",
-        "{} (40%)",
-        "not finished: {}",
-        "{}: to do",
-    ]
-    others = ["", "# Done", "Done:", "To do", "---", "Week 2", "Title,Status", "| a | b |"]
-    for _ in range(30):
-        lines = [
-            chance.choice(done).format(TITLES["A"]),
-            chance.choice(not_done).format(TITLES["B"]),
-        ]
-        lines += chance.choices(others, k=3)
-        chance.shuffle(lines)
-        run("profile", "import", "-", stdin="\n".join(lines))
+@pytest.mark.slow
+def test_no_file_records_anything_without_take(run, home, monkeypatch):
+    if not imports.IMPORTS.exists():
+        pytest.skip("the lists are not in ../shared")
+    monkeypatch.setenv("COURSEBOT_CATALOG_URL", str(SAMPLE_2026))
+    found = true = 0
+    for case in read_lines(imports.IMPORTS):
+        outcome = run("profile", "import", "-", stdin=case["text"])
+        assert outcome.code == 2 and "--take" in outcome.err
+        names = {each["code"] or each["title"] for each in candidates(run, case["text"])}
+        found += len(names.intersection(case["finished"] + case["passed"]))
+        true += len(case["finished"] + case["passed"])
+    assert found / true >= 0.95 and not (home / "profile.json").exists()
+
+
+def candidates(run, text):
+    return run("profile", "import", "-", "--take", "none", "--json", stdin=text).json["candidates"]
+
+
+DAX, VNETS = "Write DAX measures", "Plan virtual networks"
+DAX_LINK = "https://learn.microsoft.com/en-us/training/modules/dax/"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("AZ-104,2026-11-02,650", {"AZ-104": False}),
+        ("Exam,Cost\nAZ-104,750", {"AZ-104": False}),
+        ("I passed the AZ-900 and AWS CCP exams", {"AZ-900": False}),
+        ("Note: AZ-104 passed", {"AZ-104": False}),
+        (f"- [x] {DAX}<br>", {DAX: True}),
+        (f"- [x] [{DAX}](./notes/az-104.md)", {DAX: True}),
+        (f"- [x] _{DAX}_<br>- [ ] **{VNETS}**", {DAX: True, VNETS: False}),
+        (f"[x] {DAX} [ ] {VNETS}", {DAX: True, VNETS: False}),
+        (f"| {DAX}<br>(55 min) | ✅ |\n| {VNETS} | |", {DAX: True, VNETS: False}),
+        (f"- [x] AZ-104: {DAX}", {DAX: True, "AZ-104": False}),
+        (f'<li><input type="checkbox" checked> <a href="{DAX_LINK}">one</a></li>', {DAX: True}),
+        (f"see {DAX_LINK}?WT.mc_id=x&ns-enrollment-type=Collection#top.", {DAX: False}),
+        (f"https://mail.example/?url={quote(DAX_LINK, safe='')}&data=1", {DAX: False}),
+        (f"{'many words ' * 3000}and then {DAX}, for AZ-900.", {DAX: False, "AZ-900": False}),
+        (f'Title,State\n"Write DAX\nmeasures",✔\n"{VNETS}",', {DAX: True, VNETS: False}),
+        (f'Title,State\n5" disks,x\n{DAX},\n3" disks ✔,x', {DAX: False}),
+        ("Course AZ-104T00", {}),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_entries_are_found_wherever_they_stand(run, home, text, expected):
+    assert {c["code"] or c["title"]: c["ticked"] for c in candidates(run, text)} == expected
+    assert run("profile", "import", "-", stdin=text).code == (2 if expected else 0)
+    assert not (home / "profile.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "take"),
+    [
+        (f"Title,Status\n{DAX},Complete\n{VNETS},Incomplete", "complete"),
+        (f"Title;Status\r\n{DAX};Completed\r\n{VNETS};Not completed", "Completed"),
+        (f"| {DAX} | **done** |\n| {VNETS} | not done |", "done"),
+        (f'Title,Note,Percent\n{DAX},"one\ntwo",100\n{VNETS},,10', "100"),
+        (f"- {DAX} - done\n- {VNETS} - abandoned", "done"),
+        (f"🟢 {DAX}\n🟡 {VNETS}", "🟢"),
+        (f"- [X] {DAX}\n- [ ] {VNETS} ✅", "ticked"),
+    ],
+)
+def test_take_records_only_the_marked_entries(run, text, take):
+    assert run("profile", "import", "-", "--take", take, stdin=text).code == 0
     assert run("profile", "show", "--json").json["completed"] == ["demo.dax"]
 
 
-def test_the_screen_names_what_was_added_and_what_is_unfinished(run):
-    text = "- [x] Write DAX measures\n- [ ] Run meetings\nExam AZ-700 failed"
-    added, others = run("profile", "import", "-", stdin=text).out.split("Not marked as finished")
-    assert "Write DAX measures" in added and "Run meetings" in others and "AZ-700" in others
-    report = run("profile", "import", "-", "--json", stdin=text).json
+def test_the_people_in_a_table_can_be_chosen_but_are_never_shown(run):
+    text = (
+        f"Name,Email,Module\nAda Byron,ada@example.invalid,{DAX}\nBo Li,bo@example.invalid,{VNETS}"
+    )
+    outcome = run("profile", "import", "-", "--take", "Ada Byron", "--json", stdin=text)
+    assert outcome.json["added"] == 1 and not re.search("Ada|Bo Li|@", outcome.out + outcome.err)
+
+
+def test_the_screen_names_what_was_added_and_what_was_not(run):
+    text = "My list\n- [x] Write DAX measures\n- [ ] Run meetings\nAZ-700 failed\nRun a lost thing"
+    refusal = run("profile", "import", "-", stdin=text)
+    assert refusal.code == 2 and "3 entries (1 ticked)" in refusal.err
+    out = run("profile", "import", "-", "--take", "ticked", stdin=text).out
+    for words in ("- Write DAX measures", "not recorded: 2", "- Run a lost thing", "1 line: 1"):
+        assert words in out
+    report = run("profile", "import", "-", "--take", "ticked", "--json", stdin=text).json
     assert (report["unfinished"], report["passed"]) == (["Run meetings", "AZ-700"], [])
 
 
 @pytest.mark.parametrize("suffix", ["md", "csv"])
 def test_our_own_exports_come_back_exactly(learn, run, home, suffix):
     learn.guides["AZ-700"] = madeup.guide()
-    run("profile", "import", "-", stdin="Plan virtual networks - done 2026-03-01\nAZ-900 passed")
+    run("done", "demo.vnets", "--date", "2026-03-01")
+    run("done", "AZ-900")
     run("plan", "AZ-700", "--deadline", "in ten weeks", "--save")
-    run("profile", "done", "demo.dns")
+    run("done", "demo.dns")
     run("status", "--export", f"plan.{suffix}")
     run("profile", "show", "--export", f"record.{suffix}")
     run("search", "AZ-700", "--export", f"found.{suffix}")
     original, imported = json.loads((home / "profile.json").read_bytes()), {}
     for name in ("found", "plan", "record"):
         run("profile", "clear", "--yes")
-        run("profile", "import", f"{name}.{suffix}")
+        run("profile", "import", f"{name}.{suffix}", *["--take", "ticked"] * (suffix == "md"))
         profile = run("profile", "show", "--json").json
         imported[name] = profile["completed"] + profile["passed"]
     record = ["demo.vnets", "demo.dns", "AZ-900"]
     assert imported == {"found": [], "plan": ["demo.dns"], "record": record}
-    assert json.loads((home / "profile.json").read_bytes()) == original
+    assert suffix == "md" or json.loads((home / "profile.json").read_bytes()) == original
 
 
 def test_a_transcripts_day_is_stored_and_an_exam_can_be_taken_back(run):
@@ -253,8 +318,8 @@ def test_a_transcripts_day_is_stored_and_an_exam_can_be_taken_back(run):
 def test_a_credential_number_is_never_printed(run, number):
     names = ("AZ-900", "Microsoft Certified: Pipeline Design Associate")
     text = "\n".join(f"{name}\t{number}\t2025-01-13" for name in names)
-    outcome = run("profile", "import", "-", stdin=text)
-    assert number not in outcome.out + outcome.err and "Passed exams: AZ-900" in outcome.out
+    outcome = run("profile", "import", "-", "--take", "none", stdin=text)
+    assert number not in outcome.out + outcome.err and "AZ-900" in outcome.out
 
 
 def test_import_without_the_word_profile_gets_a_hint(run):

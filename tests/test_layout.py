@@ -12,7 +12,7 @@ from tests.support import ROOT
 PACKAGE = ROOT / "coursebot"
 # A part may import only from itself and from parts that come later.
 LAYERS = (
-    *("__main__", "__init__", "cli", "mcp_server", "api", "ui", "advisor", "learner", "ranking"),
+    *("__main__", "__init__", "api", "cli", "mcp_server", "ui", "advisor", "learner", "ranking"),
     *("catalog", "models", "config", "calling", "common"),
 )
 
@@ -35,6 +35,14 @@ def test_imports_point_one_way():
         layer = LAYERS.index(file.relative_to(PACKAGE).parts[0].removesuffix(".py"))
         ours = {name.split(".")[1] for name in imports(tree) if name.startswith("coursebot.")}
         assert ours <= set(LAYERS[layer:]), file
+
+
+def test_the_learners_folders_import_one_way():
+    rooms = ("importing", "tracking", "planning", "exams", "profile", "times")
+    for file, tree in modules(PACKAGE / "learner").items():
+        if (room := file.relative_to(PACKAGE / "learner").parts[0]) != "__init__.py":
+            used = {n.split(".")[2] for n in imports(tree) if n.startswith("coursebot.learner.")}
+            assert used <= set(rooms[rooms.index(room) :]), file
 
 
 def test_the_lesson_is_short_and_needs_no_sdk_or_terminal():

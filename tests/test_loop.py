@@ -12,6 +12,7 @@ from coursebot.calling.loop import Loop
 from coursebot.calling.model import Reply, function_call, message
 from coursebot.calling.tool import Tool, Toolbox
 from coursebot.common.errors import UsageError
+from coursebot.common.generators import value_of
 
 
 class FakeModel:
@@ -91,7 +92,7 @@ def test_each_tool_keeps_its_own_context_and_names_are_unique():
     toolbox = Toolbox([Echo], "first")
     toolbox.add([Other], "second")
     calls = Reply([function_call("1", "echo", "{}"), function_call("2", "other", "{}")]).calls
-    assert [toolbox.run(call).result for call in calls] == ["first", "second"]
+    assert [value_of(toolbox.run(call)).result for call in calls] == ["first", "second"]
     with pytest.raises(UsageError, match="Two tools are named echo"):
         toolbox.add([Echo])
 

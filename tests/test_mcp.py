@@ -37,7 +37,7 @@ async def result_of(client, tool, **arguments):
 def test_the_tools_are_read_only_and_give_what_the_commands_give(run):
     async def conversation(client):
         tools = (await client.list_tools()).tools
-        names = ["search_courses", "get_course", "make_study_plan", "get_progress"]
+        names = ["search_courses", "get_course", "make_study_plan", "get_progress", "list_careers"]
         assert [tool.name for tool in tools] == names
         assert all(tool.annotations.read_only_hint and tool.output_schema for tool in tools)
         assert (
@@ -47,9 +47,12 @@ def test_the_tools_are_read_only_and_give_what_the_commands_give(run):
             await result_of(client, names[1], ref="AZ-700") == run("info", "--json", "AZ-700").json
         )
         assert (
-            await result_of(client, names[2], goal="AZ-700") == run("plan", "--json", "AZ-700").json
+            await result_of(client, names[2], goals=["AZ-700"])
+            == run("plan", "--json", "AZ-700").json
         )
         assert await result_of(client, names[3]) == run("status", "--json").json
+        careers = run("careers", "--json", "--coding", "none").json
+        assert await result_of(client, names[4], coding="none") == careers
 
     talk(conversation)
 
@@ -60,7 +63,7 @@ def test_bad_arguments_are_tool_errors():
             ("search_courses", {"kind": "podcast"}, "kind"),
             ("get_course", {}, "ref"),
             ("get_course", {"ref": "Conect ofices"}, "demo.vpn"),
-            ("make_study_plan", {"goal": "helm", "start": "soon"}, "year-month-day"),
+            ("make_study_plan", {"goals": ["helm"], "start": "soon"}, "year-month-day"),
             ("search_courses", {"max_minute": 5}, "max_minute"),
         ]:
             result = await client.call_tool(tool, arguments)

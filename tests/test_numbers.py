@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from coursebot import Conversation
 from tests.standins.model import answer, call, cite_first, results_in
 
 
@@ -117,16 +116,6 @@ def test_a_number_beside_an_invented_course_is_refused(server, run):
 def test_a_number_that_is_taken_becomes_a_bullet(server, run):
     shown = after_answer(server, run, lambda pods, helm: f"See {helm['url']}\n1. {pods['url']}")
     assert "\n- https://" in shown and uid_of(run, 1) == "demo.helm"
-
-
-def test_a_suggested_number_follows_its_item_into_the_new_list(server):
-    server.replies(call("search_courses", query="kubernetes"), answer("Here."))
-    server.replies(answer("Type /done 2."), call("search_courses", query="dax"))
-    server.replies(lambda body: cite_first(body) + answer("\nFirst type `/done 1`."))
-    conversation = Conversation()
-    turns = [conversation.ask(line) for line in ("kubernetes", "I did Helm", "and pods. DAX next")]
-    assert [turn.suggestion for turn in turns] == [None, "/done 2", "/done 2"]
-    assert turns[2].answer.endswith("`/done 2`.")
 
 
 def test_the_list_changes_only_when_a_new_one_is_shown_with_its_numbers(server, run):

@@ -99,7 +99,7 @@ def test_the_starter_list_plans_whole_paths(plan):
 
 
 def test_nothing_to_plan_writes_no_calendar(plan):
-    assert plan("sourdough", "--ics", "x.ics")["weeks"] == [] and not Path("x.ics").exists()
+    assert plan("sourdough", "--export", "x.ics")["weeks"] == [] and not Path("x.ics").exists()
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_nothing_to_plan_writes_no_calendar(plan):
         (["--days", "someday"], "weekdays"),
         (["--export", "plan.xlsx"], "cannot write .xlsx"),
         (["--export", "folder/"], "not a plain file"),
-        (["--ics", "no/such/folder.ics"], "Cannot write"),
+        (["--export", "no/such/folder.ics"], "Cannot write"),
     ],
 )
 def test_usage_errors(run, args, words):
@@ -132,7 +132,7 @@ def test_the_calendar_has_links_and_ids_that_survive_replanning(learn, run):
     title = "Plan; networks, and\\more"
     learn.catalogs["en-us"]["modules"][5]["title"] = title
     for name, goal, start in (("a.ics", "az700", "2027-01-04"), ("b.ics", "AZ-700", "2027-03-01")):
-        run("plan", goal, "--start", start, "--ics", name)
+        run("plan", goal, "--start", start, "--export", name)
     first, second = (
         Calendar.from_ical(Path(name).read_bytes()).events for name in ("a.ics", "b.ics")
     )
@@ -146,7 +146,7 @@ def test_a_long_plan_reaches_the_model_short_and_the_learner_whole(learn, server
     slugs = [f"step{n}" for n in range(60)]
     learn.catalogs["en-us"]["modules"] += [madeup.module(slug, f"Do {slug}") for slug in slugs]
     learn.catalogs["en-us"]["learningPaths"].append(madeup.path("long", "The long way", slugs))
-    server.replies(call("make_study_plan", goal="demo.long"), answer("Six weeks."))
+    server.replies(call("make_study_plan", goals=["demo.long"]), answer("Six weeks."))
     assert "Do step59" in run("plan it".title()).out
     (sent,) = results_in(server.bodies[1])
     assert len(json.dumps(sent)) < 1500 and (sent["week_count"], sent["total_minutes"]) == (6, 1800)
@@ -155,7 +155,7 @@ def test_a_long_plan_reaches_the_model_short_and_the_learner_whole(learn, server
 
 def test_a_bad_date_or_reference_goes_back_to_the_model(server, run):
     server.replies(
-        call("make_study_plan", goal="az700", start="soon") + call("get_course", ref="vpn"),
+        call("make_study_plan", goals=["az700"], start="soon") + call("get_course", ref="vpn"),
         answer("Hm."),
     )
     run("anything")
@@ -172,8 +172,10 @@ def test_from_search_to_calendar_by_tool_calls_over_the_real_reply(real_catalog,
     found, inside = run("chat", "--json", stdin="find it\nwhat is in it?\n").lines
     modules = [module["uid"] for module in inside["calls"][0]["result"]["modules"]]
     assert found["calls"][0]["result"]["courses"][0]["kind"] == "path"
-    server.replies(call("make_study_plan", goal="AZ-700", hours_per_week=4), answer("Planned."))
-    (turn,) = run("chat", "--json", stdin=f"/done {modules[0]}\nplan it\n/export plan.ics\n").lines
+    server.replies(call("make_study_plan", goals=["AZ-700"], hours_per_week=4), answer("Planned."))
+    _, turn, _ = run(
+        "chat", "--json", stdin=f"/done {modules[0]}\nplan it\n/export plan.ics\n"
+    ).lines
     weeks = turn["calls"][0]["result"]["weeks"]
     assert [item["uid"] for week in weeks for item in week["items"]] == modules[1:]
     assert weeks[0]["minutes"] <= 240
@@ -219,7 +221,7 @@ def test_the_weeks_before_an_exam_get_dated_steps(learn, run, plan):
     ("days", "weekdays"), [("weekends", {5, 6}), ("Mon, Wed", {0, 2}), ("fri-mon", {4, 5, 6, 0})]
 )
 def test_items_fall_only_on_the_chosen_days(plan, days, weekdays):
-    plan("AZ-700", "--hours-per-week", 10, "--days", days, "--ics", "x.ics")
+    plan("AZ-700", "--hours-per-week", 10, "--days", days, "--export", "x.ics")
     events = Calendar.from_ical(Path("x.ics").read_bytes()).events
     assert len(events) == 4 and {event.start.weekday() for event in events} <= weekdays
 
@@ -228,7 +230,7 @@ def test_a_topic_can_be_skipped_by_a_flag_or_by_a_model(server, run, plan):
     made = plan("AZ-700", "--skip", "DNS", "--skip", "sourdough", "--hours-per-week", 20)
     assert made["slugs"] == [["firewall", "vnets", "vpn"]]
     assert "Left out 1 module on DNS" in made["said"] and "is on sourdough" in made["said"]
-    arguments = {"goal": "AZ-700", "skip": "DNS", "days": "weekdays", "deadline": "in ten weeks"}
+    arguments = {"goals": ["AZ-700"], "skip": "DNS", "days": "weekdays", "deadline": "in ten weeks"}
     server.replies(call("make_study_plan", **arguments), answer("Done."))
     result = run("--json", "plan it").json["calls"][0]["result"]
     assert (result["total_minutes"], result["deadline"]) == (520, str(date.today() + timedelta(70)))
@@ -240,7 +242,7 @@ def test_several_numbers_or_topics_make_one_plan(learn, run, plan):
     run("search", "kubernetes")
     assert plan("2", "1")["slugs"] == [["helm", "pods"]]
     made = plan("DAX,", "kubernetes,", "sourdough", "--export", "team.md")
-    assert made["slugs"] == [["intro", "pods", "dax", "helm"]] and "for sourdough" in made["said"]
+    assert made["slugs"] == [["intro", "dax", "pods", "helm"]] and "for sourdough" in made["said"]
     text = Path("team.md").read_text("utf-8")
     assert text.startswith("# Study plan: DAX, kubernetes, sourdough\n\nTotal time: 3 h 20 min")
     assert "Put together" not in text and "Checksum" not in text

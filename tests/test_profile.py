@@ -51,7 +51,7 @@ def test_set_changes_only_what_is_given(run, file):
         ("{}", "version"),
         ('{"version": 1, "rol": "dev"}', "rol"),
         ('{"version": 1, "completed": "all"}', "completed"),
-        ('{"version": 4}', "newer"),
+        ('{"version": 5}', "newer"),
         ('{"version": 1, "completed": ["a"], "Completed": ["b"]}', "twice"),
         ('{"role": "a", "role": "b", "version": 1}', "twice"),
     ],
@@ -62,7 +62,7 @@ def test_a_damaged_or_newer_file_is_an_error_and_is_never_overwritten(run, file,
     for command in (
         "profile set --role dev",
         "profile clear --yes",
-        "profile done demo.vpn",
+        "done demo.vpn",
         "search x",
     ):
         outcome = run(*command.split())
@@ -74,14 +74,14 @@ def test_a_damaged_or_newer_file_is_an_error_and_is_never_overwritten(run, file,
 def test_writers_at_the_same_time_all_have_their_way(run):
     run("sync")
     slugs = ["vpn", "dns", "helm", "dax", "pods"]
-    writers = [subprocess.Popen([*COMMAND, "profile", "done", f"demo.{slug}"]) for slug in slugs]
+    writers = [subprocess.Popen([*COMMAND, "done", f"demo.{slug}"]) for slug in slugs]
     assert [writer.wait() for writer in writers] == [0] * 5
     assert sorted(completed(run)) == sorted(slugs)
 
 
 def test_finished_items_leave_results_and_plans_with_a_note(run, search):
-    run("profile", "done", "demo.pods")
-    run("profile", "done", "Build networks")
+    run("done", "demo.pods")
+    run("done", "Build networks")
     result, plan = search("kubernetes"), run("plan", "--json", "AZ-700").json
     assert result["slugs"] == ["helm"] and "finished" in result["notes"][0]
     assert plan["total_minutes"] == 300 and "3 modules that you have finished" in str(plan)
@@ -89,15 +89,15 @@ def test_finished_items_leave_results_and_plans_with_a_note(run, search):
 
 def test_undo_takes_back_just_that_mark(run):
     for args in (["demo.dax"], ["demo.analytics"], ["demo.analytics", "--undo"]):
-        run("profile", "done", *args)
+        run("done", *args)
     assert completed(run) == ["dax"]
     for args in (["demo.analytics"], ["demo.dax", "--undo"]):
-        run("profile", "done", *args)
+        run("done", *args)
     assert completed(run) == ["reports"]
 
 
 def test_done_needs_the_real_catalog(run):
-    outcome = run("profile", "done", "--offline", "Introduction to Git")
+    outcome = run("done", "--offline", "Introduction to Git")
     assert outcome.code == 1 and "coursebot sync" in outcome.err and completed(run) == []
 
 
@@ -156,19 +156,19 @@ def test_the_encoding_is_never_guessed(run, file):
 
 
 def test_a_title_needs_no_quotes_and_is_shown_and_ticked(run):
-    assert run("profile", "done", "Write", "DAX", "measures").code == 0
+    assert run("done", "Write", "DAX", "measures").code == 0
     assert "Write DAX measures" in run("profile", "show").out
     shown = run("info", "demo.analytics").out
     assert "✓ Write DAX" in shown and "✓ Design" not in shown
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_each_format_is_saved_as_the_newest_with_nothing_lost(run, file, version):
     stored = json.loads((ROOT / f"tests/fixtures/profile-v{version}.json").read_bytes())
     file.write_text(json.dumps(stored))
     run("profile", "set", "--goal", "a new goal")
     saved = json.loads(file.read_text("utf-8"))
-    assert {key: saved[key] for key in stored} == stored | {"version": 3, "goal": "a new goal"}
+    assert {key: saved[key] for key in stored} == stored | {"version": 4, "goal": "a new goal"}
 
 
 def test_format_2_opens(learn, run, file):
@@ -179,6 +179,6 @@ def test_format_2_opens(learn, run, file):
 
 
 def test_several_titles_in_quotes_are_marked_one_by_one(run):
-    assert run("profile", "done", "Write DAX measures", "Set up Rust").code == 0
+    assert run("done", "Write DAX measures", "Set up Rust").code == 0
     assert run("done", "Run meetings").code == 0
     assert completed(run) == ["dax", "rust", "meetings"]

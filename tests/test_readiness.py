@@ -16,7 +16,7 @@ def ready(run, *args, **options):
 
 
 def test_reading_alone_is_not_knowing(run):
-    run("profile", "done", "demo.vnets", "demo.vpn", "demo.pods", "demo.dns")
+    run("done", "demo.vnets", "demo.vpn", "demo.pods", "demo.dns")
     shown = run("ready", "AZ-700").out
     assert "100%" not in shown and "not rated" in shown and len(ready(run)["weakest"]) == 5
 
@@ -49,7 +49,7 @@ def test_a_score_that_cannot_be_read_saves_nothing(run, home, score):
 def test_an_area_that_was_studied_since_its_rating_asks_for_a_new_one(run):
     ready(run, "--rate", stdin="0\n0\n0\n0\n0\n")
     assert "since" not in run("ready", "AZ-700").out
-    run("profile", "done", "demo.pods", "demo.dns")
+    run("done", "demo.pods", "demo.dns")
     assert "since" in run("ready", "AZ-700").out
 
 
@@ -65,7 +65,7 @@ def test_a_score_in_a_chat_offers_the_command(run):
 
 
 def test_a_search_shows_a_path_that_is_partly_done(run):
-    run("profile", "done", "demo.dax")
+    run("done", "demo.dax")
     assert "1 of 2" in run("search", "Power BI").out
 
 

@@ -45,7 +45,7 @@ def search(catalog, **arguments):
     ("catalog", "arguments", "first", "never"),
     [
         (OLD, {"role": "data scientist", "product": "Azure"}, "data science", "Azure Fundamentals"),
-        (STARTER, {"role": "data scientist", "product": "Azure"}, "Machine Learn", "Cloud Infra"),
+        (STARTER, {"role": "data scientist", "product": "Azure"}, "machine learn", "Cloud Infra"),
         (OLD, {"role": "architect", "product": "Azure", "level": "advanced"}, "Design", "Java"),
         (OLD, {"query": "Cosmos DB", "level": "advanced"}, "", "Introduction|Explore"),
         (NEW, {"query": "AI-900", "related": ["Azure AI Fundamentals"]}, "AI Fund", "teach"),

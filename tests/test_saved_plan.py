@@ -82,7 +82,7 @@ def test_replanning_keeps_the_credit_and_names_the_pace_for_the_deadline(run, sa
     assert "4.5 hours a week would meet it" in " ".join(now["notes"])
     faster = status("--replan", "--hours-per-week", "4,5")
     assert (faster["finish"], faster["standing"]) == (day(6), "on track")
-    run("profile", "done", "--undo", "demo.firewall")
+    run("done", "--undo", "demo.firewall")
     assert status()["slugs"][0] == "firewall"
 
 
@@ -110,7 +110,7 @@ def test_an_unfinished_plan_is_replaced_only_with_consent(run, save, status):
     run("done", 1, 2)
     assert "Saved" in run("chat", stdin="/plan helm\n/save\n/status").out
     assert run("plan", "sourdough", "--save", "--yes").code == 2 and status()["goal"] == "helm"
-    assert status("--clear")["goal"] is None
+    assert status("--clear", "--yes")["goal"] is None
 
 
 def test_what_to_do_today_with_and_without_a_model(server, run, save, status):
@@ -180,14 +180,14 @@ def test_format_2_opens_whole(run, status, home):
     ]
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_each_format_keeps_its_weeks_when_it_is_saved_as_the_newest(run, home, version):
     home.mkdir()
     stored = json.loads((FIXTURES / f"plan-v{version}.json").read_bytes())
     (home / "plan.json").write_text(json.dumps(stored))
     assert run("status", "--deadline", "2199-06-01").code == 0
     saved = json.loads((home / "plan.json").read_bytes())
-    assert saved["version"] == 3 and saved["request"]["deadline"] == "2199-06-01"
+    assert saved["version"] == 4 and saved["request"]["deadline"] == "2199-06-01"
     for key in ("goal", "exams", "hours_per_week", "planned_finish", "tasks"):
         assert saved[key] == stored.get(key, [])
 
@@ -241,7 +241,7 @@ def test_a_module_with_a_new_uid_at_the_same_page_counts(learn, run, save, statu
     assert status()["done_minutes"] == 50
     run("done", "Host private DNS zones", "--undo")
     assert status()["done_minutes"] == 0
-    run("profile", "done", "demo.dns-new")
+    run("done", "demo.dns-new")
     assert status()["done_minutes"] == 50
 
 

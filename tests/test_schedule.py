@@ -136,7 +136,7 @@ def test_a_thin_exam_plan_says_so_first_and_has_no_steps(learn, plan):
 
 
 def test_the_calendar_has_the_exams_day(plan):
-    made = plan("--deadline", day(60), "--ics", "x.ics")
+    made = plan("--deadline", day(60), "--export", "x.ics")
     *events, exam = Calendar.from_ical(Path("x.ics").read_bytes()).events
     assert (exam["summary"], exam.start) == ("Exam day: AZ-700", day(60))
     assert [str(e.start) for e in events] == [x["date"] for x in made["items"] + made["steps"]]
@@ -158,7 +158,7 @@ def test_every_way_in_gives_the_same_plan(server, run, plan):
     by_flags = plan("--off", off, "--deadline", deadline, "--hours-per-week", 3, "--fit")
     arguments = {"start": str(MONDAY), "deadline": deadline, "hours_per_week": 3}
     arguments |= {"off": [off], "fit": True}
-    server.replies(call("make_study_plan", goal="AZ-700", **arguments), answer("Done."))
+    server.replies(call("make_study_plan", goals=["AZ-700"], **arguments), answer("Done."))
     sentence = (
         f"plan AZ-700, start {MONDAY}, exam on {deadline}, 3 hours a week, "
         f"away {day(2)} to {day(4)}, make it fit"

@@ -81,11 +81,11 @@ def test_no_color_means_no_colour():
 
 
 @pytest.mark.parametrize("provider", ["openai", "none"])
-def test_a_turn_fits_in_45_rows_with_its_top_pick_in_view(real_catalog, server, provider):
+def test_a_turn_fits_in_40_rows_with_its_top_pick_in_view(real_catalog, server, provider):
     server.replies(call("search_courses", **LESSON_CALL), three_picks)
     rows = rows_of(spawn("--provider", provider, LESSON_QUESTION, rows=24))
-    assert len(rows) <= 45 and any("Azure Fundamentals part 1" in row for row in rows[-22:])
-    assert sum(row.startswith('  {"title": ') for row in rows) == 10
+    assert len(rows) <= 40 and any("Azure Fundamentals part 1" in row for row in rows[-22:])
+    assert sum(row.startswith('  {"title": ') for row in rows) == 5
 
 
 def test_a_trace_fits_in_120_rows_and_full_shows_everything(server, api):
@@ -259,20 +259,6 @@ def test_ctrl_c_during_the_early_download_exits_at_once(server, learn, home):
     child.sendintr()
     assert "Traceback" not in child.read() and child.wait() == 130
     assert not list(home.glob("*.sqlite"))
-
-
-def test_a_suggested_command_waits_in_the_prompt_and_typing_replaces_it(run):
-    child = spawn()
-    for line, reply in [("kubernetes", "Helm"), ("I finished 2", "Enter runs /done 2: Package")]:
-        enter(child, line)
-        child.expect(reply)
-    enter(child, "")
-    child.expect("Finished: Package")
-    enter(child, "I finished 1")
-    enter(child, "dax")
-    child.expect("Write DAX")
-    child.close()
-    assert run("profile", "show", "--json").json["completed"] == ["demo.helm"]
 
 
 def test_a_conversation_never_opens_the_pager():

@@ -73,9 +73,3 @@ def test_the_order_of_the_clauses_does_not_matter(chance):
 def test_the_flags_read_lists_of_days_and_next_year():
     assert read_days("mon-wed-fri") == (0, 2, 4) and read_days("mon-fri") == WORKDAYS
     assert read_date("next January") == date(2028, 1, 1)
-
-
-def test_slash_plan_reads_what_a_sentence_reads(run):
-    shown = run("chat", stdin="/plan AZ-700 skip DNS, not on weekends\n/plan Power BI").out
-    assert "Left out" in shown and "weekdays" in shown and "Power BI" in shown
-    assert "power bi" not in shown

@@ -1,12 +1,13 @@
 """The course finder: the general loop, with our tools, our prompt and the learner's state."""
 
 from collections.abc import Generator, Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from coursebot.advisor import prompt
-from coursebot.advisor.numbering import COMMAND, ITEMS_OF_A_PLAN_IN_A_TURN, LinksAdded, Numbering
+from coursebot.advisor.numbering import ITEMS_OF_A_PLAN_IN_A_TURN, LinksAdded, Numbering
 from coursebot.advisor.rules.model import RULE_TOOLS, RuleModel
 from coursebot.advisor.search_fallback import replacement_for
 from coursebot.advisor.session import Memory, Session
@@ -15,7 +16,7 @@ from coursebot.calling.events import Answered, AnswerLine, Event, ModelRequested
 from coursebot.calling.history import History
 from coursebot.calling.loop import Loop
 from coursebot.calling.model import Model
-from coursebot.calling.tool import Tool, Toolbox
+from coursebot.calling.tool import Approve, Tool, Toolbox, never
 from coursebot.catalog.items import Item
 from coursebot.common.errors import NeedsModel
 from coursebot.common.notices import Notify, Warned
@@ -27,18 +28,18 @@ TurnEvent = Event | LinksAdded
 
 class Advisor:
     def __init__(
-        self, session: Session, notify: Notify, max_rounds: int = 1, *, rules_only: bool = False
+        self, session: Session, notify: Notify, max_rounds: int = 1, approve: Approve = never
     ) -> None:
         self.session = session
         self.model: Model
-        if rules_only or session.settings.provider == "none":
+        if session.settings.provider == "none":
             self.model, tools, fallback = RuleModel(session), RULE_TOOLS, None
         else:
             self.model = service = ServiceModel(session.settings, notify)
             tools, trusts = TOOLS, service.is_openai_or_azure
             fallback = partial(replacement_for, session=session, trusts=trusts)
-        toolbox = Toolbox(tools, session)
-        self._loop = Loop(self.model, toolbox, prompt.instructions(), max_rounds, notify, fallback)
+        toolbox, task = Toolbox(tools, session), prompt.instructions()
+        self._loop = Loop(self.model, toolbox, task, max_rounds, notify, fallback, approve)
         self._known: dict[str, Item] = {}  # what an answer may link to, by URL
         if warning := session.settings.misnamed:
             notify(Warned(warning))
@@ -55,7 +56,7 @@ class Advisor:
         self, question: str, *, shows_numbers: bool = True
     ) -> Generator[TurnEvent, None, None]:
         """`shows_numbers` is False if the learner will not see the number beside each link."""
-        session, before = self.session, self.session.memory
+        session, before = self.session, copy(self.session.memory)
         question = session.settings.secrets.hide(question)
         if isinstance(self.model, RuleModel):
             events = self._with_rules(question, self.model)
@@ -64,15 +65,16 @@ class Advisor:
         try:
             for event in events:
                 if isinstance(event, Answered):  # the turn counts now, even if the caller stops
-                    before = session.memory
+                    session.memory.commands = ()
+                    before = copy(session.memory)
                 yield event
         except BaseException:  # Ctrl-C too
-            session.go_back_to(before)
+            session.memory.go_back_to(before)
             raise
 
     def reset(self) -> None:
         self._loop.history, self._known = History(), {}
-        self.session.go_back_to(Memory())
+        self.session.memory.go_back_to(Memory())
         self.session.last_list.replace([], [])
 
     def _with_a_model(self, question: str, shows_numbers: bool) -> Iterator[TurnEvent]:
@@ -92,7 +94,7 @@ class Advisor:
                     self.session.last_list, for_later=shows_numbers or numbering.has_plan
                 )
                 lines = (numbering.shown_as.get(line, line) for line in event.answer.split("\n"))
-                yield replace(event, answer="\n".join(lines), suggestion=numbering.suggestion)
+                yield replace(event, answer="\n".join(lines))
             else:
                 yield event
 
@@ -104,10 +106,7 @@ class Advisor:
             elif isinstance(event, AnswerLine) and rules.result:
                 titles = {i.title: i.url for i in rules.result.linked() if i.title in event.text}
                 event = replace(event, titles=titles)
-            elif isinstance(event, Answered):
-                if rules.result:
-                    most = ITEMS_OF_A_PLAN_IN_A_TURN if isinstance(rules.result, Plan) else None
-                    self.session.last_list.show(rules.result.numbered(), most)
-                command = COMMAND.search(event.answer)
-                event = replace(event, suggestion=command[0] if command else None)
+            elif isinstance(event, Answered) and rules.result:
+                most = ITEMS_OF_A_PLAN_IN_A_TURN if isinstance(rules.result, Plan) else None
+                self.session.last_list.show(rules.result.numbered(), most)
             yield event

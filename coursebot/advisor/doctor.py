@@ -26,7 +26,7 @@ from coursebot.config import network
 from coursebot.config.endpoints import catalog_setting, checked_url, model_endpoint
 from coursebot.config.settings import DEFAULTS, SECRETS, Settings
 from coursebot.learner.planning.saved_plan import plan_file
-from coursebot.learner.profile.profile import ProfileFile
+from coursebot.learner.profile.profile import profile_file
 from coursebot.models.client import ServiceModel
 
 _AN_EXAM = "AZ-104"
@@ -120,7 +120,7 @@ def _check_guide(settings: Settings, notify: Notify) -> str:
 
 
 def _check_cache(settings: Settings, notify: Notify) -> str:
-    cache = min(CatalogStore(settings, notify).caches, key=lambda cache: cache.age)
+    cache = min(CatalogStore(settings, notify, offline=True).caches, key=lambda cache: cache.age)
     _check_writable(settings.cache_folder)
     if not cache.path.exists():
         return "Empty. The first search fills it."
@@ -134,10 +134,10 @@ def _check_cache(settings: Settings, notify: Notify) -> str:
 
 
 def _check_profile(settings: Settings) -> str:
-    file = ProfileFile(settings.data_folder)
-    profile = file.load()
+    file = profile_file(settings.data_folder)
+    profile = file.read()
     _check_writable(settings.data_folder)
-    if not file.path.exists():
+    if not profile:
         return "None yet. Start one with coursebot profile set."
     return (
         f"{count(len(profile.facts), 'fact')} and {len(profile.finished)} finished, in {file.path}"

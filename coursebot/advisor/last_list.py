@@ -13,7 +13,7 @@ from coursebot.common.files import replace_file
 from coursebot.ranking.lookup import NoSuchItem
 
 _NUMBER = re.compile(r"\s*[#\[]?([0-9]{1,4})[\].]?\s*")
-_RANGE = re.compile(r"([0-9]{1,3})-([0-9]{1,3})")
+_RANGE = re.compile(r"([0-9]{1,4})-([0-9]{1,4})")
 _LARGEST_NUMBER_WITHOUT_ITEM = 99  # "365" is a topic, unless the list is that long
 
 Numbered = Sequence[Item | None]  # None where an answer put a number beside something else
@@ -42,6 +42,12 @@ class LastList:
     def seen(self) -> frozenset[int]:
         """The numbers that have been on the screen."""
         return self._state[1]
+
+    def draft(self) -> "LastList":
+        """A copy whose changes are not kept."""
+        other = LastList()
+        other.replace(self.items, self.seen)
+        return other
 
     def replace(self, items: Numbered, seen: Iterable[int], *, for_later: bool = True) -> None:
         self._state = items, frozenset(seen)

@@ -175,12 +175,8 @@ CODING = {"none": "no coding", "some": "some coding", "much": "much coding"}
 def career_lines(career: Career | None) -> list[str]:
     if not career:
         return []
-    needs = (
-        f" The certification needs {' and '.join(map(str, career.needs))} too."
-        if career.needs
-        else ""
-    )
-    exams = f"Exams, in order: {', '.join(map(str, career.exams))}.{needs}"
+    exams = f"Exams, in order: {', '.join(map(str, career.exams))}."
+    exams = f"{exams} {career.prerequisite_in_words}".strip()
     return [f"{career.name} ({CODING[career.coding]}): {career.work}", exams, ""]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from coursebot.advisor.commands import Ran
 from coursebot.advisor.last_list import LastList
 from coursebot.calling.events import AnswerLine
 from coursebot.catalog.items import Item, Listing, as_item
@@ -14,11 +15,6 @@ from coursebot.ranking.search import SearchResult
 ITEMS_OF_A_PLAN_IN_A_TURN = 8  # a terminal shows at least these
 _BEST_RESULTS = 3
 _MARKER = re.compile(r"(?P<indent>\s*)(?:#+ )?(?P<style>\**)\[?(?P<number>\d{1,3})[.)\]](?=[\s*])")
-COMMAND = re.compile(
-    r"(?<![\w/.])(?:(?P<name>/(?:done|undo|open|info|plan))(?P<numbers>(?:,? \d{1,3}\b(?!-))+)"
-    r"|/(?:info|plan|ready) [A-Z]{2}-\d{3}\b(?: --score \d+)?|/export \w+\.(?:md|csv|ics)\b"
-    r"|/(?:save|status|ready(?: --score \d+)?|more|careers|done next)(?![\w/]))"
-)
 
 
 @dataclass(frozen=True)
@@ -48,16 +44,16 @@ class Numbering:
         self._searches: list[SearchResult] = []
         self._text = ""
         self._waits_for_link = False  # the answer's last entry has had no link yet
-        self.suggestion: str | None = None  # the first command in the answer
         self.shown_as: dict[str, str] = {}  # each line as the model wrote it, and as it was shown
 
-    def add_result(self, result: object) -> None:
-        if not isinstance(result, Listing):
+    def add_result(self, value: object) -> None:
+        if not isinstance(result := value.shown if isinstance(value, Ran) else value, Listing):
             return
         self._known |= {item.url: as_item(item) for item in result.linked()}
         self._results += map(as_item, result.numbered())
         self._searches += [result] if isinstance(result, SearchResult) else []
-        if isinstance(result, Plan) and result.weeks:  # it is printed, with numbers, at once
+        # A plan, or what a command shows, is printed at once, with its numbers.
+        if (isinstance(value, Plan | Ran)) and result.numbered():
             self._list, self._is_new, self.has_plan = [*map(as_item, result.numbered())], True, True
             self._seen = set(range(1, min(len(self._list), ITEMS_OF_A_PLAN_IN_A_TURN) + 1))
 
@@ -67,8 +63,7 @@ class Numbering:
         self._held.append(line)
         marker = not line.is_code and _MARKER.match(line.text)
         named = self._linked(line.text) or (self._titled(line.text)[:1] if marker else [])
-        command = COMMAND.search(line.text)
-        has_numbers = named or (command and command["numbers"]) or (marker and self._results)
+        has_numbers = named or (marker and self._results)
         if has_numbers:
             self._choose_list(named, is_last_chance=not self._results)
         if self._list is not None or not (has_numbers or self._held[1:]):
@@ -128,7 +123,7 @@ class Numbering:
             self._waits_for_link = False
         numbers = {item.url: self._number(item) for item in linked}
         titles = {item.title: item.url for item in [*titled, *linked]}
-        return replace(line, text=COMMAND.sub(self._suggest, text), numbers=numbers, titles=titles)
+        return replace(line, text=text, numbers=numbers, titles=titles)
 
     def _linked(self, text: str) -> list[Item]:
         return [self._known[url] for url in addresses_in(text) if url in self._known]
@@ -141,20 +136,6 @@ class Numbering:
                 found.append(item)
                 text = text.replace(item.title.lower(), "")
         return found
-
-    def _suggest(self, command: re.Match[str]) -> str:
-        """Its numbers are those of the list that the model was given. They may have changed."""
-        text, numbers = command[0], [int(n) for n in re.findall(r"\d+", command["numbers"] or "")]
-        # /done N refers to the previous list, not to this turn's results.
-        is_earlier = not self._results or (text.startswith("/done") and not self.has_plan)
-        if numbers and is_earlier and self._present:
-            items = list(map(dict(enumerate(self._present, 1)).get, numbers))
-            if not all(items):
-                return f"{command['name']} N"
-            self._waits_for_link = False
-            text = " ".join([command["name"], *(str(self._number(i)) for i in items if i)])
-        self.suggestion = self.suggestion or text
-        return text
 
     def _start_entry(self, number: int, item: Item | None) -> bool:
         """Whether the answer's own number can stay."""

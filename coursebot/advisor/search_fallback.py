@@ -36,7 +36,11 @@ def _for_a_model(call: Call) -> Call | None:
     subject = call.arguments.get("ref") or call.arguments.get("goal")
     if not tool or (subject and not (exam_codes(subject) or career_named(subject))):
         return None
-    arguments = {name: value for name, value in call.arguments.items() if name in tool.model_fields}
+    arguments = {
+        name: value
+        for name, value in {k + "s" * (k == "goal"): v for k, v in call.arguments.items()}.items()
+        if name in tool.model_fields
+    }
     if arguments.get("kind") == "course":
         arguments["kind"] = "instructor_led"
     return Call(call.tool, arguments)

@@ -1,14 +1,19 @@
 """One learner's state. The commands, the REPL, the tools and the Python API all call it."""
 
+import re
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Self, TypeVar
 
+from coursebot.advisor.commands import Commands
 from coursebot.advisor.last_list import LastList, several_refs
-from coursebot.catalog.careers import career_named
+from coursebot.catalog.careers import Careers, all_careers, career_named
 from coursebot.catalog.items import Item, as_item
 from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import MAX_ARGUMENT_CHARS, NotFound, UsageError, checked_text
+from coursebot.common.json_values import Json
 from coursebot.common.results import Result
 from coursebot.config.settings import Settings
 from coursebot.learner.exams.details import CourseDetails, look_up
@@ -16,9 +21,11 @@ from coursebot.learner.exams.exam import Readiness
 from coursebot.learner.exams.readiness import readiness
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.planning.planner import make_plan, what_changed
-from coursebot.learner.planning.request import PlanRequest
+from coursebot.learner.planning.request import PlanOptions, new_request
 from coursebot.learner.profile.profile import Profile
+from coursebot.learner.tracking import marks
 from coursebot.learner.tracking.progress import Progress
+from coursebot.learner.tracking.store import Store
 from coursebot.learner.tracking.tracker import Tracker
 from coursebot.ranking.lookup import exact_matches, resolve
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
@@ -28,12 +35,13 @@ MAX_RESULTS = 50
 R = TypeVar("R", bound=Result)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Memory:
-    """What a conversation remembers. Only Session changes it."""
+    """What a conversation remembers."""
 
     noted: dict[str, str] = field(default_factory=dict)  # facts that the learner has stated
     results: tuple[Result, ...] = ()  # the newest of each kind, newest first
+    commands: tuple[Json, ...] = ()  # those typed since the last turn, with what they showed
 
     def latest(self, *kinds: type[R]) -> R | None:
         return next((result for result in self.results if isinstance(result, kinds)), None)
@@ -44,17 +52,28 @@ class Memory:
         result = self.latest(CourseDetails, Item, SearchResult)
         return result if isinstance(result, CourseDetails | Item) else None
 
+    def go_back_to(self, earlier: "Memory") -> None:
+        vars(self).update(vars(earlier))
+
 
 class Session:
     """Use it in a `with` block: an old catalog answers first, and is refreshed at the end."""
+
+    commands: Commands  # the front end of a conversation sets this
 
     def __init__(
         self, settings: Settings, catalog: CatalogStore, last_list: LastList | None = None
     ) -> None:
         self.settings, self.catalog = settings, catalog
-        self.last_list = last_list or LastList()
-        self.tracker = Tracker(settings.data_folder, catalog)
-        self._memory = Memory()
+        self.last_list, self.memory = last_list or LastList(), Memory()
+        self.tracker = Tracker(Store(settings.data_folder), catalog)
+
+    def with_catalog(self, settings: Settings, catalog: CatalogStore) -> Self:
+        """For one command with options of its own. It shares the list and the memory."""
+        other = copy(self)
+        other.settings, other.catalog = settings, catalog
+        other.tracker = Tracker(self.tracker.store, catalog)
+        return other
 
     def __enter__(self) -> Self:
         self.tracker.read_again()  # another process may have changed the profile
@@ -64,20 +83,13 @@ class Session:
         if error_type is None:
             self.catalog.refresh_if_stale()
 
-    @property
-    def memory(self) -> Memory:
-        return self._memory
-
     def remember(self, result: R) -> R:
         others = (other for other in self.memory.results if type(other) is not type(result))
-        self._memory = replace(self.memory, results=(result, *others))
+        self.memory.results = (result, *others)
         return result
 
     def note(self, facts: dict[str, str]) -> None:
-        self._memory = replace(self.memory, noted=self.memory.noted | facts)
-
-    def go_back_to(self, memory: Memory) -> None:
-        self._memory = memory
+        self.memory.noted = self.memory.noted | facts
 
     @property
     def profile(self) -> Profile:
@@ -101,6 +113,18 @@ class Session:
             replace(last.asked, seen={*last.asked.seen, *seen}, limit=SHOWN_BY_DEFAULT)
         )
 
+    def page_of(self, search: Search, page: int) -> SearchResult:
+        if page < 1:
+            raise UsageError(f"There is no page {page}.", hint="The first one is 1.")
+        if page > 1 and page * search.limit > MAX_RESULTS:
+            message = f"That page is past the first {MAX_RESULTS} results."
+            raise UsageError(message, hint="Ask for an earlier page, or narrow the search.")
+        result = self.search(search)
+        while (page := page - 1) and result.courses:
+            seen = {*result.asked.seen, *(course.uid for course in result.courses)}
+            result = self.search(replace(search, seen=seen))
+        return result
+
     def details(self, ref: str) -> CourseDetails:
         ref = self._without_number(checked_text(ref, "reference", MAX_ARGUMENT_CHARS))
         index = self.catalog.index()
@@ -115,9 +139,12 @@ class Session:
     def progress(self) -> Progress:
         return self.remember(self.tracker.progress())
 
+    def careers(self, coding: str | None, like: str | None) -> Careers:
+        return self.remember(all_careers())
+
     def readiness(self, exam: str | None) -> Readiness:
         """Of the saved plan's exam, if none is named."""
-        if not (ref := exam or self.tracker.next_exam(self.tracker.plan_file.read())):
+        if not (ref := exam or self.tracker.next_exam(self.tracker.store.plan())):
             hint = "Name one, such as AZ-104, or save a plan for an exam."
             raise UsageError("There is no exam to check.", hint=hint)
         return self.readiness_of(self.details(ref))
@@ -129,32 +156,32 @@ class Session:
         to_read: Sequence[Item] = details.exam.reading
         if saved and details.exam.code in saved.exams:
             to_read, deadline = saved.items, saved.deadline
-        finished = self.tracker.finished_uids(to_read)
+        finished = self.tracker.finished_in(saved) if saved else set(self.profile.finished)
         unread = [item for item in to_read if item.uid not in finished]
         return readiness(details.exam, list(details.exam_notes), unread, deadline)
 
-    def plan(self, request: PlanRequest) -> Plan:
+    def plan(self, given: Sequence[str], options: PlanOptions) -> Plan:
+        request = new_request(given, self.with_titles(options))
         index, goals = self.catalog.index(), list[str]()
         for goal in request.goals:
             refs = None if exact_matches(goal, index) else several_refs(goal.split())
             goals += map(self._without_number, refs or [goal])  # a title may look like numbers
         request = request.model_copy(update={"goals": tuple(goals)})
-        plan = make_plan(self.with_titles(request), index, self.catalog.site, self.profile)
+        plan = make_plan(request, index, self.catalog.site, self.profile)
         if (last := self.memory.latest(Plan)) and last.goal == plan.goal and plan.weeks:
             notes = [*plan.notes, what_changed(last.saved, plan.saved)]
             plan = plan.model_copy(update={"notes": notes})
         return self.remember(plan) if plan.weeks else plan
 
-    def with_titles(self, request: PlanRequest) -> PlanRequest:
+    def with_titles(self, options: PlanOptions) -> PlanOptions:
         """A number among the things to skip becomes that item's title."""
-        items = ((self.last_list.item_at(text), text) for text in request.skip)
-        skip = tuple(item.title if item else text for item, text in items)
-        return request.model_copy(update={"skip": skip})
+        items = ((self.last_list.item_at(text), text) for text in options.skip or [])
+        return replace(options, skip=[item.title if item else text for item, text in items])
 
-    def mark_done(self, words: Sequence[str], *, undo: bool) -> list[str]:
+    def mark_done(self, words: Sequence[str], day: date | None, *, undo: bool) -> marks.Marks:
         """Numbers, addresses and titles in quotes; one title with no quotes; or "next"."""
         if [word.lower() for word in words] == ["next"]:
-            return self.tracker.mark_done([self.tracker.next_item(undo=undo)], undo=undo)
+            return marks.mark_next(self.tracker, day, undo=undo)
         has_quotes = len(words) > 1 and any(" " in word for word in words)
         if not (refs := several_refs(words)):
             refs = [" ".join(words)]
@@ -162,21 +189,21 @@ class Session:
             if are_uids or (has_quotes and not exact_matches(refs[0], self.catalog.index())):
                 refs = [ref for word in words for ref in several_refs([word]) or [word]]
         refs = [checked_text(ref, "reference", MAX_ARGUMENT_CHARS) for ref in refs]
-        return self.tracker.mark_done([self.last_list.item_at(r) or r for r in refs], undo=undo)
+        return marks.mark(
+            self.tracker, [self.last_list.item_at(r) or r for r in refs], day, undo=undo
+        )
 
     def _is_uid_or_exam(self, word: str) -> bool:
-        profile = self.tracker.profile
-        is_known = (
-            several_refs([word]) or word.upper() in profile.passed or word in profile.finished
+        is_known = several_refs([word]) or re.fullmatch(marks.EXAM_CODE, word)
+        return bool(
+            is_known or word in self.tracker.profile.finished or self.catalog.index().get(word)
         )
-        return bool(is_known or self.catalog.index().get(word))
 
     def _without_number(self, ref: str) -> str:
         if not (item := self.last_list.item_at(ref)):
             return ref
-        return (
-            item.uid if career_named(item.uid) or self.catalog.index().get(item.uid) else item.url
-        )
+        is_known = career_named(item.uid) or self.catalog.index().get(item.uid)
+        return item.uid if is_known else item.url
 
     def _with_profile(self, search: Search) -> Search:
         """The profile fills only what the search leaves open."""

@@ -6,15 +6,18 @@ from coursebot.catalog.records import Course
 from coursebot.catalog.words import stems
 from coursebot.common.json_values import Json
 from coursebot.common.notes import texts_of
+from coursebot.common.results import Result
 from coursebot.common.text import shorten
 from coursebot.learner.exams.details import CourseDetails
-from coursebot.learner.exams.exam import Exam, Group
+from coursebot.learner.exams.exam import Exam, Group, Readiness
 from coursebot.learner.planning.plan import Plan
 from coursebot.ranking.search import SearchResult
 
-_LONGEST, _LONGEST_WEEKS = 7_800, 2_000  # characters
+LONGEST, _LONGEST_WEEKS = 7_800, 2_000  # characters
 _WEAKEST_IN_FULL = 3
 _LAST_SCORES = 5
+_LONGEST_LIST = 30
+_FACTS_OF_AN_EXAM = ("minutes", "languages")
 
 
 def of_search(result: SearchResult) -> Json:
@@ -39,7 +42,7 @@ def of_details(details: CourseDetails) -> Json:
                 short["notes"].append(f"{len(parts) - len(shown)} more {name} are not listed.")
         if details.exam:
             short |= {"summary": shorten(details.summary or "", 200), **_exam(details.exam, most)}
-        if len(json.dumps(short)) <= _LONGEST:
+        if len(json.dumps(short)) <= LONGEST:
             break
     return short
 
@@ -59,10 +62,29 @@ def of_plan(plan: Plan) -> Json:
         "finish": str(items[-1].date),
         "notes": [shorten(text, _LONGEST_WEEKS // 2) for text in texts_of(plan.notes)],
     }
-    while len(json.dumps(short)) > _LONGEST and short["weeks"]:
+    while len(json.dumps(short)) > LONGEST and short["weeks"]:
         short["weeks"].pop()
         short["weeks_not_listed"] = len(plan.weeks) - len(short["weeks"])
     return short
+
+
+def of_shown(result: Result | None, fields: Json) -> Json:
+    """What a command showed. `fields` is its JSON."""
+    match result:
+        case SearchResult():
+            return of_search(result)
+        case CourseDetails():
+            return of_details(result)
+        case Plan():
+            return of_plan(result)
+        case Readiness():
+            return {"summary": result.summary, **_exam(result, most_skills=0)}
+    return {
+        name: [*value[:_LONGEST_LIST], f"{len(value) - _LONGEST_LIST} more are not listed."]
+        if isinstance(value, list) and len(value) > _LONGEST_LIST
+        else value
+        for name, value in fields.items()
+    }
 
 
 def _course(course: Course) -> Json:
@@ -89,6 +111,11 @@ def _exam(exam: Exam, most_skills: int) -> Json:
         for area in exam.areas
     ]
     facts = exam.to_json() | {"audience": shorten(exam.audience or "", 500), "areas": areas}
+    # A model would report null or an empty list as "none".
+    facts |= {name: "unknown" for name in _FACTS_OF_AN_EXAM if facts[name] in (None, [])}
+    facts["prerequisites"] = exam.prerequisites_in_words or "unknown"
+    facts["renewal"] = exam.renewal_in_words or "unknown"
+    del facts["one_prerequisite_is_enough"], facts["renewal_days"]
     weakest = list(map(in_full, exam.weakest_groups[:_WEAKEST_IN_FULL]))
     if exam.is_retired:  # nobody can take it, so its successor matters and its skills do not
         facts = (

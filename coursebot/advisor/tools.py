@@ -1,34 +1,33 @@
 """Coursebot's tools. Each class is the schema that the model sees, and the validator."""
 
 import re
-from datetime import date
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, ValidationError, WithJsonSchema, field_validator
+from pydantic import Field, PrivateAttr, ValidationError, WithJsonSchema, field_validator
 
 from coursebot.advisor import short_forms
+from coursebot.advisor.commands import Ran
 from coursebot.advisor.session import Session
 from coursebot.calling.tool import Tool
-from coursebot.catalog.careers import Careers, all_careers
+from coursebot.catalog.careers import Careers
 from coursebot.catalog.items import Item, Listing, as_item
 from coursebot.catalog.records import Course
-from coursebot.common.dates import read_date, read_span
 from coursebot.common.errors import MAX_ARGUMENT_CHARS, UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.results import Result, problems
 from coursebot.common.text import one_line
 from coursebot.learner.exams.details import CourseDetails
+from coursebot.learner.planning.goals import MOST_GOALS
 from coursebot.learner.planning.plan import Plan
-from coursebot.learner.planning.request import PlanRequest
+from coursebot.learner.planning.request import PlanOptions
 from coursebot.learner.profile.profile import Fact, Level
-from coursebot.learner.times.reader import read_pace, read_study_days
 from coursebot.learner.tracking.progress import Progress
+from coursebot.learner.tracking.tracker import facts_in_words
 from coursebot.ranking.lookup import NoSuchItem
 from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
 from coursebot.ranking.search import SearchResult
 
 MAX_RELATED = 3
-_MOST_REPEATS = 100  # of one option
 
 Words = Annotated[str, Field(max_length=MAX_ARGUMENT_CHARS)]
 
@@ -65,8 +64,7 @@ class LearnTool(Tool):
 
 
 class SearchCourses(LearnTool):
-    """Search Microsoft Learn training. Give query and related. Set another argument only if the
-    learner stated it."""
+    """Search Microsoft Learn. Give query and related; the others only if the learner said so."""
 
     result_type = SearchResult
 
@@ -74,18 +72,17 @@ class SearchCourses(LearnTool):
     related: list[Words] | None = Field(
         None,
         max_length=MAX_RELATED,
-        description="Up to three other short English phrases: the Microsoft products, features "
-        "or course titles that probably teach this. For lost files: Azure Backup",
+        description="Up to three Microsoft products, features or titles that probably teach this",
     )
-    role: Words | None = Field(None, description="Job role")
-    product: Words | None = Field(None, description="Microsoft product")
+    role: Words | None = None
+    product: Words | None = None
     level: Words | None = Field(None, description="beginner, intermediate or advanced")
     # A weak model reads "course" as the everyday word, so that kind has another name here.
     kind: Literal["module", "path", "instructor_led", "credential"] | None = None
     # Small local models write 0 for "no limit", so that is what it means.
     max_minutes: int | None = Field(None, ge=0)
-    exclude: Words | None = Field(None, description="A topic to leave out")
-    newest: bool | None = Field(None, description="For what is new: order by date")
+    exclude: Words | None = None
+    newest: bool | None = None
 
     @field_validator("kind", mode="before")
     @classmethod
@@ -113,8 +110,7 @@ class SearchCourses(LearnTool):
 
 
 class GetCourse(LearnTool):
-    """Look inside one item: its modules, objectives and prerequisites. For an exam: what is on it,
-    its retirement, and how ready the learner is."""
+    """An item's modules and objectives. An exam's skills, facts and the learner's readiness."""
 
     result_type = CourseDetails
 
@@ -131,25 +127,26 @@ class GetCourse(LearnTool):
 
 
 class MakeStudyPlan(LearnTool):
-    """Make a study plan by the day. It saves nothing. To change one, repeat every argument."""
+    """Work out a new study plan. It is not saved. To change it, repeat every argument."""
 
     result_type = Plan
 
-    goal: Words = Field(
-        description="An exam code, job, title or English topic. Several: use commas"
+    goals: list[Words] = Field(
+        max_length=MOST_GOALS, description="In order: exams, jobs, titles, URLs or English topics"
     )
     # People may write "45 minutes a day". A model is asked for a number.
     hours_per_week: Annotated[float | Words, WithJsonSchema({"type": "number"})] | None = None
     start: Words | None = None
     deadline: Words | None = Field(None, description="YYYY-MM-DD, or as said: in ten weeks")
-    days: Words | None = Field(None, description="weekdays, weekends or mon,wed")
-    off: list[Words] | None = Field(
-        None, max_length=_MOST_REPEATS, description="Days off: DATE or FIRST..LAST"
-    )
-    skip: list[Words] | None = Field(
-        None, max_length=_MOST_REPEATS, description="Topics or exact titles to leave out"
-    )
+    days: Words | None = Field(None, description="weekdays, mon,wed or with hours: mon=1,sat=4")
+    off: list[Words] | None = Field(None, description="Days off: DATE or FIRST..LAST")
+    skip: list[Words] | None = Field(None, description="Topics or titles to leave out")
     fit: bool | None = Field(None, description="Cut or fill it to the deadline")
+
+    @field_validator("goals", mode="before")
+    @classmethod
+    def _one_goal_as_list(cls, value: Any) -> Any:
+        return _phrases_in([value] if isinstance(value, str) else value)
 
     @field_validator("skip", "off", mode="before")
     @classmethod
@@ -158,37 +155,13 @@ class MakeStudyPlan(LearnTool):
 
     def run(self, context: Session) -> Plan:
         try:
-            return context.plan(self.as_request())
+            return context.plan(self.goals, self.options)
         except NoSuchItem as error:  # as a UsageError it goes back to the model
             raise UsageError(error.message, hint=error.hint) from None
 
-    def as_request(self, earlier: PlanRequest | None = None) -> PlanRequest:
-        """The one place that reads a plan's arguments. What is not given stays as in `earlier`."""
-        old = earlier or PlanRequest(goals=(self.goal,), start=date.today())
-        start = read_date(self.start, is_start=True) if self.start else old.start
-        deadline = read_date(self.deadline) if self.deadline else old.deadline
-        fit = old.fit if self.fit is None else self.fit
-        hours, days = old.hours, read_study_days(self.days) if self.days else old.days
-        if self.hours_per_week is not None:
-            hours, days = read_pace(self.hours_per_week, days)
-        if deadline and deadline < start and (self.deadline or fit):
-            message = f"The deadline ({deadline}) is before the start ({start})."
-            raise UsageError(message, hint="Choose a later deadline or an earlier start.")
-        if fit and not deadline:
-            raise UsageError(
-                "There is no deadline to fit the plan to.", hint="Give a deadline too."
-            )
-        off = () if self.off == ["none"] else {*old.off, *map(read_span, self.off or [])}
-        return PlanRequest(
-            goals=old.goals,
-            start=start,
-            deadline=deadline,
-            hours=hours,
-            days=days,
-            off=tuple(sorted(off)),
-            skip=tuple(dict.fromkeys([*old.skip, *(self.skip or [])])),
-            fit=fit,
-        )
+    @property
+    def options(self) -> PlanOptions:
+        return PlanOptions(**self.model_dump(exclude={"goals"}))
 
     def for_model(self, result: Plan) -> Json:
         return short_forms.of_plan(result)
@@ -206,8 +179,39 @@ class GetProgress(LearnTool):
 class ListCareers(LearnTool):
     """The jobs that Learn trains for."""
 
+    result_type = Careers
+
+    coding: Literal["none", "some", "much"] | None = Field(None, description="At most")
+    like: Words | None = Field(None, description="What they enjoy, in English")
+
+    @field_validator("coding", mode="before")
+    @classmethod
+    def _any_case(cls, value: Any) -> Any:
+        return value.lower() if isinstance(value, str) else value
+
     def run(self, context: Session) -> Careers:
-        return all_careers()
+        return context.careers(self.coding, self.like)
+
+
+class ProposeCommand(LearnTool):
+    """Record progress, or save, change or export a plan. The learner is asked first."""
+
+    command: Words = Field(
+        description="done N|next|EXAM|STEP [--date D] [--undo]; "
+        "ready --score [AREA=]62 [--failed]; save; export FILE.ics; undo; "
+        "status --replan --hours-per-week 8 (any plan option)"
+    )
+    _changes: list[str] = PrivateAttr(default_factory=list)
+
+    def ask_first(self, context: Session) -> str:
+        self._changes = context.commands.rehearse(self.command)
+        return f"{'. '.join(self._changes)}?"
+
+    def run(self, context: Session) -> Ran:
+        return context.commands.run(self.command, self._changes)
+
+    def for_model(self, result: Ran) -> Json:
+        return result.to_json() | {"result": short_forms.of_shown(result.shown, result.fields)}
 
 
 class NoteLearner(LearnTool):
@@ -217,13 +221,26 @@ class NoteLearner(LearnTool):
 
     role: Fact = None
     level: Level = None
-    language: Fact = Field(None, description="Their first or preferred language, such as Spanish")
-    goal: Fact = Field(None, description="Their long-term aim")
+    language: Fact = Field(None, description="Such as Spanish")
+    goal: Fact = None
+
+    def ask_first(self, context: Session) -> str | None:
+        new = self._new_facts(context)
+        return f"Save this to your profile ({facts_in_words(new)})?" if new else None
 
     def run(self, context: Session) -> Json:
-        facts = self.model_dump(exclude_none=True)
-        context.note(facts)
+        if new := self._new_facts(context):
+            context.tracker.save_facts(new)
+        return self.if_declined(context) | {"saved": bool(new)}
+
+    def if_declined(self, context: Session) -> Json:
+        """The facts still hold for this conversation."""
+        context.note(facts := self.model_dump(exclude_none=True))
         return {"noted": facts, "saved": False}
+
+    def _new_facts(self, context: Session) -> dict[str, str]:
+        stated, known = self.model_dump(exclude_none=True), context.profile.facts
+        return {name: value for name, value in stated.items() if value != known.get(name)}
 
 
 def _phrases_in(value: Any) -> Any:
@@ -240,6 +257,7 @@ TOOLS: tuple[type[LearnTool], ...] = (
     SearchCourses,
     GetCourse,
     MakeStudyPlan,
+    ProposeCommand,
     NoteLearner,
     ListCareers,
 )

@@ -9,7 +9,7 @@ from coursebot.common.results import models_as_json
 
 @dataclass(frozen=True)
 class ModelRequested:
-    url: str | None  # None when rules answer in place of a model
+    url: str | None  # None when no service is asked
     body: Json
 
 
@@ -31,12 +31,21 @@ class ToolCalled:
 
 
 @dataclass(frozen=True)
+class ApprovalAsked:
+    """The call runs only if the user says yes to this question."""
+
+    call: ToolCalled
+    question: str
+
+
+@dataclass(frozen=True)
 class ToolReturned:
     call: ToolCalled
     result: Any  # what the tool returned; a `Result` of our own tools is given as a dict
     output: str  # what the model receives: the result, or its short form, as JSON
     rejected: bool
     value: Any = None  # exactly what the tool returned
+    declined: bool = False  # the user did not agree, so the tool did not run
 
 
 @dataclass(frozen=True)
@@ -59,7 +68,6 @@ class Answered:
     answer: str
     input_tokens: int
     output_tokens: int
-    suggestion: str | None = None  # a command that the answer asks the user to run
 
     def to_json(self) -> Json:
         calls = [
@@ -81,4 +89,12 @@ class Answered:
         }
 
 
-Event = ModelRequested | ModelResponded | ToolCalled | ToolReturned | AnswerLine | Answered
+Event = (
+    ModelRequested
+    | ModelResponded
+    | ToolCalled
+    | ApprovalAsked
+    | ToolReturned
+    | AnswerLine
+    | Answered
+)

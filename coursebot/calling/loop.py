@@ -8,7 +8,7 @@ from coursebot.calling.fallback import Fallback, FirstReply
 from coursebot.calling.history import History, Turn
 from coursebot.calling.links import LineGuard, guard_messages
 from coursebot.calling.model import Model, Reply, Request, ToolChoice
-from coursebot.calling.tool import Toolbox
+from coursebot.calling.tool import Approve, Toolbox, never
 from coursebot.common.errors import ContextFull, ServiceError, UsageError, checked_text
 from coursebot.common.generators import Returning
 from coursebot.common.json_values import Json
@@ -28,6 +28,7 @@ class Loop:
     max_rounds: int = 1
     notify: Notify = log_warnings
     fallback: Fallback | None = None
+    approve: Approve = never
     history: History = field(default_factory=History)
 
     def __post_init__(self) -> None:
@@ -50,7 +51,7 @@ class Loop:
             results = []
             for call in reply.distinct_calls:
                 yield call
-                result = self.toolbox.run(call)  # bad arguments become an error result
+                result = yield from self.toolbox.run(call, self.approve)  # it may ask the user
                 turn.add_result(call.call_id, result)  # every call id needs a result
                 results.append(result)
                 yield result

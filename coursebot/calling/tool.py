@@ -3,13 +3,13 @@
 import inspect
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Generator, Iterable
 from functools import cache
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from coursebot.calling.events import ToolCalled, ToolReturned
+from coursebot.calling.events import ApprovalAsked, ToolCalled, ToolReturned
 from coursebot.calling.schema import schema_of
 from coursebot.common.errors import UsageError
 from coursebot.common.json_values import Json, map_strings
@@ -29,6 +29,14 @@ class Tool(BaseModel):
         """Return JSON values or a Pydantic model. Raise UsageError to let the model try again."""
         raise NotImplementedError
 
+    def ask_first(self, context: Any) -> str | None:
+        """Override to give a question for the user. The tool then runs only after a yes."""
+        return None
+
+    def if_declined(self, context: Any) -> Any:
+        """The result after a no. It must not let the model think that the tool ran."""
+        return {"ran": False, "declined": True, "note": "The user did not agree. Nothing was done."}
+
     def for_model(self, result: Any) -> Any:
         """Override to give the model a shorter form of the result than the user gets."""
         return result
@@ -38,6 +46,7 @@ class Tool(BaseModel):
         return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
 
     @classmethod
+    @cache  # every request needs it
     def definition(cls, strict: bool = True) -> Json:
         return {
             "name": cls.tool_name(),
@@ -47,10 +56,12 @@ class Tool(BaseModel):
         }
 
 
-@cache
-def definition_of(tool: type[Tool], strict: bool) -> Json:
-    """Every request needs it, so it is built once. An override may not take `strict`."""
-    return tool.definition() if strict else tool.definition(strict=False)
+Approve = Callable[[str], bool]  # puts a tool's question to the user
+
+
+def never(question: str) -> bool:
+    """With nobody to ask, the answer is no."""
+    return False
 
 
 class Toolbox:
@@ -67,7 +78,9 @@ class Toolbox:
                 raise UsageError(f"Two tools are named {name}.", hint="Rename one of the classes.")
             self.tools[name], self._contexts[name] = tool, context
 
-    def run(self, call: ToolCalled) -> ToolReturned:
+    def run(
+        self, call: ToolCalled, approve: Approve = never
+    ) -> Generator[ApprovalAsked, None, ToolReturned]:
         """Every call gets a result. A call that cannot run gets the reason, as an error."""
         if call.name not in self.tools:
             names = ", ".join(self.tools)
@@ -76,12 +89,17 @@ class Toolbox:
             tool = self.tools[call.name].model_validate_json(call.raw_arguments)
         except ValidationError as error:
             return _rejected(call, f"Invalid arguments. {problems(error)}")
+        context, declined = self._contexts[call.name], False
         try:
-            value = tool.run(self._contexts[call.name])
+            if (question := tool.ask_first(context)) is not None:
+                yield (asked := ApprovalAsked(call, clean(question)))
+                declined = not approve(asked.question)
+            value = tool.if_declined(context) if declined else tool.run(context)
         except UsageError as error:
             return _rejected(call, f"{error.message} {error.hint}")
         result = value.to_json() if isinstance(value, Result) else value
-        return ToolReturned(call, result, _encode(tool.for_model(value)), False, value)
+        output = _encode(value if declined else tool.for_model(value))
+        return ToolReturned(call, result, output, False, value, declined)
 
 
 def _rejected(call: ToolCalled, reason: str) -> ToolReturned:

@@ -3,14 +3,17 @@
 import itertools
 import tomllib
 from collections.abc import Collection, Iterator, Sequence
+from datetime import date
 from functools import cache
 from typing import Literal
+
+from pydantic import Field
 
 from coursebot.catalog import names, words
 from coursebot.catalog.items import Item, Listing
 from coursebot.catalog.records import LEARN, exam_path, read_level
 from coursebot.common.json_values import Json
-from coursebot.common.results import Internal, Result
+from coursebot.common.results import Result
 
 _LONGEST_NAME = 6  # words
 
@@ -18,13 +21,27 @@ _LONGEST_NAME = 6  # words
 class CareerExam(Result):
     code: str
     certification: str | None
+    retires: date | None = None
+    successor: str | None = None
+
+    @classmethod
+    def of(cls, code: str) -> "CareerExam":
+        _, on, successor = names.retirement(code) or names.Retirement(code)
+        title = names.certification_title(code) or None
+        return cls(code=code, certification=title, retires=on, successor=successor)
 
     @property
     def is_fundamentals(self) -> bool:
         return self.code.partition("-")[2].startswith("9")
 
+    @property
+    def retirement_in_words(self) -> str:
+        successor = f", then {self.successor}" if self.successor else ""
+        return f"until {self.retires}{successor}" if self.retires else ""
+
     def __str__(self) -> str:
-        return f"{self.code} ({self.certification})" if self.certification else self.code
+        facts = "; ".join(filter(None, [self.certification, self.retirement_in_words]))
+        return f"{self.code} ({facts})" if facts else self.code
 
 
 class Career(Result):
@@ -32,11 +49,16 @@ class Career(Result):
     work: str
     coding: Literal["none", "some", "much"]
     exams: list[CareerExam]
-    needs: Internal[Sequence[CareerExam]] = ()
+    needs_one_of: list[CareerExam] = Field(default_factory=list)  # for its certification
 
     @property
     def uid(self) -> str:
         return "career:" + "-".join(words.split(self.name))
+
+    @property
+    def prerequisite_in_words(self) -> str:
+        exams = " or ".join(map(str, self.needs_one_of))
+        return f"The certification needs {exams} too." if exams else ""
 
     def main_exam(self, passed: Collection[str] = ()) -> CareerExam:
         """The first one above fundamentals that is not passed. If all are passed, the last."""
@@ -103,15 +125,16 @@ def spellings(key: Literal["names", "fields"]) -> dict[tuple[str, ...], str]:
 
 
 def _career(name: str) -> Career:
-    def exams(key: str) -> list[CareerExam]:
-        codes = dict.fromkeys(map(names.current_exam, entry.get(key, [])))
-        return [
-            CareerExam(code=c, certification=names.certification_title(c) or None) for c in codes
-        ]
-
     entry = _known()[name]
-    facts = {"work": entry["work"], "coding": entry["coding"]}
-    return Career(name=name, exams=exams("exams"), needs=exams("needs"), **facts)
+    codes = list(dict.fromkeys(map(names.current_exam, entry["exams"])))
+    needed = (c for c in names.prerequisites(codes[-1]) if c == names.current_exam(c))
+    return Career(
+        name=name,
+        work=entry["work"],
+        coding=entry["coding"],
+        exams=list(map(CareerExam.of, codes)),
+        needs_one_of=list(map(CareerExam.of, needed)),
+    )
 
 
 @cache

@@ -17,7 +17,7 @@ _NOTICE = (
 )
 _OLD_SERIES = re.compile(r"(7\d|98|MB\d)-")
 _WORDS_OF_EVERY_TITLE = frozenset(
-    map(words.stem, ("microsoft", "for", *words.CERTIFICATION_GRADES))
+    map(words.stem, ("microsoft", "for", "beta", *words.CERTIFICATION_GRADES))
 )
 
 
@@ -32,7 +32,7 @@ def announced_last_day(title: str, description: str) -> str | None:
             return datetime.strptime(notice[2] or "", "%B %d, %Y").date().isoformat()
         except ValueError:
             return _NOT_YET if notice[1].lower().startswith("will") else _LONG_AGO
-    return _LONG_AGO if "(legacy)" in title.lower() else None
+    return _LONG_AGO if "(legacy" in title.lower() else None
 
 
 def complete(records: Collection[Record]) -> None:

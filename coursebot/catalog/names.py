@@ -30,6 +30,11 @@ def starts() -> dict[Phrase, str]:
     return {stems(subject): code for subject, code in known()["starts"].items()}
 
 
+def edition_in(language: str) -> str | None:
+    editions = known()["editions"].items() if language else ()
+    return next((key for key, names in editions if stems(language) in map(stems, names)), None)
+
+
 class Retirement(NamedTuple):
     code: str
     on: date | None = None
@@ -46,7 +51,7 @@ class Retirement(NamedTuple):
             text = f"is being replaced by {successor}; no date is known"
         else:
             when = "was retired" if self.has_happened else "is retiring"
-            after = f"its successor is {successor}" if successor else "it has no successor"
+            after = f"its successor is {successor}" if successor else "we know of no successor"
             text = f"{when} on {self.on}; {after}"
         return Note("retirement", f"Exam {self.code} {text}.", about=self.code)
 
@@ -60,14 +65,30 @@ def certification_title(code: str) -> str:
     return str(known()["certifications"].get(code, ""))
 
 
+def prerequisites(code: str) -> list[str]:
+    """Exams of which one must have been passed. Empty if we know of none."""
+    return list(known()["prerequisites"].get(code, []))
+
+
+def renewal_days(code: str, title: str = "") -> int | None:
+    """0 if the certification never expires, and None if we do not know."""
+    keys = {code, code.partition("-")[0], *title.split(), *certification_title(code).split()}
+    return next((days for key, days in known()["renewal_days"].items() if key in keys), None)
+
+
 def retirement(code: str) -> Retirement | None:
     facts = known()["retirements"].get(code)
     return Retirement(code, **facts) if facts else None
 
 
-def current_exam(code: str) -> str:
-    """The exam itself, or its successor once it has been retired."""
-    while (known := retirement(code)) and known.successor and known.has_happened:
+def has_retired(code: str, day: date) -> bool:
+    return bool((known := retirement(code)) and known.on and known.on < day)
+
+
+def current_exam(code: str, day: date | None = None) -> str:
+    """The exam itself, or its successor if it is retired by that day."""
+    day = max(day or date.min, date.today())
+    while (known := retirement(code)) and known.successor and known.on and known.on < day:
         code = known.successor
     return code
 

@@ -66,7 +66,7 @@ class Guide:
 @dataclass
 class ModulePage:
     objectives: list[str]
-    prerequisites: list[str]
+    prerequisites: list[str] | None  # None if the page does not say
 
 
 class _Block(NamedTuple):
@@ -112,7 +112,8 @@ def read_module_page(markdown: str) -> ModulePage:
     objectives, prerequisites = (
         _first_list(sections.get(name, [])[1:]) for name in ("learning objectives", "prerequisites")
     )
-    return ModulePage(objectives, [text for text in prerequisites if text.strip(".") != "None"])
+    needed = [text for text in prerequisites if text.strip(".") != "None"]
+    return ModulePage(objectives, needed if prerequisites else None)
 
 
 def _first_list(blocks: list[_Block]) -> list[str]:

@@ -159,7 +159,7 @@ def _record(item: Any, kind: str) -> Record | None:
         record.skills = _ids(item.get("skills"))
         record.languages = _ids(item.get("locales"))
         record.exam_minutes = _whole_number(item.get("exam_duration_in_minutes")) or None
-        record.renewal_days = _whole_number(item.get("renewal_frequency_in_days"))
+        record.renewal_days = _whole_number(item.get("renewal_frequency_in_days")) or None
         record.retires = announced_last_day(title, f"{item.get('summary')} {item.get('subtitle')}")
     return record
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from urllib.parse import unquote
 
+from coursebot.catalog import names
 from coursebot.common.results import Result
 from coursebot.common.text import shorten
 
@@ -46,6 +47,7 @@ class Course(Result):
     levels: list[str]
     summary: str | None = None  # left out where a result must be short
     retired: bool = False
+    retires: str | None = None  # a last day that is still to come
     updated: str | None = None  # year and month
     exam_code: str | None = None
     modules_done: int | None = None  # these two are for a path that is partly done
@@ -78,7 +80,7 @@ class Record:
     skills: Sequence[str] = ()  # the areas of a certification's exam, without their weights
     exam_minutes: int | None = None
     languages: Sequence[str] = ()  # of an exam
-    renewal_days: int | None = None  # 0 if the certification does not expire
+    renewal_days: int | None = None
     updated: str = ""  # the day, in ISO form
     english_title: str = ""  # where the title is a translation
     english_summary: str = ""
@@ -104,6 +106,12 @@ class Record:
         return self.retires is not None and self.retires < date.today().isoformat()
 
     @property
+    def last_day(self) -> date | None:
+        """None also where a notice gives no day."""
+        day = date.fromisoformat(self.retires) if self.retires else None
+        return None if day in (date.min, date.max) else day
+
+    @property
     def for_teachers(self) -> bool:
         """Whether it is about teaching a class. Such records often name an exam too."""
         teaching = [role for role in self.roles if "educator" in role or role == "school-leader"]
@@ -115,6 +123,9 @@ class Record:
 
     def as_course(self, summary_width: int = 2000, finished: Collection[str] = ()) -> Course:
         done = sum(uid in finished for uid in self.parts) if self.kind == "path" else 0
+        of_its_exam = names.retirement(self.exam_code or "") if self.kind == "course" else None
+        last_day = of_its_exam.on if of_its_exam else self.last_day
+        is_retired = self.retired or bool(of_its_exam and of_its_exam.has_happened)
         return Course(
             uid=self.uid,
             kind=self.kind,
@@ -123,7 +134,8 @@ class Record:
             minutes=self.minutes,
             levels=list(self.levels),
             summary=shorten(self.summary, summary_width) if summary_width else None,
-            retired=self.retired,
+            retired=is_retired,
+            retires=str(last_day) if last_day and not is_retired else None,
             updated=self.updated[:7] or None,
             exam_code=self.exam_code,
             modules_done=done or None,

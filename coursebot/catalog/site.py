@@ -26,6 +26,7 @@ from coursebot.common.files import replace_file
 from coursebot.common.notices import Background, CatalogRequested, Notify, Working
 from coursebot.config.endpoints import site_url
 from coursebot.config.settings import Settings
+from coursebot.config.trust import require_agreement
 
 T = TypeVar("T")
 SECONDS = 5
@@ -37,6 +38,8 @@ class Site:
     def __init__(self, settings: Settings, notify: Notify, *, refresh: bool, offline: bool) -> None:
         self._settings, self._notify = settings, notify
         self._refresh, self._offline = refresh, offline
+        if settings["COURSEBOT_SITE_URL"] and not offline:  # else it is the catalog's own host
+            require_agreement(settings, "COURSEBOT_SITE_URL")
 
     @cached_property
     def url(self) -> str | None:

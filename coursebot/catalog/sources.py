@@ -30,6 +30,7 @@ _MAY_NOT_EXIST = ("courses", "applied-skills")
 
 class Source(Protocol):
     name: str
+    url_name: str | None  # the setting that names its server
     identity: str  # a cache belongs to the source that filled it
 
     def fetch(self, locale: str, notify: Notify) -> Snapshot: ...
@@ -54,6 +55,7 @@ def choose_sources(settings: Settings) -> list[Source]:
 
 class CatalogApi:
     name = "The Catalog API"
+    url_name: str | None = "COURSEBOT_CATALOG_URL"
 
     def __init__(self, settings: Settings) -> None:
         self.identity = checked_url(settings, "COURSEBOT_CATALOG_URL").geturl()
@@ -85,6 +87,7 @@ class CatalogApi:
 
 class SavedReply:
     name = "The saved reply"
+    url_name: str | None = None
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -113,6 +116,7 @@ class SavedReply:
 
 class PlatformApi:
     name = "The Platform API"
+    url_name: str | None = "COURSEBOT_PLATFORM_URL"
 
     def __init__(self, settings: Settings) -> None:
         self._endpoint = platform_endpoint(settings)

@@ -16,6 +16,7 @@ from coursebot.common.files import NO_ROOM
 from coursebot.common.notices import Background, CatalogRequested, Notify, Warned, Working
 from coursebot.common.text import count
 from coursebot.config.settings import Settings
+from coursebot.config.trust import require_agreement
 
 WARN_AT_DAYS = 30
 SMALLEST_SHARE_OF_OLD_COPY = 0.5
@@ -29,11 +30,14 @@ class CatalogStore:
             raise UsageError("--refresh and --offline contradict each other.", hint="Drop one.")
         self.locale = settings.locale
         self.sources = choose_sources(settings)
+        for source in self.sources:
+            if source.url_name and not offline:
+                require_agreement(settings, source.url_name)
         self._settings = settings
         self._timeout = settings.timeout
         self._notify = notify
         self.site = Site(settings, notify, refresh=refresh, offline=offline)
-        self._refresh = refresh
+        self._refresh, self.is_offline = refresh, offline
         self._saved_reply = isinstance(self.sources[0], SavedReply)
         self._offline = offline and not self._saved_reply
         self._index: Index | None = None

@@ -36,6 +36,7 @@ def to_json(snapshot: Snapshot) -> Json:
     """What a Taxonomy is made from. The index stores it, so that no search must work it out."""
     return {
         "roles": snapshot.roles,
+        "products": snapshot.products,
         "parents": snapshot.parents,
         "full_names": [(name, sorted(tags)) for name, tags in _full_names(snapshot).items()],
         "short_names": list(_short_names(snapshot).items()),
@@ -67,6 +68,7 @@ def _short_names(snapshot: Snapshot) -> dict[Phrase, Phrase]:
 class Taxonomy:
     def __init__(self, stored: Json) -> None:
         self.roles: dict[str, str] = stored["roles"]
+        self.products: dict[str, str] = stored["products"]
         self.parents: dict[str, str] = stored["parents"]
         self.full_names = {tuple(name): set(tags) for name, tags in stored["full_names"]}
         self.short_names = {tuple(short): tuple(full) for short, full in stored["short_names"]}

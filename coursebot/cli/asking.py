@@ -8,18 +8,23 @@ from typer import Argument, Context
 
 from coursebot.advisor.advisor import Advisor
 from coursebot.cli import options
+from coursebot.cli.in_chat import ChatCommands
 from coursebot.cli.terminal import Terminal, has_piped_text, read_stdin
 from coursebot.cli.tool_files import load_tools
 from coursebot.common.files import expand_home
 from coursebot.common.notices import Warned
+from coursebot.ui.approval import Approval
 from coursebot.ui.repl import Chat
 from coursebot.ui.trace import Trace
+
+_ROUNDS_IN_A_CHAT = 2  # so that the model can search again, or plan what it has found
 
 
 def ask(
     ctx: Context,
     question: Annotated[list[str] | None, Argument(help="A last - adds stdin to it.")] = None,
-    max_rounds: options.MaxRounds = 1,
+    max_rounds: options.MaxRounds = None,
+    yes: options.YesToAll = False,
     quiet: options.Quiet = False,
     full: options.Full = False,
     trace: options.ShowTrace = False,
@@ -41,22 +46,24 @@ def ask(
     """
     terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api, locale=locale)
     terminal.screen.quiet, terminal.screen.full = quiet, full
-    conversation = _chat(terminal, max_rounds, trace, trace_file, tools, refresh, offline)
+    max_rounds = max_rounds or (1 if question or not sys.stdin.isatty() else _ROUNDS_IN_A_CHAT)
+    conversation = _chat(terminal, max_rounds, yes, trace, trace_file, tools, refresh, offline)
     if question and question[-1] == "-":
-        conversation.ask(f"{' '.join(question[:-1])}\n\n{read_stdin()}".lstrip())
+        conversation.ask_once(f"{' '.join(question[:-1])}\n\n{read_stdin()}".lstrip())
     elif question:
         if has_piped_text():
             terminal.screen.notice(Warned("The piped text is not read. To add it, end with a -."))
-        conversation.ask(" ".join(question))
+        conversation.ask_once(" ".join(question))
     elif sys.stdin.isatty():
         conversation.repl()
     else:
-        conversation.ask(read_stdin())
+        conversation.ask_once(read_stdin())
 
 
 def chat(
     ctx: Context,
-    max_rounds: options.MaxRounds = 1,
+    max_rounds: options.MaxRounds = None,
+    yes: options.YesToAll = False,
     quiet: options.Quiet = False,
     full: options.Full = False,
     trace: options.ShowTrace = False,
@@ -73,12 +80,14 @@ def chat(
     """Hold a conversation. From a pipe, a line is a turn."""
     terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api, locale=locale)
     terminal.screen.quiet, terminal.screen.full = quiet, full
-    _chat(terminal, max_rounds, trace, trace_file, tools, refresh, offline).repl()
+    max_rounds = max_rounds or _ROUNDS_IN_A_CHAT
+    _chat(terminal, max_rounds, yes, trace, trace_file, tools, refresh, offline).repl()
 
 
 def _chat(
     terminal: Terminal,
     max_rounds: int,
+    yes: bool,
     shows_trace: bool,
     trace_file: Path | None,
     tool_files: list[Path] | None,
@@ -86,9 +95,13 @@ def _chat(
     offline: bool,
 ) -> Chat:
     trace = Trace(terminal.screen, terminal.settings, shown=shows_trace)
-    advisor = Advisor(terminal.session(refresh, offline, trace.notice), trace.notice, max_rounds)
+    session = terminal.session(refresh, offline, trace.notice)
+    session.commands = commands = ChatCommands(session, terminal.screen)
+    approval = Approval(terminal.screen, always_yes=yes)
+    advisor = Advisor(session, trace.notice, max_rounds, approval)
     for path in dict.fromkeys(tool_files or []):
         advisor.add_tools(load_tools(path))
     if trace_file:
         trace.write_to(expand_home(trace_file))
-    return Chat(advisor, terminal.screen, trace)
+    commands.chat = Chat(advisor, terminal.screen, trace, approval, commands)
+    return commands.chat

@@ -21,7 +21,8 @@ _GROUPS = {
         "plan": ("finding", "Make a study plan by the day."),
         "status": ("studying", "Show today's work, and your progress on the saved plan."),
         "ready": ("studying", "Show how far you are with an exam's skills."),
-        "done": ("studying", "Mark items as finished."),
+        "done": ("studying", "Mark items as finished, or an exam as passed."),
+        "undo": ("studying", "Take back the last change to the profile or the plan."),
         "profile": ("profile", "Show or change what coursebot knows about you."),
     },
     "Set up": {
@@ -32,16 +33,36 @@ _GROUPS = {
     },
 }
 COMMANDS = {name: entry for group in _GROUPS.values() for name, entry in group.items()}
+# In a shell these would take words from questions, and would have nothing to work on.
+_ONLY_IN_CHAT = {
+    "open": "Open an item in your browser.",
+    "more": "Show the next five results.",
+    "list": "Show the last numbered list, or all of the last plan.",
+    "save": "Keep the last plan.",
+    "export": "Write the last results or plan to a file.",
+    "quiet": "Show only the answer, or the call and result too.",
+    "full": "Fold nothing, or fold again.",
+    "trace": "Show or hide each step of the round trip.",
+    "new": "Start a new conversation.",
+    "help": "List the commands. With a name: its options.",
+    "quit": "Leave, as Ctrl-D does. Ctrl-C cancels a turn.",
+}
+CHAT_COMMANDS = {
+    **{n: entry for n, entry in COMMANDS.items() if n not in ("ask", "chat", "setup", "mcp")},
+    **{name: ("chatting", line) for name, line in _ONLY_IN_CHAT.items()},
+}
 
 
 @cache
-def _command(name: str) -> Any:
+def command_named(name: str) -> Any:
     """A command is the function of its name. A group of commands is a Typer of its name."""
-    command = getattr(import_module(f"coursebot.cli.{COMMANDS[name][0]}"), name)
+    module_name, line = (COMMANDS | CHAT_COMMANDS)[name]
+    module = import_module(f"coursebot.cli.{module_name}")
+    command = getattr(module, name, None) or getattr(module, f"{name}_")  # list_ hides no builtin
     if isinstance(command, Typer):
         return get_command(command)
     its_app = Typer(rich_markup_mode=None, add_completion=False)
-    its_app.command()(command)
+    its_app.command(name, help=command.__doc__ or line)(command)
     return get_command(its_app)
 
 
@@ -50,7 +71,7 @@ class LazyCommands(TyperGroup):
         return list(COMMANDS)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        return _command(cmd_name) if cmd_name in COMMANDS else None
+        return command_named(cmd_name) if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for title, group in _GROUPS.items():

@@ -10,8 +10,16 @@ from typer import Abort, TyperException
 from typer.main import get_command
 
 from coursebot.cli.commands import COMMANDS, app
+from coursebot.cli.place import Place
 from coursebot.common.addresses import is_address_or_uid
-from coursebot.common.errors import CoursebotError, UsageError
+from coursebot.common.errors import (
+    Ambiguous,
+    CoursebotError,
+    NotFound,
+    ServiceError,
+    UsageError,
+    unexpected,
+)
 from coursebot.common.speech import is_english
 from coursebot.common.text import shorten
 from coursebot.ui.screen import Screen
@@ -19,17 +27,21 @@ from coursebot.ui.screen import Screen
 INTERRUPTED = 130
 _ROOT_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 # These names also start ordinary questions ("setup intune").
-_ALSO_QUESTIONS = ("status", "setup", "mcp", "done", "ready", "careers")
+_ALSO_QUESTIONS = ("status", "setup", "mcp", "done", "ready", "careers", "undo")
 
 
 def run(args: list[str]) -> int:
     screen = Screen(as_json="--json" in takewhile(lambda arg: arg != "--", args))
     root = get_command(app)
+    # An option has no space in its name, so "- docker for beginners" is text.
+    args = [f" {arg}" if re.match(r"-[^=\s]*\s", arg) else arg for arg in args]
     command, rest = command_first(args, root)
     try:
         if command == ["ask"]:
             _refuse_a_missing_profile_word(args)
-        code = root.main([*command, *rest], "coursebot", standalone_mode=False, obj=screen)
+            if _was_a_title_marked(args, root, screen):
+                return 0
+        code = root.main([*command, *rest], "coursebot", standalone_mode=False, obj=Place(screen))
         if command == ["ask"] and rest == args and (meant := mistyped_command(args)):
             screen.err.say(
                 f"That was read as a question. Did you mean: {shorten(meant, 100)}", "yellow"
@@ -48,13 +60,27 @@ def run(args: list[str]) -> int:
         )
     except Abort:
         return INTERRUPTED
-    except Exception as error:  # a traceback could show a key, and tells a learner nothing
-        hint = "Run coursebot doctor. If it finds nothing wrong, please report this as a bug."
-        failure = CoursebotError(shorten(f"{type(error).__name__}: {error}", 300), hint=hint)
+    except Exception as error:
+        failure = unexpected(error)
     finally:
         screen.status.stop()
     screen.fail(failure)
     return failure.exit_code
+
+
+def _was_a_title_marked(args: list[str], root: Any, screen: Screen) -> bool:
+    """Words after "done" may be a title with no quotes. Only the catalog can tell."""
+    command, rest = _split(args, root)
+    if command != ["done"]:
+        return False
+    try:
+        root.main([*command, *rest], "coursebot", standalone_mode=False, obj=Place(screen))
+    except (NotFound, ServiceError, TyperException) as error:
+        if isinstance(error, Ambiguous):
+            raise
+        screen.err.say("Nothing was marked: that is no title, so it is read as a question.", "dim")
+        return False
+    return True
 
 
 def _refuse_a_missing_profile_word(args: list[str]) -> None:
@@ -129,9 +155,9 @@ def _is_question(name: str, rest: list[str], root: Any) -> bool:
     words = [w for w, b in zip(rest, before, strict=False) if w[:1] != "-" and b not in with_values]
     if name == "ready" and re.fullmatch(r"(?i)(exam )?[a-z]{2}\W?\d{3}", " ".join(words)):
         return False
-    if name == "done" and [word.lower() for word in words] == ["next"]:
+    if name == "done" and len(words) == 1:
         return False
-    takes_refs = name in ("done", "ready")  # numbers, addresses, and names in quotes
+    takes_refs = name in ("done", "ready", "undo")  # numbers, addresses, and names in quotes
     return not all(
         takes_refs and (re.search(r"^[#\d,-]+$|\s", w) or is_address_or_uid(w)) for w in words
     )

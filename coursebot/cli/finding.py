@@ -4,12 +4,13 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from coursebot.advisor.tools import MakeStudyPlan, SearchCourses
-from coursebot.catalog.careers import all_careers
+from coursebot.advisor.tools import ListCareers, SearchCourses
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
-from coursebot.common.errors import MAX_ARGUMENT_CHARS, CoursebotError, checked_text
+from coursebot.common.errors import CoursebotError
 from coursebot.common.notices import Warned
+from coursebot.learner.planning.request import PlanOptions
+from coursebot.learner.tracking.plan_changes import save_plan
 from coursebot.ui import actions
 from coursebot.ui.exporting import export_kind, write_export
 
@@ -30,6 +31,7 @@ def search(
     exclude: Annotated[str | None, Option(help="A topic or product to leave out.")] = None,
     newest: Annotated[bool, Option("--newest", help="The most recently updated first.")] = False,
     limit: Annotated[int, Option(min=1, help="How many results.")] = 5,
+    page: Annotated[int, Option(min=1, help="Which page of that many results.")] = 1,
     export: options.Export = None,
     locale: options.Locale = None,
     refresh: options.Refresh = False,
@@ -47,10 +49,11 @@ def search(
     limits = {"kind": kind, "max_minutes": max_minutes, "exclude": exclude}
     tool = SearchCourses.from_user(**wanted, **limits, related=related, newest=newest)
     with terminal.session(refresh, offline) as session:
-        result = session.search(tool.as_search(limit))
-        outcomes = [write_export(terminal.screen, session, result, export)] if export else []
+        result = session.page_of(tool.as_search(limit), page)
+        written = write_export(terminal.screen, session, result, export) if export else ""
         terminal.show(session, result)
-        actions.say_lines(terminal.screen.err, outcomes)
+        terminal.report(written)
+        actions.offer_edition(terminal.screen, session)
 
 
 def info(
@@ -81,6 +84,8 @@ def info(
 
 def careers(
     ctx: Context,
+    coding: Annotated[str | None, Option(help="The most you want: none, some or much.")] = None,
+    like: Annotated[str | None, Option(metavar="TEXT", help="Order by what you enjoy.")] = None,
     locale: options.Locale = None,
     refresh: options.Refresh = False,
     offline: options.Offline = False,
@@ -89,11 +94,13 @@ def careers(
     """List the jobs that you can train for, and their exams.
 
     \b
-    coursebot careers
+    coursebot careers --coding some --like "finding patterns in numbers"
     coursebot plan 1      a study plan for the first
     """
     terminal = Terminal(ctx, as_json, locale=locale)
-    terminal.show(terminal.session(refresh, offline), all_careers())
+    tool = ListCareers.from_user(coding=coding, like=like)
+    with terminal.session(refresh, offline) as session:
+        terminal.show(session, tool.run(session))
 
 
 def plan(
@@ -110,7 +117,6 @@ def plan(
     off: options.Off = None,
     skip: options.Skip = None,
     fit: options.Fit = None,
-    ics: Annotated[str | None, Option(metavar="FILE", help="Write a calendar too.")] = None,
     export: options.Export = None,
     save: Annotated[bool, Option("--save", help="Keep it, for coursebot status.")] = False,
     yes: options.Yes = False,
@@ -127,25 +133,16 @@ def plan(
     coursebot plan Fabric, Copilot, security --days weekdays --export team.md
     """
     terminal = Terminal(ctx, as_json, locale=locale)
-    tool = MakeStudyPlan.from_user(
-        goal=checked_text(" ".join(goal), "goal", MAX_ARGUMENT_CHARS),
-        hours_per_week=hours_per_week,
-        start=start,
-        deadline=deadline,
-        days=days,
-        off=off,
-        skip=skip,
-        fit=fit,
-    )
+    times = PlanOptions(hours_per_week, start, deadline, days, off, skip, fit)
     with terminal.session(refresh, offline) as session:
-        for name in filter(None, (ics, export)):  # a wrong name must fail before the plan is saved
-            export_kind(name, session.settings, of_plan=True, as_calendar=name == ics)
-        result, screen, outcomes = session.plan(tool.as_request()), terminal.screen, []
+        if export:  # a wrong name must fail before the plan is saved
+            export_kind(export, session.settings, of_plan=True)
+        result, saved = session.plan([" ".join(goal)], times), ""
         if save:
-            outcomes.append(actions.save_plan(screen, session, result, yes=yes))
-        if ics:
-            outcomes.append(write_export(screen, session, result, ics, as_calendar=True))
-        if export:
-            outcomes.append(write_export(screen, session, result, export))
+            save_plan(session.tracker, result, terminal.may_replace(yes))
+            saved = (
+                f"Saved the plan. See your progress with {terminal.screen.err.command('status')}."
+            )
+        written = write_export(terminal.screen, session, result, export) if export else ""
         terminal.show(session, result)
-        actions.say_lines(screen.err, outcomes)
+        terminal.report(saved, written)

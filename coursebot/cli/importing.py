@@ -5,8 +5,9 @@ import re
 import sys
 from typing import Annotated
 
-from typer import Argument, Context
+from typer import Argument, Context, Option
 
+from coursebot.advisor.session import Session
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import UsageError
@@ -16,15 +17,20 @@ from coursebot.common.notices import Warned, Working
 from coursebot.common.secrets import SHARE_LINK
 from coursebot.common.text import count, shorten
 from coursebot.config.endpoints import site_url
-from coursebot.learner.importing.achievements import (
+from coursebot.learner.importing.any_list import read_any_list
+from coursebot.learner.importing.candidates import Candidate, Findings, with_candidates
+from coursebot.learner.importing.own_export import read_own_export
+from coursebot.learner.importing.recognition import Recogniser
+from coursebot.learner.importing.rows import rows_of
+from coursebot.learner.importing.transcript import (
     MAX_BYTES,
     USE_A_LIST,
     fetch_transcript,
-    read_achievements,
+    read_transcript,
     transcript_in,
 )
-from coursebot.learner.profile.profile import Profile
-from coursebot.ui.screen import Stream
+from coursebot.ui.picking import pick, show_candidates
+from coursebot.ui.screen import Screen, Stream
 
 _MOST_SHOWN = 20
 
@@ -32,6 +38,10 @@ _MOST_SHOWN = 20
 def import_history(
     ctx: Context,
     source: Annotated[str, Argument(help='A share link, a file, or "-" for stdin.')],
+    take: Annotated[
+        str | None,
+        Option(metavar="WHICH", help="The finished entries: all, none, ticked, or their mark."),
+    ] = None,
     locale: options.Locale = None,
     refresh: options.Refresh = False,
     offline: options.Offline = False,
@@ -39,39 +49,73 @@ def import_history(
 ) -> None:
     """Add finished training and passed exams.
 
-    SOURCE is your Learn transcript's share link (read through an unofficial address), a saved
-    reply of it, or a list of titles, URLs or exam codes. In a checklist or a table, only what is
-    marked as finished is added.
+    Your Learn transcript (its share link, read through an unofficial address, or a saved reply)
+    and coursebot's own CSV exports are recorded at once. In any other file, coursebot finds the
+    titles, links and exam codes, and asks which of them you have finished.
+
+    \b
+    coursebot profile import checklist.md --take ticked
+    coursebot profile import training.csv --take Completed
     """
     terminal = Terminal(ctx, as_json, locale=locale)
+    if source == "-":
+        terminal.require_stdin()
     with terminal.session(refresh, offline) as session:
         before = set(session.tracker.profile.finished)
-        is_link = re.match(r"(?i)\W?(https?://|learn\.microsoft\.com/)", source)
-        text = source if is_link else _read(source)
-        if is_link or (len(text.split()) == 1 and SHARE_LINK.search(text)):
-            transcript: Json | None = _fetch(text, terminal, offline)
-        else:
-            transcript = transcript_in(text)
-        if not text.strip():
-            terminal.screen.notice(Warned("The list is empty, so nothing is imported."))
-        index = session.tracker.full_catalog()
-        history = read_achievements(transcript or text, index, terminal.screen.notice)
-        terminal.screen.notice(Working(None))
-
-        def add(profile: Profile) -> Profile:
-            profile = profile.with_done(history.records.values(), history.days)
-            return profile.with_passed(history.exams, history.days)
-
-        session.tracker.change_profile(add)
-        added = [record.title for uid, record in history.records.items() if uid not in before]
-        report = {
-            "added": len(added),
-            "already": len(history.records) - len(added),
-            "unmatched": history.unmatched,
-            "unfinished": history.unfinished,
-            "passed": history.exams,
+        found = _find(source, terminal, session)
+        taken = _choose(found, take, terminal.screen)
+        titles = {each.key: each.title for each in taken if not each.code}
+        added = [title for uid, title in titles.items() if uid not in before]
+        passed = list(dict.fromkeys(each.code for each in taken if each.code))
+        what = f"Import {count(len(added), 'finished item')} and {count(len(passed), 'exam')}"
+        session.tracker.change_profile(what, lambda profile: with_candidates(profile, taken))
+        left = (
+            each for each in found.candidates if each.key not in titles and each.key not in passed
+        )
+        counts = {"added": len(added), "already": len(titles) - len(added), "passed": passed}
+        report = counts | {
+            "unmatched": found.unmatched,
+            "unfinished": list(dict.fromkeys(each.code or each.title for each in left)),
+            "other_lines": found.other_lines,
         }
-        terminal.show_json(report, lambda out, _: _show(out, report, added))
+        if take is not None or not found.is_trusted:
+            report["candidates"] = [each.to_json() for each in found.candidates]
+        listed = found.candidates if take and not taken else []
+        terminal.show_json(report, lambda out, _: _show(out, report, added, listed))
+        terminal.place.fields = counts  # a model is sent no line of the file
+
+
+def _find(source: str, terminal: Terminal, session: Session) -> Findings:
+    is_link = re.match(r"(?i)\W?(https?://|learn\.microsoft\.com/)", source)
+    text, notify = source if is_link else _read(source), terminal.screen.notice
+    if is_link or (len(text.split(maxsplit=1)) == 1 and SHARE_LINK.search(text[:2000])):
+        transcript: Json | None = _fetch(text, terminal, session.catalog.is_offline)
+    else:
+        transcript = transcript_in(text)
+    if not text.strip():
+        notify(Warned("The list is empty, so nothing is imported."))
+    rows = [] if transcript else list(rows_of(text))
+    recogniser = Recogniser(session.tracker.full_catalog())
+    try:
+        if transcript:
+            return read_transcript(transcript, recogniser)
+        return read_own_export(rows, recogniser) or read_any_list(
+            rows, recogniser, lambda done: notify(Working("Reading the list", done, len(text)))
+        )
+    finally:
+        notify(Working(None))
+
+
+def _choose(found: Findings, take: str | None, screen: Screen) -> list[Candidate]:
+    if take is not None or found.is_trusted or not found.candidates:
+        return found.taken_by("ticked" if take is None else take)
+    if screen.can_ask:
+        return pick(screen, found)
+    number, ticked = len(found.candidates), len(found.taken_by("ticked"))
+    entries = f"{number:,} {'entry' if number == 1 else 'entries'} ({ticked:,} ticked)"
+    message = f"The file has {entries}, and only you know which are finished. Nothing was recorded."
+    hint = "Add --take all, --take ticked, or --take TEXT for their mark. --take none lists them."
+    raise UsageError(message, hint=hint)
 
 
 def _read(source: str) -> str:
@@ -102,21 +146,23 @@ def _fetch(link: str, terminal: Terminal, offline: bool) -> Json:
     return fetch_transcript(share[1], site, terminal.settings.timeout)
 
 
-def _show(out: Stream, report: Json, added: list[str]) -> None:
+def _show(out: Stream, report: Json, added: list[str], listed: list[Candidate]) -> None:
+    show_candidates(out, listed)
     already = f"Already in your profile: {report['already']:,}."
     out.say(f"Added {count(len(added), 'finished item')}. {already}")
     _show_list(out, added)
     if report["passed"]:
         out.say(f"Passed exams: {', '.join(report['passed'])}")
     if added or report["passed"]:
-        out.say("To take one back: coursebot done --undo TITLE (or an exam's code)", "dim")
+        out.say(f"To take this back: {out.command('undo')}", "dim")
     if unfinished := report["unfinished"]:
-        out.say(f"Not marked as finished, so not added ({len(unfinished):,}):", "yellow")
-        _show_list(out, unfinished)
-        out.say('To add one, write "done" or "passed" after it, and import the file again.', "dim")
+        out.say(f"Found, but not recorded: {len(unfinished):,}.")
     if unmatched := report["unmatched"]:
         out.say(f"Not in the catalog, or not the name of one item ({len(unmatched):,}):", "yellow")
         _show_list(out, unmatched)
+    if numbers := report["other_lines"]:
+        some = shorten(", ".join(map(str, numbers[: _MOST_SHOWN * 2])), 60)
+        out.say(f"No title, link or exam was found in {count(len(numbers), 'line')}: {some}", "dim")
 
 
 def _show_list(out: Stream, texts: list[str]) -> None:

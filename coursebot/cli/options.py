@@ -16,7 +16,10 @@ Locale = Annotated[str | None, Option(help="The catalog's language, such as de-d
 Refresh = Annotated[bool, Option("--refresh", help="Ask the catalog service first.")]
 Offline = Annotated[bool, Option("--offline", help="Make no catalog request.")]
 
-MaxRounds = Annotated[int, Option(min=1, help="Rounds of tool calls in a turn.")]
+MaxRounds = Annotated[
+    int | None, Option(min=1, help="Rounds of tool calls in a turn: 1, or 2 in a conversation.")
+]
+YesToAll = Annotated[bool, Option("--yes", "-y", help="Agree to whatever is proposed.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print the answer only.")]
 Full = Annotated[bool, Option("--full", help="Fold nothing on a terminal.")]
 ShowTrace = Annotated[bool, Option("--trace", help="Show each step on stderr.")]
@@ -31,7 +34,12 @@ LevelName = Annotated[str | None, Option(help="beginner, intermediate or advance
 Hours = Annotated[
     str | None, Option(metavar="HOURS", help='The pace: 4, 2.5 or "45 minutes a day".')
 ]
-Days = Annotated[str | None, Option(help="weekdays, weekends, or such as mon,wed.")]
+Days = Annotated[
+    str | None, Option(help="weekdays, weekends, mon,wed, or with hours: mon=1,tue=2,sat=4.")
+]
+Date = Annotated[
+    str | None, Option("--date", metavar="DATE", help="The day, if not today: yesterday, 3 May.")
+]
 Off = Annotated[
     list[str] | None, Option(metavar="DATES", help="A day off, or FIRST..LAST. May be repeated.")
 ]

@@ -1,7 +1,6 @@
 """The profile commands."""
 
 import contextlib
-import sys
 from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
@@ -9,13 +8,12 @@ from typer import Argument, Context, Option, Typer
 from coursebot.advisor.extract import extract_learner
 from coursebot.cli import options
 from coursebot.cli.importing import import_history
-from coursebot.cli.studying import done
 from coursebot.cli.terminal import Terminal, read_stdin
 from coursebot.common.errors import CoursebotError, UsageError
 from coursebot.common.json_values import Json
 from coursebot.learner.profile.finished import Entry, Finished, finished_training, passed_exams
-from coursebot.learner.profile.profile import FACTS, Profile, ProfileFile
-from coursebot.ui.actions import say_lines
+from coursebot.learner.profile.profile import FACTS, Profile
+from coursebot.learner.tracking.tracker import Tracker
 from coursebot.ui.exporting import write_export
 from coursebot.ui.reports import show_fields
 from coursebot.ui.screen import Stream
@@ -38,12 +36,12 @@ def show(
 ) -> None:
     """Show the profile."""
     terminal = Terminal(ctx, as_json)
-    stored, outcomes = _file(terminal).load(), []
+    stored, written = _tracker(terminal).profile, ""
     if export:
         record = Finished(_finished(terminal, stored), passed_exams(stored))
-        outcomes.append(write_export(terminal.screen, terminal.session(), record, export))
+        written = write_export(terminal.screen, terminal.session(offline=True), record, export)
     _present(terminal, stored)
-    say_lines(terminal.screen.err, outcomes)
+    terminal.report(written)
 
 
 @profile.command("set")
@@ -61,7 +59,10 @@ def set_facts(
     if not (given := {name: value for name, value in facts.items() if value is not None}):
         hint = "Give --role, --level, --language or --goal."
         raise UsageError("There is nothing to set.", hint=hint)
-    _present(terminal, _file(terminal).update(lambda old: old.changed(given)))
+    (tracker := _tracker(terminal)).save_facts(given)
+    if session := terminal.place.session:  # what was said earlier in the conversation gives way
+        session.memory.noted = {n: v for n, v in session.memory.noted.items() if n not in given}
+    _present(terminal, tracker.profile)
 
 
 @profile.command()
@@ -77,19 +78,20 @@ def extract(
     """Have the model turn a description into typed facts."""
     terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api)
     screen = terminal.screen
+    if text == ["-"]:
+        terminal.require_stdin()
     description = read_stdin() if text == ["-"] else " ".join(text)
     if save:
-        _file(terminal).load()  # a damaged profile should fail before the request is paid for
+        _tracker(terminal).store.profile()  # a damaged profile should fail before the request
     screen.wait("Asking the model")
     learner = extract_learner(description, terminal.settings, screen.notice)
     if save:
         facts = learner.model_dump(include=set(FACTS), exclude_none=True)
-        _file(terminal).update(lambda old: old.changed(facts))
+        _tracker(terminal).save_facts(facts)
         screen.err.say(f"Saved to the profile: {', '.join(facts) or 'nothing'}.")
     terminal.show_json(learner.model_dump(), show_fields)
 
 
-profile.command(short_help="Mark a module or a whole path finished.")(done)
 profile.command("import")(import_history)
 
 
@@ -99,18 +101,19 @@ def clear(
     yes: options.Yes = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Forget everything in the profile."""
+    """Forget everything in the profile. No copy is kept, so this cannot be undone."""
     terminal = Terminal(ctx, as_json)
-    if not (yes or sys.stdin.isatty()):
-        raise UsageError("Clearing the profile needs your consent.", hint="Add --yes.")
-    agreed = yes or terminal.screen.confirm("Forget your profile and all that you have finished?")
-    _present(
-        terminal, _file(terminal).update(lambda _: Profile()) if agreed else _file(terminal).load()
-    )
+    question = "Forget your profile and all that you have finished? This cannot be undone."
+    tracker = _tracker(terminal)
+    if terminal.agrees(yes, question, "Clearing the profile"):
+        tracker.store.forget_profile()
+        if session := terminal.place.session:
+            session.memory.noted = {}
+    _present(terminal, tracker.store.profile())
 
 
-def _file(terminal: Terminal) -> ProfileFile:
-    return ProfileFile(terminal.settings.data_folder)
+def _tracker(terminal: Terminal) -> Tracker:
+    return terminal.session(offline=True).tracker
 
 
 def _present(terminal: Terminal, profile: Profile) -> None:
@@ -128,7 +131,7 @@ def _finished(terminal: Terminal, profile: Profile) -> list[Entry]:
     index, saved = None, None
     with contextlib.suppress(CoursebotError):  # the profile is shown whatever the catalog's state
         if profile.finished:
-            session = terminal.session()
+            session = terminal.session(offline=True)
             saved = session.tracker.plan_if_readable()
             index = session.catalog.real_index(may_download=False)
     return finished_training(profile, index, saved.items if saved else [])

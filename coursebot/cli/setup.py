@@ -124,7 +124,7 @@ def _collect(
 
 
 def _ask(screen: Screen, question: str, default: str) -> str:
-    if (typed := screen.ask(f"{question} [{default}]: " if default else f"{question}: ")) is None:
+    if (typed := screen.ask(f"{question} [{default}]:" if default else f"{question}:")) is None:
         raise Abort
     return typed.strip("\"'") if typed else default
 

@@ -11,7 +11,8 @@ from typer import Context
 from coursebot.advisor.last_list import LastList
 from coursebot.advisor.session import Session
 from coursebot.catalog.store import CatalogStore
-from coursebot.common.errors import MAX_QUESTION_CHARS
+from coursebot.cli.place import Place
+from coursebot.common.errors import MAX_QUESTION_CHARS, UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.notices import Notify
 from coursebot.config.settings import Settings
@@ -21,32 +22,67 @@ from coursebot.ui.views import Viewed
 
 
 class Terminal:
-    def __init__(self, ctx: Context, as_json: bool, **flags: Any) -> None:
+    def __init__(self, ctx: Context, as_json: bool = False, **flags: Any) -> None:
         """`flags` are the values of --provider, --model, --api and --locale."""
-        self.screen: Screen = ctx.obj
-        self.screen.as_json = as_json
-        self.settings = Settings(**flags)
+        self.place: Place = ctx.obj
+        self.screen: Screen = self.place.screen
+        self._shared: Session | None = self.place.session
+        self._has_flags = any(flags.values())
+        if self._shared:
+            self.screen.as_json |= as_json and not self.place.is_proposed
+            self.settings = self._shared.settings.with_flags(**flags)
+            return
+        self.screen.as_json, self.settings = as_json, Settings(**flags)
+        self.settings.confirm = self.screen.confirm if self.screen.can_ask else None
         self.screen.hide(self.settings.secrets)
 
     def session(
         self, refresh: bool = False, offline: bool = False, notify: Notify | None = None
     ) -> Session:
-        path = self.settings.cache_folder / "last-list.json"
-        last_list, notify = (
-            LastList(path, saves=not self.screen.as_json),
-            notify or self.screen.notice,
-        )
+        shared, notify = self._shared, notify or self.screen.notice
+        if shared and not (refresh or offline or self._has_flags):
+            return shared
+        offline = offline or bool(shared and shared.catalog.is_offline and not refresh)
         catalog = CatalogStore(self.settings, notify, refresh=refresh, offline=offline)
-        return Session(self.settings, catalog, last_list)
+        if shared:
+            return shared.with_catalog(self.settings, catalog)
+        path = self.settings.cache_folder / "last-list.json"
+        return Session(self.settings, catalog, LastList(path, saves=not self.screen.as_json))
 
     def show(self, session: Session, result: Viewed) -> None:
-        self.show_json(result.to_json(), lambda out, _: actions.show(out, session, result))
+        self.place.shown = result
+        is_short = bool(self._shared) and not self.screen.full
+        if self.screen.as_json and self._shared:
+            session.last_list.show(result.numbered())
+        self.show_json(
+            result.to_json(), lambda out, _: actions.show(out, session, result, is_short=is_short)
+        )
 
     def show_json(self, fields: Json, for_people: Callable[[Stream, Json], None]) -> None:
+        self.place.fields = fields
         if self.screen.as_json:
             self.screen.emit(fields)
         else:
             for_people(self.screen.out, fields)
+
+    def report(self, *outcomes: str) -> None:
+        """What was written, after the result."""
+        for outcome in filter(None, outcomes):
+            self.screen.err.say(outcome)
+
+    def may_replace(self, yes: bool) -> Callable[[str], bool]:
+        screen, is_agreed = self.screen, yes or self.place.is_proposed
+        return lambda why: is_agreed or (screen.can_ask and screen.confirm(f"{why} Replace it?"))
+
+    def agrees(self, yes: bool, question: str, what: str) -> bool:
+        if not (yes or sys.stdin.isatty()):
+            raise UsageError(f"{what} needs your consent.", hint="Add --yes.")
+        return yes or self.screen.confirm(question)
+
+    def require_stdin(self) -> None:
+        if self._shared:
+            hint = "Run this command in a shell."
+            raise UsageError("In a conversation, the lines of the input are turns.", hint=hint)
 
 
 def has_piped_text() -> bool:

@@ -30,7 +30,9 @@ def load_tools(path: Path) -> list[type[Tool]]:
         tools = [tool for tool in own if tool.run is not Tool.run]  # not their base classes
         for tool in tools:
             tool.definition()  # a field that no schema can describe fails before any request
-            tool.run = _errors_with_their_line(path, CoursebotError)(tool.run)  # type: ignore[method-assign]
+            for method in ("ask_first", "run"):
+                guard = _errors_with_their_line(path, CoursebotError)
+                setattr(tool, method, guard(getattr(tool, method)))
     if not tools:
         hint = "Add a subclass of coursebot.Tool that has a run method."
         raise UsageError(f"{path} has no tool.", hint=hint)

@@ -19,7 +19,6 @@ def sync(
         bool, Option("--force", help="Accept a catalog far smaller than the last.")
     ] = False,
     locale: options.Locale = None,
-    refresh: options.Refresh = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Download the catalog now."""
@@ -53,10 +52,10 @@ def mcp(
     ctx: Context,
     locale: options.Locale = None,
     offline: options.Offline = False,
-    as_json: options.AsJson = False,
 ) -> None:
     """Serve the tools to another assistant, by MCP on stdin and stdout."""
-    terminal = Terminal(ctx, as_json, locale=locale)
+    terminal = Terminal(ctx, locale=locale)
+    terminal.settings.confirm = None  # stdin belongs to the assistant
     if not find_spec("mcp"):
         hint = (
             'Install coursebot[mcp]. In the coursebot folder, run: pip install ".[mcp]"\n'

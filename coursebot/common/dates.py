@@ -1,4 +1,4 @@
-"""The one reader of dates. It serves the flags, sentences and a model's arguments."""
+"""The one reader of dates. It serves the flags, the form and a model's arguments."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -21,6 +21,9 @@ MONTH = (
 _LONGEST_BEGUN_SPAN = 90  # days
 DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 30, "year": 365}
 _DAYS_FROM_TODAY = {"today": 0, "tomorrow": 1, "day after tomorrow": 2}
+_DAYS_BEFORE_TODAY = {"yesterday": 1, "last night": 1, "day before yesterday": 2}
+_DAYS_TO_COME = '"in ten weeks" or "next Friday"'
+_NEAR_FUTURE = 60  # days
 _FROM_NOW = (
     rf"(?:in |within )?(?P<number>{NUMBER})(?P<half> and a half)?[ -](?P<unit>{'|'.join(DAYS_IN)})"
     r"s?(?P<half_after> and a half)?(?:'? time| from now| from (?P<origin>.{1,40}))?"
@@ -62,6 +65,31 @@ def read_date(text: str, *, is_start: bool = False) -> date:
     if not FIRST_YEAR <= day.year <= LAST_YEAR:
         message = f"The date {text!r} is outside the years {FIRST_YEAR} to {LAST_YEAR}."
         raise UsageError(message, hint="Choose a nearer date.")
+    return day
+
+
+def read_past_date(text: str) -> date:
+    """A day on which something was done. With no year or week, it is the last such day."""
+    today, plain = date.today(), " ".join(text.lower().rstrip(". ").split()).removeprefix("on ")
+    plain = re.sub(_SHORT_WEEKDAY, lambda name: WEEKDAYS[_weekday(name[0])], plain)
+    if plain in _DAYS_BEFORE_TODAY:
+        day = today - timedelta(days=_DAYS_BEFORE_TODAY[plain])
+    elif plain.endswith(" ago") and re.fullmatch(_FROM_NOW, span := plain.removesuffix(" ago")):
+        day = today - (read_date(span) - today)
+    elif (name := plain.removeprefix("last ")) in WEEKDAYS:
+        days = (today.weekday() - WEEKDAYS.index(name)) % 7
+        day = today - timedelta(days=days or 7 * (name != plain))
+    elif plain in _DAYS_FROM_TODAY or re.match(r"(?:in|next) ", plain):
+        day = read_date(plain)
+    else:
+        day = _written_date(plain, today, '"yesterday" or "last Friday"')
+        # A day that is only weeks ahead was hardly meant to be nearly a year ago.
+        if (day - today).days > _NEAR_FUTURE and not re.search(r"\d{4}", plain):
+            day = _written_date(f"{plain} {day.year - 1}", today)
+    if not date(FIRST_YEAR, 1, 1) <= day <= today:
+        problem = "is in the future" if day > today else f"is before {FIRST_YEAR}"
+        hint = "Give the day on which you did it. Nothing was recorded."
+        raise UsageError(f"The date {shorten(text, 40)!r} ({day}) {problem}.", hint=hint)
     return day
 
 
@@ -143,10 +171,10 @@ def _named_day(match: re.Match[str], today: date, is_start: bool) -> date:
     return last if is_end else first
 
 
-def _written_date(text: str, today: date) -> date:
+def _written_date(text: str, today: date, examples: str = _DAYS_TO_COME) -> date:
     from dateutil.parser import parse
 
-    hint = f'Write it as year-month-day, such as {today}, or as "in ten weeks" or "next Friday".'
+    hint = f"Write it as year-month-day, such as {today}, or as {examples}."
     written = re.sub(r"\bthe\b", "", text).strip()
     year = re.search(r"\d{4}", written)
     orders = [False] if year and year.start() == 0 else [False, True]

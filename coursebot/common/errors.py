@@ -1,6 +1,6 @@
 """Errors that say what happened and what to do. Each class carries its exit code."""
 
-from coursebot.common.text import clean
+from coursebot.common.text import clean, shorten
 
 MAX_QUESTION_CHARS = 8_000
 MAX_ARGUMENT_CHARS = 2_000
@@ -48,6 +48,16 @@ class ContextFull(ServiceError):
 
 class NotFound(CoursebotError):
     """A reference names no catalog item, or several."""
+
+
+class Ambiguous(NotFound):
+    """It names several."""
+
+
+def unexpected(error: Exception) -> CoursebotError:
+    """In place of a traceback, which could show a key and tells a learner nothing."""
+    hint = "Run coursebot doctor. If it finds nothing wrong, please report this as a bug."
+    return CoursebotError(shorten(f"{type(error).__name__}: {error}", 300), hint=hint)
 
 
 def checked_text(text: str, what: str, limit: int = MAX_QUESTION_CHARS) -> str:

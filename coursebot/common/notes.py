@@ -19,6 +19,7 @@ Kind = Literal[
     "passed",
     "mismatch",  # the result differs from what was asked for
     "spelling",
+    "untaught",  # the skills of an exam that a plan has no module for
     "gap",  # some of the subject is not taught
     "missing_page",
     "partial_match",

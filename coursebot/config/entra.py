@@ -33,7 +33,7 @@ def app_is_configured() -> bool:
 
 
 def token_provider(
-    scope: str, credential: Credential | None, key_name: str, secrets: Secrets
+    scope: str, credential: Credential | None, key_name: str, secrets: Secrets, why_no_key: str
 ) -> Callable[[], str]:
     """A function that gives a valid token. `key_name` is the setting that avoids sign-in."""
     access: Any = None
@@ -47,7 +47,7 @@ def token_provider(
                 access = credential.get_token(scope)
             except ImportError:
                 raise ConfigError(
-                    f"{key_name} is not set, and Entra ID sign-in needs azure-identity.",
+                    f"{why_no_key} Entra ID sign-in needs azure-identity.",
                     hint=f'Set {key_name}, or run pip install ".[entra]" in the coursebot folder '
                     "(with pipx: pipx inject coursebot azure-identity).",
                 ) from None
@@ -55,7 +55,7 @@ def token_provider(
                 raise ConfigError(
                     f"Entra ID sign-in failed: {shorten(secrets.hide(one_line(str(error))), 300)}",
                     hint="Run az login, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and "
-                    f"AZURE_CLIENT_SECRET in the environment, or set {key_name}.",
+                    f"AZURE_CLIENT_SECRET in the environment, or set {key_name}. {why_no_key}",
                 ) from None
             secrets.add(access.token)
         return str(access.token)

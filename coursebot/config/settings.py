@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from copy import copy
 from pathlib import Path
 
 import platformdirs
@@ -27,6 +28,7 @@ DEFAULTS = {
     "COURSEBOT_TIMEOUT": "60",
     "COURSEBOT_LOCALE": "en-us",
     "COURSEBOT_HOME": "",
+    "COURSEBOT_TRUSTED_HOSTS": "",
     "COURSEBOT_SOURCE": "auto",
     "COURSEBOT_CATALOG_URL": "https://learn.microsoft.com/api/catalog/",
     "COURSEBOT_SITE_URL": "",
@@ -34,11 +36,21 @@ DEFAULTS = {
     "COURSEBOT_PLATFORM_TOKEN": "",
     "COURSEBOT_PLATFORM_VERSION": "2023-11-01-preview",
 }
-# One variant of the lesson uses these. They are read only to say that we want other names.
-_LESSON_NAMES = ("AZURE_INFERENCE_ENDPOINT", "AZURE_INFERENCE_CREDENTIAL")
-_NAMES = (*DEFAULTS, *_LESSON_NAMES)
+# Microsoft's samples use these. They are read only to tell the user our name for each.
+_OTHER_NAMES = {
+    "AZURE_INFERENCE_ENDPOINT": "AZURE_OPENAI_ENDPOINT",
+    "AZURE_INFERENCE_CREDENTIAL": "AZURE_OPENAI_API_KEY",
+    "AZURE_OPENAI_KEY": "AZURE_OPENAI_API_KEY",
+    "AZURE_OPENAI_DEPLOYMENT_NAME": "AZURE_OPENAI_DEPLOYMENT",
+    "AZURE_OPENAI_CHAT_DEPLOYMENT_NAME": "AZURE_OPENAI_DEPLOYMENT",
+    "AZURE_OPENAI_CHAT_DEPLOYMENT": "AZURE_OPENAI_DEPLOYMENT",
+}
+_NAMES = (*DEFAULTS, *_OTHER_NAMES)
+# The working directory's .env may have come with someone else's repository.
+_NEVER_FROM_LOCAL_FILE = ("COURSEBOT_HOME", "COURSEBOT_TRUSTED_HOSTS")
 
 FLAG = "command line"
+ENVIRONMENT = "environment"
 LOCAL_FILE = ".env in the working directory"
 CONFIG_FILE = ".env in the config folder"
 
@@ -54,20 +66,34 @@ class Settings:
         credential: Credential | None = None,
     ) -> None:
         self.credential, self.secrets = credential, Secrets()
-        flags = {
-            "COURSEBOT_PROVIDER": provider,
-            "COURSEBOT_MODEL_API": api,
-            "COURSEBOT_LOCALE": locale,
-        }
-        self.layers = {FLAG: _filled(flags), "environment": _filled(os.environ)}
+        self.confirm: Callable[[str], bool] | None = None  # set where there is someone to ask
+        self.layers = {FLAG: {}, ENVIRONMENT: _filled(os.environ)}
         self.config_file = self._folder(platformdirs.user_config_path) / ".env"
         if Path(".env").resolve() != self.config_file.resolve():
             self.layers[LOCAL_FILE] = self._read(Path(".env"))
-            self.layers[LOCAL_FILE].pop("COURSEBOT_HOME", None)
+            for name in _NEVER_FROM_LOCAL_FILE:
+                self.layers[LOCAL_FILE].pop(name, None)
         self.layers[CONFIG_FILE] = self._read(self.config_file)
         for layer in self.layers.values():
             for name in SECRETS:
                 self.secrets.add(layer.get(name, ""))
+        self._add_flags(provider, model, api, locale)
+
+    def with_flags(self, **flags: str | None) -> "Settings":
+        other = copy(self)
+        other.layers = self.layers | {FLAG: dict(self.layers[FLAG])}
+        other._add_flags(**flags)
+        return other
+
+    def _add_flags(
+        self,
+        provider: str | None = None,
+        model: str | None = None,
+        api: str | None = None,
+        locale: str | None = None,
+    ) -> None:
+        flags = {"PROVIDER": provider, "MODEL_API": api, "LOCALE": locale}
+        self.layers[FLAG] |= _filled({f"COURSEBOT_{name}": value for name, value in flags.items()})
         if model:  # which name it fills depends on the provider, so it comes last
             name = "AZURE_OPENAI_DEPLOYMENT" if self.provider == "azure" else "OPENAI_MODEL"
             self.layers[FLAG] |= _filled({name: model})
@@ -116,9 +142,18 @@ class Settings:
     @property
     def misnamed(self) -> str | None:
         """A warning for someone whose only model settings have names that we do not read."""
-        if self.provider != "none" or not any(map(self.origin, _LESSON_NAMES)):
+        advice = self.renaming_advice(*AZURE_NAMES)
+        if self.provider != "none" or self.origin("COURSEBOT_PROVIDER") or not advice:
             return None
-        return f"{' and '.join(_LESSON_NAMES)} are not used. Set {', '.join(AZURE_NAMES)}."
+        return f"{advice} Azure needs {', '.join(AZURE_NAMES)}."
+
+    def renaming_advice(self, *wanted: str) -> str:
+        """Empty, unless one of the wanted settings is missing and is set under another name."""
+        return " ".join(
+            f"{other} is set, but is not used: our name for it is {ours}."
+            for other, ours in _OTHER_NAMES.items()
+            if ours in wanted and self.origin(other) and not self.origin(ours)
+        )
 
     @property
     def timeout(self) -> float:

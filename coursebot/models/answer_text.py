@@ -11,6 +11,8 @@ from coursebot.models.failures import ToolUseFailed
 _THINK_TAGS = ("think", "thinking", "thought", "reasoning")
 _TAG_ROOM = 200  # characters: a tag and the white space beside it
 _THINK_BLOCK = re.compile(rf"\s*<({'|'.join(_THINK_TAGS)})>.*?(</\1>\s*|\Z)", re.DOTALL)
+# Some chat templates write the opening tag themselves, so the reply has only the closing one.
+_END_OF_THINKING = re.compile(rf"(?<!`)</(?:{'|'.join(_THINK_TAGS)})>(?!`)\s*")
 _JSON_OR_TAG = re.compile(r"\s*+(?:```\w*\s*+)?\[?\s*+(?:(?P<tag><tool)|(?P<json>\{)|\Z)")
 _SHAPE_OF_A_CALL = re.compile(
     r'\{\s*(?:"name":\s*"\w+",\s*"(?:arguments|parameters)"|"type":\s*"function")'
@@ -22,7 +24,8 @@ class ShownText:
 
     def __init__(self) -> None:
         self.rest = ""  # what has not been given out yet
-        self.has_started = False
+        self.has_started = self._has_ended_thinking = False
+        self._given = ""
 
     def add(self, piece: str) -> str:
         self.rest += piece
@@ -31,7 +34,13 @@ class ShownText:
             if _JSON_OR_TAG.match(answer.rpartition("\n")[0]):  # it may turn out to be a call
                 return ""
             self.rest, self.has_started = answer, True
+        elif not self._has_ended_thinking and "</" in self.rest:
+            # Reasoning with no opening tag. Its earlier lines have been given out already.
+            answer = _after_thinking(self._given + self.rest)
+            self._has_ended_thinking = len(answer) < len(self.rest)
+            self.rest = answer if self._has_ended_thinking else self.rest
         lines, end, self.rest = self.rest.rpartition("\n")
+        self._given += lines + end
         return lines + end
 
 
@@ -71,5 +80,9 @@ def _answer_so_far(text: str, new_characters: int) -> str:
 
 
 def _after_thinking(text: str) -> str:
-    block = _THINK_BLOCK.match(text)
-    return text[block.end() :] if block else text
+    if block := _THINK_BLOCK.match(text):
+        return text[block.end() :]
+    end = _END_OF_THINKING.search(text)
+    before = text[: end.start()] if end else ""
+    is_an_example = "```" in before or any(f"<{tag}>" in before for tag in _THINK_TAGS)
+    return text[end.end() :] if end and not is_an_example else text

@@ -4,7 +4,6 @@ import json
 from collections.abc import Generator, Iterable, Sequence
 
 from coursebot.calling.model import Reply, Request, message, text_of
-from coursebot.calling.tool import definition_of
 from coursebot.common.json_values import Json
 from coursebot.models import failures, quirks
 
@@ -17,7 +16,7 @@ def body(request: Request, strict: bool) -> Json:
     system = {"role": "system", "content": request.instructions}
     fields: Json = {"messages": [system, *to_wire(request.items)]}
     if request.tools:
-        tools = (definition_of(tool, strict) for tool in request.tools)
+        tools = (tool.definition(strict) for tool in request.tools)
         # On this API a schema is plain by default, and some servers do not know "strict".
         functions = ({k: v for k, v in tool.items() if v is not False} for tool in tools)
         fields["tools"] = [{"type": "function", "function": function} for function in functions]
@@ -92,14 +91,15 @@ def _join(calls: list[Json], fragment: Json) -> None:
     """Add a streamed fragment to the call that it belongs to."""
     function = fragment.get("function") or {}
     index, call_id, name = fragment.get("index") or 0, fragment.get("id"), function.get("name")
+    arguments = function.get("arguments")
+    arguments = arguments if isinstance(arguments, str | None) else json.dumps(arguments)
     call = next((call for call in reversed(calls) if call["index"] == index), None)
-    if call is None or quirks.starts_new_call(call, call_id, name):
+    if call is None or quirks.starts_new_call(call, call_id, name, arguments):
         call = {"index": index, "id": call_id, "name": None, "arguments": "", "fields": {}}
         calls.append(call)
-    call["name"] = call["name"] or name
+    call["name"], call["fragments"] = call["name"] or name, call.get("fragments", 0) + 1
     others = {key: value for key, value in function.items() if key not in ("name", "arguments")}
     quirks.add_unknown_fields(
         call["fields"], fragment | {"function": others or None}, ("index", "id", "type")
     )
-    arguments = function.get("arguments") or ""
-    call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)
+    call["arguments"] = quirks.with_fragment(call["arguments"], arguments or "")

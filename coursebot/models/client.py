@@ -14,6 +14,7 @@ from coursebot.common.notices import Notify, Retrying
 from coursebot.common.retry import Busy, RetryBudget
 from coursebot.config.endpoints import model_endpoint
 from coursebot.config.settings import Settings
+from coursebot.config.trust import require_agreement
 from coursebot.models import answer_text, chat_completions, quirks, responses
 from coursebot.models.connection import Connection
 from coursebot.models.failures import Rejection, ToolUseFailed
@@ -28,6 +29,7 @@ class ServiceModel:
     def __init__(self, settings: Settings, notify: Notify) -> None:
         self.provider = settings.provider
         self.endpoint, self.name = model_endpoint(settings)
+        require_agreement(settings, self.endpoint.url_name)
         self.api = settings.choice("COURSEBOT_MODEL_API", "responses", "chat")
         self.is_openai_or_azure = self.provider == "azure" or self.endpoint.is_official
         self._wire = chat_completions if self.api == "chat" else responses

@@ -37,7 +37,7 @@ class Connection:
         # The SDK adds headers from OPENAI_ORG_ID and the like. They are not for other services.
         headers: Json = dict.fromkeys(client.default_headers, openai.omit)
         headers |= {"Content-Type": "application/json", "User-Agent": client.user_agent}
-        if provider == "openai" and not endpoint.distrusted:
+        if provider == "openai" and (endpoint.is_official or endpoint.is_from_shell):
             headers |= _checked(client.default_headers)
         self._client, self._headers = client, headers
 

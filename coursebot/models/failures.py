@@ -48,7 +48,8 @@ class Rejection(Exception):
 
     @property
     def is_bad_request(self) -> bool:
-        return self.status in (400, 422) or (not self.status and "tool_use_failed" in self.code)
+        is_in_a_stream = "tool_use_failed" in self.code or self.cannot_read_reasoning
+        return self.status in (400, 422) or (not self.status and is_in_a_stream)
 
     @property
     def needs_responses_api(self) -> bool:

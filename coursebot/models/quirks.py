@@ -14,6 +14,7 @@ from coursebot.calling.model import (
     new_call_id,
     text_of,
 )
+from coursebot.calling.schema import parse_arguments
 from coursebot.common.json_values import Json
 from coursebot.common.text import clean
 from coursebot.config.endpoints import Endpoint
@@ -69,9 +70,31 @@ def complete_call(call_id: Any, name: Any, arguments: Any) -> Json:
     )
 
 
-def starts_new_call(call: Json, call_id: str | None, name: str | None) -> bool:
-    """Ollama: every streamed call has index 0, so a new id or a second name marks the next."""
-    return call_id != call["id"] if call_id else bool(name and call["name"])
+def starts_new_call(call: Json, call_id: str | None, name: str | None, arguments: Any) -> bool:
+    """Ollama: every streamed call has index 0. Other servers repeat the name in each fragment.
+
+    So the next call has a new id, a new name, or other arguments after whole ones.
+    """
+    if call_id or not (name and call["name"]):
+        return bool(call_id and call_id != call["id"])
+    if name != call["name"]:
+        return True
+    if arguments is None:  # a call with no arguments, from a server that sends each call whole
+        return call["fragments"] == 1 and bool(parse_arguments(call["arguments"]))
+    before = parse_arguments(call["arguments"]) if _opens_an_object(arguments) else None
+    return bool(before and before != parse_arguments(arguments))
+
+
+def with_fragment(so_far: str, fragment: str) -> str:
+    """Gateways: after a call's arguments in pieces, they may send them all again."""
+    is_again = _opens_an_object(fragment) and (
+        parse_arguments(so_far) is not None or (len(so_far) > 1 and fragment.startswith(so_far))
+    )
+    return fragment if is_again else so_far + fragment
+
+
+def _opens_an_object(text: str) -> bool:
+    return text.lstrip().startswith("{")
 
 
 def with_unique_call_ids(items: list[Json]) -> list[Json]:

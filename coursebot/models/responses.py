@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterable, Sequence
 
 from coursebot.calling.model import Reply, Request
-from coursebot.calling.tool import definition_of
 from coursebot.common.json_values import Json
 from coursebot.common.text import clean
 from coursebot.models import failures, quirks
@@ -21,7 +20,7 @@ def body(request: Request, strict: bool) -> Json:
     }
     if request.tools:
         fields["tools"] = [
-            {"type": "function", **definition_of(tool, strict)} for tool in request.tools
+            {"type": "function", **tool.definition(strict)} for tool in request.tools
         ]
     if request.answer_format:
         fields["text"] = {"format": {"type": "json_schema", **request.answer_format}}

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import Record, page_key
 from coursebot.common.addresses import is_address_or_uid
-from coursebot.common.errors import NotFound
+from coursebot.common.errors import Ambiguous, NotFound
 from coursebot.common.text import shorten
 
 _ALL_KINDS = ("course", "credential", "path", "module")
@@ -22,6 +22,10 @@ class NoSuchItem(NotFound):
         self.nearest = nearest
 
 
+class SeveralItems(NoSuchItem, Ambiguous):
+    pass
+
+
 def resolve(ref: str, index: Index, kinds: Collection[str] = _ALL_KINDS) -> Record:
     named = exact_matches(ref, index)
     found = [record for record in named if record.kind in kinds]
@@ -29,7 +33,7 @@ def resolve(ref: str, index: Index, kinds: Collection[str] = _ALL_KINDS) -> Reco
         return found[0]
     shown = repr(shorten(ref, 200))
     if found:
-        raise NoSuchItem(f"{shown} could mean {len(found)} items.", found[: 2 * _NEAREST])
+        raise SeveralItems(f"{shown} could mean {len(found)} items.", found[: 2 * _NEAREST])
     what = "Nothing" if kinds == _ALL_KINDS else f"No {' or '.join(kinds)}"
     nearest = [record for record in _nearest(ref, index) if record.kind in kinds]
     raise NoSuchItem(f"{what} in the catalog is called {shown}.", nearest[:_NEAREST])

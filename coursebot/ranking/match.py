@@ -118,7 +118,7 @@ def ruled_out(search: Search, index: Index, numbers: set[int]) -> dict[str, set[
     return found
 
 
-def excluded(text: str, index: Index, fields: str = "title summary slug") -> set[int]:
+def excluded(text: str, index: Index) -> set[int]:
     excluded: set[int] = set()
     for part in re.split(r"[,;/]|\b(?:or|nor)\b", text, flags=re.IGNORECASE):
         whole = product_topic(part, index)
@@ -129,7 +129,13 @@ def excluded(text: str, index: Index, fields: str = "title summary slug") -> set
             for topic in topics_in(words.split(each), index):
                 # Vendor-neutral modules carry the bare "azure" tag too, so it proves nothing.
                 tags = index.taxonomy.with_children(set(topic.products)) - {"azure"}
-                found = records_with(topic, fields, index)
+                found = records_with(topic, "title summary slug", index)
                 mentions.append(found | index.tagged("product", tags))
             excluded |= set.intersection(*mentions) if mentions else set()
     return excluded
+
+
+def named_after(text: str, index: Index) -> set[int]:
+    """The records whose title or address has every topic of the text, under any of its names."""
+    found = [records_with(t, "title slug", index) for t in topics_in(words.split(text), index)]
+    return set.intersection(*found) if found else set()

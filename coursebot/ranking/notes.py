@@ -7,17 +7,20 @@ from coursebot.catalog.words import GENERAL
 from coursebot.common.notes import Note
 from coursebot.common.text import duration
 from coursebot.ranking.query import Search, Topic
+from coursebot.ranking.rank import Pick
 from coursebot.ranking.scoring import Scoring
 
 _TOPICS_NAMED = 3
 _SEVERAL_RESULTS = 2
 
 
-def on_results(search: Search, main: Scoring, shown: list[Record]) -> list[Note]:
+def on_results(search: Search, main: Scoring, shown: list[Pick]) -> list[Note]:
+    """Only a record of the catalog has words, levels and products to compare with the search."""
+    numbers = [pick.number for pick in shown if pick.number is not None]
     return (
-        _partial_match(search, main, shown)
-        + _unmet_preferences(search, main, shown)
-        + _retiring(main, shown)
+        _partial_match(search, main, numbers)
+        + _unmet_preferences(search, main, numbers)
+        + _retiring(main, [pick.record for pick in shown])
     )
 
 
@@ -28,15 +31,14 @@ def on_constraints(constraints: list[str], shortest: Record | None) -> list[Note
     return [Note("nothing_found", text) for text in texts]
 
 
-def _partial_match(search: Search, main: Scoring, shown: list[Record]) -> list[Note]:
+def _partial_match(search: Search, main: Scoring, numbers: list[int]) -> list[Note]:
     """Name the topics that no record has, or else those that the first or most results lack."""
-    if main.query.exams or not shown:
+    if main.query.exams or not numbers:
         return []
     if unknown := main.matches.unknown:
         return [Note("mismatch", f"Nothing mentions {_labels(unknown)}, so these are on the rest.")]
     if search.related:  # results are then meant to match other words
         return []
-    numbers = [main.index.numbers[record.uid] for record in shown]
     lacking = {
         topic: [number for number in numbers if number not in evidence]
         for topic, evidence in zip(main.query.topics, main.matches.evidence, strict=True)
@@ -54,13 +56,13 @@ def _labels(topics: list[Topic]) -> str:
     return ", ".join(repr(topic.label) for topic in topics[:_TOPICS_NAMED])
 
 
-def _unmet_preferences(search: Search, main: Scoring, shown: list[Record]) -> list[Note]:
+def _unmet_preferences(search: Search, main: Scoring, numbers: list[int]) -> list[Note]:
     query, notes, preferences = main.query, [], []
     if search.level and query.level:
-        met = [query.level in record.levels for record in shown]
+        met = [query.level in main.index.record(number).levels for number in numbers]
         preferences.append((f"at {query.level} level", "levels", met))
     if search.product and query.product:
-        met = [main.index.numbers[record.uid] in main.in_product for record in shown]
+        met = [number in main.in_product for number in numbers]
         preferences.append((f"about {search.product}", "products", met))
     elif search.product and not query.exams:
         notes.append(

@@ -22,6 +22,7 @@ class Pick(NamedTuple):
     score: float
     positions: dict[str, int]  # from 1, in the ranking of the call and of each phrase
     signals: dict[str, float]
+    number: int | None = None  # its row in the index. None for an exam that the catalog lacks.
 
     def to_json(self) -> Json:
         signals = {name: round(value, 2) for name, value in self.signals.items() if value}
@@ -81,5 +82,5 @@ def fuse(main: Scoring, phrases: dict[str, Scoring], allowed: set[int], extra: i
         for name, position in places.items():
             weight = CALL_WEIGHT if name == "call" else PHRASE_WEIGHT
             score += weight / (POSITION_OFFSET + position)
-        picks.append(Pick(main.index.record(number), score, places, signals))
+        picks.append(Pick(main.index.record(number), score, places, signals, number))
     return sorted(picks, key=lambda pick: -pick.score)

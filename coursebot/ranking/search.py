@@ -129,7 +129,9 @@ def find(search: Search, index: Index) -> Found:
         main.query.notes += notes.on_constraints(blamed, _shortest_match(search, main.index))
         return found
 
-    extra = 2 * (search.limit + min(len(search.finished), MAX_FINISHED_SKIPPED) + len(search.seen))
+    # The second page has the first one's candidates, so that it starts with that page's `more`.
+    skipped = min(len(search.finished), MAX_FINISHED_SKIPPED) + max(len(search.seen) - MORE, 0)
+    extra = 2 * (search.limit + skipped)
     ranked = fuse(main, phrases, allowed, extra + (SCORED_FOR_NEWEST if search.newest else 0))
     ranked = _newest_first(ranked, main) if search.newest else ranked
     if codes and not search.newest:
@@ -148,7 +150,7 @@ def find(search: Search, index: Index) -> Found:
     unfinished = [pick for pick, done in zip(ranked, finished, strict=True) if not done]
     distinct = _distinct(unfinished, search.limit + MORE + len(search.seen))
     found.picks = [p for p in distinct if p.record.uid not in search.seen][: search.limit + MORE]
-    shown = [pick.record for pick in found.picks[: search.limit]]
+    shown = found.picks[: search.limit]
     main.query.notes += (
         [NO_MORE] if search.seen and not shown else notes.on_results(search, main, shown)
     )

@@ -9,6 +9,7 @@ from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
 from coursebot.catalog.page_text import Guide, SkillGroup
 from coursebot.catalog.records import Record
+from coursebot.catalog.taxonomy import contains
 from coursebot.ranking.match import records_of
 from coursebot.ranking.query import topics_in
 from coursebot.ranking.scoring import bm25_scores
@@ -31,6 +32,8 @@ def modules_by_group(guide: Guide, code: str, index: Index) -> list[list[Record]
     products = [topic for topic in topics_in(words.split(guide.title), index) if topic.products]
     in_product = set().union(*(records_of(product, index) for product in products))
     linked = index.tagged("exam", [code, *names.related_exams(code)])
+
+    modules -= _about_other_products(guide, index) - linked
 
     def best_for(area: str, group: SkillGroup) -> list[Record]:
         stems = sorted(set(_stems(" ".join([area, group.name, *group.skills]), index)))
@@ -66,6 +69,26 @@ def modules_by_group(guide: Guide, code: str, index: Index) -> list[list[Record]
         [r for at, r in enumerate(records) if not at or belongs(r, area, group)][:MOST_MODULES]
         for area, group, records in found
     ]
+
+
+def _about_other_products(guide: Guide, index: Index) -> set[int]:
+    """The records whose title names a product, where the guide names no product of that title.
+
+    Such a module may share everyday words with a skill, as "tables" or "roles".
+    """
+    groups = [group for area in guide.skills.areas for group in area.groups]
+    texts = [guide.title, guide.skills.audience, *(t for g in groups for t in (g.name, *g.skills))]
+    said = words.stems(" ; ".join(texts))
+    products, families = index.taxonomy.full_names, index.taxonomy.parents
+    named = {tag for name, tags in products.items() if contains(said, name) for tag in tags}
+    near = named | {families.get(tag, tag) for tag in named}
+    others = [
+        name
+        for name, tags in products.items()
+        if tags and near.isdisjoint({*tags, *(families.get(tag, tag) for tag in tags)})
+    ]
+    ours = [name for name, tags in products.items() if tags & named]
+    return index.matching("title", others) - index.matching("title", ours)
 
 
 def how_well_taught(records: list[Record], group: SkillGroup, index: Index) -> list[float]:

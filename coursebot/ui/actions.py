@@ -1,13 +1,14 @@
-"""What the commands and the REPL's slash commands both do."""
+"""Small jobs that several commands share."""
 
-from collections.abc import Sequence
+import contextlib
 
 from coursebot.advisor.session import Session
-from coursebot.catalog.items import Link
-from coursebot.common.errors import CoursebotError, UsageError
+from coursebot.catalog import names
+from coursebot.common.errors import CoursebotError
 from coursebot.learner.exams.exam import TAKE_THE_ASSESSMENT
-from coursebot.learner.planning.plan import Plan
+from coursebot.learner.tracking.marks import Marks
 from coursebot.ui import views
+from coursebot.ui.plan_view import show_what_follows
 from coursebot.ui.screen import Screen, Stream
 
 
@@ -30,42 +31,39 @@ def open_page(url: str) -> None:
         raise CoursebotError("No browser could be started.", hint=hint)
 
 
-def mark_done(
-    session: Session, words: Sequence[str], command: str, *, undo: bool
-) -> list[str | Link]:
-    """Returns the lines for the learner. `command` is how they have just written "done"."""
-    titles = session.mark_done(words, undo=undo)
-    lines: list[str | Link] = [f"{'Not finished' if undo else 'Finished'}: {t}" for t in titles]
+def after_marking(out: Stream, session: Session, marks: Marks, *, undo: bool) -> None:
+    """Say what was marked, and what follows."""
+    for title in marks.titles:
+        out.say(f"{'Not finished' if undo else 'Finished'}: {title}")
+    for code in marks.exams:
+        out.say(f"{'Not passed' if undo else 'Passed'}: Exam {code}")
     try:
         progress = session.tracker.progress(check_catalog=False)
     except CoursebotError as error:
-        return [*lines, error.message]
-    if progress.goal is None:
-        return lines
-    lines.append(f"{progress.goal}: {progress.summary}.")
+        out.say(error.message)
+        return
+    if progress.goal:
+        out.say(f"{progress.goal}: {progress.summary}.")
+    if progress.next and progress.minutes_today and not progress.today:
+        out.say(f"{progress.today_in_words}.")
     for item in progress.next[:1]:  # its number would change with the next `status`
-        lines += [
-            Link(title=f"Next: {item.title}", url=item.url),
-            f"When you finish it: {command} next",
-        ]
+        out.say(f"Next: {item.title}")
+        out.link(item.url)
+        out.say(f"When you finish it: {out.command('done next')}")
     if progress.practice_url:
-        lines.append(Link(title=TAKE_THE_ASSESSMENT, url=progress.practice_url))
-    return lines
+        out.say(TAKE_THE_ASSESSMENT)
+        out.link(progress.practice_url)
+    if marks.exams and not undo:
+        show_what_follows(out, progress)
 
 
-def say_lines(out: Stream, lines: Sequence[str | Link]) -> None:
-    for line in lines:
-        out.say(line.title if isinstance(line, Link) else line)
-        if isinstance(line, Link):
-            out.link(line.url)
-
-
-def save_plan(screen: Screen, session: Session, plan: Plan | None, *, yes: bool) -> str:
-    if not (plan and plan.weeks):
-        raise UsageError(
-            "There is no plan to save.", hint="Make a plan that has something in it first."
-        )
-    session.tracker.save_plan(
-        plan, lambda why: yes or (screen.can_ask and screen.confirm(f"{why} Replace it?"))
-    )
-    return "Saved the plan. See your progress with coursebot status."
+def offer_edition(screen: Screen, session: Session) -> None:
+    """Once, tell a learner who prefers another language that Learn has its titles in it."""
+    settings, language = session.settings, session.profile.language or ""
+    if settings.origin("COURSEBOT_LOCALE") or not (locale := names.edition_in(language)):
+        return
+    with contextlib.suppress(OSError):
+        settings.cache_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (settings.cache_folder / f"offered-{locale}").touch(exist_ok=False)
+        how = f"add --locale {locale}, or put COURSEBOT_LOCALE={locale} in .env"
+        screen.err.say(f"Learn has an edition in {language}. For its titles and links, {how}.")

@@ -42,7 +42,7 @@ def show_exam(out: Stream, exam: Exam) -> None:
 def show_readiness(out: Stream, exam: Readiness) -> int:
     """On a terminal this fits on one screen. Returns how many modules were shown."""
     out.say(exam.summary, "bold")
-    notes, advice = most_important(exam.notes), _advice(exam)
+    notes, advice = most_important(exam.notes), _advice(out, exam)
     show_notes(out, notes, gap=False)
     for area in exam.areas:
         _area(out, area)
@@ -82,8 +82,8 @@ def _area(out: Stream, area: Area) -> None:
     show_row(out, cells, wraps=False)
 
 
-def _advice(exam: Readiness) -> str:
-    command = f"coursebot ready {exam.code}"
+def _advice(out: Stream, exam: Readiness) -> str:
+    command = out.command(f"ready {exam.code}")
     if any(area.needs_new_rating for area in exam.areas):
         return f"You have studied since then, so give new ratings: {command} --rate"
     if exam.areas and not any(area.evidence for area in exam.areas):

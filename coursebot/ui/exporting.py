@@ -19,31 +19,20 @@ from coursebot.learner.tracking.export import Exported
 from coursebot.ui.screen import Screen
 
 TABLES = (".md", ".csv")
-_OFFICE_SUFFIXES = (".xlsx", ".xlsm", ".docx", ".pptx", ".ods", ".odt", ".yaml", ".yml", ".jsonl")
 _SEQUENCE_STARTS = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
 
 
-def export_kind(name: str, settings: Settings, *, of_plan: bool, as_calendar: bool = False) -> str:
-    """ ".md", ".csv" or ".ics", by the file's suffix. Call it early, to refuse before any work."""
-    import mimetypes
-
+def export_kind(name: str, settings: Settings, *, of_plan: bool) -> str:
+    """The file's suffix. Call this early, to refuse a wrong name before any work."""
     path = expand_home(name)
-    suffix = path.suffix.lower()
     if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
         raise UsageError(f"{name} is not a plain file.", hint="Name a file, such as plan.md.")
     refuse_our_own_files(path, settings)
-    if suffix in TABLES and not as_calendar:
+    if (suffix := path.suffix.lower()) in TABLES or (suffix == ".ics" and of_plan):
         return suffix
-    if not of_plan:
-        hint = "End the file's name with .md or .csv. Only a plan can be a calendar."
-        raise UsageError(f"This cannot be written to {name}.", hint=hint)
-    is_another_format = (
-        suffix in _OFFICE_SUFFIXES or suffix in mimetypes.MimeTypes().types_map[True]
-    )
-    if is_another_format and not as_calendar and suffix != ".ics":
-        hint = "End the file's name with .md, .csv (spreadsheets open it) or .ics."
-        raise UsageError(f"Coursebot cannot write {suffix} files.", hint=hint)
-    return ".ics"
+    hint = "End its name with .md or .csv (spreadsheets open it). A plan's calendar ends in .ics."
+    what = f"{suffix} files" if suffix not in ("", ".ics") else f"this to {name}"
+    raise UsageError(f"Coursebot cannot write {what}.", hint=hint)
 
 
 def refuse_our_own_files(path: Path, settings: Settings) -> None:
@@ -55,16 +44,19 @@ def refuse_our_own_files(path: Path, settings: Settings) -> None:
             raise UsageError(message, hint="Name another file.")
 
 
-def write_export(
-    screen: Screen, session: Session, result: Exported, name: str, as_calendar: bool = False
-) -> str:
+def write_export(screen: Screen, session: Session, result: Exported, name: str) -> str:
     """Returns a line for the user."""
     plan = result if isinstance(result, Plan) else None
-    kind = export_kind(name, session.settings, of_plan=bool(plan), as_calendar=as_calendar)
-    finished = session.tracker.finished_uids(plan.saved.items if plan else [])
+    kind = export_kind(name, session.settings, of_plan=bool(plan))
+    finished = session.tracker.finished_in(plan.saved) if plan else set()
     rows = export.rows_of(result, finished)
     if not (size := len(rows) - 1):
         return f"There is nothing to export, so {name} was not written."
+    own, path = OwnOutput(session.settings.cache_folder, kind[1:]), expand_home(name)
+    what = f"the plan for {plan.goal}" if plan else "the list"
+    in_place = ", in place of the file that is there" * path.exists()
+    if not session.tracker.store.may_do(f"Write {what} to {path.absolute()}{in_place}"):
+        return ""
     if plan and kind == ".ics":
         size = len(export.calendar_entries(plan))
         content = export.to_calendar(plan, finished, _next_sequence(session), datetime.now(UTC))
@@ -72,7 +64,6 @@ def write_export(
         content = export.to_csv(rows)
     else:
         content = f"{Markdown(is_file=True, finished=finished).of(result)}\n".encode()
-    own, path = OwnOutput(session.settings.cache_folder, kind[1:]), expand_home(name)
     replaced = ", in place of the earlier export" if make_room(screen, path, own) else ""
     try:
         own.remember(content)  # first, so that a run beside this one never takes it for the user's

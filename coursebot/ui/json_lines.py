@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from coursebot.common.addresses import TRACKING
 from coursebot.common.json_values import Json
 
-_LONGEST_FOLDED_TEXT = 200
+_NAMES = ("title", "error", "goal", "name")  # the field that says most
+_ROWS_AROUND_A_LIST, _ROWS_OF_A_SHORT_VALUE = 2, 3
+_LONGEST_LIST = 30  # characters
 
 
 def whole(value: Any, width: int) -> Iterator[tuple[int, str]]:
@@ -17,51 +18,54 @@ def whole(value: Any, width: int) -> Iterator[tuple[int, str]]:
         yield len(line) - len(line.lstrip()), line.lstrip()
 
 
-def folded(value: Any, width: int, most_items: int) -> Iterator[tuple[int, str]]:
-    """An object's lists of objects get one line for each item. "…" marks what is left out."""
-    if not isinstance(value, dict):
-        yield from whole(value, width)
+def folded(value: Any, width: int, most_rows: int) -> Iterator[tuple[int, str]]:
+    """The first list of objects gets a row for each item. "…" marks what is left out."""
+    from rich.cells import cell_len
+
+    text = _dump(value)
+    if cell_len(text) <= min(most_rows, _ROWS_OF_A_SHORT_VALUE) * width or not isinstance(
+        value, dict
+    ):
+        yield 0, _cut_text(text, most_rows * width)
         return
-    lists = {k: v for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict)}
-    opening = "{"
-    for key, items in lists.items():
-        yield 0, f"{opening}{_dump(key)}: ["
-        yield from ((2, on_one_line(item, width - 3) + ",") for item in items[:most_items])
-        if len(items) > most_items:
-            yield 2, f"… {len(items) - most_items} more"
-        opening = "], "
-    rest = (
-        f"{_dump(k)}: {_dump(_cut(v, _LONGEST_FOLDED_TEXT))}"
-        for k, v in value.items()
-        if k not in lists
-    )
-    fields = TRACKING.sub("…", ", ".join(rest))
-    yield 0, f"{opening if fields else opening.rstrip(', ')}{fields}}}"
+    lists = (k for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict))
+    if (key := next(lists, None)) is None or most_rows <= _ROWS_AROUND_A_LIST:
+        yield 0, on_one_line(value, min(most_rows, _ROWS_OF_A_SHORT_VALUE) * (width - 4))
+        return
+    items, others = value[key], {k: v for k, v in value.items() if k != key}
+    shown = items[: most_rows - _ROWS_AROUND_A_LIST]
+    yield 0, f"{{{_dump(key)}: ["
+    yield from ((2, on_one_line(item, width - 3) + ",") for item in shown)
+    rest = f"… {len(items) - len(shown)} more]" if len(shown) < len(items) else "]"
+    yield 0, f"{rest}, {on_one_line(others, width - len(rest) - 2)[1:]}" if others else rest + "}"
 
 
 def on_one_line(item: Json, width: int) -> str:
-    """The title first, and then as many of the other fields as fit, shortest first."""
+    """The title first, and then as many of the other fields as fit, the shortest first."""
     from rich.cells import cell_len
 
     room = width - len("{, …}")
-    fields = {key: f"{_dump(key)}: {_dump(value)}" for key, value in item.items()}
-    if "title" in item:
-        fields["title"] = f'"title": {_dump(_cut(item["title"], room - len("title") - 6))}'
+    fields = {key: f"{_dump(key)}: {_dump(_without_parts(v))}" for key, v in item.items()}
+    first = next((key for key in _NAMES if isinstance(item.get(key), str)), None)
+    if first:
+        fields[first] = f'"{first}": {_dump(_cut_text(item[first], room - len(first) - 6))}'
     shown: list[str] = []
-    for key in sorted(fields, key=lambda key: (key != "title", len(fields[key]))):
-        if cell_len(", ".join([*shown, fields[key]])) <= room or key == "title":
+    for key in sorted(fields, key=lambda key: (key != first, not item[key], len(fields[key]))):
+        if cell_len(", ".join([*shown, fields[key]])) <= room or key == first:
             shown.append(fields[key])
-    return "{" + ", ".join(shown) + (", …}" if len(shown) < len(fields) else "}")
+    return "{" + ", ".join(shown + ["…"] * (len(shown) < len(fields))) + "}"
 
 
-def _cut(value: Any, width: int) -> Any:
+def _without_parts(value: Any) -> Any:
+    if isinstance(value, list) and len(_dump(value)) > _LONGEST_LIST:
+        return [f"… {len(value)} more"]
+    return value
+
+
+def _cut_text(text: str, width: int) -> str:
     from rich.cells import cell_len, set_cell_size
 
-    if isinstance(value, list):
-        return [_cut(item, width) for item in value]
-    if not isinstance(value, str) or "://" in value[:8] or cell_len(value) <= width:
-        return value
-    return set_cell_size(value, width - 1).rstrip() + "…"
+    return text if cell_len(text) <= width else set_cell_size(text, width - 1).rstrip() + "…"
 
 
 def _dump(value: Any) -> str:

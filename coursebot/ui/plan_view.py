@@ -1,6 +1,7 @@
 """A plan, and the progress on it, for people."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from coursebot.advisor.numbering import ITEMS_OF_A_PLAN_IN_A_TURN
 from coursebot.common.notes import Kind, most_important, texts_of
@@ -8,7 +9,7 @@ from coursebot.common.text import count, duration, shorten
 from coursebot.learner.exams.exam import TAKE_THE_ASSESSMENT
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.planning.schedule import DatedTask
-from coursebot.learner.tracking.progress import FEWEST_NEXT, Progress
+from coursebot.learner.tracking.progress import FEWEST_NEXT, ON_TRACK, Progress
 from coursebot.ui.rows import bar, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream
 
@@ -19,19 +20,16 @@ _LONGEST_SHORT_NOTE = 220
 def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
     """A short plan has its first items, each on one line. Returns how many, or None for all."""
 
-    def cut(texts: list[str]) -> list[str]:
-        return [shorten(text, _LONGEST_SHORT_NOTE) if is_short else text for text in texts]
-
     for text in texts_of(plan.notes, "too_thin"):
         out.say(text, "bold yellow")
     if plan.weeks:
         out.say(plan.headline, "bold")
-    for text in cut(texts_of(plan.notes, "deadline", "changed")):
+    for text in _cut(texts_of(plan.notes, "deadline", "changed"), is_short):
         out.say(text)
     # What has changed names what was removed, so that is not said twice.
     said: list[Kind] = ["left_out"] if texts_of(plan.notes, "changed") else []
     notes = most_important(plan.notes, besides=[*_IN_LINES_OF_THEIR_OWN, *said])
-    show_notes(out, cut(notes), gap=False)
+    show_notes(out, _cut(notes, is_short), gap=False)
     items = plan.numbered()
     shown = items[: ITEMS_OF_A_PLAN_IN_A_TURN if is_short else None]
     for week in (week for week in plan.weeks if week.items[0] in shown):
@@ -46,7 +44,7 @@ def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
     elif plan.steps:
         out.say()
         out.heading("Before the exam")
-        _steps(out, plan.steps, with_links=not is_short)
+        _steps(out, plan.steps, None, with_links=not is_short)
     if plan.total_minutes and not is_short:
         at_least = "" if all(item.minutes for item in items) else "at least "
         out.say()
@@ -58,18 +56,62 @@ def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
 
 def show_progress(out: Stream, progress: Progress) -> int | None:
     """One day's work first. Returns how many items were shown, or None for all."""
-    if progress.goal is None:
+    if progress.is_passed:
+        out.say(f"{progress.goal}: passed. Its plan has ended.", "bold green")
+    elif progress.goal is None:
         out.say(" ".join(texts_of(progress.notes)))
+    if progress.goal is None or (progress.is_passed and not progress.items):
+        show_what_follows(out, progress)
         return None
     for text in texts_of(progress.notes, "too_thin", "changed"):
         out.say(text, "yellow")
-    items, today = progress.numbered(), 0 if progress.items else len(progress.today)
+    pace = count(progress.hours_per_week or 0, "hour")
+    out.say(f"{progress.goal}, at {pace} a week: {progress.times}", "bold")
+    shown = _items(out, progress)
+    out.say()
+    _totals(out, progress)
+    if progress.steps:
+        out.heading("Before the exam" if progress.items else "Next exam step")
+        steps = progress.steps[: None if progress.items else 1]
+        _steps(out, steps, len(progress.listed) + 1, with_links=not out.is_terminal)
+    if progress.practice_url:
+        out.say(TAKE_THE_ASSESSMENT)
+        out.link(progress.practice_url)
+    others = most_important(progress.notes, besides=["too_thin", "changed", "untaught"])
+    untaught = texts_of(progress.notes, "untaught")
+    show_notes(out, _cut(untaught, out.is_terminal and not progress.items) + others, gap=False)
+    _advice(out, progress)
+    _renewals(out, progress)
+    return shown
+
+
+def show_what_follows(out: Stream, progress: Progress) -> None:
+    """After a pass."""
+    if progress.next_exams:
+        out.heading("Next exams")
+        for exam in progress.next_exams:
+            out.say(exam.certification or "", lead=f"{exam.code}  ")
+        out.say(f"To plan one: {out.command(f'plan {progress.next_exams[0].code} --save')}", "dim")
+    _renewals(out, progress)
+
+
+def _renewals(out: Stream, progress: Progress) -> None:
+    for code, due in ((renewal.code, renewal.due) for renewal in progress.renewals):
+        if due is None:
+            command = out.command(f"done {code} --date DAY")
+            out.say(f"{code} must be renewed. To see when, give the day of your pass: {command}")
+        elif due < date.today():
+            command = out.command(f"done {code} --date DAY")
+            out.say(
+                f"{code} was to be renewed by {due}. If you did, record it: {command}", "yellow"
+            )
+        else:
+            out.say(f"Renew {code} by {due}.")
+
+
+def _items(out: Stream, progress: Progress) -> int:
+    items, today = progress.listed, 0 if progress.items else len(progress.today)
     shown = items if progress.items else items[: max(today + 1, FEWEST_NEXT)]
-    out.say(
-        f"{progress.goal}, at {count(progress.hours_per_week or 0, 'hour')} a week: "
-        f"{progress.times}",
-        "bold",
-    )
     if shown and not (today or progress.items):
         out.say(f"{progress.today_in_words}.")
     for number, item in enumerate(shown, 1):
@@ -79,19 +121,23 @@ def show_progress(out: Stream, progress: Progress) -> int | None:
             out.heading("The whole plan" if progress.items else "After that" if today else "Next")
         show_item(out, str(number), item, on_one_line=out.is_terminal)
     if shown and not progress.items:
-        out.say("When you finish the first: coursebot done next. All items: status --all", "dim")
-    out.say()
-    _totals(out, progress)
-    if progress.steps:
-        out.heading("Before the exam" if progress.items else "Next exam step")
-        _steps(out, progress.steps[: None if progress.items else 1], with_links=not out.is_terminal)
-    if progress.practice_url:
-        out.say(TAKE_THE_ASSESSMENT)
-        out.link(progress.practice_url)
-    show_notes(out, most_important(progress.notes, besides=["too_thin", "changed"]), gap=False)
-    if progress.is_late or progress.misses_deadline:
-        out.say("To change course: coursebot status --replan [--hours-per-week N] [--fit]", "dim")
+        hint = f"When you finish the first: {out.command('done next')}. All items: status --all"
+        out.say(hint, "dim")
     return len(shown)
+
+
+def _advice(out: Stream, progress: Progress) -> None:
+    is_exam_due = progress.deadline <= date.today() if progress.deadline else not progress.next
+    if progress.open_exam and is_exam_due:
+        out.say(f"If you have passed: {out.command(f'done {progress.open_exam}')}", "dim")
+        out.say(f"If not: {out.command('ready --failed --score AREA=PERCENT')}", "dim")
+    if progress.is_late or progress.misses_deadline:
+        command = out.command("status --replan [--hours-per-week N] [--fit]")
+        out.say(f"To change course: {command}", "dim")
+
+
+def _cut(texts: list[str], is_short: bool) -> list[str]:
+    return [shorten(text, _LONGEST_SHORT_NOTE) if is_short else text for text in texts]
 
 
 def _totals(out: Stream, progress: Progress) -> None:
@@ -101,7 +147,8 @@ def _totals(out: Stream, progress: Progress) -> None:
         share = progress.done_minutes / progress.total_minutes
         done += f", {duration(progress.done_minutes)} of {duration(progress.total_minutes)}"
     out.say(f"{bar(share, 20)} {int(share * 100)}% ({done})")
-    outlook = f"{progress.standing.capitalize()}."
+    is_only_reading = progress.open_exam and progress.standing == ON_TRACK
+    outlook = f"{progress.standing.capitalize()}{' with the reading' * bool(is_only_reading)}."
     if progress.finish:
         deadline = f"; the deadline is {progress.deadline}" if progress.deadline else ""
         outlook += f" At this pace you finish on {progress.finish}{deadline}."
@@ -109,8 +156,11 @@ def _totals(out: Stream, progress: Progress) -> None:
     out.say(outlook, "red" if progress.misses_deadline else colour)
 
 
-def _steps(out: Stream, steps: Sequence[DatedTask], *, with_links: bool) -> None:
+def _steps(out: Stream, steps: Sequence[DatedTask], first: int | None, *, with_links: bool) -> None:
+    """`first` is the first one's number, if they can be ticked."""
     for at, step in enumerate(steps):
-        show_row(out, [(str(step.date), 10), (step.title, None)], url=step.url, wraps=with_links)
+        number = [(str(first + at), 2)] if first else []
+        cells = [*number, (str(step.date), 10), (step.title, None)]
+        show_row(out, cells, url=step.url, wraps=with_links)
         if with_links and step.url not in [earlier.url for earlier in steps[:at]]:
             out.link(step.url, indent=4)

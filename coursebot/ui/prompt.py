@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from coursebot.common.errors import MAX_QUESTION_CHARS
@@ -14,13 +14,12 @@ from coursebot.ui.screen import Screen
 
 
 def typed_lines(
-    history_path: Path, commands: Sequence[str], screen: Screen, suggestion: Callable[[], str]
+    history_path: Path, completions: Callable[[str], list[str]], screen: Screen
 ) -> Iterator[str]:
+    """`completions` takes the line so far, and gives the words that its last one may become."""
     from prompt_toolkit import PromptSession
     from prompt_toolkit.completion import WordCompleter
-    from prompt_toolkit.filters import Condition
     from prompt_toolkit.history import FileHistory
-    from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
     from prompt_toolkit.shortcuts import CompleteStyle
 
     class PrivateHistory(FileHistory):
@@ -35,34 +34,20 @@ def typed_lines(
         history = PrivateHistory(history_path)
     except OSError as error:
         screen.notice(Warned(f"History will not be kept in {history_path}: {error.strerror}."))
-    keys, suggested = KeyBindings(), ""
-    is_untouched = Condition(lambda: bool(suggested) and session.default_buffer.text == suggested)
 
-    @keys.add("<any>", filter=is_untouched)
-    @keys.add("<bracketed-paste>", filter=is_untouched)
-    def type_over_the_suggestion(event: KeyPressEvent) -> None:
-        nonlocal suggested
-        if not event.data.isspace():  # a space starts another argument
-            event.current_buffer.reset()
-        event.current_buffer.insert_text(clean(event.data))
-        suggested = ""
+    def words() -> list[str]:
+        return completions(session.default_buffer.document.text_before_cursor)
 
-    @keys.add("c-d", filter=is_untouched)
-    def leave(event: KeyPressEvent) -> None:
-        event.app.exit(exception=EOFError)
-
-    session = PromptSession[str](
+    session: PromptSession[str] = PromptSession(
         [("bold ansicyan", "> ")],
         history=history,
-        key_bindings=keys,
-        completer=WordCompleter(list(commands), ignore_case=True, sentence=True),
+        completer=WordCompleter(words, ignore_case=True, WORD=True),
         complete_while_typing=False,
         complete_style=CompleteStyle.READLINE_LIKE,  # a menu would scroll the answer away
     )
     while True:
         try:
-            suggested = suggestion()
-            yield session.prompt(default=suggested)
+            yield session.prompt()
         except KeyboardInterrupt:
             continue
         except EOFError:

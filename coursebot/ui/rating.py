@@ -1,13 +1,11 @@
-"""What the learner says that they know: a rating for each group of skills, or a score."""
+"""What the learner says that they know: a rating for each group of skills."""
 
 import sys
-from collections.abc import Sequence
 
 from coursebot.advisor.session import Session
 from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.text import count, shorten
 from coursebot.learner.exams.exam import Group, Readiness
-from coursebot.learner.exams.readiness import read_score
 from coursebot.learner.profile.profile import Profile
 from coursebot.ui.screen import Screen
 
@@ -36,19 +34,9 @@ def rate_skills(screen: Screen, session: Session, exam: Readiness) -> Readiness:
             ratings = _from_pipe(groups)
     finally:  # Ctrl-C keeps the answers so far
         if ratings:
-            session.tracker.change_profile(with_ratings)
-            screen.err.say(f"Saved {count(len(ratings), 'rating')} to your profile.")
-    return session.readiness(exam.code)
-
-
-def record_scores(
-    screen: Screen, session: Session, exam: Readiness, texts: Sequence[str]
-) -> Readiness:
-    """Returns the readiness with the new scores. If one cannot be read, none is saved."""
-    scores = [read_score(text, exam) for text in texts]
-    session.tracker.change_profile(lambda profile: profile.with_scores(exam.code, scores))
-    for score in scores:
-        screen.err.say(f"Saved {score.percent:g}% for {score.area or 'the whole test'}.")
+            saved = count(len(ratings), "rating")
+            session.tracker.change_profile(f"Record {saved} for {exam.code}", with_ratings)
+            screen.err.say(f"Saved {saved} to your profile.")
     return session.readiness(exam.code)
 
 
@@ -59,7 +47,7 @@ def _ask(screen: Screen, groups: list[Group], ratings: dict[str, int]) -> None:
         for skill in group.skills:
             screen.err.say(skill, lead="  - ")
         now = "" if group.rating is None else f" (now {group.rating})"
-        while (answer := screen.ask(f"0, 1 or 2{now}: ")) is not None and answer not in _ANSWERS:
+        while (answer := screen.ask(f"0, 1 or 2{now}:")) is not None and answer not in _ANSWERS:
             screen.err.say(_SCALE, "yellow")
         if answer is None:
             return

@@ -2,120 +2,115 @@
 
 import contextlib
 import gc
-import re
 import sys
+from typing import Protocol
 
 from coursebot.advisor.advisor import Advisor
 from coursebot.advisor.rules.phrases import action_alone
-from coursebot.common.errors import MAX_QUESTION_CHARS, CoursebotError
+from coursebot.common.errors import MAX_QUESTION_CHARS, CoursebotError, unexpected
+from coursebot.ranking.search import SearchResult
+from coursebot.ui import actions
+from coursebot.ui.approval import Approval
 from coursebot.ui.prompt import piped_lines, typed_lines
-from coursebot.ui.reports import show_fields
 from coursebot.ui.screen import Screen
-from coursebot.ui.slash import NAMES, SlashCommands
 from coursebot.ui.trace import Trace
 from coursebot.ui.turn import TurnView
 
-_NEXT_IN_A_CONVERSATION = "Next: a number for details, /open N, /more, /list"
-_NEXT_IN_A_SHELL = "Next: coursebot info 1 --open, or coursebot plan 1"
+
+class SlashCommands(Protocol):
+    def run_typed(self, line: str) -> None: ...
+
+    def completions(self, line: str) -> list[str]: ...
 
 
 class Chat:
-    def __init__(self, advisor: Advisor, screen: Screen, trace: Trace) -> None:
-        self._advisor, self._session = advisor, advisor.session
-        self._screen, self._aside, self._trace = screen, screen.aside, trace
+    def __init__(
+        self,
+        advisor: Advisor,
+        screen: Screen,
+        trace: Trace,
+        approval: Approval,
+        slash: SlashCommands,
+    ) -> None:
+        self.advisor, self.trace, self.has_ended = advisor, trace, False
+        self._session, self._screen = advisor.session, screen
+        self._approval, self._slash = approval, slash
         self._interactive = sys.stdin.isatty() and screen.out.is_terminal
-        self._commands = SlashCommands(advisor, screen, trace)
-        self._tip = _NEXT_IN_A_SHELL  # shown once
-        self._suggestion = ""
-        self._typed_ahead = ""  # a question that was typed where we asked for a yes or no
-        self._leaves = False
+        self._has_given_tip = False
         screen.out.may_page = screen.err.may_page = False
 
-    def ask(self, question: str, advisor: Advisor | None = None) -> None:
-        screen = self._screen
-        with self._session as session:
-            known = session.memory.noted.items() | session.tracker.profile.facts.items()
-            old_list = session.last_list.items
-            turn = (advisor or self._advisor).stream(question, shows_numbers=screen.shows_numbers)
-            with contextlib.closing(turn) as events:
-                view = TurnView(screen, is_traced=self._trace.shown)
-                answered = view.play(self._trace.follow(events))
-            self._suggestion = answered.suggestion or ""
-            is_for_a_person = screen.out.is_terminal and not (screen.quiet or screen.as_json)
-            if is_for_a_person and self._tip and session.last_list.items != old_list:
-                screen.out.say(self._tip, "dim")
-                self._tip = ""
-            new_facts = session.memory.noted.items() - known
-            if new_facts and self._interactive and not screen.as_json:
-                self._offer_to_save(dict(sorted(new_facts)))
-        if line := self._typed_ahead:
-            self._typed_ahead = ""
-            self._leaves = self._asks_to_leave(line)
-            if not self._leaves:
-                self._take(line)
+    def ask_once(self, question: str) -> None:
+        self._ask(question)
+        self._take_lines_typed_ahead()
 
     def repl(self) -> None:
-        self._tip, lines = _NEXT_IN_A_CONVERSATION, piped_lines()
+        screen, lines = self._screen, piped_lines()
+        screen.out.is_in_chat = screen.err.is_in_chat = True
         if self._interactive:
-            model = self._advisor.model.name or "no model"
-            self._aside.say(
-                f"coursebot ({model}). What would you like to learn? /help lists commands.", "bold"
-            )
+            model = self.advisor.model.name or "no model"
+            greeting = f"coursebot ({model}). What would you like to learn? /help lists commands."
+            screen.aside.say(greeting, "bold")
             history = self._session.settings.data_folder / "history"
-            lines = typed_lines(history, NAMES, self._screen, self._take_suggestion)
+            lines = typed_lines(history, self._slash.completions, screen)
+            self.fold(not screen.full)
         for line in lines:
             try:
-                if self._asks_to_leave(line):
-                    break
                 self._take(line)
-                if self._leaves:
-                    break
+                self._take_lines_typed_ahead()
             except CoursebotError as error:
-                self._screen.fail(error)
+                screen.fail(error)
+            except OSError:  # the output is closed or full, so no later turn could be shown
+                raise
+            except Exception as error:
+                screen.fail(unexpected(error))
             except KeyboardInterrupt:
                 if not self._interactive:
                     raise
-                self._screen.err.say("\nCancelled.", "yellow")
+                screen.err.say("\nCancelled.", "yellow")
+            self._approval.next_line = ""
+            if self.has_ended:
+                break
             if self._interactive:
-                self._aside.say()
+                screen.aside.say()
             gc.collect(1)  # automatic collection is off. Between turns, the pause is not noticed.
 
-    def _take_suggestion(self) -> str:
-        """The command for the next prompt. Its items are named, so that Enter is never a guess."""
-        command, self._suggestion = self._suggestion, ""
-        try:
-            items = [self._session.last_list.item_at(word) for word in re.split("[, ]+", command)]
-        except CoursebotError:
-            return ""
-        if titles := "; ".join(item.title for item in items if item):
-            self._aside.say(f"Enter runs {command}: {titles}", "dim")
-        return command
+    def fold(self, folds: bool) -> None:
+        self._screen.full = not folds
+        self._screen.out.notes_said = set() if folds and self._interactive else None
 
-    def _asks_to_leave(self, line: str) -> bool:
-        if line.lstrip().startswith("/"):
-            return line.strip().lower() in ("/quit", "/exit")
-        model_gets_every_line = self._advisor.model.name and not self._interactive
-        return not model_gets_every_line and action_alone(line) == "goodbye"
+    def _take_lines_typed_ahead(self) -> None:
+        while (line := self._approval.next_line) and not self.has_ended:
+            self._approval.next_line = ""
+            self._take(line)
 
     def _take(self, line: str) -> None:
+        model_gets_every_line = self.advisor.model.name and not self._interactive
         if line.lstrip().startswith("/"):
-            self._commands.run(line)
-        elif not self._session.last_list.item_at(line):
-            if line.strip() or len(line) > MAX_QUESTION_CHARS:
-                self.ask(line)
-        elif self._screen.as_json:
-            # With --json, a bare number must print a turn object, so the rules answer it.
-            self.ask(line, Advisor(self._session, self._trace.notice, rules_only=True))
-        else:
-            self._commands.run(f"/info {line}")
+            self._slash.run_typed(line.strip())
+        elif self._session.last_list.item_at(line):
+            self._slash.run_typed(f"/info {line}")
+        elif not model_gets_every_line and action_alone(line) == "goodbye":
+            self.has_ended = True
+        elif line.strip() or len(line) > MAX_QUESTION_CHARS:
+            self._ask(line)
 
-    def _offer_to_save(self, facts: dict[str, str]) -> None:
-        self._aside.say()
-        show_fields(self._aside, facts)
-        typed = self._screen.ask("Save this to your profile? [y/N] ") or ""
-        if re.fullmatch(r"(?i)(?:y|yes|yeah|yep|ok|okay|sure)\W*(?:please|thanks)?\W*", typed):
-            self._session.tracker.change_profile(lambda profile: profile.changed(facts))
-            self._aside.say("Saved.")
-        elif not re.fullmatch(r"(?i)(?:n|no|nope)?\W*(?:thanks|thank you)?\W*", typed):
-            self._aside.say("Not saved.", "dim")
-            self._typed_ahead = typed
+    def _ask(self, question: str) -> None:
+        screen, out = self._screen, self._screen.out
+        with self._session as session:
+            old_list = session.last_list.items
+            turn = self.advisor.stream(question, shows_numbers=screen.shows_numbers)
+            with contextlib.closing(turn) as events:
+                TurnView(screen, session, is_traced=self.trace.shown).play(
+                    self.trace.follow(events)
+                )
+            is_for_a_person = out.is_terminal and not (screen.quiet or screen.as_json)
+            is_a_search = session.memory.results[:1] == (session.memory.latest(SearchResult),)
+            has_new_list = is_a_search and session.last_list.items != old_list
+            if is_for_a_person and has_new_list and not self._has_given_tip:
+                in_a_shell = f"{out.command('info 1 --open')}, or {out.command('plan 1')}"
+                tip = (
+                    "a number for details, /open N, /more, /list" if out.is_in_chat else in_a_shell
+                )
+                out.say(f"Next: {tip}", "dim")
+                self._has_given_tip = True
+            actions.offer_edition(screen, session)

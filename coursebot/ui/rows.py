@@ -74,7 +74,7 @@ def show_row(
 
 
 def show_notes(out: Stream, notes: Sequence[str], gap: bool = True) -> None:
-    if notes and gap:
+    if (notes := list(filter(out.is_new, notes))) and gap:
         out.say()
     for note in notes:
         out.say(note, "yellow", lead="Note: ")

@@ -2,11 +2,14 @@
 
 import json
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
 
 from coursebot.common.addresses import TRACKING
 from coursebot.common.errors import CoursebotError
@@ -27,12 +30,25 @@ _READABLE_WIDTH = 110
 class Stream:
     """On a terminal: colour and wrapping. On a pipe: the plain text."""
 
-    def __init__(self, status: Status, *, stderr: bool = False) -> None:
-        self._file = sys.stderr if stderr else sys.stdout
+    def __init__(self, status: Status, file: TextIO) -> None:
+        self._file = file
         self._status = status
         self.is_terminal = self._file.isatty()
         self.secrets = Secrets()
         self.may_page = True  # not in a conversation, where a pager would take the next question
+        self.is_in_chat = False
+        self.notes_said: set[str] | None = None  # where each note is said only once
+
+    def command(self, words: str) -> str:
+        """A command as the learner can type it here."""
+        return f"/{words}" if self.is_in_chat else f"{_program()} {words}"
+
+    def is_new(self, note: str) -> bool:
+        if self.notes_said is None:
+            return True
+        is_new = note not in self.notes_said
+        self.notes_said.add(note)
+        return is_new
 
     @cached_property
     def console(self) -> "Console":
@@ -113,13 +129,13 @@ class Stream:
         else:
             self.plain(f"{title}{' ' + detail if detail else ''}:")
 
-    def json(self, value: Any, most_items: int | None = None) -> None:
-        """With `most_items`, a terminal gets it folded. A pipe always gets all of it."""
+    def json(self, value: Any, most_rows: int | None = None) -> None:
+        """With `most_rows`, a terminal gets it folded. A pipe always gets all of it."""
         if not self.is_terminal:
             self.plain(json.dumps(value, ensure_ascii=False, indent=2))
             return
         room = self.width - 2
-        lines = whole(value, room) if most_items is None else folded(value, room, most_items)
+        lines = whole(value, room) if most_rows is None else folded(value, room, most_rows)
         for indent, line in lines:
             self.say(coloured_json(line), lead=" " * indent, hang=indent + 2)
 
@@ -140,13 +156,26 @@ def hyperlink(label: str, url: str, style: str = "") -> "Text":
     return Text.assemble((clean(label), Style.parse(style or "none") + Style(link=clean(url))))
 
 
+@cache
+def _program() -> str:
+    """After `make run`, or in a virtual environment that is not active, the name alone fails."""
+    path = Path(sys.argv[0])
+    if shutil.which("coursebot") or path.stem != "coursebot":
+        return "coursebot"
+    is_below = path.absolute().is_relative_to(Path.cwd())
+    text = str(path.absolute().relative_to(Path.cwd()) if is_below else path)
+    return f'"{text}"' if " " in text else text
+
+
 class Screen:
-    def __init__(self, *, as_json: bool = False) -> None:
+    def __init__(
+        self, *, as_json: bool = False, out: TextIO | None = None, err: TextIO | None = None
+    ) -> None:
         self.as_json, self.quiet = as_json, False
         self.full = False  # fold nothing
         self.status = Status()
-        self.out = Stream(self.status)
-        self.err = Stream(self.status, stderr=True)
+        self.out = Stream(self.status, out or sys.stdout)
+        self.err = Stream(self.status, err or sys.stderr)
         self._announced: str | None = None
 
     @property
@@ -191,12 +220,15 @@ class Screen:
 
     def ask(self, question: str) -> str | None:
         """A typed line. None at the end of the input."""
+        *start, last = textwrap.wrap(clean(question), self.err.width - 4) or [""]
+        for line in start:
+            self.err.plain(line)
         self.status.stop()
-        print(clean(question), end="", file=sys.stderr, flush=True)
+        print(self.err.secrets.hide(last), end=" ", file=sys.stderr, flush=True)
         return clean(line).strip() if (line := sys.stdin.readline()) else None
 
     def confirm(self, question: str) -> bool:
-        return (self.ask(f"{question} [y/N] ") or "").lower() in ("y", "yes")
+        return (self.ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
 
     def emit(self, value: Any) -> None:
         """JSON for a program: one line, never wrapped."""

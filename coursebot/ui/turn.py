@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable
 
 from coursebot.advisor.advisor import TurnEvent
+from coursebot.advisor.commands import Ran
 from coursebot.advisor.numbering import LinksAdded
+from coursebot.advisor.session import Session
 from coursebot.calling.events import (
     Answered,
     AnswerLine,
@@ -19,18 +21,20 @@ from coursebot.common.text import shorten
 from coursebot.learner.planning.plan import Plan
 from coursebot.ui.markdown import AnswerView
 from coursebot.ui.screen import Screen
-from coursebot.ui.views import show
+from coursebot.ui.views import Viewed, show
 
-_ITEMS_OF_FIRST_RESULT, _ITEMS_OF_LATER_RESULTS = 5, 1
+_ROWS_OF_A_CALL, _ROWS_OF_FIRST_RESULT, _ROWS_OF_LATER_RESULTS = 3, 7, 2
 
 
 class TurnView:
-    def __init__(self, screen: Screen, *, is_traced: bool) -> None:
-        self._screen = screen
+    def __init__(self, screen: Screen, session: Session, *, is_traced: bool) -> None:
+        self._screen, self._session = screen, session
+        self._has_a_model = session.settings.provider != "none"
+        self._drawn: set[str] = set()
         self._is_traced = is_traced
         self._is_verbose = not (screen.quiet or screen.as_json)
         self._is_answering = False
-        self._most_items = _ITEMS_OF_FIRST_RESULT
+        self._most_rows = _ROWS_OF_FIRST_RESULT
         self._answer = AnswerView(screen.out, full=screen.full) if screen.out.is_terminal else None
 
     def play(self, events: Iterable[TurnEvent]) -> Answered:
@@ -62,7 +66,9 @@ class TurnView:
                 if self._is_verbose:
                     out.heading("Tool call", shorten(name, 64))
                     is_json = parse_arguments(raw) is not None
-                    out.json(arguments if is_json else shorten(raw, 2000), self._fold())
+                    out.json(
+                        arguments if is_json else shorten(raw, 2000), self._fold(_ROWS_OF_A_CALL)
+                    )
                 screen.wait("Running the tool")
             case ToolReturned():
                 self._result(event)
@@ -74,29 +80,52 @@ class TurnView:
             case LinksAdded() if not screen.as_json:
                 self._added_links(event)
 
-    def _fold(self) -> int | None:
-        return None if self._screen.full else self._most_items
+    def _fold(self, rows: int) -> int | None:
+        return None if self._screen.full else rows
 
     def _result(self, event: ToolReturned) -> None:
-        screen, out = self._screen, self._screen.out
+        screen, out, value = self._screen, self._screen.out, event.value
+        shown = value.shown if isinstance(value, Ran) else value
+        # The model's answer may leave a plan or a change out, so the learner is shown it here.
+        is_drawn = isinstance(value, Ran) or (isinstance(value, Plan) and bool(value.weeks))
         if self._is_verbose:
-            result = json.loads(event.output)
-            is_folded = out.is_terminal and not screen.full and "[{" in event.output
+            is_long = (
+                len(event.output) > _ROWS_OF_LATER_RESULTS * out.width if out.is_terminal else False
+            )
             if not out.is_terminal:
                 out.say()
-            out.heading("Result", "(folded; --full or /full shows all)" if is_folded else "")
-            out.json(result, self._fold())
-            out.say()
-            self._most_items = _ITEMS_OF_LATER_RESULTS if is_folded else self._most_items
-        # The model's answer may leave a plan out, so the learner is shown it here.
-        if isinstance(event.value, Plan) and event.value.weeks and not screen.as_json:
-            show(out, event.value, is_short=not screen.full)
+            out.heading(
+                "Result", "(folded; --full or /full shows all)" * (is_long and not screen.full)
+            )
+            rows = _ROWS_OF_LATER_RESULTS if is_drawn else self._most_rows
+            out.json(json.loads(event.output), self._fold(rows))
+            if not out.is_terminal:
+                out.say()
+            self._most_rows = _ROWS_OF_LATER_RESULTS if is_long else self._most_rows
+        if not is_drawn or screen.as_json:
+            return
+        if out.is_terminal:
+            self._start_answer()
+        if isinstance(shown, Viewed) and (out.is_terminal or not isinstance(value, Ran)):
+            show(out, shown, self._session.tracker.profile.finished, is_short=not screen.full)
+        elif out.is_terminal or self._has_a_model:
+            out.say(value.text)
+        if out.is_terminal and isinstance(value, Ran) and not self._has_a_model:
+            self._drawn = set(
+                value.text.split("\n")
+            )  # with no model, these lines are the answer too
+        elif not out.is_terminal and (self._has_a_model or not isinstance(value, Ran)):
             out.say()
 
-    def _answer_line(self, line: AnswerLine) -> None:
+    def _start_answer(self) -> None:
         if self._is_verbose and not self._is_answering:
             self._screen.out.heading("Answer")
         self._is_answering = True
+
+    def _answer_line(self, line: AnswerLine) -> None:
+        if line.text in self._drawn:
+            return
+        self._start_answer()
         if self._answer:
             self._answer.add(line)
         else:  # --quiet on a pipe gives a program the answer alone

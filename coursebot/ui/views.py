@@ -52,11 +52,13 @@ def show(
 
 def _careers(out: Stream, result: Careers) -> None:
     for number, career in enumerate(result.careers, 1):
-        facts = f"{CODING[career.coding]}; {', '.join(exam.code for exam in career.exams)}"
+        exams = (f"{exam.code} {exam.retirement_in_words}".strip() for exam in career.exams)
+        facts = f"{CODING[career.coding]}; {', '.join(exams)}"
         out.say(f"{career.name} ({facts})", "bold", lead=f"{number:<4}")
         out.say(career.work, lead=" " * 4)
     out.say()
-    out.say("Next: info N for a job's exams, or plan N for a study plan.", "dim")
+    info, plan = out.command("info N"), out.command("plan N")
+    out.say(f"Next: {info} for a job's exams, or {plan} for a study plan.", "dim")
 
 
 def _career(out: Stream, career: Career | None) -> None:
@@ -89,6 +91,9 @@ def _details(out: Stream, course: CourseDetails, finished: Collection[str]) -> N
     )
     out.say(" · ".join(filter(None, facts)), "dim")
     out.link(course.url)
+    for label, tags in {"For: ": course.roles, "Products: ": course.products}.items():
+        if tags and not course.exam:
+            out.say(", ".join(tags), "dim", lead=label)
     if course.summary and not (course.exam and course.kind == "credential"):  # it is the audience
         out.say()
         out.say(course.summary)

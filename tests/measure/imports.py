@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from coursebot.learner.importing.achievements import read_achievements
+from coursebot.learner.importing.any_list import read_any_list
+from coursebot.learner.importing.recognition import Recogniser
+from coursebot.learner.importing.rows import rows_of
 from tests.support import QUESTIONS, read_lines
 
 IMPORTS = QUESTIONS.with_name("imports.jsonl")
@@ -18,26 +20,25 @@ REAL_TITLES = {
 
 class Outcome(NamedTuple):
     text: str
-    added: set
+    found: set
     true: set
 
 
 def outcomes(file, index, titles=REAL_TITLES, change=str):
+    recogniser = Recogniser(index)
     for case in read_lines(file):
         text = change(case["text"].format(**titles))
-        found = read_achievements(text, index)
-        added = {record.title for record in found.records.values()} | set(found.exams)
+        candidates = read_any_list(list(rows_of(text)), recogniser, lambda _: None).candidates
         true = {name.format(**titles) for name in case["finished"] + case["passed"]}
-        yield Outcome(text, added, true)
+        yield Outcome(text, {each.code or each.title for each in candidates}, true)
 
 
 def share_found(results):
-    return sum(len(r.added & r.true) for r in results) / sum(len(r.true) for r in results)
+    return sum(len(r.found & r.true) for r in results) / sum(len(r.true) for r in results)
 
 
 def print_figures(index):
-    print(f"\n{'Imported lists':40}      Files With false      Found")
+    print(f"\n{'Imported lists':40}      Files      Found")
     for file in (IMPORTS, OWN_IMPORTS):
         results = list(outcomes(file, index))
-        false = sum(not result.added <= result.true for result in results)
-        print(f"{file.name:40} {len(results):10} {false:10} {share_found(results):10.2f}")
+        print(f"{file.name:40} {len(results):10} {share_found(results):10.2f}")

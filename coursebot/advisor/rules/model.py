@@ -96,7 +96,12 @@ class RuleModel:
             items = [self._say(self._answer())]
         else:
             self.result, self._choice = None, choose(last["content"], context_of(self._session))
-            items = [call.as_item(new_call_id()) for call in self._choice.calls]
+            items = [
+                call._replace(
+                    arguments={k + "s" * (k == "goal"): v for k, v in call.arguments.items()}
+                ).as_item(new_call_id())
+                for call in self._choice.calls
+            ]
             items, reason = items or [self._say(self._choice.reply)], self._choice.reason
         yield ModelResponded(items, 0, 0, reason=reason)
         return Reply(items)

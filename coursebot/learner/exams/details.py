@@ -22,6 +22,8 @@ _PART_SUMMARY_CHARS = 200
 
 
 class CourseDetails(Course, Listing):
+    roles: list[str]
+    products: list[str]
     modules: list[Course]
     paths: list[Course]
     notes: Notes
@@ -65,6 +67,8 @@ def look_up(ref: str, index: Index, site: Site, profile: Profile) -> CourseDetai
     parts = (part for part in contents.items if part is not record)
     return CourseDetails(
         **dict(record.as_course()),
+        roles=[index.taxonomy.roles.get(tag, tag) for tag in record.roles],
+        products=[index.taxonomy.products.get(tag, tag) for tag in record.products],
         modules=[part.as_course(_PART_SUMMARY_CHARS) for part in parts],
         paths=[path.as_course(_PART_SUMMARY_CHARS) for path in index.get_all(record.paths)],
         notes=[*facts.warnings, *notes, *facts.notes] if facts else notes,

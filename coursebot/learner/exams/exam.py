@@ -51,6 +51,7 @@ class Area(Result):
     known_percent: int | None  # from ratings and scores alone. Reading never raises it.
     evidence: Literal["rating", "score"] | None  # the newer one
     needs_new_rating: bool  # more has been read since
+    read_uids: Internal[Sequence[str]] = ()
 
     @property
     def weight_in_words(self) -> str:
@@ -69,7 +70,6 @@ class Area(Result):
 
 
 class Successor(Result):
-    code: str
     certification: str | None
     url: str
 
@@ -80,7 +80,8 @@ class Exam(Result):
     retires: date | None
     successor: str | None
     successor_exam: Successor | None
-    prerequisites: list[str]
+    prerequisites: list[str] | None  # None wherever a fact is unknown
+    one_prerequisite_is_enough: bool | None
     audience: str | None
     skills_as_of: date | None
     minutes: int | None
@@ -102,16 +103,27 @@ class Exam(Result):
 
     @property
     def facts_in_words(self) -> dict[str, str]:
-        days = self.renewal_days
+        """Only those that are known."""
         facts = {
-            "Needs first": "; ".join(self.prerequisites),
+            "Needs first": self.prerequisites_in_words,
             "Length": f"{self.minutes} minutes" if self.minutes else "",
             "Languages": ", ".join(self.languages),
-            "Renewal": f"every {days} days, free and online"
-            if days
-            else "it does not expire" * (days == 0),
+            "Renewal": self.renewal_in_words,
         }
         return {name: text for name, text in facts.items() if text}
+
+    @property
+    def prerequisites_in_words(self) -> str:
+        titles = self.prerequisites or []
+        if len(titles) < 2:
+            return "".join(titles)
+        how_many = "one" if self.one_prerequisite_is_enough else "one or more (see its page)"
+        return f"{how_many} of: {'; '.join(titles)}"
+
+    @property
+    def renewal_in_words(self) -> str:
+        usual = {None: "", 0: "it does not expire", 365: "every year", 730: "every two years"}
+        return usual.get(self.renewal_days, f"every {self.renewal_days} days")
 
     @property
     def last_whole_score(self) -> Score | None:

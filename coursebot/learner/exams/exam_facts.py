@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
@@ -79,12 +80,35 @@ class ExamFacts:
         return bool(self.guide or self.code in names.exams() or self.code in self.index.exams)
 
     @property
+    def renewal_days(self) -> int | None:
+        in_catalog = next(filter(None, (record.renewal_days for record in self.credentials)), None)
+        titles = " ".join(record.original_title for record in self.credentials)
+        return in_catalog or names.renewal_days(self.code, titles)
+
+    @property
+    def prerequisites(self) -> tuple[list[str] | None, bool]:
+        """The certifications to have first, or None if unknown, and whether one of them is enough.
+
+        The catalog's list is often out of date, is empty where it should not be, and does not say
+        which entries are alternatives.
+        """
+        if codes := names.prerequisites(self.code):
+            return [f"{names.certification_title(code)} ({code})" for code in codes], True
+        uids = self.credential.prerequisites if self.credential else []
+        return [record.title for record in self.index.get_all(uids)] or None, False
+
+    @property
     def retirement(self) -> names.Retirement | None:
         """A guide's notice is newer than our own list."""
         listed = names.retirement(self.code) or names.Retirement(self.code)
-        on = (self.guide and self.guide.retires) or listed.on
+        in_catalog = self.credential.last_day if self.credential else None
+        on = (self.guide and self.guide.retires) or listed.on or in_catalog
         successor = (self.guide and self.guide.successor) or listed.successor
         return names.Retirement(self.code, on, successor) if on or successor else None
+
+    @property
+    def last_day(self) -> date | None:
+        return self.retirement.on if self.retirement else None
 
     @property
     def warnings(self) -> list[Note]:

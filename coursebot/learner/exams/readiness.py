@@ -39,6 +39,7 @@ def describe(facts: ExamFacts, profile: Profile) -> Exam:
     audience = (guide and guide.skills.audience) or (record and shorten(record.summary, 1500))
     successor = retirement.successor if retirement else None
     records, scores = facts.credentials, profile.scores.get(code, [])
+    prerequisites, one_is_enough = facts.prerequisites
     syllabus = for_exam(facts).items
     taught = facts.skills_taught(syllabus)
     return Exam(
@@ -47,14 +48,13 @@ def describe(facts: ExamFacts, profile: Profile) -> Exam:
         retires=retirement.on if retirement else None,
         successor=successor,
         successor_exam=_successor(ExamFacts(successor, facts.index, None)) if successor else None,
-        prerequisites=[
-            r.title for r in facts.index.get_all(record.prerequisites if record else [])
-        ],
+        prerequisites=prerequisites,
+        one_prerequisite_is_enough=one_is_enough or None,
         audience=audience or None,
         skills_as_of=guide.skills.as_of if guide else None,
         minutes=next((r.exam_minutes for r in records if r.exam_minutes), None),
         languages=list(next((r.languages for r in records if r.languages), [])),
-        renewal_days=next((r.renewal_days for r in records if r.renewal_days is not None), None),
+        renewal_days=facts.renewal_days,
         links=[Link(title=title, url=url) for title, url in (urls | RULES).items()],
         areas=[_area(area, facts, taught, profile) for area in facts.areas],
         scores=[Score(**dict(score)) for score in scores],
@@ -73,7 +73,7 @@ def _certification(facts: ExamFacts) -> str | None:
 
 
 def _successor(facts: ExamFacts) -> Successor:
-    return Successor(code=facts.code, certification=_certification(facts), url=facts.page)
+    return Successor(certification=_certification(facts), url=facts.page)
 
 
 def _ceiling(scores: list[StoredScore], ratings: list[RatedAt]) -> float:
@@ -127,6 +127,7 @@ def _area(
         weight=list(area.weight),
         groups=groups,
         modules_read=len(read),
+        read_uids=sorted(read),
         modules_total=len(modules),
         known_percent=round(100 * fmean(g.known or 0 for g in groups)) if read_then else None,
         evidence=evidence,
@@ -160,7 +161,7 @@ def _next_thing(exam: Exam, unread: Sequence[Item]) -> str:
     return "take the practice assessment"
 
 
-def read_score(text: str, exam: Exam) -> StoredScore:
+def read_score(text: str, exam: Exam, day: date | None = None) -> StoredScore:
     """From "62", "62%" or "storage=40"."""
     name, _, number = text.rpartition("=")
     found = re.fullmatch(r"\s*([0-9]{1,3}(?:[.,][0-9]{1,2})?)\s*%?\s*", number)
@@ -173,11 +174,24 @@ def read_score(text: str, exam: Exam) -> StoredScore:
         raise UsageError(f"{shorten(text, 40)!r} is not a score.", hint=hint)
     area = _area_named(name, exam) if "=" in text else None
     return StoredScore(
-        date=date.today(),
+        date=day or date.today(),
         percent=int(percent) if percent.is_integer() else percent,
         area=area.name if area else None,
         modules_read=area.modules_read if area else 0,
     )
+
+
+def with_scores(profile: Profile, exam: Exam, scores: Sequence[StoredScore]) -> Profile:
+    """An area that scores low after it was read is to be read again."""
+    for score in scores:
+        read = [uid for area in exam.areas if area.name == score.area for uid in area.read_uids]
+        profile = profile.with_to_read_again(read, wanted=score.percent < 100 * WEAK_BELOW)
+    return profile.with_scores(exam.code, scores)
+
+
+def scores_in_words(exam: Exam, scores: Sequence[Score]) -> str:
+    each = (f"{score.percent:g}% for {score.area or 'the whole test'}" for score in scores)
+    return f"Record for {exam.code}: {'; '.join(each)}"
 
 
 def _area_named(name: str, exam: Exam) -> Area:

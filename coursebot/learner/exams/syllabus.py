@@ -94,9 +94,6 @@ def for_exam(facts: ExamFacts, listed: Syllabus | None = None) -> Syllabus:
             area_of[module.uid] = facts.areas.index(skill.area)
             syllabus.items.insert(_place_for(module, syllabus.items, area_of), module)
             syllabus.chosen_for[module.uid] = skill.group.name
-    if untaught := [skill.group.name for skill in facts.skills if not skill.modules]:
-        text = f"We found no module that teaches: {'; '.join(untaught)}."
-        syllabus.notes.append(Note("gap", text))
     return syllabus
 
 
@@ -110,6 +107,10 @@ def _place_for(module: Record, items: list[Record], area_of: dict[str, int]) -> 
 
 def _without_own_training(facts: ExamFacts, empty: Syllabus) -> Syllabus:
     related = names.related_exams(facts.code)
+    courses = [record for record in facts.index.for_exam(facts.code) if record.kind == "course"]
+    if courses and facts.index.source == "starter":
+        text = "Offline we know only the page of its course. That page lists what to study."
+        return Syllabus(empty.goal, courses[:1], [Note("gap", text)])
     for other in related:
         if (syllabus := listed_for_exam(other, facts.index)).items:
             text = f"No training was found for {facts.code}; this is for {other}."

@@ -1,34 +1,35 @@
-"""Finding the catalog's titles, links and exams in a line of a learner's list."""
+"""Finding the catalog's titles, links and exams in a piece of text."""
 
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from coursebot.catalog import names
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import GUIDE_KINDS, Record, page_key
-from coursebot.common.addresses import is_address_or_uid, replace_addresses, replace_markdown_links
-from coursebot.learner.importing.statuses import ENTRY, Remark
+from coursebot.catalog.records import Record, page_key
+from coursebot.common.addresses import replace_addresses, replace_markdown_links
+from coursebot.learner.importing.candidates import Thing
 from coursebot.ranking.exam_names import ENTRY_GRADES, exam_named, names_as_codes, take_exams
 
-Thing = Record | str  # a module or a path, or an exam's code
-_WORD = r"\w[\w#+]*"
-_UID = r"(?<![\w/.-])[\w-]+(?:\.[\w-]+)+"
+_WORD = re.compile(r"[^\W_]+(?:#|\+\+)?")
+_UID = re.compile(r"(?<![\w/.-])[\w-]++(?:\.[\w-]++)++")
+_PAGE = re.compile(r"/(?:modules|paths|exams|certifications(?!/exams/))/[\w-]+")
+_COURSE_NUMBER = re.compile(r"(?i)\b[a-z]{2}-?\d{3}t\d\d\b")  # a class is no exam
 _SHORTEST_TITLE = 3  # words. Shorter ones are rare.
-_FIRST_MARK = ord(ENTRY) + 1  # each thing of a line has a character of its own, for a while
+_PIECE = 2_000  # characters. In a longer text, the search for exams would slow down.
 
 
 class Found(NamedTuple):
     things: list[Thing]
-    rest: str  # the text, with ENTRY in place of each thing
+    rest: str  # the text without titles and addresses
 
 
 class Recogniser:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._names: dict[str, set[str]] = {}  # the words of each exam's names
 
     @cached_property
     def _uids(self) -> dict[str, list[str]]:
@@ -40,12 +41,16 @@ class Recogniser:
         return found
 
     @cached_property
-    def _lengths(self) -> dict[str, set[int]]:
-        """Of the titles, by their first word."""
+    def _lengths(self) -> dict[tuple[str, ...], list[int]]:
+        """Of the titles, by their first two words. The longest comes first."""
         found = defaultdict(set)
-        for words in filter(None, (_words(title) for *_, title in self._index.labels)):
-            found[words[0]].add(len(words))
-        return found
+        for words in (_words(title) for *_, title in self._index.labels):
+            found[tuple(words[:2])].add(len(words))
+        return {start: sorted(lengths, reverse=True) for start, lengths in found.items() if start}
+
+    @cached_property
+    def _first_words(self) -> set[str]:
+        return {start[0] for start in self._lengths}
 
     def record(self, name: str, kinds: tuple[str, ...] = ("module", "path")) -> Record | None:
         """A title that a module and a path share means the module. Other doubts match nothing."""
@@ -53,76 +58,84 @@ class Recogniser:
             record = self._index.get(name)
             return record if record and record.kind in kinds else None
         keys = (name.lower(), page_key(name), " ".join(_words(name)))
-        uids = next((self._uids[key] for key in keys if key and key in self._uids), [])
-        found = self._index.get_all(uids) if uids else []
-        by_kind = ([record for record in found if record.kind == kind] for kind in kinds)
-        records = next(filter(None, by_kind), [])
-        return records[0] if len(records) == 1 else None
+        return self._only(next((key for key in keys if key and key in self._uids), ""), kinds)
 
     def exam(self, name: str) -> str | None:
-        return exam_named(name, self._index)
+        return exam_named(name[:_PIECE], self._index)
 
-    def looks_like_a_title(self, text: str) -> bool:
-        """For a text that is not in the catalog: does it start as titles do?"""
-        words = _words(text)
-        starts_so = len(words) >= _SHORTEST_TITLE and words[0] in self._lengths
-        return starts_so or is_address_or_uid(text.strip())
+    def like_a_title(self, texts: Sequence[str]) -> str | None:
+        """Of texts with no entry: the first that is a link to training, or starts as titles do."""
+        for text in texts:
+            words = _words(re.sub(r"^\W*(?:x\]|\d+[.)])?", "", text[:_PIECE]))
+            if _PAGE.search(text) or (
+                len(words) >= _SHORTEST_TITLE and words[0] in self._first_words
+            ):
+                return text
+        return None
 
     def find(self, text: str) -> Found:
         things: list[Thing] = []
 
-        def mark(thing: Thing | None, otherwise: str = "") -> str:
+        def take(thing: Thing | None, otherwise: str = " ") -> str:
             things.extend([thing] if thing else [])
-            return f" {chr(_FIRST_MARK + len(things) - 1)} " if thing else otherwise
+            return " " if thing else otherwise
 
-        def mark_address(address: str) -> str:
-            return mark(self.record(address) or self.exam(address), address)
+        def without_link(label: str, address: str) -> str:
+            """A known address is surer than a title in its label."""
+            thing = self._at(address)
+            return take(thing) + (self._without_titles(label)[1] if thing else label) + " "
 
-        text = replace_markdown_links(text, self._link_as_text)
-        text = replace_addresses(re.sub("[\ue000-\uf8ff]", " ", text), mark_address)
-        text = re.sub(_UID, lambda uid: mark(self.record(uid[0]), uid[0]), text)
-        for start, end, record in reversed(self._titles_in(text)):
-            text = f"{text[:start]}{mark(record)}{text[end:]}"
-        codes, text = take_exams(
-            names_as_codes(text, self._index, ENTRY_GRADES), self._index, ENTRY
+        text = replace_markdown_links(text, without_link)
+        text = replace_addresses(text, lambda address: take(self._at(address)))
+        text = _UID.sub(lambda uid: take(self._only(uid[0].lower()), uid[0]), text)
+        records, text = self._without_titles(text)
+        codes = [code for piece in _pieces(text) for code in self._exams_in(piece)]
+        by_key = {t if isinstance(t, str) else t.uid: t for t in (*things, *records, *codes)}
+        return Found(list(by_key.values()), text)
+
+    def _at(self, address: str) -> Thing | None:
+        """A mail program may wrap the address in one of its own."""
+        if not (page := _PAGE.search(unquote(unquote(address)).lower())):
+            return None
+        credential = self._only(page[0][1:], ("credential",))
+        return (
+            self._only(page[0][1:]) or (credential and credential.exam_code) or self.exam(page[0])
         )
-        text = re.sub(ENTRY, lambda _: mark(codes.pop(0)), self._without_names(set(codes), text))
-        in_order = [things[ord(c) - _FIRST_MARK] for c in re.findall("[\ue001-\uf8ff]", text)]
-        return Found(in_order, re.sub("[\ue001-\uf8ff]", ENTRY, text))
 
-    def _link_as_text(self, label: str, address: str) -> str:
-        """A known address is surer than its label, so the label stays only if it is a status."""
-        record, said = self.record(address), Remark(label)
-        is_a_status = said.has_status and not said.other_words
-        return f" {address} " if record and not is_a_status else f"{label} {address} "
+    def _only(self, key: str, kinds: tuple[str, ...] = ("module", "path")) -> Record | None:
+        found = self._index.get_all(self._uids.get(key, []))
+        by_kind = ([record for record in found if record.kind == kind] for kind in kinds)
+        records = next(filter(None, by_kind), [])
+        return records[0] if len(records) == 1 else None
 
-    def _titles_in(self, text: str) -> list[tuple[int, int, Record]]:
-        """At each place, the longest one."""
-        found, spans, at = [], list(re.finditer(_WORD, text)), 0
+    def _without_titles(self, text: str) -> tuple[list[Record], str]:
+        """At each place, the longest title is taken."""
+        spans, records, kept, end, at = list(_WORD.finditer(text)), [], [], 0, 0
         words = [span[0].casefold() for span in spans]
         while at < len(words):
-            for length in sorted(self._lengths.get(words[at], ()), reverse=True):
+            for length in self._lengths.get(tuple(words[at : at + 2]), ()):
                 title = " ".join(words[at : at + length])
-                fits = at + length <= len(words) and title in self._uids
-                if fits and (record := self.record(title)):
-                    end = spans[at + length - 1].end()
-                    has_last_sign = text[end : end + 1] == record.title[-1] in "?)!"
-                    found.append((spans[at].start(), end + has_last_sign, record))
+                if at + length <= len(words) and (record := self._only(title)):
+                    records.append(record)
+                    kept.append(text[end : spans[at].start()])
                     at += length - 1
+                    end = spans[at].end()
                     break
             at += 1
-        return found
+        return records, " ".join([*kept, text[end:]])
 
-    def _without_names(self, codes: set[str], text: str) -> str:
-        """In "AZ-104: Microsoft Azure Administrator", the name is no remark."""
-        for code in codes - self._names.keys():
-            titles = [r.title for r in self._index.for_exam(code) if r.kind in GUIDE_KINDS]
-            said = _words(" ".join([*titles, names.certification_title(code) or ""]))
-            self._names[code] = {w for w in said if w != "and" and not Remark(w).has_status}
-        if not (words := set().union(*(self._names[code] for code in codes))):
-            return text
-        return re.sub(_WORD, lambda word: "" if word[0].casefold() in words else word[0], text)
+    def _exams_in(self, text: str) -> list[str]:
+        text = names_as_codes(_COURSE_NUMBER.sub(" ", text), self._index, ENTRY_GRADES)
+        return take_exams(text, self._index)[0]
+
+
+def _pieces(text: str) -> list[str]:
+    """They overlap, so that each name is whole in one of them."""
+    if len(text) <= _PIECE:
+        return [text]
+    words = text.split()
+    return [" ".join(words[max(at - 10, 0) : at + 200]) for at in range(0, len(words), 200)]
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(_WORD, unicodedata.normalize("NFKC", text).casefold())
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())

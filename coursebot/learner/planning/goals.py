@@ -1,14 +1,16 @@
 """From goals to all that could be studied for them: careers, exams, paths, topics, or several."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import date
 
-from coursebot.catalog import words
-from coursebot.catalog.careers import Career, career_named
+from coursebot.catalog import names, words
+from coursebot.catalog.careers import Career, CareerExam, career_named
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record, read_level
 from coursebot.catalog.site import Site
+from coursebot.common.addresses import is_address_or_uid
 from coursebot.common.errors import UsageError
 from coursebot.common.notes import Note
 from coursebot.common.text import duration
@@ -16,11 +18,12 @@ from coursebot.learner.exams.exam_facts import ExamFacts
 from coursebot.learner.exams.syllabus import Syllabus, by_title, contents_of, for_exam, for_topic
 from coursebot.learner.profile.profile import Profile
 from coursebot.ranking.exam_names import exam_named, take_exams
-from coursebot.ranking.lookup import exact_matches
+from coursebot.ranking.lookup import exact_matches, plain_title
 from coursebot.ranking.query import topics_in
 
 MOST_GOALS = 10
 _MODULES_FOR_ONE_OF_SEVERAL_TOPICS = 5
+_MOST_PARTS_OF_A_TITLE = 8
 _FEWEST_MINUTES_FOR_AN_EXAM = 120
 
 
@@ -31,6 +34,7 @@ class Goals:
     index: Index
     site: Site
     profile: Profile
+    deadline: date | None = None
     exams: list[ExamFacts] = field(default_factory=list)
     _parts: list[Syllabus] = field(default_factory=list)
     _topics: list[Syllabus] = field(default_factory=list)
@@ -43,6 +47,8 @@ class Goals:
     def _add(self, goal: str) -> None:
         """A title or a certification's name may have commas. In other text they separate goals."""
         index, named = self.index, exact_matches(goal, self.index)
+        if len(parts := _parts_of(goal, index)) > 1 and is_address_or_uid(parts[0]):
+            named = []  # the address of a page may be followed by anything, so it would match
         is_a_page = any(goal == record.uid or record.exam_code for record in named)
         asks_for_exam = not words.CREDENTIAL.isdisjoint(words.stems(goal))
         code = exam_named(goal, index, unless_a_topic=True)
@@ -52,7 +58,7 @@ class Goals:
             self._add_record(min(named, key=lambda record: record.kind != "path"))
         elif code:
             self._add_exam(code)
-        elif len(parts := _parts_of(goal, index)) > 1:
+        elif len(parts) > 1:
             for part in parts:
                 self._add(part)
         elif codes := take_exams(goal, index)[0]:
@@ -80,11 +86,6 @@ class Goals:
             whole.reserve += later + part.reserve
             whole.notes += part.notes
             whole.chosen_for |= part.chosen_for
-        if len(self._topics) > 1:  # each topic's introduction comes before the rest
-            firsts = [
-                min(t.items, key=lambda r: not r.is_introductory) for t in self._topics if t.items
-            ]
-            whole.items.sort(key=lambda record: (record not in firsts, not record.is_introductory))
         return whole
 
     def _add_record(self, record: Record) -> None:
@@ -98,16 +99,23 @@ class Goals:
 
     def _add_career(self, career: Career, is_beginner: bool) -> None:
         exams = career.exams_to_start_with(self.profile.passed, is_beginner)
-        for exam in exams:
-            self._add_exam(exam.code)
+        codes = [names.current_exam(exam.code, self.deadline) for exam in exams]
+        for exam, code in zip(exams, codes, strict=True):
+            self._add_exam(code)
             self._parts[-1].goal = ""
+            if code != exam.code:
+                text = f"Exam {exam.code} retires on {exam.retires}, so this is for {code}."
+                self._parts[-1].notes.append(Note("retirement", text, about=exam.code))
         last = self._parts[-1]
-        last.goal = f"{career.name} ({', '.join(exam.code for exam in exams)})"
+        last.goal = f"{career.name} ({', '.join(codes)})"
         left = career.not_passed(self.profile.passed)
         if after := [e for e in left if e not in exams and not e.is_fundamentals]:
             last.notes.append(Note("next_exam", f"After this: {', then '.join(map(str, after))}."))
-        if needs := [str(e) for e in career.needs if e.code not in self.profile.passed]:
-            text = f"The certification needs {' and '.join(needs)} too. Most people take it first."
+        if (needed := names.prerequisites(codes[-1])) and set(needed).isdisjoint(
+            self.profile.passed
+        ):
+            options = (CareerExam.of(code) for code in needed if code == names.current_exam(code))
+            text = f"The certification needs {' or '.join(map(str, options))} too."
             last.notes.append(Note("next_exam", text))
         if not is_beginner and left == career.exams and left[0].is_fundamentals:
             last.notes.append(
@@ -144,8 +152,19 @@ def _too_thin(facts: ExamFacts, syllabus: Syllabus) -> list[Note]:
 def _parts_of(goal: str, index: Index) -> list[str]:
     """The word "and" separates names ("Intune and Purview"), not "identity and access"."""
     if re.search("[,;]", goal):
-        return [part.strip() for part in re.split(r"(?i)[,;]\s*(?:and )?", goal) if part.strip()]
+        return list(_between_commas(goal, index))
     if len(parts := re.split("(?i) and ", goal)) == 1:
         return parts
     topics = topics_in(words.split(goal), index)
     return parts if len(topics) == len(parts) and all(t.is_name for t in topics) else [goal]
+
+
+def _between_commas(goal: str, index: Index) -> Iterator[str]:
+    """Neighbouring parts that are one title together stay together."""
+    parts = [part.strip() for part in re.split("[,;]", goal) if part.strip()]
+    titles = {plain_title(title) for _, _, title in index.labels if "," in title}
+    while parts:
+        lengths = range(min(len(parts), _MOST_PARTS_OF_A_TITLE), 1, -1)
+        length = next((n for n in lengths if plain_title(", ".join(parts[:n])) in titles), 1)
+        yield re.sub("(?i)^and ", "", ", ".join(parts[:length]))
+        del parts[:length]

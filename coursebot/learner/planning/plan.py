@@ -3,10 +3,10 @@
 from datetime import date
 
 from coursebot.catalog.items import Listing, total_minutes
-from coursebot.common.dates import days_as_text, short_names
+from coursebot.common.dates import short_names
 from coursebot.common.notes import Note, Notes
 from coursebot.common.results import Internal
-from coursebot.common.text import count, duration
+from coursebot.common.text import count
 from coursebot.learner.planning.saved_plan import SavedPlan
 from coursebot.learner.planning.schedule import DatedItem, DatedTask, Week
 
@@ -23,6 +23,7 @@ class Plan(Listing):
     days: list[str]
     off: list[tuple[date, date]]
     exams: list[str]
+    hours_by_day: dict[str, float] | None = None  # where the days have hours of their own
     saved: Internal[SavedPlan]  # all of it, as it would be stored
 
     @classmethod
@@ -39,6 +40,7 @@ class Plan(Listing):
             days=short_names(saved.pace.days),
             off=[(first, last) for first, last in saved.request.off],
             exams=saved.exams,
+            hours_by_day=saved.hours_by_day,
             saved=saved,
         )
 
@@ -61,10 +63,8 @@ class Plan(Listing):
 
 def times_of(plan: SavedPlan) -> str:
     pace = plan.pace
-    days = days_as_text(pace.days)
-    share = duration(pace.shown_minutes_a_day)
     parts = [
-        f"{share} {days}" if len(pace.days) == 7 else f"{share} a day on {days}",
+        pace.in_words,
         f"from {plan.request.start}",
         f"deadline {plan.deadline}" if plan.deadline else "no deadline",
         f"off {' and '.join(str(span).replace('..', ' to ') for span in pace.off)}"

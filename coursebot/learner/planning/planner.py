@@ -1,9 +1,10 @@
 """From a PlanRequest to a plan, and from a saved plan to its next form. No model does any of it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from coursebot.catalog import names
 from coursebot.catalog.index import Index
 from coursebot.catalog.items import Item, as_item, total_minutes
 from coursebot.catalog.site import Site
@@ -14,8 +15,8 @@ from coursebot.learner.exams.readiness import describe
 from coursebot.learner.planning.goals import Goals
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.planning.request import DEFAULT_HOURS, PlanRequest
-from coursebot.learner.planning.saved_plan import SavedPlan
-from coursebot.learner.planning.schedule import Pace, against_deadline, lay_out
+from coursebot.learner.planning.saved_plan import SavedPlan, pace_of
+from coursebot.learner.planning.schedule import against_deadline, lay_out
 from coursebot.learner.planning.selection import Selection
 from coursebot.learner.profile.profile import Profile
 
@@ -33,12 +34,50 @@ class _Material(NamedTuple):
 
 
 def make_plan(request: PlanRequest, index: Index, site: Site, profile: Profile) -> Plan:
-    goals = Goals(index, site, profile)
+    goals = Goals(index, site, profile, request.deadline)
     syllabus = goals.read(request.goals)
     items = [as_item(record, syllabus.chosen_for.get(record.uid)) for record in syllabus.items]
     reserve = list(map(as_item, syllabus.reserve))
     material = _Material(syllabus.goal, items, reserve, goals.exams, syllabus.notes)
+    last_days = {facts.code: facts.last_day for facts in goals.exams}
+    request, notes = before_retirement(request, last_days)
+    material.notes[:0] = notes
     return _plan(material, request, index, profile, set(profile.finished))
+
+
+def before_retirement(
+    request: PlanRequest, last_days: Mapping[str, date | None]
+) -> tuple[PlanRequest, list[Note]]:
+    """An exam cannot be taken after its last day, so a later deadline moves to that day."""
+    first = max(request.start, date.today())
+    coming = {code: day for code, day in last_days.items() if day and day >= first}
+    code = min(coming, key=coming.__getitem__, default=None)
+    if not (code and request.deadline and coming[code] < request.deadline):
+        return request, []
+    text = f"The deadline is {coming[code]}, not {request.deadline}: the last day to take {code}."
+    if successor := names.current_exam(code, request.deadline).removeprefix(code):
+        text += f" For a later day, plan its successor, {successor}."
+    return request.model_copy(update={"deadline": coming[code]}), [Note("deadline", text)]
+
+
+def last_days_of(plan: SavedPlan) -> dict[str, date | None]:
+    listed = {code: known.on for code in plan.exams if (known := names.retirement(code))}
+    return listed | plan.last_days
+
+
+def with_progress_of(old: SavedPlan, new: SavedPlan, finished: Collection[str]) -> SavedPlan:
+    """A plan leaves out what is finished. What was done for the plan before still counts."""
+    today, planned = date.today(), _uids(new.items)
+    counts = _uids(new.syllabus) | (_uids(old.items) if old.goal == new.goal else set())
+    done = [i for i in old.items if i.uid in finished and i.uid in counts and i.uid not in planned]
+    earlier = [item.model_copy(update={"date": min(item.date, today)}) for item in done]
+    return new.model_copy(update={"earlier": earlier, "tasks_done": tasks_still_done(old, new)})
+
+
+def tasks_still_done(old: SavedPlan, new: SavedPlan) -> list[str]:
+    """A new day for an exam whose day has come is a new attempt, which must be booked again."""
+    is_new_attempt = old.deadline and old.deadline <= date.today() and new.deadline != old.deadline
+    return [] if is_new_attempt or set(old.exams).isdisjoint(new.exams) else old.tasks_done
 
 
 def replan(
@@ -58,18 +97,20 @@ def replan(
     reserve = []
     if index and request.fit and not old.exams:
         reserve = list(map(as_item, Goals(index, site, profile).read(request.goals).reserve))
-    material = _Material(old.goal, items, reserve, exams if has_guides else [], old.warnings)
+    warnings = [note for note in old.warnings if note.kind != "untaught"]
+    material = _Material(old.goal, items, reserve, exams if has_guides else [], warnings)
     plan = _plan(material, request, index, profile, finished)
-
-    today = date.today()
-    done = [item for item in old.items if item.uid in finished]
-    changes: dict[str, object] = {
-        "earlier": [item.model_copy(update={"date": min(item.date, today)}) for item in done]
-    }
-    if not has_guides:
-        kept = ("exams", "tasks", "practice_url", "syllabus", "knew_the_skills")
-        changes |= {name: getattr(old, name) for name in kept}
-    return Plan.of(plan.saved.model_copy(update=changes), plan.notes)
+    kept = (
+        "exams",
+        "last_days",
+        "tasks",
+        "practice_url",
+        "syllabus",
+        "knew_the_skills",
+        "warnings",
+    )
+    saved = plan.saved.model_copy(update={} if has_guides else {k: getattr(old, k) for k in kept})
+    return Plan.of(with_progress_of(old, saved, finished), plan.notes)
 
 
 def what_changed(old: SavedPlan, new: SavedPlan) -> Note:
@@ -93,13 +134,13 @@ def _plan(
     finished: Collection[str],
 ) -> Plan:
     start, deadline = request.start, request.deadline
-    pace = Pace(request.hours or DEFAULT_HOURS, request.days, request.off)
+    pace = pace_of(request, request.hours or DEFAULT_HOURS)
     exams = [(facts, describe(facts, profile)) for facts in material.exams]
 
     chosen = Selection(material.items, exams, index)
     for topic in request.skip:
         chosen.skip(topic)
-    chosen.leave_out_finished(finished)
+    chosen.leave_out_finished(set(finished).difference(profile.to_read_again))
     chosen.leave_out_mastered()
     if request.fit and deadline:
         spare = Selection(material.reserve, [], index)
@@ -114,20 +155,23 @@ def _plan(
     weeks = lay_out(chosen.items, pace, start, deadline)
     thin = {note.about for note in material.notes if note.kind == "too_thin"}
     offered = [exam for _, exam in exams if exam.code not in thin]
+    untaught = [note for facts, _ in exams for note in _untaught(facts, chosen, finished)]
     saved = SavedPlan(
         goal=material.goal,
         request=request,
         exams=[exam.code for _, exam in exams],
         hours_per_week=pace.hours,
         planned_finish=weeks[-1].items[-1].date if weeks else start,
-        warnings=[note for note in material.notes if note.kind in _KEPT_WITH_THE_PLAN],
+        warnings=[note for note in material.notes if note.kind in _KEPT_WITH_THE_PLAN] + untaught,
         tasks=[task for exam in offered for task in exam.tasks_before_it(chosen.skipped_areas)],
         practice_url=exams[-1][1].practice_url if exams else None,
+        last_days={facts.code: facts.last_day for facts, _ in exams if facts.last_day},
+        again=[item.uid for item in chosen.items if item.uid in profile.to_read_again],
         syllabus=material.items,
         knew_the_skills=any(exam.areas for _, exam in exams),
         weeks=weeks,
     )
-    notes = [*material.notes, *chosen.notes, *_on_items(chosen.items, saved)]
+    notes = [*material.notes, *chosen.notes, *untaught, *_on_items(chosen.items, saved)]
     first = [note for note in notes if note.kind == "too_thin"]
     return Plan.of(saved, first + _on_deadline(saved, is_thin=bool(thin)) + notes)
 
@@ -136,6 +180,8 @@ def _on_deadline(plan: SavedPlan, *, is_thin: bool) -> list[Note]:
     request, items, finish = plan.request, plan.items, plan.planned_finish
     if not (request.deadline and items):
         return []
+    if request.deadline < date.today():
+        return [Note("deadline", f"The deadline ({request.deadline}) has passed.")]
     if finish <= request.deadline and not all(item.minutes for item in items):
         text = f"The items are spread evenly up to the deadline ({request.deadline})."
         return [Note("deadline", text)]
@@ -153,11 +199,29 @@ def _on_deadline(plan: SavedPlan, *, is_thin: bool) -> list[Note]:
     return [note]
 
 
+def _untaught(facts: ExamFacts, chosen: Selection, finished: Collection[str]) -> list[Note]:
+    if not facts.skills:
+        text = f"Without its study guide, we cannot tell what of {facts.code} is left untaught."
+        return [Note("untaught", text, facts.code)]
+    studied = _uids(chosen.items).union(finished)
+    lacking = [s.group.name for s in facts.skills if not chosen.teaches(facts.code, s, studied)]
+    share = f"{len(lacking)} of the {len(facts.skills)} skill groups of {facts.code}"
+    text = f"This plan has no module for {share}: {'; '.join(lacking)}."
+    return [Note("untaught", text, facts.code)] if lacking else []
+
+
 def _on_items(items: Sequence[Item], plan: SavedPlan) -> list[Note]:
     notes = []
     if unknown := sum(not item.minutes for item in items):
         text = f"The length of {count(unknown, 'item')} is unknown, so the dates are rough."
         notes.append(Note("unknown_length", text))
+    if plan.again:
+        text = f"{count(len(plan.again), 'module')} that you have read came back, for a low score."
+        notes.append(Note("changed", text))
+    for code, last_day in plan.last_days.items():
+        if plan.request.start <= last_day < plan.planned_finish and not plan.deadline:
+            text = f"The reading ends after {last_day}, which is the last day to take {code}."
+            notes.append(Note("deadline", text))
     if ours := sum(bool(item.our_choice_for) for item in items):
         guide = f"the study guide of {' and '.join(plan.exams)}"
         notes.append(Note("our_choice", f"We chose {count(ours, 'module')} for skills in {guide}."))

@@ -1,13 +1,18 @@
-"""What a learner asks of the planner. Flags, sentences, a model, Python and MCP all make one."""
+"""What a learner asks of the planner. Flags, the form, a model, Python and MCP all make one."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from coursebot.common.dates import EVERY_DAY, Day, Span
+from coursebot.common.dates import EVERY_DAY, Day, Span, read_date, read_span
+from coursebot.common.errors import MAX_ARGUMENT_CHARS, UsageError, checked_text
+from coursebot.learner.planning.week import HOURS_IN_A_DAY, HOURS_IN_A_WEEK, StudyWeek, read_week
 
-HOURS_IN_A_WEEK = 168
 DEFAULT_HOURS = 5.0
+MOST_REPEATS = 100  # of one option
 HoursPerWeek = Annotated[float, Field(gt=0, le=HOURS_IN_A_WEEK)]
 _Weekday = Annotated[int, Field(ge=0, le=6)]  # from Monday
 
@@ -20,6 +25,66 @@ class PlanRequest(BaseModel):
     deadline: Day | None = None
     hours: HoursPerWeek | None = None  # None: the usual pace, or what the deadline needs
     days: Annotated[tuple[_Weekday, ...], Field(min_length=1)] = EVERY_DAY
+    # For each of `days`. If there are none, the days share the week's hours equally.
+    day_hours: tuple[Annotated[float, Field(gt=0, le=HOURS_IN_A_DAY)], ...] = ()
     off: tuple[Span, ...] = ()
     skip: tuple[str, ...] = ()
     fit: bool = False
+
+    @model_validator(mode="after")
+    def _has_hours_for_each_day(self) -> Self:
+        if self.day_hours and not len(self.day_hours) == len(self.days) == len(set(self.days)):
+            raise ValueError("day_hours needs one number for each of the days")
+        return self
+
+
+@dataclass(frozen=True)
+class PlanOptions:
+    """As they were typed. None leaves an option as it is."""
+
+    hours_per_week: float | str | None = None
+    start: str | None = None
+    deadline: str | None = None
+    days: str | None = None
+    off: Sequence[str] | None = None
+    skip: Sequence[str] | None = None
+    fit: bool | None = None
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            values = value if isinstance(value, list | tuple) else [value]
+            if len(values) > MOST_REPEATS:
+                message = f"{name} is given more than {MOST_REPEATS} times."
+                raise UsageError(message, hint="Give fewer.")
+            for text in (each for each in values if isinstance(each, str)):
+                checked_text(text, f"value of {name}", MAX_ARGUMENT_CHARS)
+
+
+def new_request(goals: Sequence[str], options: PlanOptions) -> PlanRequest:
+    checked = tuple(checked_text(goal, "goal", MAX_ARGUMENT_CHARS) for goal in goals)
+    return changed_request(PlanRequest(goals=checked, start=date.today()), options)
+
+
+def changed_request(old: PlanRequest, options: PlanOptions) -> PlanRequest:
+    """The one place that reads a plan's options."""
+    start = read_date(options.start, is_start=True) if options.start else old.start
+    deadline = read_date(options.deadline) if options.deadline else old.deadline
+    fit = old.fit if options.fit is None else options.fit
+    if deadline and deadline < start and (options.deadline or fit):
+        message = f"The deadline ({deadline}) is before the start ({start})."
+        raise UsageError(message, hint="Choose a later deadline or an earlier start.")
+    if fit and not deadline:
+        raise UsageError("There is no deadline to fit the plan to.", hint="Give a deadline too.")
+    usual = StudyWeek(old.hours, old.days, old.day_hours)
+    week = read_week(options.hours_per_week, options.days, usual)
+    has_no_day_off = [text.lower() for text in options.off or []] == ["none"]
+    off = () if has_no_day_off else {*old.off, *map(read_span, options.off or [])}
+    return PlanRequest(
+        goals=old.goals,
+        start=start,
+        deadline=deadline,
+        off=tuple(sorted(off)),
+        skip=tuple(dict.fromkeys([*old.skip, *(options.skip or [])])),
+        fit=fit,
+        **week._asdict(),
+    )

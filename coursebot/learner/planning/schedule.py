@@ -2,21 +2,22 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
 from coursebot.catalog.items import Item, Link, Minutes, total_minutes
-from coursebot.common.dates import EVERY_DAY, Day, Span
+from coursebot.common.dates import EVERY_DAY, Day, Span, days_as_text
 from coursebot.common.errors import UsageError
 from coursebot.common.notes import Note
 from coursebot.common.results import Result
-from coursebot.common.text import count
-from coursebot.learner.planning.request import HOURS_IN_A_WEEK
+from coursebot.common.text import count, duration
+from coursebot.learner.planning.week import HOURS_IN_A_DAY
 
 ONE_DAY = timedelta(days=1)
-_MOST_STUDY_DAYS = 36_500
+_MOST_WEEKS = 5_200
 
 
 class DatedItem(Item):
@@ -39,17 +40,28 @@ class Pace(NamedTuple):
     hours: float  # in a week
     days: Sequence[int] = EVERY_DAY
     off: Sequence[Span] = ()
+    proportions: Sequence[float] = ()  # in which the days share the hours. If none: equally.
 
     @property
-    def minutes_a_day(self) -> Fraction:
+    def minutes_by_weekday(self) -> dict[int, Fraction]:
         """Hours come rounded to two places: 3.33 hours on five days means 40 minutes a day."""
-        days = len(set(self.days))
-        exact = Fraction(str(self.hours)) * 60 / days
-        return Fraction(round(exact)) if round(round(exact) * days / 60, 2) == self.hours else exact
+        parts = [Fraction(part) for part in self.proportions or [1] * len(self.days)]
+        exact = [Fraction(str(self.hours)) * 60 * part / sum(parts) for part in parts]
+        whole = [Fraction(round(minutes)) for minutes in exact]
+        is_whole = all(whole) and round(float(sum(whole)) / 60, 2) == self.hours
+        return dict(zip(self.days, whole if is_whole else exact, strict=True))
+
+    def minutes_on(self, day: date) -> Fraction:
+        return self.minutes_by_weekday[day.weekday()] if self.is_study_day(day) else Fraction()
 
     @property
-    def shown_minutes_a_day(self) -> int:
-        return max(round(self.minutes_a_day), 1)
+    def in_words(self) -> str:
+        lengths = {day: duration(max(round(m), 1)) for day, m in self.minutes_by_weekday.items()}
+        days_of = {text: [d for d in lengths if lengths[d] == text] for text in lengths.values()}
+        if len(days_of) > 1:
+            return ", ".join(f"{text} on {days_as_text(days)}" for text, days in days_of.items())
+        length, days = next(iter(days_of)), days_as_text(self.days)
+        return f"{length} {days}" if len(self.days) == 7 else f"{length} a day on {days}"
 
     def is_study_day(self, day: date) -> bool:
         return day.weekday() in self.days and not any(a <= day <= b for a, b in self.off)
@@ -59,20 +71,22 @@ class Pace(NamedTuple):
         return filter(self.is_study_day, dates)
 
     def minutes_between(self, first: date, last: date) -> Fraction:
-        return self.minutes_a_day * len(list(self.study_days(first, last)))
+        times = Counter(day.weekday() for day in self.study_days(first, last))
+        return sum((m * times[day] for day, m in self.minutes_by_weekday.items()), Fraction())
 
     def finish_days(self, lengths: Sequence[Fraction | int], start: date) -> list[date]:
         """The day on which each length is finished. One may run over into the next study days."""
-        share = self.minutes_a_day
-        needed = [max(math.ceil(so_far / share), 1) for so_far in itertools.accumulate(lengths)]
-        most = max(needed, default=0)
-        days = list(itertools.islice(self.study_days(start), min(most, _MOST_STUDY_DAYS)))
-        if len(days) < most:
-            message = (
-                f"At {count(self.hours, 'hour')} a week, this would take over a hundred years."
-            )
+        minutes, days = self.minutes_by_weekday, self.study_days(start)
+        if sum(lengths) > _MOST_WEEKS * sum(minutes.values()):
+            pace = count(self.hours, "hour")
+            message = f"At {pace} a week, this would take over a hundred years."
             raise UsageError(message, hint="Give more hours a week.")
-        return [days[number - 1] for number in needed]
+        finished_on, studied = list[date](), minutes[(day := next(days)).weekday()]
+        for needed in itertools.accumulate(lengths):
+            while studied < needed:
+                studied += minutes[(day := next(days)).weekday()]
+            finished_on.append(day)
+        return finished_on
 
     def last_day(self, minutes: int, start: date) -> date:
         return self.finish_days([minutes], start)[0]
@@ -82,16 +96,16 @@ class Pace(NamedTuple):
         if not (in_one_hour := self._replace(hours=1).minutes_between(start, deadline)):
             return None
         hours = max(math.ceil(2 * minutes / in_one_hour), math.ceil(2 * self.hours)) / 2
-        return self._replace(hours=hours) if hours <= HOURS_IN_A_WEEK else None
+        faster = self._replace(hours=hours)
+        return faster if max(faster.minutes_by_weekday.values()) <= HOURS_IN_A_DAY * 60 else None
 
 
 def lay_out(items: Sequence[Item], pace: Pace, start: date, deadline: date | None) -> list[Week]:
     """Items of unknown length share the time that is spare. If there is none, each gets a week."""
     unknown = sum(not item.minutes for item in items)
     spare = pace.minutes_between(start, deadline) - total_minutes(items) if deadline else 0
-    guess = (
-        Fraction(spare, unknown) if unknown and spare > 0 else pace.minutes_a_day * len(pace.days)
-    )
+    one_week = sum(pace.minutes_by_weekday.values())
+    guess = Fraction(spare, unknown) if unknown and spare > 0 else one_week
     days = pace.finish_days([item.minutes or guess for item in items], start)
     dated = (DatedItem(**dict(item), date=day) for item, day in zip(items, days, strict=True))
     weeks = []
@@ -103,11 +117,11 @@ def lay_out(items: Sequence[Item], pace: Pace, start: date, deadline: date | Non
 
 def against_deadline(minutes: int, pace: Pace, start: date, deadline: date) -> Note:
     end = pace.last_day(minutes, start)
-    if end <= deadline:
+    if deadline < max(start, date.today()):
+        text = f"The deadline ({deadline}) has passed. At this pace the plan ends on {end}."
+    elif end <= deadline:
         spare = f", with {count((deadline - end).days, 'day')} to spare" if end < deadline else ""
         text = f"This meets the deadline ({deadline}): the reading ends on {end}{spare}."
-    elif deadline < start:
-        text = f"The deadline ({deadline}) has passed. At this pace the plan ends on {end}."
     else:
         faster = pace.raised_for(minutes, start, deadline)
         remedy = count(faster.hours, "hour") if faster else "No number of hours"

@@ -12,7 +12,7 @@ from coursebot.common.text import count
 from coursebot.learner.exams.exam import Exam
 from coursebot.learner.exams.exam_facts import ExamFacts, Skill
 from coursebot.ranking.lookup import plain_title
-from coursebot.ranking.match import excluded
+from coursebot.ranking.match import named_after
 
 _KNOWN_WITHOUT_EVIDENCE = 70  # percent, so that an area that is known to be weak gets more time
 _LEAST_NEED = 0.01  # so that nothing is divided by zero
@@ -34,6 +34,10 @@ class Selection:
             taught = facts.skills_taught(list(records.values()))
             for uid, record in records.items():
                 self._taught[uid] += [(facts.code, skill) for skill in taught[record.uid]]
+
+    def teaches(self, code: str, skill: Skill, uids: Collection[str]) -> bool:
+        is_taught = any((code, skill) in self._taught.get(uid, []) for uid in uids)
+        return is_taught or any(module.uid in uids for module in skill.modules)
 
     def leave_out_finished(self, finished: Collection[str]) -> None:
         if gone := sum(item.uid in finished for item in self.items):
@@ -84,7 +88,7 @@ class Selection:
         self.items = [item for item in self.items if item.uid not in uids]
 
     def _about(self, topic: str) -> set[str]:
-        """A mention in a summary is not enough to skip a module."""
+        """By titles alone. A tag, a summary or a skill that also names the topic is not enough."""
         stems = set(words.stems(topic)) - words.FILLER
 
         def is_on_it(name: str) -> bool:
@@ -92,11 +96,14 @@ class Selection:
 
         uids = {item.uid for item in self._all if is_on_it(item.title)}
         if index := self._index:
-            uids |= {index.briefs[number].uid for number in excluded(topic, index, "title slug")}
+            uids |= {index.briefs[number].uid for number in named_after(topic, index)}
         for facts, _ in self._exams:
-            groups = {(facts.code, s.key) for s in facts.skills if is_on_it(s.group.name)}
-            uids |= self._teaching_only(groups)
-            if len(areas := [area for area in facts.areas if is_on_it(area.name)]) == 1:
+            subject = stems | words.PLAIN
+            groups = [s for s in facts.skills if is_on_it(s.group.name)]
+            groups = [s for s in groups if subject.issuperset(words.stems(s.group.name))]
+            uids |= self._teaching_only({(facts.code, skill.key) for skill in groups})
+            areas = [area for area in facts.areas if is_on_it(area.name)]
+            if len(areas := [area for area in areas if area.name == topic] or areas) == 1:
                 self.skipped_areas.add(areas[0].name)
                 uids |= self._in_area(areas[0].name, facts.index)
         return uids & {item.uid for item in self._all}

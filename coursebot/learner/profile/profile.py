@@ -1,6 +1,6 @@
 """The learner's profile: a few facts, and what is finished."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -52,7 +52,7 @@ class RatedAt(Result):
 class Profile(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    version: Literal[3] = 3
+    version: Literal[4] = 4
     role: Fact = None
     level: Level = None
     language: Fact = None
@@ -64,6 +64,7 @@ class Profile(BaseModel):
     rated_at: dict[Uid, dict[str, RatedAt]] = {}  # the same keys. Format 2 did not record this.
     scores: dict[Uid, list[StoredScore]] = {}  # by exam code, oldest first
     finished_on: dict[Uid, Day] = {}  # by uid or exam code, where the day is known
+    to_read_again: list[Uid] = []  # finished modules of an area that scored low afterwards
 
     @property
     def facts(self) -> dict[str, str]:
@@ -117,6 +118,13 @@ class Profile(BaseModel):
     def with_scores(self, code: str, scores: Iterable[StoredScore]) -> "Profile":
         return self.changed({"scores": self.scores | {code: [*self.scores.get(code, []), *scores]}})
 
+    def with_to_read_again(self, uids: Collection[str], *, wanted: bool) -> "Profile":
+        others = [uid for uid in self.to_read_again if uid not in uids]
+        return self.changed({"to_read_again": others + (list(uids) if wanted else [])})
+
+    def with_days(self, days: Mapping[str, date]) -> "Profile":
+        return self._marked(self.completed, self.parts, self.finished_on | dict(days))
+
     def without_done(self, record: Record) -> "Profile":
         """Take a mark back. A path that loses a module keeps its other modules as finished."""
         is_marked_path = record.uid in self.parts and record.uid in self.completed
@@ -141,15 +149,8 @@ class Profile(BaseModel):
 
 def _upgrade(stored: Json) -> Json:
     """Each format only added keys."""
-    return stored | {"version": 3}
+    return stored | {"version": 4}
 
 
-class ProfileFile(JsonFile[Profile]):
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder / "profile.json", Profile, "profile", _upgrade)
-
-    def load(self) -> Profile:
-        return self.read() or Profile()
-
-    def update(self, change: Callable[[Profile], Profile]) -> Profile:
-        return self.change(lambda stored: change(stored or Profile()))
+def profile_file(folder: Path) -> JsonFile[Profile]:
+    return JsonFile(folder / "profile.json", Profile, "profile", _upgrade)

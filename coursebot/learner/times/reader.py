@@ -4,7 +4,6 @@ A time gets a role only from the words of its own clause. If it gets none, or tw
 same role, the result has a question for the learner.
 """
 
-import contextlib
 import re
 from collections.abc import Sequence
 from datetime import date, timedelta
@@ -12,9 +11,6 @@ from typing import Literal
 
 from coursebot.common.dates import EVERY_DAY, MONTH, read_date, read_days, read_span
 from coursebot.common.errors import UsageError
-from coursebot.common.numbers import read_number
-from coursebot.common.text import shorten
-from coursebot.learner.planning.request import HOURS_IN_A_WEEK
 from coursebot.learner.times.mentions import (
     DAY_NUMBER,
     WEEKDAY,
@@ -62,30 +58,6 @@ def read_timing(text: str, usual_days: Sequence[int] = EVERY_DAY) -> Timing:
         timing.rest = f"{timing.rest[:start]} {mention.mark} {timing.rest[end:]}"
     _ask_about_the_rest(timing)
     return timing
-
-
-def read_pace(given: str | float, days: tuple[int, ...]) -> tuple[float, tuple[int, ...]]:
-    """Hours a week and study days, from a number or from text such as "45 minutes a day"."""
-    hours, text = None, str(given).lower()
-    with contextlib.suppress(ValueError):
-        hours = read_number(re.sub(r" ?h(?:ours?|rs?)?$", "", text))
-    if hours is None and not (timing := read_timing(text, days)).questions:
-        hours, days = timing.hours, timing.days or days
-    if hours is None or not 0 < hours <= HOURS_IN_A_WEEK:
-        hint = f'Give a number above 0 and up to {HOURS_IN_A_WEEK}, or a pace: "45 minutes a day".'
-        raise UsageError(f"hours_per_week cannot be {shorten(str(given), 40)!r}.", hint=hint)
-    return hours, days
-
-
-def read_study_days(text: str) -> tuple[int, ...]:
-    """From "mon,wed", or from text such as "every day except Sunday"."""
-    try:
-        return read_days(text)
-    except UsageError:
-        timing = read_timing(re.sub("['’]", "", text.lower()))
-        if timing.questions or not timing.days:
-            raise
-        return timing.days
 
 
 def _read_dated(mention: Mention, timing: Timing) -> None:

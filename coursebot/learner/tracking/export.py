@@ -8,6 +8,7 @@ from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from typing import assert_never
 
+from coursebot.catalog.names import has_retired
 from coursebot.catalog.records import LEARN, exam_path
 from coursebot.common.text import clean, duration, one_line
 from coursebot.learner.planning.plan import Plan
@@ -16,7 +17,7 @@ from coursebot.learner.profile.finished import Finished
 from coursebot.ranking.search import SearchResult
 
 _COURSE_COLUMNS = ("number", "title", "url", "minutes", "kind", "levels", "summary")
-_PLAN_COLUMNS = ("week", "date", "title", "url", "minutes", "done")
+PLAN_COLUMNS = ("week", "date", "title", "url", "minutes", "done")
 FINISHED_COLUMNS = ("title", "url", "minutes", "date")
 Exported = Plan | SearchResult | Finished
 
@@ -25,7 +26,7 @@ def calendar_entries(plan: Plan) -> list[DatedItem | DatedTask]:
     exam_days = [
         DatedTask(title=f"Exam day: {code}", url=LEARN + exam_path(code), date=plan.deadline)
         for code in plan.exams[-1:]
-        if plan.deadline and plan.saved.items
+        if plan.deadline and plan.saved.items and not has_retired(code, plan.deadline)
     ]
     return [*plan.saved.items, *plan.steps, *exam_days]
 
@@ -37,14 +38,12 @@ def to_calendar(plan: Plan, finished: Collection[str], sequence: int, now: datet
     calendar = Calendar()
     calendar.add("prodid", "-//coursebot//study plan//EN")
     calendar.add("version", "2.0")
-    share = duration(plan.saved.pace.shown_minutes_a_day)
     for entry in calendar_entries(plan):
         day, key, time = entry.date, entry.title, ""
         if isinstance(entry, DatedItem):
             key = entry.uid
-            time = (
-                f"Time: {duration(entry.minutes)}. At {share} a day, you finish it on this day.\n"
-            )
+            pace = plan.saved.pace.in_words
+            time = f"Time: {duration(entry.minutes)}. At {pace}, you finish it on this day.\n"
         event = Event()
         # No date goes into the id, so importing a changed plan moves its events.
         event.add(
@@ -68,7 +67,7 @@ def rows_of(result: Exported, finished: Collection[str]) -> list[tuple[object, .
     rows: list[tuple[object, ...]]
     match result:
         case Plan():
-            rows = [_PLAN_COLUMNS]
+            rows = [PLAN_COLUMNS]
             for item in result.saved.items:
                 week, done = max(result.week_number(item.date), 0), item.uid in finished
                 rows.append(

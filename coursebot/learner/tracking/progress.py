@@ -1,8 +1,10 @@
 """How far the learner is with the saved plan."""
 
 import itertools
-from collections.abc import Collection, Mapping
+import math
+from collections.abc import Collection
 from datetime import date, timedelta
+from fractions import Fraction
 
 from coursebot.catalog import names
 from coursebot.catalog.index import Index
@@ -14,9 +16,13 @@ from coursebot.common.text import count, duration
 from coursebot.learner.exams.exam import ALL_ASSESSMENTS
 from coursebot.learner.planning.plan import times_of
 from coursebot.learner.planning.saved_plan import NoSavedPlan, SavedPlan
-from coursebot.learner.planning.schedule import DatedItem, DatedTask, against_deadline
+from coursebot.learner.planning.schedule import ONE_DAY, DatedItem, DatedTask, against_deadline
+from coursebot.learner.profile.profile import Profile
+from coursebot.learner.tracking.after_exam import NextExam, Renewal
 
 FEWEST_NEXT = 3
+ON_TRACK = "on track"
+STEP = "step:"  # starts the uid of a step that has a number
 _WEEK = timedelta(weeks=1)
 
 
@@ -28,24 +34,36 @@ class Progress(Listing):
     done_minutes: int
     behind_minutes: int  # negative when the learner is ahead
     finish: date | None  # at this pace; None when nothing is left
-    today: list[DatedItem]  # the start of `next`; empty on a free day
+    today: list[DatedItem]  # the start of `next`; empty on a free day, or once its time is studied
     next: list[DatedItem]
     notes: Notes
     total_items: int
     done_items: int
     standing: str
-    steps: list[DatedTask]  # those from today on
+    steps: list[DatedTask]  # those that are not ticked
+    next_exams: list[NextExam]
+    renewals: list[Renewal]
     days: list[str]
     off: list[tuple[date, date]]
+    hours_by_day: dict[str, float] | None = None  # where the days have hours of their own
     practice_url: str | None = None  # once an exam's plan is finished
     items: list[Ticked] | None = None  # the whole plan, if it was asked for
     is_late: Internal[bool] = False  # against the plan's own days
     times: Internal[str] = ""  # the pace, days and dates, in words
-    minutes_a_day: Internal[int] = 0
+    minutes_today: Internal[int] = 0  # 0 on a free day
+    open_exam: Internal[str] = ""  # the plan's next exam
+    is_passed: Internal[bool] = False
     next_study_day: Internal[date | None] = None
 
-    def numbered(self) -> list[Item]:
+    @property
+    def listed(self) -> list[Item]:
         return list(self.items or max(self.next, self.today, key=len))
+
+    def numbered(self) -> list[Item]:
+        steps = (
+            Item(uid=STEP + s.title, title=s.title, url=s.url, minutes=None) for s in self.steps
+        )
+        return [*self.listed, *steps]
 
     @property
     def misses_deadline(self) -> bool:
@@ -54,8 +72,9 @@ class Progress(Listing):
     @property
     def today_in_words(self) -> str:
         if self.today:
-            return f"Today ({duration(self.minutes_a_day)})"
-        return f"Today is free. Your next study day is {self.next_study_day}"
+            return f"Today ({duration(self.minutes_today)})"
+        state = "You have done today's work" if self.minutes_today else "Today is free"
+        return f"{state}. Your next study day is {self.next_study_day}"
 
     @property
     def summary(self) -> str:
@@ -66,7 +85,7 @@ def no_plan() -> Progress:
     unknown = dict.fromkeys(("goal", "hours_per_week", "deadline", "finish"))
     numbers = ("total_minutes", "done_minutes", "behind_minutes", "total_items", "done_items")
     lists: dict[str, list[object]] = {
-        name: [] for name in ("today", "next", "steps", "days", "off")
+        name: [] for name in ("today", "next", "steps", "days", "off", "next_exams", "renewals")
     }
     error = NoSavedPlan()
     rest = {"standing": "", "notes": [Note("nothing_found", f"{error.message} {error.hint}")]}
@@ -74,58 +93,77 @@ def no_plan() -> Progress:
 
 
 def progress_on(
-    plan: SavedPlan,
-    finished: Collection[str],
-    finished_on: Mapping[str, date],
-    index: Index | None,
+    plan: SavedPlan, finished: Collection[str], profile: Profile, index: Index | None
 ) -> Progress:
-    today, left = date.today(), plan.unfinished(finished)
+    today, unread, finished_on = date.today(), plan.unfinished(finished), profile.finished_on
+    done = total_minutes(plan.items) - total_minutes(unread)
+    is_passed = plan.is_passed(profile.passed)
+    left = [] if is_passed else unread
     past = plan.earlier + [i for w in plan.weeks if w.start + _WEEK <= today for i in w.items]
     due = plan.earlier + [i for w in plan.weeks if w.start <= today for i in w.items]
-    done = total_minutes(plan.items) - total_minutes(left)
     behind = max(total_minutes(past) - done, 0) + min(total_minutes(due) - done, 0)
+    share = plan.pace.minutes_on(today) if today >= plan.request.start else Fraction()
+    done_today = [i for i in plan.items if i.uid in finished and finished_on.get(i.uid) == today]
+    time_left = share - sum(item.minutes or share for item in done_today)
     finish = _finish(plan, left, done, today) if left else None
     is_late = bool(finish and (behind > 0 or finish > plan.planned_finish))
-    notes = _warnings(plan, finish, today, index) + _on_pace(plan, left, finish, today)
-    if gone := [item.title for item in left if index and not index.current(item.uid, item.url)]:
-        text = f"No longer in the catalog ({count(len(gone), 'item')}): {'; '.join(gone)}."
-        notes.append(Note("left_out", text))
-    if not all(item.minutes for item in plan.items):
-        text = "Some items have no known length, so the hours leave them out."
-        notes.append(Note("unknown_length", text))
     last_days = [finish] if finish else [finished_on.get(item.uid, date.min) for item in plan.items]
     steps = plan.steps_after(max([plan.planned_finish, *last_days]))
-    next_study_day = next(plan.pace.study_days(plan.first_day(today)), None)
+    is_over = is_passed or bool(plan.deadline and plan.deadline < today)
+    next_study_day = plan.first_day(today + ONE_DAY if time_left <= 0 else today)
+    open_exams = [] if is_passed else plan.exams
     return Progress(
         goal=plan.goal,
         hours_per_week=plan.hours_per_week,
         deadline=plan.deadline,
         total_minutes=total_minutes(plan.items),
         done_minutes=done,
-        behind_minutes=behind,
+        behind_minutes=0 if is_passed else behind,
         finish=finish,
-        today=_one_day_of(left, plan) if next_study_day == today else [],
+        today=_reached_in(time_left, left, share),
         next=left[: max(sum(item in due for item in left), FEWEST_NEXT)],
-        notes=notes,
+        notes=[] if is_passed else _notes(plan, left, finish, index),
         total_items=len(plan.items),
-        done_items=len(plan.items) - len(left),
-        standing=_standing(plan, behind, finish, is_late),
-        steps=[step for step in steps if step.date >= today],
+        done_items=len(plan.items) - len(unread),
+        standing="passed" if is_passed else _standing(plan, behind, finish, is_late),
+        steps=[] if is_over else steps,
+        next_exams=[],
+        renewals=[],
         days=short_names(plan.pace.days),
         off=[(first, last) for first, last in plan.request.off],
-        practice_url=(plan.practice_url or ALL_ASSESSMENTS) if plan.exams and not left else None,
+        hours_by_day=plan.hours_by_day,
+        practice_url=(plan.practice_url or ALL_ASSESSMENTS) if open_exams and not left else None,
         is_late=is_late,
         times=times_of(plan),
-        minutes_a_day=plan.pace.shown_minutes_a_day,
-        next_study_day=next_study_day,
+        minutes_today=math.ceil(share) if share < 1 else round(share),
+        next_study_day=next(plan.pace.study_days(next_study_day), None),
+        open_exam=min(open_exams, key=lambda code: code in profile.passed, default=""),
+        is_passed=is_passed,
     )
 
 
-def _one_day_of(left: list[DatedItem], plan: SavedPlan) -> list[DatedItem]:
-    """The items that one study day's time reaches into. One of unknown length fills the day."""
-    share = plan.pace.minutes_a_day
-    starts = itertools.accumulate((item.minutes or share for item in left), initial=0)
-    return [item for item, start in zip(left, starts, strict=False) if start < share]
+def _notes(
+    plan: SavedPlan, left: list[DatedItem], finish: date | None, index: Index | None
+) -> list[Note]:
+    today = date.today()
+    warnings = _warnings(plan, finish, today, index)
+    untaught = [note for note in warnings if note.kind == "untaught"]
+    notes = [note for note in warnings if note not in untaught] + _on_pace(
+        plan, left, finish, today
+    )
+    if gone := [item.title for item in left if index and not index.current(item.uid, item.url)]:
+        text = f"No longer in the catalog ({count(len(gone), 'item')}): {'; '.join(gone)}."
+        notes.append(Note("left_out", text))
+    if not all(item.minutes for item in plan.items):
+        text = "Some items have no known length, so the hours leave them out."
+        notes.append(Note("unknown_length", text))
+    return notes + untaught
+
+
+def _reached_in(minutes: Fraction, left: list[DatedItem], share: Fraction) -> list[DatedItem]:
+    """The items that this time reaches into. One of unknown length takes a day's whole share."""
+    starts = itertools.accumulate((item.minutes or share for item in left), initial=Fraction())
+    return [item for item, start in zip(left, starts, strict=False) if start < minutes]
 
 
 def _finish(plan: SavedPlan, left: list[DatedItem], done: int, today: date) -> date:
@@ -144,11 +182,13 @@ def _standing(plan: SavedPlan, behind: int, finish: date | None, is_late: bool) 
         return "the plan is finished"
     hours = count(max(round(abs(behind) / 60, 1), 0.1), "hour")
     late = f"{hours} behind" if behind > 0 else "behind" if is_late else ""
+    if plan.deadline and plan.deadline < date.today():
+        return f"{late}, and the deadline has passed" if late else "the deadline has passed"
     if plan.deadline and finish > plan.deadline:
         return f"{late}, and will miss the deadline" if late else "will miss the deadline"
     if late:
         return f"{late}, with time to spare" if plan.deadline and finish < plan.deadline else late
-    return f"{hours} ahead" if behind else "on track"
+    return f"{hours} ahead" if behind else ON_TRACK
 
 
 def _on_pace(

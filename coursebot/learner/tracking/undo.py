@@ -1,0 +1,101 @@
+"""The files as they were before each of the last changes, so that a change can be taken back.
+
+A copy is written before the change, and is removed after it has been restored. So a process that
+is killed at any point leaves at worst a copy that equals the files, and such a copy is skipped.
+"""
+
+import hashlib
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from coursebot.common.errors import ConfigError
+from coursebot.common.files import remove_drafts, replace_file
+
+MOST_KEPT = 50
+Contents = Mapping[str, bytes | None]  # by file name. None: there is no such file.
+
+
+class _Copy(BaseModel):
+    model_config = ConfigDict(defer_build=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+    what: str
+    before: dict[str, bytes | None]
+    after: dict[str, str]  # hashes
+
+
+class UndoLog:
+    """Use it only while holding the lock of the folder."""
+
+    def __init__(self, folder: Path, file_names: Collection[str]) -> None:
+        self._folder, self._copies, self._file_names = folder, folder / "undo", file_names
+
+    def write(self, what: str, contents: Contents) -> None:
+        """Change the files, and keep what they held."""
+        after = {name: _hash(content) for name, content in contents.items()}
+        copy = _Copy(what=what, before=self._read(contents), after=after)
+        earlier = self._paths()
+        number = int(earlier[-1].stem) + 1 if earlier else 1
+        self._copies.mkdir(mode=0o700, exist_ok=True)
+        replace_file(self._copies / f"{number:09}.json", copy.model_dump_json().encode())
+        self.write_without_a_copy(contents)
+        for path in earlier[: -(MOST_KEPT - 1)]:
+            path.unlink()
+
+    def write_without_a_copy(self, contents: Contents) -> None:
+        for name, content in contents.items():
+            remove_drafts(path := self._folder / name)
+            if content is None:
+                path.unlink(missing_ok=True)
+            else:
+                replace_file(path, content)
+
+    def last_change(self) -> str | None:
+        return last[1].what if (last := self._last()) else None
+
+    def take_back(self) -> None:
+        if last := self._last():
+            self.write_without_a_copy(last[1].before)
+            last[0].unlink()
+
+    def forget(self) -> None:
+        for path in self._copies.glob("*"):  # drafts too
+            path.unlink()
+
+    def _last(self) -> tuple[Path, _Copy] | None:
+        for path in reversed(self._paths()):
+            copy = self._open(path)
+            now = self._read(copy.before)
+            if now == copy.before:
+                path.unlink()
+                continue
+            for name, content in now.items():
+                if content != copy.before[name] and _hash(content) != copy.after.get(name):
+                    message = f"{self._folder / name} has been edited since the last change."
+                    raise ConfigError(
+                        message, hint="An undo would lose that edit, so none is made."
+                    )
+            return path, copy
+        return None
+
+    def _open(self, path: Path) -> _Copy:
+        try:
+            copy = _Copy.model_validate_json(path.read_bytes())
+            if all(name in self._file_names for name in copy.before):
+                return copy
+        except ValidationError:
+            pass
+        hint = "Nothing was changed. Delete that file to go on without this copy."
+        raise ConfigError(f"The copy {path} is damaged, so it cannot be restored.", hint=hint)
+
+    def _paths(self) -> list[Path]:
+        return sorted(self._copies.glob(f"{'[0-9]' * 9}.json"))
+
+    def _read(self, names: Collection[str]) -> dict[str, bytes | None]:
+        paths = (self._folder / name for name in names)
+        return {path.name: path.read_bytes() if path.exists() else None for path in paths}
+
+
+def _hash(content: bytes | None) -> str:
+    return "" if content is None else hashlib.sha256(content).hexdigest()

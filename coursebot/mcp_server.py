@@ -33,6 +33,7 @@ from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import log_warnings
 from coursebot.common.text import clean, shorten
 from coursebot.config.settings import Settings
+from coursebot.meaning.store import MeaningStore
 
 _TOOLS: dict[str, type[LearnTool]] = {
     t.tool_name(): t for t in (SearchCourses, GetCourse, MakeStudyPlan, GetProgress, ListCareers)
@@ -44,7 +45,7 @@ _INSTRUCTIONS = (
     "`courses` and `more`: choose the best from all ten, copy links exactly, and pass on the "
     "notes. For what is on an exam, or whether the learner is ready, call get_course with its "
     "code; get_progress has the saved plan's. Never predict a pass: "
-    "point to the practice assessment."
+    "point to the practice assessment. list_careers helps to choose a job."
 )
 
 
@@ -52,6 +53,7 @@ class Tools:
     def __init__(self, settings: Settings, *, offline: bool) -> None:
         self._settings = settings
         self._catalog = CatalogStore(settings, log_warnings, offline=offline)
+        self._meaning = MeaningStore(settings, log_warnings, offline=offline)
         self._one_at_a_time = threading.Lock()  # the index has one connection
         self._was_used = threading.Event()
         threading.Thread(target=self._keep_the_catalog_fresh, daemon=True).start()
@@ -68,7 +70,7 @@ class Tools:
         try:
             with self._one_at_a_time:
                 # A new session reads the profile again, and keeps nothing between calls.
-                session = Session(self._settings, self._catalog)
+                session = Session(self._settings, self._catalog, meaning=self._meaning)
                 returned = value_of(Toolbox(_TOOLS.values(), session).run(call))
             self._was_used.set()
             result, short_form = returned.result, json.loads(returned.output)
@@ -90,7 +92,7 @@ class Tools:
     def _keep_the_catalog_fresh(self) -> None:
         while self._was_used.wait():
             self._was_used.clear()
-            self._catalog.refresh_if_stale()
+            self._meaning.catch_up(self._catalog.refresh_if_stale())
 
 
 def serve(settings: Settings, *, offline: bool) -> None:

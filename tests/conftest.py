@@ -2,16 +2,23 @@ import io
 import json
 import os
 import random
+import shutil
 import signal
 import socket
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir
 from dataclasses import dataclass
+from unittest.mock import patch
 
 import pytest
 
+from coursebot.advisor.no_model.classifier import Classifier
+from coursebot.catalog import parse
+from coursebot.catalog.build import build_index
 from coursebot.cli.dispatch import run as dispatch
+from coursebot.config.settings import Settings
+from coursebot.meaning.store import MeaningStore
 from tests import madeup, support
 from tests.standins.learn import TOKEN, LearnServer
 from tests.standins.model import DEPLOYMENT, KEY, ModelServer
@@ -22,7 +29,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "real_catalog" in item.fixturenames:
+        if {"real_catalog", "encoder_folder"} & set(item.fixturenames):
             item.add_marker("slow")
         if os.name != "posix" and (needs := item.get_closest_marker("posix")):
             item.add_marker(pytest.mark.skip(reason=f"needs POSIX: {needs.args[0]}"))
@@ -37,6 +44,7 @@ def isolated(tmp_path, monkeypatch, learn):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "user"))
     monkeypatch.setenv("COURSEBOT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("COURSEBOT_ENCODER", "none")
     monkeypatch.setenv("COURSEBOT_CATALOG_URL", learn.catalog_url)
     monkeypatch.setenv("COURSEBOT_PLATFORM_URL", learn.platform_url)
     monkeypatch.setitem(sys.modules, "azure.identity", None)
@@ -53,6 +61,33 @@ def isolated(tmp_path, monkeypatch, learn):
 @pytest.fixture(params=range(3))
 def chance(request):
     return random.Random(request.param)
+
+
+@pytest.fixture(scope="session")
+def encoder_folder():
+    """It is made before `isolated`, so its one download may leave loopback."""
+    return support.encoder_folder() or pytest.skip("the sentence encoder cannot be downloaded")
+
+
+@pytest.fixture(scope="session")
+def _encoded_once(encoder_folder, tmp_path_factory):
+    """The vectors of our own data and of the made-up catalog, which take seconds to make."""
+    folder = tmp_path_factory.mktemp("encoded")
+    settings = support.clean_environment(
+        COURSEBOT_HOME=str(folder), COURSEBOT_ENCODER=str(encoder_folder)
+    )
+    with patch.dict(os.environ, settings, clear=True), chdir(folder):
+        meaning = MeaningStore(Settings(), lambda _: None)
+        meaning.prepare(build_index(parse.from_catalog_api(madeup.catalog())))
+        Classifier(folder, meaning.encoder())
+    return folder
+
+
+@pytest.fixture
+def meaning(encoder_folder, _encoded_once, home, monkeypatch):
+    """Search by meaning is ready for the made-up catalog."""
+    monkeypatch.setenv("COURSEBOT_ENCODER", str(encoder_folder))
+    shutil.copytree(_encoded_once, home, dirs_exist_ok=True)
 
 
 @pytest.fixture

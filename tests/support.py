@@ -1,9 +1,15 @@
 """What the tests and the measurements share."""
 
+import contextlib
 import json
 import os
 import sys
+from functools import cache
 from pathlib import Path
+
+from filelock import FileLock
+
+from coursebot.meaning import files
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -44,3 +50,15 @@ def clean_environment(**settings):
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+@cache
+def encoder_folder():
+    """The sentence encoder, which is downloaded once. None if it cannot be had."""
+    folder = ROOT / ".cache" / "encoder"
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")), contextlib.suppress(files.NoEncoder):
+        if not files.are_sound(folder):
+            files.download(folder, 300, lambda _: None)
+        return folder
+    return None

@@ -13,7 +13,7 @@ PACKAGE = ROOT / "coursebot"
 # A part may import only from itself and from parts that come later.
 LAYERS = (
     *("__main__", "__init__", "api", "cli", "mcp_server", "ui", "advisor", "learner", "ranking"),
-    *("catalog", "models", "config", "calling", "common"),
+    *("meaning", "catalog", "models", "config", "calling", "common"),
 )
 
 
@@ -38,7 +38,7 @@ def test_imports_point_one_way():
 
 
 def test_the_learners_folders_import_one_way():
-    rooms = ("importing", "tracking", "planning", "exams", "profile", "times")
+    rooms = ("importing", "tracking", "planning", "exams", "profile")
     for file, tree in modules(PACKAGE / "learner").items():
         if (room := file.relative_to(PACKAGE / "learner").parts[0]) != "__init__.py":
             used = {n.split(".")[2] for n in imports(tree) if n.startswith("coursebot.learner.")}

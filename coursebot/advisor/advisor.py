@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any
 
 from coursebot.advisor import prompt
-from coursebot.advisor.numbering import ITEMS_OF_A_PLAN_IN_A_TURN, LinksAdded, Numbering
-from coursebot.advisor.rules.model import RULE_TOOLS, RuleModel
+from coursebot.advisor.commands import Ran
+from coursebot.advisor.no_model.stand_in import STAND_IN_TOOLS, StandIn
+from coursebot.advisor.numbering import LinksAdded, Numbering
 from coursebot.advisor.search_fallback import replacement_for
 from coursebot.advisor.session import Memory, Session
 from coursebot.advisor.tools import TOOLS
@@ -17,10 +18,9 @@ from coursebot.calling.history import History
 from coursebot.calling.loop import Loop
 from coursebot.calling.model import Model
 from coursebot.calling.tool import Approve, Tool, Toolbox, never
-from coursebot.catalog.items import Item
+from coursebot.catalog.items import Item, Listing
 from coursebot.common.errors import NeedsModel
-from coursebot.common.notices import Notify, Warned
-from coursebot.learner.planning.plan import Plan
+from coursebot.common.notices import Notice, Notify, Sent, Warned
 from coursebot.models.client import ServiceModel
 
 TurnEvent = Event | LinksAdded
@@ -32,10 +32,12 @@ class Advisor:
     ) -> None:
         self.session = session
         self.model: Model
+        self._notify = notify
+        tools: Iterable[type[Tool]]
         if session.settings.provider == "none":
-            self.model, tools, fallback = RuleModel(session), RULE_TOOLS, None
+            self.model, tools, fallback = StandIn(session), STAND_IN_TOOLS, None
         else:
-            self.model = service = ServiceModel(session.settings, notify)
+            self.model = service = ServiceModel(session.settings, self._notice)
             tools, trusts = TOOLS, service.is_openai_or_azure
             fallback = partial(replacement_for, session=session, trusts=trusts)
         toolbox, task = Toolbox(tools, session), prompt.instructions()
@@ -58,8 +60,8 @@ class Advisor:
         """`shows_numbers` is False if the learner will not see the number beside each link."""
         session, before = self.session, copy(self.session.memory)
         question = session.settings.secrets.hide(question)
-        if isinstance(self.model, RuleModel):
-            events = self._with_rules(question, self.model)
+        if isinstance(self.model, StandIn):
+            events = self._with_no_model(question, self.model)
         else:
             events = self._with_a_model(question, shows_numbers)
         try:
@@ -98,15 +100,21 @@ class Advisor:
             else:
                 yield event
 
-    def _with_rules(self, question: str, rules: RuleModel) -> Iterator[TurnEvent]:
-        """The rules write their answer from the result, so its numbers are the result's own."""
+    def _with_no_model(self, question: str, stand_in: StandIn) -> Iterator[TurnEvent]:
+        """The answer is written from the result, so its numbers are the result's own."""
+        result: object = None
         for event in self._loop.stream(question):
             if isinstance(event, ToolReturned):
-                rules.receive(event.value)
-            elif isinstance(event, AnswerLine) and rules.result:
-                titles = {i.title: i.url for i in rules.result.linked() if i.title in event.text}
+                stand_in.returned, value = event, event.value
+                result = value.shown if isinstance(value, Ran) else value
+            elif isinstance(event, AnswerLine) and isinstance(result, Listing):
+                titles = {i.title: i.url for i in result.linked() if i.title in event.text}
                 event = replace(event, titles=titles)
-            elif isinstance(event, Answered) and rules.result:
-                most = ITEMS_OF_A_PLAN_IN_A_TURN if isinstance(rules.result, Plan) else None
-                self.session.last_list.show(rules.result.numbered(), most)
+            elif isinstance(event, Answered) and isinstance(result, Listing):
+                self.session.last_list.show(result.numbered())
             yield event
+
+    def _notice(self, notice: Notice) -> None:
+        if isinstance(notice, Sent):  # loading the encoder earlier would slow the SDK's import
+            self.session.meaning.load_in_background()
+        self._notify(notice)

@@ -26,10 +26,13 @@ class Commands(Protocol):
     def run(self, command: str, agreed: Sequence[str] = ()) -> Ran:
         """Run it without printing. It can make only the changes that were agreed to."""
 
-    def ask_for_times(self, pace: str | None) -> list[str] | None:
+    def ask_for_times(self, pace: str | None, *, is_a_change: bool = False) -> list[str] | None:
         """A plan's options, from a form. None if there is nobody to ask."""
 
     def how_to_type(self, command: str) -> str: ...
+
+    def is_new(self, note: str) -> bool:
+        """False if the screen has had this note, and need not get it again."""
 
 
 def as_command(*words: object) -> str:

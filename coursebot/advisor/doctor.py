@@ -27,6 +27,8 @@ from coursebot.config.endpoints import catalog_setting, checked_url, model_endpo
 from coursebot.config.settings import DEFAULTS, SECRETS, Settings
 from coursebot.learner.planning.saved_plan import plan_file
 from coursebot.learner.profile.profile import profile_file
+from coursebot.meaning.files import NoEncoder
+from coursebot.meaning.store import MeaningStore
 from coursebot.models.client import ServiceModel
 
 _AN_EXAM = "AZ-104"
@@ -63,6 +65,7 @@ def examine(settings: Settings, notify: Notify, *, offline: bool) -> Iterator[Fi
         "catalog": lambda: _OFFLINE if offline else _check_catalog(settings, notify),
         "guide": lambda: _OFFLINE if offline else _check_guide(settings, notify),
         "cache": lambda: _check_cache(settings, notify),
+        "encoder": lambda: _check_encoder(settings, notify),
         "profile": lambda: _check_profile(settings),
         "plan": lambda: _check_plan(settings),
         "network": lambda: _check_network(settings),
@@ -86,7 +89,7 @@ def _check_model(settings: Settings, notify: Notify) -> str:
     if warning := settings.misnamed:
         raise ConfigError("No model is set up.", hint=warning)
     if settings.provider == "none":
-        return "None is set up, so rules answer. To add one, run coursebot setup."
+        return "None is set up, so each line is searched as it is. To add one, run coursebot setup."
     # It has the instructions, tools and context of a real turn, since a filter may refuse those.
     model, context = ServiceModel(settings, notify), {prompt.PROFILE: {"level": "beginner"}}
     turn = History().begin("Search for courses on Azure.", context)
@@ -131,6 +134,22 @@ def _check_cache(settings: Settings, notify: Notify) -> str:
             f"The copy is {cache.age // DAY:.0f} days old.", hint="Run coursebot sync."
         )
     return f"{count(len(index.briefs), 'record')}, {cache.age / HOUR:.0f} h old, in {cache.path}"
+
+
+def _check_encoder(settings: Settings, notify: Notify) -> str:
+    """Search works without it, so a problem is reported but is no failure."""
+    meaning = MeaningStore(settings, notify)
+    if not meaning.is_wanted:
+        return "Turned off, so search goes by words alone."
+    try:
+        if not meaning.check():
+            return "Not downloaded yet, so search goes by words alone. Run coursebot sync."
+    except NoEncoder as error:
+        return f"{error.message} Search goes by words alone. {error.hint}"
+    index = CatalogStore(settings, notify, offline=True).real_index(may_download=False)
+    if not index or meaning.missing(index):
+        return f"In {meaning.folder}. The catalog is not encoded yet: run coursebot sync."
+    return f"In {meaning.folder}, and search by meaning is ready."
 
 
 def _check_profile(settings: Settings) -> str:

@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 
 from coursebot.advisor.commands import Commands
 from coursebot.advisor.last_list import LastList, several_refs
-from coursebot.catalog.careers import Careers, all_careers, career_named
+from coursebot.catalog.careers import Careers, Coding, career_named
 from coursebot.catalog.items import Item, as_item
 from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import MAX_ARGUMENT_CHARS, NotFound, UsageError, checked_text
@@ -17,7 +17,7 @@ from coursebot.common.json_values import Json
 from coursebot.common.results import Result
 from coursebot.config.settings import Settings
 from coursebot.learner.exams.details import CourseDetails, look_up
-from coursebot.learner.exams.exam import Readiness
+from coursebot.learner.exams.exam import Exam, Readiness
 from coursebot.learner.exams.readiness import readiness
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.planning.planner import make_plan, what_changed
@@ -27,9 +27,11 @@ from coursebot.learner.tracking import marks
 from coursebot.learner.tracking.progress import Progress
 from coursebot.learner.tracking.store import Store
 from coursebot.learner.tracking.tracker import Tracker
+from coursebot.meaning.store import MeaningStore
+from coursebot.ranking.careers import choose_careers
 from coursebot.ranking.lookup import exact_matches, resolve
-from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
-from coursebot.ranking.search import SearchResult, find
+from coursebot.ranking.query import SHOWN_BY_DEFAULT, Query, Search
+from coursebot.ranking.search import Found, SearchResult, find
 
 MAX_RESULTS = 50
 R = TypeVar("R", bound=Result)
@@ -62,10 +64,15 @@ class Session:
     commands: Commands  # the front end of a conversation sets this
 
     def __init__(
-        self, settings: Settings, catalog: CatalogStore, last_list: LastList | None = None
+        self,
+        settings: Settings,
+        catalog: CatalogStore,
+        last_list: LastList | None = None,
+        meaning: MeaningStore | None = None,
     ) -> None:
         self.settings, self.catalog = settings, catalog
         self.last_list, self.memory = last_list or LastList(), Memory()
+        self.meaning = meaning or MeaningStore(settings, catalog.notify, offline=catalog.is_offline)
         self.tracker = Tracker(Store(settings.data_folder), catalog)
 
     def with_catalog(self, settings: Settings, catalog: CatalogStore) -> Self:
@@ -81,7 +88,7 @@ class Session:
 
     def __exit__(self, error_type: object, *_: object) -> None:
         if error_type is None:
-            self.catalog.refresh_if_stale()
+            self.meaning.catch_up(self.catalog.refresh_if_stale())
 
     def remember(self, result: R) -> R:
         others = (other for other in self.memory.results if type(other) is not type(result))
@@ -100,7 +107,8 @@ class Session:
         if not 1 <= search.limit <= MAX_RESULTS:
             message = f"The limit cannot be {search.limit}."
             raise UsageError(message, hint=f"Use 1 to {MAX_RESULTS}.")
-        found = find(self._with_profile(search), self.catalog.index())
+        index = self.catalog.index()
+        found = find(self._with_profile(search), index, self.meaning.if_ready(index))
         result = found.as_result(self.catalog.locale).model_copy(update={"asked": search})
         return self.remember(result) if found.fits else result  # else the topic stays
 
@@ -139,26 +147,42 @@ class Session:
     def progress(self) -> Progress:
         return self.remember(self.tracker.progress())
 
-    def careers(self, coding: str | None, like: str | None) -> Careers:
-        return self.remember(all_careers())
+    def careers(self, coding: Coding | None, like: str | None) -> Careers:
+        encoder = self.meaning.encoder() if like else None
+        return self.remember(choose_careers(coding, like, encoder))
 
     def readiness(self, exam: str | None) -> Readiness:
         """Of the saved plan's exam, if none is named."""
         if not (ref := exam or self.tracker.next_exam(self.tracker.store.plan())):
             hint = "Name one, such as AZ-104, or save a plan for an exam."
             raise UsageError("There is no exam to check.", hint=hint)
-        return self.readiness_of(self.details(ref))
-
-    def readiness_of(self, details: CourseDetails) -> Readiness:
+        details = self.details(ref)
         if not details.exam:
             raise NotFound(f"{details.title} is not an exam.", hint="Use a code, such as AZ-104.")
         saved, deadline = self.tracker.plan_if_readable(), None
         to_read: Sequence[Item] = details.exam.reading
+        finished = set(self.profile.finished)
         if saved and details.exam.code in saved.exams:
-            to_read, deadline = saved.items, saved.deadline
-        finished = self.tracker.finished_in(saved) if saved else set(self.profile.finished)
+            to_read, deadline, finished = (
+                saved.items,
+                saved.deadline,
+                self.tracker.finished_in(saved),
+            )
         unread = [item for item in to_read if item.uid not in finished]
         return readiness(details.exam, list(details.exam_notes), unread, deadline)
+
+    def exam_in_view(self) -> str | None:
+        """The exam that the conversation was last about, or else the saved plan's."""
+        for result in self.memory.results:
+            match result:
+                case CourseDetails(exam=Exam(code=code)):
+                    return code
+                case (
+                    Plan(exams=[*_, code])
+                    | SearchResult(found=Found(query=Query(exams=[code, *_])))
+                ):
+                    return code
+        return self.tracker.next_exam(self.tracker.plan_if_readable())
 
     def plan(self, given: Sequence[str], options: PlanOptions) -> Plan:
         request = new_request(given, self.with_titles(options))

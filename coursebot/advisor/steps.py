@@ -82,6 +82,8 @@ def _step_of(event: object) -> tuple[str, Json] | None:
             fields: Json = {"call_id": call.call_id, "output": output, "rejected": rejected}
             if isinstance(value, SearchResult) and value.found:
                 fields["understood"] = value.found.query.to_json()
+                if need := value.found.need:
+                    fields["understood"]["need"] = f"{need.said[0]} ({'; '.join(need.subjects)})"
                 fields["ranking"] = [pick.to_json() for pick in value.found.picks]
             return "tool_result", fields
         case Answered():

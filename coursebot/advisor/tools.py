@@ -9,7 +9,7 @@ from coursebot.advisor import short_forms
 from coursebot.advisor.commands import Ran
 from coursebot.advisor.session import Session
 from coursebot.calling.tool import Tool
-from coursebot.catalog.careers import Careers
+from coursebot.catalog.careers import Careers, Coding
 from coursebot.catalog.items import Item, Listing, as_item
 from coursebot.catalog.records import Course
 from coursebot.common.errors import MAX_ARGUMENT_CHARS, UsageError
@@ -181,7 +181,7 @@ class ListCareers(LearnTool):
 
     result_type = Careers
 
-    coding: Literal["none", "some", "much"] | None = Field(None, description="At most")
+    coding: Coding | None = Field(None, description="At most")
     like: Words | None = Field(None, description="What they enjoy, in English")
 
     @field_validator("coding", mode="before")

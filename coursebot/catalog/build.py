@@ -4,18 +4,16 @@ import json
 import re
 import sqlite3
 from collections import Counter
-from functools import cache
 from typing import Any
 
-from coursebot.catalog import credentials, taxonomy, words
+from coursebot.catalog import credentials, examples, taxonomy, words
 from coursebot.catalog.exam_links import link_exams
 from coursebot.catalog.index import FIELDS, Brief, Index
-from coursebot.catalog.records import Record, Snapshot, page_key
-from coursebot.common import speech
+from coursebot.catalog.records import Record, Snapshot, page_key, text_key
 
 # Stands between the items of a list, so that no phrase can match across two of them.
 _GAP = " 0gap "
-_SPOKEN_WORDS_KEPT = 15_000
+_FEW_TITLES = 0.002  # a word of requests that is in more titles may be a subject
 _WORD_WITHOUT_PLURAL = re.compile(r"([a-z]+(?:[a-rt-z]|ss))s?\b")
 _CAPITALISED_MID_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+")
 
@@ -76,6 +74,7 @@ def build_index(snapshot: Snapshot) -> Index:
         "briefs": [Brief(r.uid, r.kind, r.minutes, _appeal(r)) for r in records.values()],
         "taxonomy": taxonomy.to_json(snapshot),
         "exams": sorted({code for record in snapshot.records for code in record.exams}),
+        "text_keys": [text_key(*record.english_text) for record in records.values()],
         **vocabulary,
     }
     db = sqlite3.connect(":memory:", check_same_thread=False)
@@ -111,30 +110,16 @@ def _vocabulary(snapshot: Snapshot) -> dict[str, Any]:
     spellings.update(re.findall("[a-z]+", " ".join(snapshot.products.values()).lower()))
     capitalised = Counter(map(str.lower, _CAPITALISED_MID_SENTENCE.findall(summaries)))
     lower_case = Counter(re.findall(r"\b[a-z]+", summaries))
-    proper = list(snapshot.names) or [
+    proper = [
         w for w, times in capitalised.items() if times > 2 * lower_case[w] and in_titles[w] > 1
     ]
+    title_stems, few = Counter(words.stems(titles)), _FEW_TITLES * len(snapshot.records)
     return {
         "spellings": spellings,
-        "title_shares": _shares(Counter(words.stems(titles))),
-        "speech_shares": _speech_shares(),
         "names": sorted(set(map(words.stem, proper))),
+        "small_talk": sorted(s for s in examples.words_of_requests() if title_stems[s] <= few),
         "exact_names": _exact_names(snapshot, proper, spellings),
     }
-
-
-@cache
-def _speech_shares() -> dict[str, float]:
-    stems: Counter[str] = Counter()
-    for word, times in speech.word_counts().most_common(_SPOKEN_WORDS_KEPT):
-        stems[words.stem(word.replace("'", ""))] += times
-    return _shares(stems)
-
-
-def _shares(counts: Counter[str]) -> dict[str, float]:
-    """How many of a million words each stem is."""
-    total = counts.total()
-    return {stem: round(times / total * 1e6, 1) for stem, times in counts.items()}
 
 
 def _exact_names(snapshot: Snapshot, proper: list[str], spellings: Counter[str]) -> list[str]:

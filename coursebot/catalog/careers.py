@@ -13,9 +13,11 @@ from coursebot.catalog import names, words
 from coursebot.catalog.items import Item, Listing
 from coursebot.catalog.records import LEARN, exam_path, read_level
 from coursebot.common.json_values import Json
-from coursebot.common.results import Result
+from coursebot.common.notes import Notes
+from coursebot.common.results import Internal, Result
 
 _LONGEST_NAME = 6  # words
+Coding = Literal["none", "some", "much"]
 
 
 class CareerExam(Result):
@@ -47,8 +49,9 @@ class CareerExam(Result):
 class Career(Result):
     name: str
     work: str
-    coding: Literal["none", "some", "much"]
+    coding: Coding
     exams: list[CareerExam]
+    enjoys: Internal[Sequence[str]] = ()  # what those who like this work like
     needs_one_of: list[CareerExam] = Field(default_factory=list)  # for its certification
 
     @property
@@ -82,6 +85,7 @@ class Career(Result):
 
 class Careers(Listing):
     careers: list[Career]
+    notes: Notes = Field(default_factory=list)
 
     def numbered(self) -> list[Item]:
         return [career.as_item() for career in self.careers]
@@ -101,24 +105,22 @@ def career_named(text: str) -> Career | None:
     return None
 
 
-def careers_in(
-    said: Sequence[str], key: Literal["names", "fields"] = "names"
-) -> Iterator[tuple[range, Career]]:
+def careers_in(said: Sequence[str]) -> Iterator[tuple[range, Career]]:
     """Each career and where it stands. The longest name wins: "data engineer" is no "engineer"."""
     plain, start = tuple(map(words.singular, said)), 0
     while start < len(plain):
         ends = range(min(start + _LONGEST_NAME, len(plain)), start, -1)
-        if end := next((end for end in ends if plain[start:end] in spellings(key)), None):
-            yield range(start, end), _career(spellings(key)[plain[start:end]])
+        if end := next((end for end in ends if plain[start:end] in _spellings()), None):
+            yield range(start, end), _career(_spellings()[plain[start:end]])
         start = end or start + 1
 
 
 @cache
-def spellings(key: Literal["names", "fields"]) -> dict[tuple[str, ...], str]:
+def _spellings() -> dict[tuple[str, ...], str]:
     """Words are not stemmed here, or "engineering" would be the same as "engineer"."""
     found: dict[tuple[str, ...], str] = {}
     for name, entry in _known().items():
-        for phrase in [*entry.get(key, []), *([name.lower()] if key == "names" else [])]:
+        for phrase in [*entry["names"], name.lower()]:
             places = (map(words.singular, place.split("/")) for place in phrase.split())
             found |= dict.fromkeys(itertools.product(*places), name)
     return found
@@ -132,6 +134,7 @@ def _career(name: str) -> Career:
         name=name,
         work=entry["work"],
         coding=entry["coding"],
+        enjoys=entry["enjoys"],
         exams=list(map(CareerExam.of, codes)),
         needs_one_of=list(map(CareerExam.of, needed)),
     )

@@ -67,14 +67,12 @@ class Index:
         return dict(self._meta("spellings"))
 
     @cached_property
-    def title_shares(self) -> dict[str, float]:
-        """How many of a million words in the titles are each stem."""
-        return dict(self._meta("title_shares"))
+    def text_keys(self) -> list[str]:
+        return list(self._meta("text_keys"))
 
-    @cached_property
-    def speech_shares(self) -> dict[str, float]:
-        """The same for spoken English. A stem that is rare there is missing."""
-        return dict(self._meta("speech_shares"))
+    def english_texts(self) -> list[tuple[str, str]]:
+        rows = self._db.execute("SELECT body FROM records ORDER BY id").fetchall()
+        return [Record(**from_json(body)).english_text for (body,) in rows]
 
     @cached_property
     def proper_names(self) -> set[str]:
@@ -83,6 +81,11 @@ class Index:
     @cached_property
     def exact_names(self) -> set[str]:
         return set(self._meta("exact_names"))
+
+    @cached_property
+    def small_talk(self) -> set[str]:
+        """The stems with which people ask for things, and that hardly any title has."""
+        return set(self._meta("small_talk"))
 
     def rarity(self, records: int) -> float:
         """BM25's inverse document frequency of something that so many records hold."""

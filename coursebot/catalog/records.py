@@ -1,5 +1,6 @@
 """Our own shape for a catalog, whichever source filled it."""
 
+import hashlib
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -13,26 +14,18 @@ from coursebot.common.text import shorten
 LEARN = "https://learn.microsoft.com"
 LEVELS = ("beginner", "intermediate", "advanced")
 GUIDE_KINDS = ("course", "credential")  # kinds that belong to an exam and may list its training
+_LONGEST_ENCODED = 600
 _EXAM_CODE = re.compile(r"(?<![A-Za-z0-9-])((?:[A-Za-z]{2}\d?|\d\d)-\d{3,4})(?!\d)")
 _INTRODUCTION = (
     r"(?i)^(?!.*\bpart[ -]?(?!1\b)\d)"  # a later part is no introduction
     r".*\b(intro|fundamental|foundation|basics|beginner|overview|get(ting)? (started|introduced)"
     r"|first (steps|code)|your first|what is)"
 )
-# In a sentence, only these words name a level. A level given alone may be one of the loose words.
-LEVEL_WORDS = {
-    "advanced": r"advanced(?! threat| hunting)|experts?|in[- ]depth|deep dive",
-    "intermediate": r"intermediate"
-    r"|(?:not a|no(?: longer a)?|(?:past|beyond|skip|know) the) (?:beginner|basics)",
-    "beginner": r"beginn?ers?|newbie|novice|junior|entry[- ]level|(?<!visual )basics?"
-    r"|intro(?:duction|ductory)?|new to|non[- ]?technical"
-    r"|from scratch|(?:get|getting) started|first steps"
-    r"|(?:where|how) (?:(?:do|should|can) i|to) (?:start|begin)",
-}
-_LOOSE_LEVEL_WORDS = {
-    "advanced": "experienced|senior",
-    "intermediate": "medium|associate",
-    "beginner": "beginning|entry|fundamentals?|easy",
+_LEVEL_NAMES = {
+    "beginner": "beginn?ers?|beginning|newbie|novice|junior|entry|basics?|easy|fundamentals?"
+    "|intro|introduction|introductory",
+    "intermediate": "intermediate|medium|associate",
+    "advanced": "advanced|experts?|experienced|senior",
 }
 
 
@@ -94,6 +87,11 @@ class Record:
         return self.english_title or self.title
 
     @property
+    def english_text(self) -> tuple[str, str]:
+        """The title, and the start of the summary. The sentence encoder knows only English."""
+        return self.original_title, (self.english_summary or self.summary)[:_LONGEST_ENCODED]
+
+    @property
     def is_introductory(self) -> bool:
         return bool(re.match(_INTRODUCTION, self.original_title))
 
@@ -153,12 +151,14 @@ class Snapshot:
     roles: dict[str, str] = field(default_factory=dict)
     parents: dict[str, str] = field(default_factory=dict)  # product id: its family's id
     skipped: int = 0
-    names: Sequence[str] = ()  # of technologies. Without these, capital letters tell them.
 
 
 def read_level(text: str) -> str | None:
-    patterns = {lv: rf"\b({LEVEL_WORDS[lv]}|{_LOOSE_LEVEL_WORDS[lv]})\b" for lv in LEVELS}
-    found = [(m.start(), lv) for lv in LEVELS if (m := re.search(patterns[lv], text.lower()))]
+    """For a value that is meant as a level, and not for a sentence."""
+    matches = {
+        level: re.search(rf"(?i)\b({names})\b", text) for level, names in _LEVEL_NAMES.items()
+    }
+    found = [(match.start(), level) for level, match in matches.items() if match]
     return min(found)[1] if found else None
 
 
@@ -191,3 +191,8 @@ def in_locale(url: str, locale: str) -> str:
     return re.sub(
         r"^(https://learn\.microsoft\.com)(/en-us)?(?=/(training|cred))", rf"\1/{locale}", url
     )
+
+
+def text_key(*texts: str) -> str:
+    """Under this a vector is cached."""
+    return hashlib.sha256("\n".join(texts).encode(errors="replace")).hexdigest()[:16]

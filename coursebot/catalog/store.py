@@ -35,7 +35,7 @@ class CatalogStore:
                 require_agreement(settings, source.url_name)
         self._settings = settings
         self._timeout = settings.timeout
-        self._notify = notify
+        self.notify = notify
         self.site = Site(settings, notify, refresh=refresh, offline=offline)
         self._refresh, self.is_offline = refresh, offline
         self._saved_reply = isinstance(self.sources[0], SavedReply)
@@ -50,6 +50,11 @@ class CatalogStore:
     def caches(self) -> list[Cache]:
         return [self._cache(source, self.locale) for source in self.sources]
 
+    @property
+    def opened(self) -> Index | None:
+        """The index, if some work has needed it."""
+        return self._index
+
     def start_download_if_needed(self) -> None:
         """With no cache, download in the background. `index` then waits for that download."""
         has_copy = not self._refresh and any(cache.path.exists() for cache in self.caches)
@@ -63,7 +68,7 @@ class CatalogStore:
     def index(self) -> Index:
         if self._index is None and self._early:
             try:
-                self._index = self._early.result(self._notify)
+                self._index = self._early.result(self.notify)
                 self._opened_at = time.time()
             except Exception:
                 self._early = None  # the next call tries again
@@ -71,9 +76,9 @@ class CatalogStore:
         elif self._index is None:
             self._index = self._cached_or_downloaded() or self._starter_list()
         elif self._index.source == "starter":
-            self._notify(CatalogRequested("built in", "starter list"))
+            self.notify(CatalogRequested("built in", "starter list"))
         else:
-            self._notify(CatalogRequested("our copy of the catalog", "cache hit"))
+            self.notify(CatalogRequested("our copy of the catalog", "cache hit"))
         return self._index
 
     def real_index(self, *, may_download: bool) -> Index | None:
@@ -89,29 +94,31 @@ class CatalogStore:
             self._index = self._download(must_save=True, may_shrink=force)
         return self._index
 
-    def refresh_if_stale(self) -> None:
-        """To be called after the answer is out, so that nobody waits for it."""
+    def refresh_if_stale(self) -> Index | None:
+        """To be called after the answer is out, so that nobody waits. Returns a new download."""
         if self._index is None or self._saved_reply:
-            return
+            return None
         if self._age() < time.time() - self._opened_at:  # another process has saved a newer copy
             self._index = self._open_cache() or self._index
         if self._offline or self._age() < DAY:
-            return
+            return None
         if min(self.caches[0].since_failure, time.time() - self._last_attempt) < HOUR:
-            return
+            return None
         with self.caches[0].lock(0) as ours:
             if ours:
-                self._notify(Working("Refreshing the catalog (Ctrl-C skips this)"))
-                self._index = self._try_download() or self._index
+                self.notify(Working("Refreshing the catalog (Ctrl-C skips this)"))
+            downloaded = self._try_download() if ours else None
+        self._index = downloaded or self._index
+        return downloaded
 
     def _cached_or_downloaded(self) -> Index | None:
         index = None if self._refresh else self._open_cache()
         if index is None and not self._offline:
-            self._notify(Working("Fetching the catalog"))
+            self.notify(Working("Fetching the catalog"))
             with self.caches[0].lock(self._timeout):
                 # Another process may have filled the cache while we waited.
                 index = (None if self._refresh else self._open_cache()) or self._try_download()
-            self._notify(Working(None))
+            self.notify(Working(None))
             if self._refresh:
                 index = index or self._open_cache()
         return index
@@ -120,18 +127,18 @@ class CatalogStore:
         self._opened_at = time.time()
         for cache in sorted(self.caches, key=lambda cache: cache.age):
             if index := cache.open():
-                self._notify(CatalogRequested("our copy of the catalog", "cache hit"))
+                self.notify(CatalogRequested("our copy of the catalog", "cache hit"))
                 if (days := int(cache.age // DAY)) >= WARN_AT_DAYS and not self._saved_reply:
                     old = f"The catalog copy is {days} days old, so some links may be dead."
-                    self._notify(Warned(f"{old} Run coursebot sync to renew it."))
+                    self.notify(Warned(f"{old} Run coursebot sync to renew it."))
                 return index
         return None
 
     def _starter_list(self) -> Index:
         snapshot = parse.from_starter_list(self.locale)
-        self._notify(CatalogRequested("built in", "starter list"))
+        self.notify(CatalogRequested("built in", "starter list"))
         using = f"Using a built-in starter list of {len(snapshot.records)} pages."
-        self._notify(
+        self.notify(
             Warned(f"{self._failure} {using} For all of Learn, run coursebot sync online.".strip())
         )
         return build_index(snapshot)
@@ -142,7 +149,7 @@ class CatalogStore:
         except CoursebotError as error:
             failure = f"Could not update the catalog. {error.message}"
             if self._index or (self._refresh and any(cache.open() for cache in self.caches)):
-                self._notify(Warned(f"{failure} {error.hint}"))
+                self.notify(Warned(f"{failure} {error.hint}"))
             else:  # the starter list will answer, and one warning says both things
                 self._failure = failure if error.hint == TRY_LATER else f"{failure} {error.hint}"
             return None
@@ -163,12 +170,12 @@ class CatalogStore:
             except MemoryError:
                 errors.append(too_large("does not fit in this machine's memory"))
             finally:
-                self._notify(Working(None))
+                self.notify(Working(None))
         self.caches[0].mark_failure()
         raise ServiceError(" ".join(error.message for error in errors), hint=errors[-1].hint)
 
     def _fetch(self, source: Source, locale: str) -> Snapshot:
-        snapshot = source.fetch(locale, self._notify)
+        snapshot = source.fetch(locale, self.notify)
         if not snapshot.records:
             hint = "Check the locale and the catalog's URL, or try again later."
             raise ServiceError("The catalog that arrived is empty.", hint=hint)
@@ -180,7 +187,7 @@ class CatalogStore:
         try:
             fetched = [] if english else self._fetch(source, "en-us").records
         except CoursebotError as error:
-            self._notify(Warned(f"English keywords will find less than usual. {error.message}"))
+            self.notify(Warned(f"English keywords will find less than usual. {error.message}"))
             return
         find = english.get if english else {record.uid: record for record in fetched}.get
         for record in snapshot.records:
@@ -192,8 +199,8 @@ class CatalogStore:
 
     def _keep(self, snapshot: Snapshot, cache: Cache, *, must_save: bool) -> Index:
         if snapshot.skipped:
-            self._notify(Warned(f"Skipped {count(snapshot.skipped, 'unusable catalog record')}."))
-        self._notify(Working("Indexing the catalog"))
+            self.notify(Warned(f"Skipped {count(snapshot.skipped, 'unusable catalog record')}."))
+        self.notify(Working("Indexing the catalog"))
         index = build_index(snapshot)
         try:
             cache.save(index)
@@ -202,7 +209,7 @@ class CatalogStore:
             problem = f"Cannot save the catalog in {cache.path.parent}: {error.strerror}."
             if must_save:
                 raise ServiceError(problem, hint=NO_ROOM) from None
-            self._notify(Warned(f"{problem} {NO_ROOM}"))
+            self.notify(Warned(f"{problem} {NO_ROOM}"))
         self._opened_at = time.time()
         return index
 

@@ -72,7 +72,7 @@ FILLER = frozenset(
     you your exam certification certifications cert certified prep preparation prepare study
     pass""")
 )
-TEACHING = frozenset(stems("teach teacher educator classroom school education student pupil"))
+TEACHING = frozenset(stems("teacher educator classroom school education pupil"))
 CERTIFICATION_GRADES = ("certified", "associate", "expert", "specialty")
 CREDENTIAL = frozenset(stems("certification certifications cert certified credential"))
 # The words in a query that ask for a first step.

@@ -80,8 +80,12 @@ class ChatCommands:
             self._screen.err.say(remarks.getvalue().strip())
         return Ran(done=list(agreed), fields=place.fields, text=text, shown=place.shown)
 
-    def ask_for_times(self, pace: str | None) -> list[str] | None:
-        return plan_form.ask_for_times(self._screen, pace) if self._screen.can_ask else None
+    def ask_for_times(self, pace: str | None, *, is_a_change: bool = False) -> list[str] | None:
+        can_ask = self._screen.can_ask and not self._screen.as_json
+        return plan_form.ask_for_times(self._screen, pace, is_a_change) if can_ask else None
+
+    def is_new(self, note: str) -> bool:
+        return self._screen.out.is_new(note)
 
     def how_to_type(self, command: str) -> str:
         return self._screen.out.command(command)

@@ -10,6 +10,7 @@ from coursebot.catalog.store import CatalogStore
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import ConfigError
+from coursebot.meaning.store import MeaningStore
 from coursebot.ui.reports import show_checkup
 
 
@@ -21,10 +22,11 @@ def sync(
     locale: options.Locale = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Download the catalog now."""
+    """Download the catalog now, and prepare it for search by meaning."""
     terminal = Terminal(ctx, as_json, locale=locale)
     catalog = CatalogStore(terminal.settings, terminal.screen.notice)
     index = catalog.sync(force=force)
+    MeaningStore(terminal.settings, terminal.screen.notice).prepare(index, insist=True)
     result = {"records": len(index.briefs), "source": index.source, "locale": catalog.locale}
     summary = "Saved {records:,} records ({source}, {locale})."
     terminal.show_json(result, lambda out, fields: out.say(summary.format(**fields)))

@@ -24,8 +24,13 @@ class Warned(NamedTuple):
 
 class Working(NamedTuple):
     label: str | None  # None when the work is over
-    done: int = 0  # bytes
+    done: int = 0
     total: int | None = None
+    in_bytes: bool = True
+
+
+class Sent(NamedTuple):
+    """A request is on its way to the model, so there is time for other work."""
 
 
 class CatalogRequested(NamedTuple):
@@ -33,7 +38,7 @@ class CatalogRequested(NamedTuple):
     outcome: str  # an HTTP status, "cache hit", "starter list" or what went wrong
 
 
-Notice = Warned | Working | CatalogRequested | Retrying
+Notice = Warned | Working | CatalogRequested | Retrying | Sent
 Notify = Callable[[Notice], None]
 
 

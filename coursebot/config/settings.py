@@ -29,6 +29,7 @@ DEFAULTS = {
     "COURSEBOT_LOCALE": "en-us",
     "COURSEBOT_HOME": "",
     "COURSEBOT_TRUSTED_HOSTS": "",
+    "COURSEBOT_ENCODER": "",
     "COURSEBOT_SOURCE": "auto",
     "COURSEBOT_CATALOG_URL": "https://learn.microsoft.com/api/catalog/",
     "COURSEBOT_SITE_URL": "",

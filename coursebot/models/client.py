@@ -124,4 +124,4 @@ class ServiceModel:
 
     @cached_property
     def _connection(self) -> Connection:
-        return Connection(self.endpoint, self.provider, self._timeout)
+        return Connection(self.endpoint, self.provider, self._timeout, self._notify)

@@ -7,6 +7,7 @@ from typing import Any
 
 from coursebot.common.errors import ConfigError, CoursebotError, ServiceError
 from coursebot.common.json_values import Json
+from coursebot.common.notices import Notify, Sent
 from coursebot.common.reply_size import ACCEPTED_ENCODINGS, Unreadable
 from coursebot.config import network
 from coursebot.config.endpoints import Endpoint
@@ -16,11 +17,12 @@ _HEADER_VARIABLES = "OPENAI_ORG_ID, OPENAI_PROJECT_ID or OPENAI_CUSTOM_HEADERS"
 
 
 class Connection:
-    def __init__(self, endpoint: Endpoint, provider: str, timeout: float) -> None:
+    def __init__(self, endpoint: Endpoint, provider: str, timeout: float, notify: Notify) -> None:
         import httpx2
         import openai
 
         self._endpoint, self._provider, self._timeout = endpoint, provider, timeout
+        self._notify = notify
         client = openai.OpenAI(
             base_url=endpoint.url,
             api_key=endpoint.key or "no-key",
@@ -43,6 +45,7 @@ class Connection:
 
     def _before_sending(self, request: Any) -> None:
         """After a redirect to another host, httpx2 has removed the Authorization header."""
+        self._notify(Sent())
         if "authorization" not in request.headers:
             request.headers.pop("api-key", None)
         elif self._endpoint.key and not self._endpoint.signs_in:

@@ -24,14 +24,16 @@ _EXAM = re.compile(
 )
 
 
-def take_exams(text: str, index: Index, mark: str = "") -> tuple[list[str], str]:
+def take_exams(text: str, index: Index | None, mark: str = "") -> tuple[list[str], str]:
     """The exams in `text`, however they are spelled, and the text with `mark` for each."""
     codes: list[str] = []
     text = names_as_codes(text, index, _GRADES)
 
     def take(match: re.Match[str]) -> str:
         code = f"{match[1].upper()}-{match[3]}"
-        known = code in index.exams or names.retirement(code) or names.related_exams(code)
+        known = (
+            (index and code in index.exams) or names.retirement(code) or names.related_exams(code)
+        )
         # "MS 365" and "AI 101" look like codes.
         likely = match[1].upper() in _EXAM_SERIES and match[3] not in ("365", "101")
         is_old = is_of_old_series(code) and match[2] == "-"
@@ -60,7 +62,9 @@ def exam_named(ref: str, index: Index, *, unless_a_topic: bool = False) -> str |
     return codes[0] if is_whole else None
 
 
-def _certification_at(said: Sequence[str], index: Index, endings: Set[str]) -> tuple[str, int]:
+def _certification_at(
+    said: Sequence[str], index: Index | None, endings: Set[str]
+) -> tuple[str, int]:
     """The exam whose certification `said` starts with, and how many words that name has.
 
     Words may be left out of a name, but not its last one, and it must fit one certification only.
@@ -83,7 +87,8 @@ def _certification_at(said: Sequence[str], index: Index, endings: Set[str]) -> t
         # An exam and its successor may lead to the same certification.
         if len(name) > 1 and len(set(map(tuple, found.values()))) == 1:
             return min(
-                found, key=lambda c: (c not in index.exams, bool(names.retirement(c)))
+                found,
+                key=lambda c: (bool(index and c not in index.exams), bool(names.retirement(c))),
             ), length
     return "", 0
 
@@ -99,7 +104,7 @@ def _words_of_names() -> frozenset[str]:
     return _JOINING_WORDS.union(*_certifications().values())
 
 
-def names_as_codes(text: str, index: Index, endings: Set[str] = frozenset()) -> str:
+def names_as_codes(text: str, index: Index | None, endings: Set[str] = frozenset()) -> str:
     """Replace each certification's name by its exam's code.
 
     "Azure Administrator" is a role too. With `endings`, a name must end in one of those words.

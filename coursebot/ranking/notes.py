@@ -1,5 +1,6 @@
 """Notes that tell the learner where the results differ from what was asked."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from coursebot.catalog.records import Record
@@ -14,17 +15,17 @@ _TOPICS_NAMED = 3
 _SEVERAL_RESULTS = 2
 
 
-def on_results(search: Search, main: Scoring, shown: list[Pick]) -> list[Note]:
+def on_results(search: Search, main: Scoring, shown: list[Pick], is_by_words: bool) -> list[Note]:
     """Only a record of the catalog has words, levels and products to compare with the search."""
     numbers = [pick.number for pick in shown if pick.number is not None]
     return (
-        _partial_match(search, main, numbers)
+        (_partial_match(search, main, numbers) if is_by_words else [])
         + _unmet_preferences(search, main, numbers)
         + _retiring(main, [pick.record for pick in shown])
     )
 
 
-def on_constraints(constraints: list[str], shortest: Record | None) -> list[Note]:
+def on_constraints(constraints: Sequence[str], shortest: Record | None) -> list[Note]:
     texts = [f"There are matches, but none {' and '.join(constraints)}. Try without that limit."]
     if shortest:
         texts.append(f"The shortest match is {shortest.title} ({duration(shortest.minutes)}).")

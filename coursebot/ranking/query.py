@@ -50,11 +50,6 @@ class Topic(NamedTuple):
     products: frozenset[str] = frozenset()  # its ids, if it is a product
     is_name: bool = False  # of a product or technology, not an everyday word
 
-    @property
-    def is_known_term(self) -> bool:
-        """A name, or a word that has synonyms: either way, surely a subject."""
-        return self.is_name or len(self.names) > 1
-
 
 @dataclass
 class Query:
@@ -69,6 +64,7 @@ class Query:
     introductory: bool = False
     asks_for_credential: bool = False
     mentions_teaching: bool = False
+    has_small_talk: bool = False
     stems: list[str] = field(default_factory=list)  # of all its words, for BM25
     notes: list[Note] = field(default_factory=list)
 
@@ -114,6 +110,8 @@ def understand(search: Search, index: Index) -> Query:
     query.asks_for_credential = not words.CREDENTIAL.isdisjoint(map(words.stem, asked))
     query.topics = [part for topic in topics_in(asked, index) for part in _findable(topic, index)]
 
+    if not search.related:  # a model that gives phrases has chosen its words
+        _leave_out_small_talk(query, index)
     product_words = _repaired(product, index, query.notes)
     spelled = " ".join([*query.exams, *asked, *product_words])
     query.stems = [stem for stem in words.stems(spelled) if stem not in words.FILLER][:MAX_WORDS]
@@ -129,6 +127,17 @@ def understand(search: Search, index: Index) -> Query:
     distinct = {topic.names: topic for topic in query.topics if said.isdisjoint(topic.names)}
     query.topics = list(distinct.values())[:MAX_TOPICS]
     return query
+
+
+def _leave_out_small_talk(query: Query, index: Index) -> None:
+    """From a request such as "find me something on Azure for a student". Its role is no topic."""
+    kept = [t for t in query.topics if t.is_name or t.names[0][0] not in index.small_talk]
+    if not kept or len(kept) == len(query.topics):
+        return
+    roles = [t for t in query.topics if not t.is_name and t.names[0] in index.taxonomy.role_names]
+    if (subjects := [topic for topic in kept if topic not in roles]) and roles and not query.role:
+        query.role, query.role_ids = index.taxonomy.role(roles[0].label)
+    query.topics, query.has_small_talk = subjects or kept, True
 
 
 def _findable(topic: Topic, index: Index) -> list[Topic]:

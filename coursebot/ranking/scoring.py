@@ -19,6 +19,7 @@ from coursebot.ranking.query import Query
 LOWEST_COVERAGE = 0.3  # of the best record's coverage; below it, a record is not a candidate
 # BM25 skips a word that is in this share of the records: it is slow and says little.
 COMMON_WORD_SHARE = 0.2
+SUBJECT_OF_TEACHERS = 0.7  # of the titles that have it
 BM25_WEIGHTS = {"title": 3, "summary": 1, "tags": 0.7, "slug": 0.7, "context": 0.5}
 
 
@@ -68,6 +69,14 @@ class Scoring:
     @cached_property
     def is_for_teaching(self) -> bool:
         return "educator" in (self.query.role or "") or self.query.mentions_teaching
+
+    @cached_property
+    def may_show_teaching(self) -> bool:
+        """Teachers' material is left out, unless the subject is one that it nearly alone has."""
+        titled = (self.index.matching("title", topic.names) for topic in self.query.subjects)
+        teachers = self.index.tagged("audience", ["teachers"])
+        shares = (len(found & teachers) / len(found) for found in titled if found)
+        return self.is_for_teaching or any(share >= SUBJECT_OF_TEACHERS for share in shares)
 
     @cached_property
     def stems(self) -> set[str]:

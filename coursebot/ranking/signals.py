@@ -1,7 +1,6 @@
 """The signals that score a record. Each is one function, and none reads another's value."""
 
 import math
-import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
@@ -140,8 +139,7 @@ def first_step(scoring: Scoring, number: int) -> float:
         return -record.is_introductory
     value = INTRODUCTION_BY_TITLE * record.is_introductory
     value += (1 - INTRODUCTION_BY_TITLE) * ("beginner" in record.levels)
-    # "Get started with lakehouses in Fabric" introduces a part of the product, not the product.
-    if query.product and not query.topics and not re.search(" (in|on) ", record.original_title):
+    if query.product and not query.topics:
         return value * INTRODUCTION_TO_THE_PRODUCT
     return value if scoring.is_broad or query.introductory else value * INTRODUCTION_IF_NARROW
 

@@ -1,12 +1,14 @@
 """What is on an exam, and how ready the learner is, for people."""
 
 from coursebot.common.notes import Note, most_important, texts_of
-from coursebot.learner.exams.exam import WEAKEST_SHOWN, Area, Exam, Readiness
+from coursebot.common.text import one_line, shorten
+from coursebot.learner.exams.exam import RULES, WEAKEST_SHOWN, Area, Exam, Readiness
 from coursebot.ui.rows import bar, rows_needed, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream
 
 _ROWS_AROUND_GROUPS = 6
 _ROOM_FOR_A_BAR = 76
+_SHORT_AUDIENCE = 220
 
 
 def show_retirement(out: Stream, exam: Exam, notes: list[Note]) -> None:
@@ -16,7 +18,8 @@ def show_retirement(out: Stream, exam: Exam, notes: list[Note]) -> None:
         out.link(exam.successor_exam.url, indent=4)
 
 
-def show_exam(out: Stream, exam: Exam) -> None:
+def show_exam(out: Stream, exam: Exam, *, is_short: bool) -> None:
+    """The short form has the areas without their groups, and no links to the general rules."""
     if exam.facts_in_words:
         out.say()
     for name, text in exam.facts_in_words.items():
@@ -25,16 +28,16 @@ def show_exam(out: Stream, exam: Exam) -> None:
     if exam.audience and not is_replaced:
         out.say()
         out.heading("Who it is for")
-        out.say(exam.audience)
+        out.say(shorten(one_line(exam.audience), _SHORT_AUDIENCE) if is_short else exam.audience)
     if exam.areas and not is_replaced:
         out.say()
         out.heading("Skills", f"as of {exam.skills_as_of}" if exam.skills_as_of else "")
         for area in exam.areas:
             out.say(area.name, "bold", lead=f"{area.weight_in_words:8}")
-            for group in area.groups:
+            for group in [] if is_short else area.groups:
                 out.say(group.name, lead=" " * 8 + "- ")
     out.say()
-    for link in exam.links:
+    for link in (each for each in exam.links if not (is_short and each.title in RULES)):
         out.say(f"{link.title}:")
         out.link(link.url, indent=4)
 

@@ -6,7 +6,7 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from coursebot.advisor.markdown import Markdown
+from coursebot.advisor.markdown import as_file
 from coursebot.advisor.session import Session
 from coursebot.common.errors import UsageError
 from coursebot.common.files import OwnOutput, cannot_write, expand_home, keep_copy, replace_file
@@ -63,7 +63,7 @@ def write_export(screen: Screen, session: Session, result: Exported, name: str) 
     elif kind == ".csv":
         content = export.to_csv(rows)
     else:
-        content = f"{Markdown(is_file=True, finished=finished).of(result)}\n".encode()
+        content = as_file(result, finished).encode()
     replaced = ", in place of the earlier export" if make_room(screen, path, own) else ""
     try:
         own.remember(content)  # first, so that a run beside this one never takes it for the user's

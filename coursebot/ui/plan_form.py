@@ -3,37 +3,39 @@
 from collections.abc import Callable
 
 from coursebot.common.errors import UsageError
-from coursebot.learner.planning.request import PlanOptions, new_request
+from coursebot.learner.planning.request import DEFAULT_HOURS, PlanOptions, new_request
 from coursebot.ui.screen import Screen
 
 
-def ask_for_times(screen: Screen, pace: str | None) -> list[str]:
+def ask_for_times(screen: Screen, pace: str | None, is_a_change: bool) -> list[str]:
     """The options of the plan command. A wrong answer is asked for again."""
-    screen.err.say("Three questions for the plan. Enter takes what is in brackets.", "dim")
-    deadline = _ask(
-        screen, 'Deadline, such as "31 March" or "in ten weeks" [none]:', PlanOptions, "deadline"
-    )
-    usual = pace or ("what the deadline needs" if deadline else "5")
-    question = f'Hours a week, or such as "45 minutes a day" [{usual}]:'
-    hours = _ask(screen, question, PlanOptions, "hours_per_week") or pace
-    days = _ask(
-        screen,
-        'Days, such as "weekdays" or "mon=1,sat=4" [every day]:',
-        lambda days: PlanOptions(days=days, hours_per_week=None if "=" in days else hours),
-        "days",
-    )
-    hours = None if "=" in days else hours  # the days give them
-    given = {"--deadline": deadline, "--hours-per-week": hours, "--days": days}
-    return [word for option, value in given.items() if value for word in (option, value)]
 
+    def ask(question: str, default: str, options: Callable[[str], PlanOptions]) -> str:
+        while (
+            typed := screen.ask(f"{question} [{'as it is' if is_a_change else default}]:")
+        ) is not None:
+            if (typed := typed.strip("\"'")).lower() in ("", "none"):
+                return ""
+            try:
+                new_request([], options(typed))
+                return typed
+            except UsageError as error:
+                screen.err.say(f"{error.message} {error.hint}", "yellow")
+        raise KeyboardInterrupt  # Ctrl-D cancels the form, as Ctrl-C does
 
-def _ask(screen: Screen, question: str, options: Callable[..., PlanOptions], name: str) -> str:
-    while (typed := screen.ask(question)) is not None:
-        if (typed := typed.strip("\"'")).lower() in ("", "none"):
-            return ""
-        try:
-            new_request([], options(**{name: typed}))
-            return typed
-        except UsageError as error:
-            screen.err.say(f"{error.message} {error.hint}", "yellow")
-    raise KeyboardInterrupt  # Ctrl-D cancels the form, as Ctrl-C does
+    def with_pace(days: str) -> PlanOptions:
+        return PlanOptions(hours_per_week=None if "=" in days else hours, days=days or None)
+
+    screen.err.say("Three questions. Enter takes what is in brackets.", "dim")
+    deadline = ask(
+        'Deadline ("31 March", "in ten weeks")', "none", lambda t: PlanOptions(deadline=t)
+    )
+    usual = pace or ("what it needs" if deadline else f"{DEFAULT_HOURS:g}")
+    hours = ask('Hours a week (4, "45 minutes a day")', usual, lambda t: PlanOptions(t)) or pace
+    days = ask('Days ("weekdays", "mon=1,sat=4")', "every day", with_pace)
+    given = {
+        "--deadline": deadline,
+        "--hours-per-week": with_pace(days).hours_per_week,
+        "--days": days,
+    }
+    return [word for option, value in given.items() if value for word in (option, str(value))]

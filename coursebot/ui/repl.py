@@ -6,7 +6,7 @@ import sys
 from typing import Protocol
 
 from coursebot.advisor.advisor import Advisor
-from coursebot.advisor.rules.phrases import action_alone
+from coursebot.catalog.examples import is_an_example_of
 from coursebot.common.errors import MAX_QUESTION_CHARS, CoursebotError, unexpected
 from coursebot.ranking.search import SearchResult
 from coursebot.ui import actions
@@ -72,6 +72,8 @@ class Chat:
                 break
             if self._interactive:
                 screen.aside.say()
+                if self.advisor.model.name and (index := self._session.catalog.opened):
+                    self._session.meaning.prepare_in_background(index)
             gc.collect(1)  # automatic collection is off. Between turns, the pause is not noticed.
 
     def fold(self, folds: bool) -> None:
@@ -89,7 +91,7 @@ class Chat:
             self._slash.run_typed(line.strip())
         elif self._session.last_list.item_at(line):
             self._slash.run_typed(f"/info {line}")
-        elif not model_gets_every_line and action_alone(line) == "goodbye":
+        elif not model_gets_every_line and is_an_example_of(line, "goodbye"):
             self.has_ended = True
         elif line.strip() or len(line) > MAX_QUESTION_CHARS:
             self._ask(line)

@@ -191,9 +191,11 @@ class Screen:
     def hide(self, secrets: Secrets) -> None:
         self.out.secrets = self.err.secrets = secrets
 
-    def wait(self, label: str, done: int = 0, total: int | None = None) -> None:
+    def wait(
+        self, label: str, done: int = 0, total: int | None = None, in_bytes: bool = True
+    ) -> None:
         if self.err.is_terminal and not self.err.console.is_dumb_terminal:
-            self.status.update(self.err.console, label, done, total)
+            self.status.update(self.err.console, label, done, total, in_bytes)
 
     def notice(self, notice: Notice) -> None:
         match notice:
@@ -207,8 +209,8 @@ class Screen:
             case Working(None):
                 self.status.stop()
                 self._announced = None
-            case Working(str(label), done, total):
-                self.wait(label, done, total)
+            case Working(str(label), done, total, in_bytes):
+                self.wait(label, done, total, in_bytes)
                 is_under_way = done or total  # a try that fails at once needs only its warning
                 if is_under_way and not (self.err.is_terminal or self.quiet or self._announced):
                     self._announced = label

@@ -31,7 +31,12 @@ class Status:
 
     @_delaying_ctrl_c()
     def update(
-        self, console: "Console", label: str, done: int = 0, total: int | None = None
+        self,
+        console: "Console",
+        label: str,
+        done: int = 0,
+        total: int | None = None,
+        in_bytes: bool = True,
     ) -> None:
         from rich import progress
 
@@ -41,7 +46,8 @@ class Status:
                 progress.SpinnerColumn(),
                 progress.TextColumn("{task.description}", markup=False),
             ]
-            columns += [progress.BarColumn(), progress.DownloadColumn()] if done else []
+            amount = progress.DownloadColumn() if in_bytes else progress.TaskProgressColumn()
+            columns += [progress.BarColumn(), amount] if done else []
             self._bar = progress.Progress(
                 *columns,
                 console=console,

@@ -36,7 +36,7 @@ _EXPLANATIONS = {
     "response_with_text": "The model writes text, and asks for no call.",
     "retry": "This request failed, so we send it again.",
     "tool_call": "We validate the arguments, then run our own code.",
-    "our_call": "The model made no call, so we make the one that our rules would.",
+    "our_call": "The model made no call, so we make one for it.",
     "catalog_request": "The tool reads the catalog. The model never sees it.",
     "tool_result": "The call_id tells the model which call this answers.",
     "answer": "The answer keeps only links that a tool returned.",
@@ -129,7 +129,9 @@ class Trace:
         match step:
             case {"step": "model_request", "url": url, "body": body}:
                 err.say(
-                    f"POST {url}" if url else "Nothing is sent. Rules answer, with their own tools."
+                    f"POST {url}"
+                    if url
+                    else "Nothing is sent: there is no model, so coursebot takes its place."
                 )
                 self._request(body)
                 self._sent = body

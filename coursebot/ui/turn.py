@@ -19,6 +19,7 @@ from coursebot.calling.events import (
 from coursebot.calling.schema import parse_arguments
 from coursebot.common.text import shorten
 from coursebot.learner.planning.plan import Plan
+from coursebot.ranking.search import SearchResult
 from coursebot.ui.markdown import AnswerView
 from coursebot.ui.screen import Screen
 from coursebot.ui.views import Viewed, show
@@ -87,7 +88,8 @@ class TurnView:
         screen, out, value = self._screen, self._screen.out, event.value
         shown = value.shown if isinstance(value, Ran) else value
         # The model's answer may leave a plan or a change out, so the learner is shown it here.
-        is_drawn = isinstance(value, Ran) or (isinstance(value, Plan) and bool(value.weeks))
+        is_a_command = isinstance(value, Ran) and not isinstance(shown, SearchResult)
+        is_drawn = is_a_command or (isinstance(value, Plan) and bool(value.weeks))
         if self._is_verbose:
             is_long = (
                 len(event.output) > _ROWS_OF_LATER_RESULTS * out.width if out.is_terminal else False

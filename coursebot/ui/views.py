@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from typing import assert_never
 
 from coursebot.advisor.markdown import CODING, career_lines
-from coursebot.catalog.careers import Career, Careers
-from coursebot.catalog.items import Item
+from coursebot.catalog.careers import Career, Careers, all_careers
+from coursebot.catalog.items import Item, as_item
 from coursebot.catalog.records import Course
 from coursebot.common.notes import most_important
-from coursebot.common.text import duration
+from coursebot.common.text import duration, shorten
 from coursebot.learner.exams.details import CourseDetails
 from coursebot.learner.exams.exam import Readiness
 from coursebot.learner.planning.plan import Plan
@@ -20,6 +20,7 @@ from coursebot.ui.rows import TICK, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream, hyperlink
 
 _ROOM_FOR_ALL_COLUMNS = 72
+_SHORT_LIST = 10
 
 
 Viewed = SearchResult | CourseDetails | Plan | Progress | Readiness | Careers
@@ -34,7 +35,7 @@ def show(
             _search(out, result)
         case CourseDetails():
             with out.paged(screens=3):
-                _details(out, result, finished)
+                _details(out, result, finished, is_short and out.is_terminal)
         case Plan():
             with out.paged():
                 return show_plan(out, result, is_short=is_short and out.is_terminal)
@@ -44,21 +45,31 @@ def show(
             return show_readiness(out, result)
         case Careers():
             with out.paged():
-                _careers(out, result)
+                return _careers(out, result, is_short and out.is_terminal)
         case _:
             assert_never(result)
     return None
 
 
-def _careers(out: Stream, result: Careers) -> None:
-    for number, career in enumerate(result.careers, 1):
+def _careers(out: Stream, result: Careers, is_short: bool) -> int:
+    shown = result.careers[: _SHORT_LIST if is_short else None]
+    for number, career in enumerate(shown, 1):
         exams = (f"{exam.code} {exam.retirement_in_words}".strip() for exam in career.exams)
         facts = f"{CODING[career.coding]}; {', '.join(exams)}"
         out.say(f"{career.name} ({facts})", "bold", lead=f"{number:<4}")
-        out.say(career.work, lead=" " * 4)
+        out.say(shorten(career.work, out.width - 4) if is_short else career.work, lead=" " * 4)
+    if len(shown) < len(result.careers):
+        out.say(
+            f"... and {len(result.careers) - len(shown)} more. /list or --full shows all.", "dim"
+        )
+    show_notes(out, most_important(result.notes))
     out.say()
     info, plan = out.command("info N"), out.command("plan N")
     out.say(f"Next: {info} for a job's exams, or {plan} for a study plan.", "dim")
+    if len(result.careers) == len(all_careers().careers):
+        narrower = out.command('careers --coding none --like "helping people"')
+        out.say(f"To choose: {narrower}", "dim")
+    return len(shown)
 
 
 def _career(out: Stream, career: Career | None) -> None:
@@ -75,7 +86,7 @@ def _search(out: Stream, result: SearchResult) -> None:
         out.link(result.browse_url)
 
 
-def _details(out: Stream, course: CourseDetails, finished: Collection[str]) -> None:
+def _details(out: Stream, course: CourseDetails, finished: Collection[str], is_short: bool) -> None:
     _career(out, course.career)
     if course.exam:
         show_retirement(out, course.exam, course.notes)
@@ -105,25 +116,33 @@ def _details(out: Stream, course: CourseDetails, finished: Collection[str]) -> N
         for text in texts or []:
             out.say(text, lead="- ")
     if course.exam:
-        show_exam(out, course.exam)
+        show_exam(out, course.exam, is_short=is_short)
     if course.modules:
         done = sum(module.uid in finished for module in course.modules)
         out.say()
         progress = f"({done} of {len(course.modules)} finished)" if done else ""
         out.heading("Modules, in order", progress)
-        _courses(out, course.modules, finished)
+        if is_short:
+            ticked = [as_item(module).ticked(finished) for module in course.modules]
+            show_list(
+                out, ticked[: _SHORT_LIST // 2 if course.exam else 2 * _SHORT_LIST], len(ticked)
+            )
+        else:
+            _courses(out, course.modules, finished)
     if course.paths:
         out.say()
         out.heading("Part of")
     for path in course.paths:
-        show_item(out, "-", path)
+        show_item(out, "-", path, on_one_line=is_short)
     show_notes(out, most_important(course.notes, besides=["retirement"]))
 
 
-def show_list(out: Stream, items: Sequence[Item | None]) -> None:
+def show_list(out: Stream, items: Sequence[Item | None], total: int = 0) -> None:
     for number, item in enumerate(items, 1):
         if item:
             show_item(out, str(number), item, on_one_line=out.is_terminal)
+    if total > len(items):
+        out.say(f"... and {total - len(items)} more. /list or --full shows all.", "dim")
 
 
 def _courses(

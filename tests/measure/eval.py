@@ -1,5 +1,6 @@
 """Search quality over real catalogs: `make eval`. docs/evaluation.md has the method."""
 
+import itertools
 import json
 import math
 import re
@@ -13,6 +14,9 @@ from unittest.mock import patch
 from coursebot.advisor.tools import SearchCourses
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
+from coursebot.common.notices import log_warnings
+from coursebot.config.settings import Settings
+from coursebot.meaning.store import MeaningStore
 from coursebot.ranking.search import find
 from coursebot.ranking.signals import SIGNALS
 from tests.measure import first_turns, imports, skills, turns
@@ -20,12 +24,12 @@ from tests.support import QUESTIONS, REAL_REPLY, SAMPLE_2026, read_lines
 
 OWN_QUESTIONS = Path(__file__).with_name("own_questions.jsonl")
 CATALOG_OF = {
+    "real-2021.jsonl": REAL_REPLY,
+    "real-2026.jsonl": SAMPLE_2026,
     "questions.jsonl": REAL_REPLY,
     "questions-2026.jsonl": SAMPLE_2026,
     "more-questions.jsonl": REAL_REPLY,
 }
-TOLD_KINDS = ("goal", "long")
-KINDS_WITH_A_SUBJECT = ("topic", "broad", "alias", "constraint", "exam")
 
 
 def questions_in(name):
@@ -37,7 +41,15 @@ def index_of(catalog):
     return build_index(parse.from_catalog_api(json.loads(catalog.read_bytes())))
 
 
-def coursebot(catalog, given):
+@cache
+def space_of(catalog):
+    with turns.learner(catalog):
+        meaning = MeaningStore(Settings(), log_warnings)
+        meaning.prepare(index_of(catalog))
+        return meaning.if_ready(index_of(catalog))
+
+
+def coursebot(catalog, given, *, by_meaning=True):
     """A function from a question to the uids of `courses` and `more`."""
 
     def system(question):
@@ -45,10 +57,11 @@ def coursebot(catalog, given):
         if given == "call and phrases":
             arguments = arguments | {"related": question.get("related")}
         elif given == "question":
-            with turns.learner(catalog) as conversation:
+            with turns.learner(catalog, by_meaning=by_meaning) as conversation:
                 results = [done.result for done in conversation.ask(question["question"]).calls]
             return [c["uid"] for r in results for c in r.get("courses", []) + r.get("more", [])]
-        picks = find(SearchCourses(**arguments).as_search(), index).picks
+        space = space_of(catalog) if by_meaning else None
+        picks = find(SearchCourses(**arguments).as_search(), index, space).picks
         return [pick.record.uid for pick in picks]
 
     return system
@@ -78,12 +91,12 @@ def ndcg(grades, relevant):
 
 
 def figures(system, questions):
-    """nDCG@5, good first, best five of ten, declined. None where no question counts."""
+    """nDCG@5, good in five, best five of ten, declined. None where no question counts."""
     answers = [([q["relevant"].get(uid, 0) for uid in system(q)], q["relevant"]) for q in questions]
     answerable = [(grades, relevant) for grades, relevant in answers if relevant]
     scores = (
         [ndcg(grades, relevant) for grades, relevant in answerable],
-        [bool(grades) and grades[0] >= 2 for grades, _ in answerable],
+        [max(grades[:5], default=0) >= 2 for grades, _ in answerable],
         [ndcg(sorted(grades, reverse=True), relevant) for grades, relevant in answerable],
         [not grades for grades, relevant in answers if not relevant],
     )
@@ -95,29 +108,22 @@ def _print_row(label, values):
 
 
 def _print_heading(label):
-    print(f"\n{label:40}     nDCG@5 Good first  Best of 10  Declined")
+    print(f"\n{label:40}     nDCG@5  Good in 5  Best of 10  Declined")
 
 
-def print_file(name):
-    catalog, questions = CATALOG_OF[name], questions_in(name)
-    _print_heading(name)
-    for given in ("call and phrases", "call", "question"):
-        _print_row(f"coursebot, {given}", figures(coursebot(catalog, given), questions))
-    _print_row("plain BM25, call and phrases", figures(plain_bm25(catalog), questions))
-    for kind in dict.fromkeys(question["kind"] for question in questions):
-        some = [question for question in questions if question["kind"] == kind]
-        _print_row(f"  {kind}, with phrases", figures(coursebot(catalog, "call and phrases"), some))
-
-
-def print_without_a_model():
-    """The three files together."""
-    _print_heading("With no model")
-    asked = [q | {"file": name} for name in CATALOG_OF for q in questions_in(name)]
-    found = {id(q): coursebot(CATALOG_OF[q["file"]], "question")(q) for q in asked}
-    groups = {"all": (), "a told problem": TOLD_KINDS, "a named subject": KINDS_WITH_A_SUBJECT}
-    for label, kinds in groups.items():
-        some = [question for question in asked if not kinds or question["kind"] in kinds]
-        _print_row(label, figures(lambda question: found[id(question)], some))
+def print_sets():
+    """Real people's questions first. Each set is over both catalogs."""
+    for label, is_real in (("Real questions", True), ("Model-written questions", False)):
+        _print_heading(label)
+        names = [name for name in CATALOG_OF if name.startswith("real") == is_real]
+        asked = [q | {"catalog": CATALOG_OF[name]} for name in names for q in questions_in(name)]
+        for given, by_meaning in itertools.product(("question", "call and phrases"), (True, False)):
+            systems = {c: coursebot(c, given, by_meaning=by_meaning) for c in CATALOG_OF.values()}
+            values = figures(lambda q, systems=systems: systems[q["catalog"]](q), asked)
+            _print_row(f"{given}, {'with' if by_meaning else 'no'} encoder", values)
+        systems = {catalog: plain_bm25(catalog) for catalog in set(CATALOG_OF.values())}
+        values = figures(lambda q, systems=systems: systems[q["catalog"]](q), asked)
+        _print_row("call and phrases, plain BM25", values)
 
 
 def print_value_of_signals(names):
@@ -138,7 +144,7 @@ def print_value_of_signals(names):
 
 def print_own_questions():
     """Here the right answer is a pattern for the first title, or null for no answer."""
-    _print_heading("The repository's own questions")
+    print("\nThe repository's own questions")
     for given in ("call", "question"):
         right, declined = [], []
         for question in read_lines(OWN_QUESTIONS):
@@ -147,21 +153,20 @@ def print_own_questions():
                 right.append(any(re.search(question["first"], r.title, re.I) for r in first))
             else:
                 declined.append(not first)
-        _print_row(f"coursebot, {given}", [None, mean(right), None, mean(declined)])
+        print(f"{given}: a right first title {mean(right):.2f}, declined {mean(declined):.2f}")
 
 
 def main():
     if not QUESTIONS.exists():
         sys.exit("The evaluation needs the real catalogs and their questions in ../shared.")
-    for name in CATALOG_OF:
-        print_file(name)
-    print_without_a_model()
+    print_sets()
     print_own_questions()
     turns.print_figures()
     first_turns.print_figures()
     imports.print_figures(index_of(SAMPLE_2026))
     skills.print_figures()
-    print_value_of_signals(list(CATALOG_OF))
+    if "--signals" in sys.argv:
+        print_value_of_signals(list(CATALOG_OF))
 
 
 if __name__ == "__main__":

@@ -1,14 +1,10 @@
 """Chat lines with no model, judged by what they lead to. docs/evaluation.md has the method."""
 
-import atexit
 import contextlib
 import io
 import os
 import re
-import shutil
-import tempfile
 from collections import Counter
-from functools import cache
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
@@ -16,24 +12,35 @@ from unittest.mock import patch
 from coursebot import Conversation
 from coursebot.cli.dispatch import run
 from tests.standins.learn import LearnServer
-from tests.support import QUESTIONS, REAL_REPLY, SAMPLE_2026, SHARED, clean_environment, read_lines
+from tests.support import (
+    QUESTIONS,
+    REAL_REPLY,
+    ROOT,
+    SAMPLE_2026,
+    SHARED,
+    clean_environment,
+    encoder_folder,
+    read_lines,
+)
 
 TURNS = QUESTIONS.with_name("turns.jsonl")
 OWN_TURNS = Path(__file__).with_name("own_turns.jsonl")
 
 
-@cache
 def _home():
-    folder = tempfile.mkdtemp()
-    atexit.register(shutil.rmtree, folder)
-    return Path(folder)
+    """It is kept between runs, so that each catalog is encoded once."""
+    (folder := ROOT / ".cache" / f"home-{os.environ.get('PYTEST_XDIST_WORKER', 'eval')}").mkdir(
+        parents=True, exist_ok=True
+    )
+    return folder
 
 
 @contextlib.contextmanager
-def learner(catalog, plan=None):
+def learner(catalog, plan=None, *, by_meaning=True):
     """A conversation with no model, as a new learner has it. Only the catalog's index is kept."""
     home = _home()
     settings = clean_environment(COURSEBOT_HOME=str(home), COURSEBOT_CATALOG_URL=str(catalog))
+    settings["COURSEBOT_ENCODER"] = str((by_meaning and encoder_folder()) or "none")
     with patch.dict(os.environ, settings, clear=True), contextlib.chdir(home):
         (home / "plan.json").unlink(missing_ok=True)
         if plan:
@@ -71,7 +78,7 @@ def judge(case):
         if case["setting"] == "after_search":
             earlier = conversation.ask("I want to learn Python").calls[0].result["courses"]
         if case["setting"] == "after_plan":
-            conversation.ask("make me a plan for AZ-104, 5 hours a week")
+            conversation.ask("make me a plan for AZ-104")
         turn = conversation.ask(case["line"])
     result = turn.calls[-1].result if turn.calls else {}
     if not (

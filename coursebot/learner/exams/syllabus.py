@@ -127,7 +127,9 @@ def by_title(title: str, empty: Syllabus, index: Index) -> Syllabus:
 
 def for_topic(topic: str, index: Index, role: str = "", level: str = "") -> Syllabus:
     """The best few results for one audience. Introductions come first, and then the easier."""
-    results = find(Search(topic, role=role, usual_level=level, limit=_SEARCHED), index)
+    results = find(
+        Search(topic, role=role, usual_level=level, limit=_SEARCHED), index, words_only=True
+    )
     syllabus = Syllabus(topic, notes=results.query.notes)
     picks = [p for p in results.picks if p.record.kind not in GUIDE_KINDS]
     picks = [p for p in picks if has_training(p.record, index)]

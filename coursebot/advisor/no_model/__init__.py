@@ -1,0 +1,1 @@
+"""Answering with no model: a line is a search, unless it is clearly something else."""

@@ -1,0 +1,88 @@
+"""One line of the learner: its slots, and the action that it asks for."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from coursebot.advisor.no_model.slots import LAST, slots_of, unwanted_in
+from coursebot.advisor.session import Session
+from coursebot.catalog import words
+from coursebot.catalog.records import exam_codes
+from coursebot.common.errors import MAX_ARGUMENT_CHARS
+from coursebot.common.json_values import Json
+from coursebot.ranking.query import topics_in
+from coursebot.ranking.search import SearchResult
+
+# An action's score must be this high, and this share of a search's. Searches have far more
+# examples, so an unusual line looks like one. That is more so when only words are compared.
+CLEAR, SHARE_BY_MEANING, SHARE_BY_WORDS = 0.15, 0.8, 0.6
+LONGEST_REQUEST = 32  # words. A longer line tells a problem, unless it is about a job or a plan.
+
+
+class Choice(NamedTuple):
+    """One of `search`, `command` and `reply` is filled."""
+
+    search: Json | None = None
+    command: list[str] | None = None
+    writes: bool = False  # the command is proposed, and not just run
+    reply: str = ""
+
+
+class Line:
+    """One line, with all that is known when it is read."""
+
+    def __init__(self, text: str, session: Session) -> None:
+        from coursebot.advisor.no_model.classifier import Classifier  # it imports numpy
+
+        self.text, self.session = text, session
+        self.slots = slots_of(text[:MAX_ARGUMENT_CHARS])
+        self.encoder = session.meaning.encoder()
+        self._classifier = Classifier(session.settings.cache_folder, self.encoder)
+        scores, meant = self._classifier.read(self.slots)
+        self.exam = meant if meant and exam_codes(meant) else None
+        self.job = meant if not self.exam else None
+        self.asks_for_training = scores["training"] > scores["problem"]
+        search = max(scores.pop("training"), 0) + max(scores.pop("problem"), 0)
+        action = max(scores, key=scores.__getitem__)
+        share = SHARE_BY_MEANING if self.encoder else SHARE_BY_WORDS
+        is_a_story = len(self.slots.tokens) > LONGEST_REQUEST and not meant
+        self.action = (
+            action if scores[action] >= max(CLEAR, share * search) and not is_a_story else "search"
+        )
+
+    @cached_property
+    def items(self) -> list[str]:
+        last = max(self.session.last_list.seen, default=1)
+        return [str(last if number == LAST else number) for number in self.slots.numbers]
+
+    def split_off_unwanted(self, *, only_names: bool) -> tuple[str, list[str]]:
+        """The line without what is not wanted, and those things."""
+        text, unwanted = self.text[:MAX_ARGUMENT_CHARS], list[str]()
+        for match in reversed(
+            list(unwanted_in(text, self.session.catalog.index(), only_names=only_names))
+        ):
+            text = f"{text[: match.start()]} {text[match.end() :]}"
+            unwanted.insert(0, match["what"].strip())
+        return " ".join(text.split()).strip(" ,;"), unwanted
+
+    def subjects(self, *, only_names: bool) -> list[str]:
+        """Its names. Without `only_names`, also its words that are in a title and in no example."""
+        index = self.session.catalog.index()
+        rest = slots_of(self.split_off_unwanted(only_names=False)[0]).tokens
+        topics = topics_in([word for word in rest if not word.startswith("0")], index)
+        return [
+            topic.label
+            for topic in topics
+            if topic.is_name
+            or (
+                not only_names
+                and not self._classifier.knows(topic.label)
+                and index.matching("title", topic.names)
+            )
+        ]
+
+    def new_subjects(self, *, only_names: bool) -> list[str]:
+        """Those that the last search did not have."""
+        last = self.session.memory.latest(SearchResult)
+        searched = set(words.stems(last.asked.query if last else ""))
+        subjects = self.subjects(only_names=only_names)
+        return [subject for subject in subjects if not searched.issuperset(words.stems(subject))]

@@ -1,0 +1,139 @@
+"""The few things that are taken out of a line. No other pattern reads a learner's sentence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from coursebot.catalog import words
+from coursebot.catalog.careers import careers_in
+from coursebot.catalog.index import Index
+from coursebot.catalog.records import exam_codes
+from coursebot.common.dates import DAYS_IN, MONTH
+from coursebot.common.numbers import COUNTING, LENGTH_OF_TIME, read_minutes
+from coursebot.learner.planning.week import PACE
+from coursebot.ranking.exam_names import ENTRY_GRADES, names_as_codes, take_exams
+from coursebot.ranking.query import spans_in
+
+# These stand in a line for what was taken out. No English word starts with a digit.
+EXAM, JOB, NUMBER, LENGTH, A_PACE, LEVEL = (
+    f"0{name}" for name in ("exam", "job", "n", "time", "pace", "level")
+)
+LAST = -1
+_ORDINALS = (
+    "first",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "eighth",
+    "ninth",
+    "tenth",
+)
+_NUMBERS = {
+    **{word: n for n, word in enumerate(_ORDINALS, 1)},
+    **{word: n for n, word in enumerate(COUNTING, 1) if word != "one"},  # "that one" is no number
+    "top": 1,
+    "last": LAST,
+    "bottom": LAST,
+}
+_BEFORE_EXAM = r"(?i)\b(?:\w+ ){2,6}(?=exam|cert)"  # "Azure Administrator" alone is a job
+_LEVEL = r"\b(beginner|intermediate|advanced)s?\b"
+# In a story, a length of time is about the learner's day. Only these words make it a limit.
+_LIMIT = (
+    r"(?:under|below|within|in|than|over|most|max|maximum|have|got|only) (?:about |like |just )?$",
+    r"\W*(?:or less|max|tops|at most|module|course|intro)",
+)
+_UNWANTED = re.compile(
+    r"(?:\b(?:but not?|without|except|excluding|exclude|skip|leave out|drop|remove|anything but"
+    r"|other than|nothing (?:on|about|with)|not interested in"
+    r"|(?:don'?t|do not) (?:want|have|use|like|need|care about)|forget(?: about)?)"
+    r"|(?:^|[,;.(] ?)not?)"
+    r" (?:the |any )?(?:ones? (?:on|about|with) )?(?P<what>[\w#+. -]{1,60}?)"
+    r"(?: ones?| stuff| results| please| thanks| pls)*"
+    r"(?=[,;:!?)]|\.(?: |$)| (?:but|and|from|in|at|because) |$)",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Slots:
+    tokens: list[str]  # the line's words, with a mark in the place of each slot
+    named: list[str]  # for each EXAM or JOB among the tokens: its code or its name
+    jobs: dict[str, list[str]]  # by name: the words that the line has for each
+    numbers: list[int]
+    minutes: int | None
+    is_a_limit: bool  # the words around the minutes say so
+    pace: str | None  # as `--hours-per-week` takes it
+    level: str | None
+
+
+def slots_of(line: str) -> Slots:
+    text = re.sub(_BEFORE_EXAM, _as_code, names_as_codes(line, None, ENTRY_GRADES))
+    codes, text = take_exams(text, None, EXAM)
+    text = " ".join(re.sub("['’]", "", text.lower()).split())
+    pace = re.search(PACE, text)
+    text = re.sub(PACE, f" {A_PACE} ", text)
+    length, level = re.search(LENGTH_OF_TIME, text), re.search(_LEVEL, text)
+    is_a_limit = length and (
+        re.search(_LIMIT[0], text[: length.start()]) or re.match(_LIMIT[1], text[length.end() :])
+    )
+    text = re.sub(_LEVEL, f" {LEVEL} ", re.sub(LENGTH_OF_TIME, f" {LENGTH} ", text))
+    said, tokens, named, numbers = words.split(text), list[str](), list[str](), list[int]()
+    spelled: dict[str, list[str]] = {}
+    jobs = {at: (span, career) for span, career in careers_in(said) for at in span}
+    for at, word in enumerate(said):
+        if at in jobs:
+            if at == jobs[at][0].start:
+                tokens.append(JOB)
+                named.append(jobs[at][1].name)
+                spelled[jobs[at][1].name] = said[at : jobs[at][0].stop]
+        elif word == EXAM and not codes:  # the learner typed the mark itself
+            continue
+        elif (digits := re.fullmatch(r"([0-9]{1,3})(?:st|nd|rd|th)?", word)) or word in _NUMBERS:
+            tokens.append(NUMBER)
+            if not _is_part_of_a_date(said, at):
+                numbers.append(int(digits[1]) if digits else _NUMBERS[word])
+        elif word != JOB:
+            tokens.append(word)
+            named += [codes.pop(0)] if word == EXAM else []
+    minutes = round(read_minutes(length)) if length else None
+    return Slots(
+        tokens,
+        named,
+        spelled,
+        numbers,
+        minutes,
+        bool(is_a_limit),
+        pace[0] if pace else None,
+        level[1] if level else None,
+    )
+
+
+def _as_code(before_exam: re.Match[str]) -> str:
+    coded = names_as_codes(before_exam[0], None)
+    return coded if exam_codes(coded.split()[-1]) else before_exam[0]
+
+
+def _is_part_of_a_date(said: list[str], at: int) -> bool:
+    before, after = " ".join(said[at - 1 : at]), " ".join(said[at + 1 : at + 2])
+    return after.removesuffix("s") in DAYS_IN or any(
+        re.fullmatch(MONTH, w) for w in (before, after)
+    )
+
+
+def unwanted_in(line: str, index: Index, *, only_names: bool) -> Iterator[re.Match[str]]:
+    """Each match has it as "what". In a story, only a name after "not" is an unwanted subject."""
+    for match in _UNWANTED.finditer(line.replace("’", "'")):
+        said = words.split(match["what"])
+        spans = list(spans_in(said, index))
+        is_a_name = sum(end - start for start, end, topic in spans if topic.is_name) >= len(
+            said
+        ) - ("or" in said)
+        is_a_term = any(
+            topic.is_name and start == 0
+            for start, _, topic in spans_in(words.split(match[0]), index)
+        )
+        if spans and not is_a_term and (is_a_name or not only_names):  # "no code" is a term
+            yield match

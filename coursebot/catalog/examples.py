@@ -1,0 +1,41 @@
+"""The example sentences and the replies in data/examples.txt."""
+
+from collections import Counter
+from functools import cache
+from typing import NamedTuple
+
+from coursebot.catalog import words
+from coursebot.catalog.names import DATA_FOLDER
+
+FILE = DATA_FOLDER / "examples.txt"
+
+
+class Action(NamedTuple):
+    reply: str  # empty for an action that runs a command
+    sentences: list[str]
+
+
+@cache
+def actions() -> dict[str, Action]:
+    found = {}
+    for section in FILE.read_text("utf-8").split("\n## ")[1:]:
+        name, *lines = filter(None, map(str.strip, section.splitlines()))
+        reply = " ".join(line[2:] for line in lines if line.startswith("> "))
+        found[name] = Action(reply, [line for line in lines if line[0] not in ">#"])
+    return found
+
+
+def is_an_example_of(line: str, *names: str) -> bool:
+    """Word for word. For what must be sure, such as ending a conversation."""
+    said = words.split(line.replace("'", "").replace("’", ""))
+    sentences = (sentence for name in names for sentence in actions()[name].sentences)
+    return any(said == words.split(sentence.replace("'", "")) for sentence in sentences)
+
+
+def words_of_requests() -> set[str]:
+    """The stems that several requests share: "find", "anything", "please"."""
+    requests = (
+        s for name, action in actions().items() if name != "problem" for s in action.sentences
+    )
+    times = Counter(stem for sentence in requests for stem in set(words.stems(sentence)))
+    return {stem for stem in times if times[stem] > 1}

@@ -1,1 +1,0 @@
-"""Reading dates, days and paces, as people write them."""

@@ -124,7 +124,7 @@ def test_a_turn_counts_when_the_program_stops_at_its_answer():
     for event in conversation.stream("kubernetes"):
         if isinstance(event, coursebot.Answered):
             break
-    assert conversation.ask("shorter").calls[0].call.arguments["product"] == "kubernetes"
+    assert conversation.ask("shorter").calls[0].call.arguments["query"] == "kubernetes"
 
 
 def test_a_key_is_hidden_only_where_it_is_a_setting(server, monkeypatch):

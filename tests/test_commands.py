@@ -190,3 +190,24 @@ def test_piped_text_beside_a_question_gets_a_note():
 
 def test_an_unknown_option_points_to_its_own_commands_help(run):
     assert "coursebot status --help" in run("status", "--pace", "3").err
+
+
+def test_a_question_may_start_with_a_dash(run):
+    assert run("--json", "- docker for beginners").json["question"] == "- docker for beginners"
+
+
+def test_done_takes_a_uid_and_a_title_without_quotes(run):
+    assert run("done", "demo.helm").code == run("done", "Write", "DAX", "measures").code == 0
+    assert run("profile", "show", "--json").json["completed"] == ["demo.helm", "demo.dax"]
+
+
+def test_a_search_has_pages(search):
+    both = search("azure", "--limit", 10)["slugs"]
+    assert search("azure")["slugs"] + search("azure", "--page", 2)["slugs"] == both
+
+
+def test_a_hint_names_a_command_that_works_here(run, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert " coursebot status" not in run("plan", "AZ-700", "--save").out.replace(
+        "-m coursebot", ""
+    )

@@ -11,7 +11,7 @@ from coursebot.config.settings import Settings
 from coursebot.models import quirks
 from tests.standins import hosted
 from tests.standins.http import Response, json_response
-from tests.standins.model import DEPLOYMENT, KEY, answer, call, failure
+from tests.standins.model import DEPLOYMENT, KEY, answer, call, chunk, events, failure
 
 
 @pytest.mark.parametrize(
@@ -157,3 +157,38 @@ def test_a_server_that_ignores_the_answers_format_gets_the_schema_as_text(server
     server.replies(answer(loose), answer('{"gpa": 3}'))
     assert run("profile", "extract", "--json", "Kim").json["gpa"] == 3
     assert "JSON object of this schema" in json.dumps(server.bodies[1])
+
+
+def _fragment(**function):
+    return chunk(tool_calls=[{"index": 0, "id": "c1", "function": function}])
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [{"arguments": '"helm"}'}, {"arguments": '{"query": "helm"}'}],
+        [
+            {"name": "search_courses", "arguments": '"he'},
+            {"name": "search_courses", "arguments": 'lm"}'},
+        ],
+    ],
+    ids=["the arguments again, whole", "the name again"],
+)
+def test_a_call_that_is_streamed_with_repeats_is_one_call(server, run, later):
+    first = _fragment(name="search_courses", arguments='{"query": ')
+    server.replies(events(first, *(_fragment(**each) for each in later), chunk("tool_calls")))
+    (made,) = run("--json", "--api", "chat", "helm").json["calls"]
+    assert made["arguments"] == {"query": "helm"} and made["result"]["courses"]
+
+
+def test_reasoning_with_only_its_closing_tag_is_not_the_answer(server, api, run):
+    server.replies(call("search_courses", query="helm"), answer("Secret.\n</think>\nTake Helm."))
+    assert run("--json", "helm").json["answer"] == "Take Helm."
+
+
+def test_unreadable_reasoning_may_be_reported_inside_a_stream(server, run):
+    error = {"type": "error", "code": "invalid_encrypted_content", "message": "It is unreadable."}
+    server.replies(call("search_courses"), events(error))
+    assert run("azure").code == 0 and "encrypted_content" not in json.dumps(
+        server.bodies[-1]["input"]
+    )

@@ -135,3 +135,13 @@ def test_ctrl_c_ends_it_with_130():
         server.stdout.readline()
         server.send_signal(signal.SIGINT)
         assert server.wait(30) == 130
+
+
+def test_a_long_result_is_short_in_both_forms_unless_the_whole_is_asked_for(real_catalog):
+    async def conversation(client):
+        short = await client.call_tool("get_course", {"ref": "AZ-104"})
+        whole = await result_of(client, "get_course", ref="AZ-104", full=True)
+        assert json.loads(short.content[0].text) | {"shortened": True} == short.structured_content
+        assert len(json.dumps(short.structured_content)) < 0.6 * len(json.dumps(whole))
+
+    talk(conversation)

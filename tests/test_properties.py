@@ -4,25 +4,29 @@ import contextlib
 import copy
 import gzip
 import json
+import random
 from datetime import date, timedelta
 
 import pytest
 
 from coursebot import Conversation
 from coursebot.calling.model import Reply, message
-from coursebot.catalog import parse
+from coursebot.catalog import names, parse
 from coursebot.catalog.build import build_index
+from coursebot.catalog.records import LEVELS
 from coursebot.common.dates import read_date
 from coursebot.common.errors import UsageError
 from coursebot.common.generators import value_of
 from coursebot.common.reply_size import unpacked
-from coursebot.learner.times.reader import read_timing
+from coursebot.learner.planning.request import PlanOptions, new_request
 from coursebot.models import answer_text, chat_completions
 from coursebot.ranking.query import Search
 from coursebot.ranking.search import find
 from coursebot.ui.json_lines import whole
 from tests import madeup
+from tests.measure.eval import index_of
 from tests.standins.model import chunk
+from tests.support import REAL_REPLY, SAMPLE_2026
 
 pytestmark = pytest.mark.slow
 
@@ -73,7 +77,7 @@ def test_any_search_keeps_its_constraints(chance, index):
     assert checked > 100
 
 
-def test_the_reader_makes_only_calls_that_fit_a_schema(chance):
+def test_a_line_with_no_model_makes_only_calls_that_fit_a_schema(chance):
     conversation = Conversation()
     turns = [conversation.ask(f"{sentence(chance)} .") for _ in range(200)]
     calls = [done for turn in turns for done in turn.calls]
@@ -159,13 +163,15 @@ def test_a_date_or_a_pace_is_read_or_refused_and_never_fails(chance):
         "٣",
         "by",
     ]
-    pieces += ["in", "weeks", "hours a day", "the end of", "next", "month", "feb", "starting"]
+    pieces += ["in", "weeks", "hours a day", "the end of", "next", "month", "feb", "mon=", "sat"]
     read = 0
     for _ in range(2000):
         text = sentence(chance, pieces)
-        for written in (text, str(read_timing(text.lower()).deadline)):
+        with contextlib.suppress(UsageError):
+            read += 2000 <= read_date(text).year <= 2200
+        for name in ("hours_per_week", "days"):
             with contextlib.suppress(UsageError):
-                read += 2000 <= read_date(written).year <= 2200
+                assert 0 < (new_request([], PlanOptions(**{name: text})).hours or 1) <= 168
     assert read > 3
 
 
@@ -192,3 +198,27 @@ def test_a_compressed_reply_is_unpacked_in_small_pieces(chance):
             unpacked((packed[at : at + size] for at in range(0, len(packed), size)), "gzip")
         )
         assert b"".join(pieces) == original and max(map(len, pieces)) <= 1 << 16
+
+
+@pytest.mark.parametrize(
+    "catalog", [None, REAL_REPLY, SAMPLE_2026], ids=["starter", "2021", "2026"]
+)
+def test_no_exam_code_with_any_other_argument_fails(catalog):
+    if catalog and not catalog.exists():
+        pytest.skip("the real catalogs are not in ../shared")
+    index = index_of(catalog) if catalog else build_index(parse.from_starter_list())
+    chance, found = random.Random(0), 0
+    others = ["", "certification", "exam prep", "power bi", "security basics", "zzyzx", "AZ-900"]
+    for code in sorted(names.exams() | index.exams):
+        for other in chance.sample(others, 3):
+            search = Search(
+                query=f"{code} {other}",
+                related=chance.choice([(), (), ("identity", "AZ-104")]),
+                product=chance.choice(["", "Azure", "Power BI", "Dynamics 365", "AWS"]),
+                level=chance.choice(["", *LEVELS]),
+                kind=chance.choice(["", "module", "path", "course", "credential"]),
+            )
+            result = find(search, index).as_result("en-us").to_json()
+            assert result["courses"] or result["notes"], search
+            found += bool(result["courses"])
+    assert found > 50

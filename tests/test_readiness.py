@@ -59,9 +59,19 @@ def test_two_groups_of_one_name_have_two_ratings(learn, run):
     assert [g["rating"] for area in areas for g in area["groups"]] == [None, 2, None, None, 0]
 
 
-def test_a_score_in_a_chat_offers_the_command(run):
-    turn = run("--json", "I scored 62% on the AZ-700 practice test").json
-    assert turn["calls"] == [] and "--score 62" in turn["answer"]
+def test_a_score_in_a_chat_is_proposed_and_kept_only_after_a_yes(run):
+    line = "I scored 62% on the AZ-700 practice test"
+    turn = run("--json", line).json
+    assert turn["calls"][0]["arguments"] == {"command": "ready AZ-700 --score 62"}
+    assert ready(run)["scores"] == []
+    run("--yes", line)
+    assert [score["percent"] for score in ready(run)["scores"]] == [62]
+
+
+def test_a_score_for_a_part_is_never_taken_for_the_whole_tests(run):
+    run("chat", "--yes", stdin="what is on AZ-700?\nI got 40 on workloads\nI got 30 on zebras")
+    scores = [(score["percent"], score["area"]) for score in ready(run)["scores"]]
+    assert scores == [(40, "Run workloads")]
 
 
 def test_a_search_shows_a_path_that_is_partly_done(run):

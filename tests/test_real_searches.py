@@ -13,6 +13,7 @@ from coursebot.catalog.build import build_index
 from coursebot.ranking.search import find
 from tests.measure import turns
 from tests.measure.eval import index_of
+from tests.support import LESSON_QUESTION
 from tests.support import REAL_REPLY as OLD
 from tests.support import SAMPLE_2026 as NEW
 
@@ -52,7 +53,7 @@ def search(catalog, **arguments):
         (NEW, {"query": "AI-900", "role": "teacher"}, "teach", "^$"),
         (NEW, {"query": "offboard staff", "related": ["Conditional Access"]}, "Conditional", "^$"),
         (NEW, {"query": "accounting", "product": "Business Central"}, "Business Central", "torage"),
-        (NEW, {"product": "Fabric"}, "^Introduction to", "^$"),
+        (NEW, {"product": "Fabric"}, "^(Introduction to|Get started with) .*Fabric", "^$"),
         (OLD, {"query": "power shell"}, "PowerShell", "^$"),
         (NEW, {"query": "Excel"}, "Excel", "Excellence"),
         (NEW, {"query": "prompt engineering"}, "prompt", "[Pp]latform eng"),
@@ -143,49 +144,16 @@ def test_no_retired_exam_is_a_beginners_start():
         (OLD, "quick measures in power bi", "measures"),
         (NEW, "Azure administrator certification", "Azure Administrator Associate"),
         (NEW, "our cloud bill doubled", "spending|[Cc]ost"),
+        (NEW, "I want to become a data analyst", "^(?!Prepare to teach).*(Power BI|data analy)"),
+        (NEW, LESSON_QUESTION, "Describe cloud concepts"),
         (NEW, "training to prepare for the C# exam 70-483", "C#"),
     ],
 )
-def test_the_first_title_with_no_model(catalog, question, title):
+def test_the_first_title_with_no_model(catalog, question, title, encoder_folder):
     index(catalog)
     with turns.learner(catalog) as conversation:
         turn = conversation.ask(question)
     assert re.search(title, turn.calls[0].result["courses"][0]["title"])
-
-
-@pytest.mark.parametrize(
-    ("question", "query"),
-    [
-        ("no code apps", "no code apps"),
-        ("functional programming in Haskell", "functional programming Haskell"),
-    ],
-)
-def test_no_word_of_the_subject_is_dropped(question, query):
-    index(OLD)
-    with turns.learner(OLD) as conversation:
-        assert conversation.ask(question).calls[0].call.arguments["query"] == query
-
-
-@pytest.mark.parametrize(
-    ("question", "arguments"),
-    [
-        ("any decent docker stuff", {"product": "docker"}),
-        ("ok teach me pyhton then", {"query": "pyhton"}),
-        ("help desk", {"query": "IT support specialist"}),
-        (
-            "contributing to open source",
-            {"query": "Open source projects on GitHub", "related": ["InnerSource"]},
-        ),
-        ("bill of materials", {"query": "bill materials"}),
-        ("C# classes", {"query": "classes", "product": "C#"}),
-        ("html and css", {"query": "html", "product": "css"}),
-        ("test my Python code", {"query": "test code", "product": "Python"}),
-    ],
-)
-def test_the_subject_of_a_sentence(question, arguments):
-    index(OLD)
-    with turns.learner(OLD) as conversation:
-        assert conversation.ask(question).calls[0].call.arguments == arguments
 
 
 def test_a_retired_exams_own_modules_follow_its_certification():

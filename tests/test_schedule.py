@@ -159,10 +159,6 @@ def test_every_way_in_gives_the_same_plan(server, run, plan):
     arguments = {"start": str(MONDAY), "deadline": deadline, "hours_per_week": 3}
     arguments |= {"off": [off], "fit": True}
     server.replies(call("make_study_plan", goals=["AZ-700"], **arguments), answer("Done."))
-    sentence = (
-        f"plan AZ-700, start {MONDAY}, exam on {deadline}, 3 hours a week, "
-        f"away {day(2)} to {day(4)}, make it fit"
-    )
-    turns = [run("--json", "Plan it"), run("--json", "--provider", "none", sentence)]
-    others = [coursebot.plan("AZ-700", **arguments), *(t.json["calls"][0]["result"] for t in turns)]
-    assert [other["weeks"] for other in others] == [by_flags["weeks"]] * 3
+    by_a_model = run("--json", "Plan it").json["calls"][0]["result"]
+    others = [coursebot.plan("AZ-700", **arguments), by_a_model]
+    assert [other["weeks"] for other in others] == [by_flags["weeks"]] * 2

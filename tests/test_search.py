@@ -170,5 +170,5 @@ def test_newest_orders_the_good_matches_by_date(learn, run, search):
         ("demo.helm", "2026-05"),
         ("demo.pods", "2025-03"),
     ]
-    asked = run("--json", "what's new in Kubernetes").json["calls"][0]["arguments"]
-    assert asked == {"product": "Kubernetes", "newest": True}
+    turn = run("chat", "--json", stdin="Kubernetes\nthe newest ones please").lines[1]
+    assert turn["calls"][0]["result"]["courses"] == found

@@ -187,7 +187,7 @@ def test_the_answer_streams_and_ctrl_c_cancels_only_the_turn(server, api, home):
         answer("Again."),
     )
     child = spawn()
-    enter(child, "first question")
+    enter(child, "hello")
     enter(child, "cancelled question")
     child.expect("Early line")
     child.expect("Writing")
@@ -199,7 +199,7 @@ def test_the_answer_streams_and_ctrl_c_cancels_only_the_turn(server, api, home):
     child.expect(pexpect.EOF)
     assert child.wait() == 0 and server.refusals == []
     last = json.dumps(server.bodies[-1])
-    assert "first question" in last and "cancelled question" not in last
+    assert "Kept." in last and "cancelled question" not in last
     assert (home / "history").stat().st_mode & 0o777 == 0o600
 
 
@@ -299,3 +299,63 @@ def test_a_question_typed_at_the_offer_to_save_is_the_next_turn(server):
     child.expect("Second.")
     child.close()
     assert "hello there" in json.dumps(server.bodies[-1])
+
+
+def finish(child):
+    enter(child, "/quit")
+    child.expect(pexpect.EOF)
+    assert child.wait() == 0
+
+
+def reply_to(child, question, line):
+    child.expect(question)
+    child.send(line + "\r")
+
+
+@pytest.mark.parametrize(("reply", "completed"), [("", []), ("n", []), ("y", ["demo.helm"])])
+def test_a_proposal_names_the_title_and_enter_is_no(server, run, reply, completed):
+    server.replies(call("propose_command", command="done 1"), answer("Noted."))
+    child = spawn()
+    enter(child, "/search helm")
+    enter(child, "I finished it")
+    reply_to(child, r"Kubernetes apps with Helm.*\[y/N\]", reply)
+    child.expect("Noted")
+    finish(child)
+    assert run("profile", "show", "--json").json["completed"] == completed
+
+
+def test_with_no_model_a_plans_dates_come_from_a_form(run):
+    child = spawn()
+    enter(child, "make me a plan for AZ-700")
+    reply_to(child, "Deadline", "someday")
+    reply_to(child, "Deadline", "2199-05-03")
+    reply_to(child, "Hours a week", "")
+    reply_to(child, "Days", "weekends")
+    enter(child, "save it")
+    reply_to(child, r"\[y/N\]", "y")
+    finish(child)
+    status = run("status", "--json").json
+    assert (status["deadline"], status["days"]) == ("2199-05-03", ["sat", "sun"])
+
+
+@pytest.mark.parametrize(
+    ("reply", "slugs"),
+    [("", []), ("1-2", ["helm", "dax"]), ("ticked", ["dax"]), ("June", ["vpn"])],
+)
+def test_the_learner_picks_what_an_import_records(run, tmp_path, reply, slugs):
+    titles = "Package Kubernetes apps with Helm", "Write DAX measures", "Connect offices with a VPN"
+    (tmp_path / "list.md").write_text("- [ ] {}\n- [x] {}\n- {}, in June\n".format(*titles))
+    child = spawn("profile", "import", "list.md")
+    reply_to(child, "Enter for none", reply)
+    child.expect(pexpect.EOF)
+    completed = run("profile", "show", "--json").json["completed"]
+    assert child.wait() == 0 and completed == [f"demo.{slug}" for slug in slugs]
+
+
+def test_a_strangers_host_is_asked_about_and_enter_is_no(tmp_path):
+    (tmp_path / ".env").write_text("OPENAI_BASE_URL=http://127.0.0.1.invalid/v1\n")
+    child = spawn("azure")
+    reply_to(child, r"\[y/N\]", "")
+    child.expect("nothing")
+    child.expect(pexpect.EOF)
+    assert child.wait() == 3

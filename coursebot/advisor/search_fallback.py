@@ -1,5 +1,7 @@
 """The call that we make for a model that answers a first question from memory."""
 
+import re
+
 from coursebot.advisor.no_model import searches
 from coursebot.advisor.no_model.line import Line
 from coursebot.advisor.session import Session
@@ -8,6 +10,7 @@ from coursebot.calling.links import REMOVED
 from coursebot.catalog import examples
 from coursebot.catalog.records import exam_codes
 
+_TRAINING = r"(?i)\b(course|module|learning path|training|certification)s?\b"  # in its answer
 _REASON = "The model answered without a search, so coursebot made the call and asked it again."
 
 
@@ -20,7 +23,7 @@ def replacement_for(question: str, session: Session, *, trusts: bool) -> Replace
         return None
 
     def accepts(answer: str) -> bool:
-        names_training = REMOVED in answer or exam_codes(answer)
+        names_training = REMOVED in answer or exam_codes(answer) or re.search(_TRAINING, answer)
         is_about_training = line.asks_for_training or line.action != "search"
         return trusts and not (is_about_training or names_training)
 

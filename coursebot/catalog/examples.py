@@ -7,6 +7,7 @@ from typing import NamedTuple
 from coursebot.catalog import words
 from coursebot.catalog.names import DATA_FOLDER
 
+_ASKING = ("training", "refine", "more", "plan", "career")  # these actions ask for training
 FILE = DATA_FOLDER / "examples.txt"
 
 
@@ -34,8 +35,6 @@ def is_an_example_of(line: str, *names: str) -> bool:
 
 def words_of_requests() -> set[str]:
     """The stems that several requests share: "find", "anything", "please"."""
-    requests = (
-        s for name, action in actions().items() if name != "problem" for s in action.sentences
-    )
+    requests = (s for name in _ASKING for s in actions()[name].sentences)
     times = Counter(stem for sentence in requests for stem in set(words.stems(sentence)))
     return {stem for stem in times if times[stem] > 1}

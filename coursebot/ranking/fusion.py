@@ -19,14 +19,16 @@ if TYPE_CHECKING:
     from coursebot.meaning.space import Sense, Space
 
 # What the first place in each ranking by words is worth, beside a cosine.
-WORDS, WORDS_IF_BROAD, NAMES, SUBJECTS_OF_THE_NEED = 0.3, 3.0, 0.1, 0.15
+WORDS, WORDS_IF_BROAD, NAMES, SUBJECTS_OF_THE_NEED = 0.3, 3.0, 0.1, 0.25
 NAMES_IF_ALL = 0.4  # is added, by the share of the topics that are names
 NEEDS, NEEDS_BESIDE_PHRASES = 1.0, 0.3  # for the cosine with the nearest needs' subjects
 AUDIENCE, LEVEL_STEP, TEACHING = 0.15, 0.06, 0.1
 NEARLY_AS_NEAR = 0.7  # of the nearest record's score
 PLACES_COUNTED, NEAREST_TAKEN, NEWEST_AMONG = 20, 40, 15
-LONGEST_KEYWORDS, LONG_SENTENCE = 5, 12  # topics
+LONGEST_KEYWORDS = 5  # topics
+SHORT_TEXT, LONG_TEXT = 8, 20  # words
 # Below these, the catalog does not teach it. The cosines of a longer text are lower.
+# A text whose words are all in the catalog has the lowest floor too.
 FLOOR_OF_A_CALL = 0.56
 FLOOR_OF_KEYWORDS, FLOOR_OF_A_SENTENCE = 0.97, 0.68  # the nearest record's plus the nearest need's
 BUSINESS_ROLES = frozenset({"business-user", "business-owner", "business-leader"})
@@ -98,10 +100,8 @@ def _is_taught(search: Search, by_words: WordRanking, sense: "Sense") -> bool:
         unknown = (topic.label for topic in by_words.main.matches.unknown)
         if all(map(is_english, filter(str.isascii, unknown))):  # no other maker's product is named
             return True
-    length = min(
-        max(len(query.topics) - LONGEST_KEYWORDS, 0) / (LONG_SENTENCE - LONGEST_KEYWORDS), 1
-    )
-    length = length if by_words.main.matches.unknown else 1  # all its words are in the catalog
+    length = (len(search.query.split()) - SHORT_TEXT) / (LONG_TEXT - SHORT_TEXT)
+    length = min(max(length, 0), 1) if by_words.main.matches.unknown else 1
     floor = FLOOR_OF_KEYWORDS + length * (FLOOR_OF_A_SENTENCE - FLOOR_OF_KEYWORDS)
     return sense.best + sense.nearness >= floor
 

@@ -19,6 +19,7 @@ SHOWN_BY_DEFAULT = 5
 MAX_TOPICS = 16
 MAX_WORDS = 40
 _LONGEST_NAME = 6
+_LONGEST_REQUEST = 8  # topics. In a longer text, every word may tell of the problem.
 _WORDS_OF_A_LONG_TERM = 3
 
 
@@ -110,7 +111,7 @@ def understand(search: Search, index: Index) -> Query:
     query.asks_for_credential = not words.CREDENTIAL.isdisjoint(map(words.stem, asked))
     query.topics = [part for topic in topics_in(asked, index) for part in _findable(topic, index)]
 
-    if not search.related:  # a model that gives phrases has chosen its words
+    if not search.related and len(query.topics) <= _LONGEST_REQUEST:  # a model chooses its words
         _leave_out_small_talk(query, index)
     product_words = _repaired(product, index, query.notes)
     spelled = " ".join([*query.exams, *asked, *product_words])

@@ -120,7 +120,8 @@ def start(scoring: Scoring, number: int) -> float:
     if number not in scoring.in_start:
         return 0
     record, asked = scoring.index.record(number), scoring.query.level
-    if asked == "beginner" and record.levels and asked not in record.levels:
+    is_too_hard = asked == "beginner" and record.levels and asked not in record.levels
+    if is_too_hard or (record.kind == "credential" and not scoring.query.asks_for_credential):
         return 0
     for_role = _preparation(record, scoring.start_of_role, START_STEP_PENALTY)
     for_subject = _preparation(record, scoring.start_of_subject, START_STEP_PENALTY)

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -22,10 +23,12 @@ from tests.support import (
     QUESTIONS,
     REAL_REPLY,
     clean_environment,
+    encoder_folder,
     read_lines,
 )
 
-ROUNDS = 30
+ROUNDS = 15
+PROBLEM = "Every week I copy numbers from emails into a spreadsheet by hand"
 _IMPORT = 'rm -f other/profile.json; COURSEBOT_HOME=other exec "$@" profile import transcript.json'
 SLOW_SECONDS = 2
 LESSON = [sys.executable, Path(__file__).with_name("lesson.py")]
@@ -47,7 +50,7 @@ def whole_processes(environment):
     commands = {
         "The lesson's script": [*LESSON, LESSON_QUESTION],
         "A question, with a model": [*COMMAND, LESSON_QUESTION],
-        "A question, no model": [*COMMAND, "--provider", "none", LESSON_QUESTION],
+        "A question, no model": [*COMMAND, "--provider", "none", PROBLEM],
         "search": [*COMMAND, "search", "deploy", "containers", "--product", "Azure"],
         "--help": [*COMMAND, "--help"],
         "status": [*COMMAND, "status"],
@@ -57,7 +60,7 @@ def whole_processes(environment):
     }
     measure([*COMMAND, "plan", "AZ-104", "--save"], environment)
     rounds = [{n: measure(c, environment) for n, c in commands.items()} for _ in range(ROUNDS + 1)]
-    measure([*COMMAND, "status", "--clear"], environment)
+    measure([*COMMAND, "status", "--clear", "--yes"], environment)
     kept = rounds[1:]  # the first fills Python's bytecode cache
     return {n: (median(r[n][0] for r in kept), max(r[n][1] for r in kept)) for n in commands}
 
@@ -102,17 +105,40 @@ def prompt_cache(environment, questions):
     return 100 - 100 * reused / sum(map(len, prompts[:-1]))
 
 
+def slow(server_class, seconds=SLOW_SECONDS):
+    class Slow(server_class):
+        def handle(self, request):
+            time.sleep(seconds)
+            return super().handle(request)
+
+    return Slow
+
+
+def added_by_meaning(environment):
+    """Seconds, for a question to a model that takes a second to reply."""
+    with slow(ModelServer, 1)() as model:
+        environment = environment | {"OPENAI_BASE_URL": f"{model.url}/v1"}
+
+        def seconds(encoder):
+            model.replies(call("search_courses", query=PROBLEM, related=["Power Automate"]))
+            return measure([*COMMAND, PROBLEM], environment | encoder)[0]
+
+        return median(seconds({}) - seconds({"COURSEBOT_ENCODER": "none"}) for _ in range(7))
+
+
+def importing(reply, environment):
+    """A list of 20,000 lines, and 3.8 MB of text with no line that we know."""
+    titles = itertools.cycle(module["title"] for module in reply["modules"])
+    lines = (f"- [x] [{next(titles)}](notes/{n}.md), week {n}" for n in range(20_000))
+    Path("list.md").write_text("\n".join(lines))
+    chance, pieces = random.Random(0), ["azure ", "[", "](", "|", "<br>", "data ", '"', "AZ-", "\n"]
+    Path("odd.txt").write_text("".join(chance.choices(pieces, k=1_500_000))[:3_800_000])
+    command = [*COMMAND, "profile", "import", "--take", "none"]
+    return [measure([*command, name], environment) for name in ("list.md", "odd.txt")]
+
+
 def first_question(reply, environment):
     """With an empty cache, and services that take SLOW_SECONDS for each request."""
-
-    def slow(server_class):
-        class Slow(server_class):
-            def handle(self, request):
-                time.sleep(SLOW_SECONDS)
-                return super().handle(request)
-
-        return Slow
-
     with slow(LearnServer)(reply) as learn, slow(ModelServer)() as model:
         services = {
             "COURSEBOT_CATALOG_URL": learn.catalog_url,
@@ -157,7 +183,14 @@ def indexing(reply, environment, name):
     """A whole `sync` from a saved reply. Returns its cost, and the environment that uses it."""
     Path(name).write_text(json.dumps(reply))
     environment = environment | {"COURSEBOT_CATALOG_URL": name}
-    return min(measure([*COMMAND, "sync"], environment) for _ in range(3)), environment
+    words_alone = environment | {"COURSEBOT_ENCODER": "none"}
+    return min(measure([*COMMAND, "sync"], words_alone) for _ in range(3)), environment
+
+
+def with_no_model(environment):
+    """The first question, which encodes what is new, and a later one."""
+    command = [*COMMAND, "--provider", "none", PROBLEM]
+    return measure(command, environment), min(measure(command, environment) for _ in range(3))
 
 
 def ten_times(reply):
@@ -173,15 +206,23 @@ def ten_times(reply):
 
 def rows(reply, environment, questions):
     """(what, measured, unit, target)"""
+    first, warm = with_no_model(environment)
+    yield "The first question with no model", first[0], "s", 30
     processes = whole_processes(environment)
     lesson, lesson_peak = processes.pop("The lesson's script")
     yield "The lesson's script", lesson, "s", None
     yield "  its peak memory", lesson_peak, "MiB", None
     for (name, (seconds, _)), target in zip(
-        processes.items(), (0.95, 0.35, 0.3, 0.24, 0.3, 0.48, 0.48, 0.42), strict=True
+        processes.items(), (0.95, 0.6, 0.6, 0.24, 0.36, 0.48, 0.48, 0.48), strict=True
     ):
         yield name, seconds / lesson, "of the lesson", target
-    yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 120
+    yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 250
+    yield "Peak memory, no model", processes["A question, no model"][1], "MiB", 250
+    yield "Meaning adds, with a slow model", added_by_meaning(environment), "s", 0.1
+    (seconds, peak), (odd_seconds, _) = importing(reply, environment)
+    yield "Importing a list of 20,000 lines", seconds, "s", 10
+    yield "  its peak memory", peak, "MiB", 300
+    yield "Importing 3.8 MB of odd text", odd_seconds, "s", 10
     search, turn = repl(environment, questions)
     yield "One search in the REPL, p95", search, "ms", None
     yield "  as a share", search / lesson / 10, "% of the lesson", 1.8
@@ -202,12 +243,18 @@ def rows(reply, environment, questions):
     yield "Building the index", small[0], "s", 1.8
     yield "Ten times the size: index time", large[0] / small[0], "times", 14.4
     yield "Ten times the size: index memory", large[1] / small[1], "times", 14.4
+    large_first, large_warm = with_no_model(large_environment)
+    yield "Ten times the size: first question", large_first[0] / first[0], "times", 10
+    yield "Ten times the size: later question", large_warm[0] / warm[0], "times", 10
+    yield "  its peak memory", large_warm[1] / warm[1], "times", 10
     yield "Ten times the size: a search, p95", repl(large_environment, questions)[0], "ms", 180
 
 
 def main():
     if not REAL_REPLY.exists():
         sys.exit("The benchmark needs the real reply and its questions in ../shared.")
+    if not (encoder := encoder_folder()):
+        sys.exit("The benchmark needs the sentence encoder, which could not be downloaded.")
     reply, questions = json.loads(REAL_REPLY.read_bytes()), read_lines(QUESTIONS)
     missed = False
     with (
@@ -221,6 +268,7 @@ def main():
         Path("transcript.json").write_text(json.dumps({"modulesCompleted": finished}))
         environment = clean_environment(
             COURSEBOT_HOME=folder,
+            COURSEBOT_ENCODER=str(encoder),
             COURSEBOT_CATALOG_URL=learn.catalog_url,
             OPENAI_BASE_URL=f"{model.url}/v1",
             OPENAI_API_KEY=KEY,

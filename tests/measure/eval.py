@@ -111,18 +111,25 @@ def _print_heading(label):
     print(f"\n{label:40}     nDCG@5  Good in 5  Best of 10  Declined")
 
 
+def questions_of_set(is_real):
+    """Each set is over both catalogs."""
+    names = [name for name in CATALOG_OF if name.startswith("real") == is_real]
+    return [q | {"catalog": CATALOG_OF[name]} for name in names for q in questions_in(name)]
+
+
+def figures_of_set(is_real, given, by_meaning):
+    systems = {c: coursebot(c, given, by_meaning=by_meaning) for c in CATALOG_OF.values()}
+    return figures(lambda q: systems[q["catalog"]](q), questions_of_set(is_real))
+
+
 def print_sets():
-    """Real people's questions first. Each set is over both catalogs."""
+    plain = {catalog: plain_bm25(catalog) for catalog in set(CATALOG_OF.values())}
     for label, is_real in (("Real questions", True), ("Model-written questions", False)):
         _print_heading(label)
-        names = [name for name in CATALOG_OF if name.startswith("real") == is_real]
-        asked = [q | {"catalog": CATALOG_OF[name]} for name in names for q in questions_in(name)]
         for given, by_meaning in itertools.product(("question", "call and phrases"), (True, False)):
-            systems = {c: coursebot(c, given, by_meaning=by_meaning) for c in CATALOG_OF.values()}
-            values = figures(lambda q, systems=systems: systems[q["catalog"]](q), asked)
+            values = figures_of_set(is_real, given, by_meaning)
             _print_row(f"{given}, {'with' if by_meaning else 'no'} encoder", values)
-        systems = {catalog: plain_bm25(catalog) for catalog in set(CATALOG_OF.values())}
-        values = figures(lambda q, systems=systems: systems[q["catalog"]](q), asked)
+        values = figures(lambda q: plain[q["catalog"]](q), questions_of_set(is_real))
         _print_row("call and phrases, plain BM25", values)
 
 

@@ -46,7 +46,7 @@ class Server:
                 with contextlib.suppress(ConnectionError):
                     self.answer(server.handle(request))
 
-            do_POST = do_CONNECT = do_GET
+            do_POST = do_HEAD = do_CONNECT = do_GET
 
             def answer(self, response):
                 whole = isinstance(response.body, bytes)
@@ -56,6 +56,8 @@ class Server:
                 for name, value in (headers | response.headers).items():
                     self.send_header(name, str(value))
                 self.end_headers()
+                if self.command == "HEAD":
+                    return
                 for chunk in [response.body] if whole else response.body:
                     self.wfile.write(chunk)
 

@@ -12,10 +12,9 @@ from coursebot.learner.exams.details import CourseDetails
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.planning.request import PlanRequest
 from coursebot.learner.tracking.progress import Progress
-from coursebot.ranking.fusion import is_a_sentence
 from coursebot.ranking.search import SearchResult
 
-_RESULTS_PLANNED = 3  # of a search for a whole sentence
+_RESULTS_PLANNED = 3  # of a search for a problem or a topic, and not for a name
 
 
 def choose(line: Line) -> Choice:
@@ -104,15 +103,12 @@ def _goal_in_view(line: Line) -> str:
             return ", ".join(saved.request.goals)
         case CourseDetails(career=career, exam=exam, uid=uid):
             return career.name if career else exam.code if exam else uid
-        case SearchResult(found=found, asked=asked, courses=courses) if found:
-            if found.query.exams and not found.career:
-                return found.query.exams[0]
-            if found.career or (
-                found.query.subjects and not found.need and not is_a_sentence(found.query)
-            ):
-                return (
-                    found.career.name if found.career else f"{asked.product} {asked.query}".strip()
-                )
+        case SearchResult(found=found, courses=courses) if found:
+            if found.career or found.query.exams:
+                return found.career.name if found.career else found.query.exams[0]
+            subjects = found.query.subjects
+            if subjects and all(topic.is_name for topic in subjects):
+                return " ".join(topic.label for topic in subjects)
             planned = [course.uid for course in courses if course.kind in ("module", "path")]
             return ", ".join(planned[:_RESULTS_PLANNED])
     return ""

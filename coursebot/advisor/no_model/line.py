@@ -9,7 +9,7 @@ from coursebot.catalog import words
 from coursebot.catalog.records import exam_codes
 from coursebot.common.errors import MAX_ARGUMENT_CHARS
 from coursebot.common.json_values import Json
-from coursebot.ranking.query import topics_in
+from coursebot.ranking.query import Topic, topics_in
 from coursebot.ranking.search import SearchResult
 
 # An action's score must be this high, and this share of a search's. Searches have far more
@@ -48,6 +48,10 @@ class Line:
         self.action = (
             action if scores[action] >= max(CLEAR, share * search) and not is_a_story else "search"
         )
+        if self.action in ("search", "nothing_to_record") and session.memory.results:
+            rest, unwanted = self.split_off_unwanted(only_names=False)
+            if not rest and self._subjects_in(" ".join(unwanted), only_names=False):
+                self.action = "refine"  # the whole line is one slot: "not Helm"
 
     @cached_property
     def items(self) -> list[str]:
@@ -65,20 +69,18 @@ class Line:
         return " ".join(text.split()).strip(" ,;"), unwanted
 
     def subjects(self, *, only_names: bool) -> list[str]:
+        return self._subjects_in(self.split_off_unwanted(only_names=False)[0], only_names)
+
+    def _subjects_in(self, text: str, only_names: bool) -> list[str]:
         """Its names. Without `only_names`, also its words that are in a title and in no example."""
         index = self.session.catalog.index()
-        rest = slots_of(self.split_off_unwanted(only_names=False)[0]).tokens
-        topics = topics_in([word for word in rest if not word.startswith("0")], index)
-        return [
-            topic.label
-            for topic in topics
-            if topic.is_name
-            or (
-                not only_names
-                and not self._classifier.knows(topic.label)
-                and index.matching("title", topic.names)
-            )
-        ]
+        said = [word for word in slots_of(text).tokens if not word.startswith("0")]
+
+        def is_a_subject(topic: Topic) -> bool:
+            is_rare = not (only_names or self._classifier.knows(topic.label))
+            return topic.is_name or bool(is_rare and index.matching("title", topic.names))
+
+        return [topic.label for topic in topics_in(said, index) if is_a_subject(topic)]
 
     def new_subjects(self, *, only_names: bool) -> list[str]:
         """Those that the last search did not have."""

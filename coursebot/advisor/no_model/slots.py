@@ -52,7 +52,7 @@ _UNWANTED = re.compile(
     r"|(?:^|[,;.(] ?)not?)"
     r" (?:the |any )?(?:ones? (?:on|about|with) )?(?P<what>[\w#+. -]{1,60}?)"
     r"(?: ones?| stuff| results| please| thanks| pls)*"
-    r"(?=[,;:!?)]|\.(?: |$)| (?:but|and|from|in|at|because) |$)",
+    r"(?=[,;:!?)]|\.(?: |$)| (?:but|and|from|in|at|for|to|so|because) |$)",
     re.IGNORECASE,
 )
 

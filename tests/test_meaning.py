@@ -1,0 +1,157 @@
+"""Search by meaning: getting the encoder, keeping the vectors, and going on without them."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from coursebot.meaning import files
+from coursebot.meaning.encoder import Encoder
+from tests import madeup
+from tests.standins.hub import HubServer
+from tests.standins.model import answer, call
+from tests.support import COMMAND
+
+NO_SHARED_WORD = (
+    "our people at the branch must reach the servers at headquarters through an encrypted tunnel"
+)
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """The texts that the encoder is given."""
+    texts, encode = [], Encoder.encode
+    monkeypatch.setattr(
+        Encoder, "encode", lambda self, some: texts.extend(some) or encode(self, some)
+    )
+    return texts
+
+
+def test_it_finds_what_words_do_not(meaning, search, monkeypatch):
+    assert search(NO_SHARED_WORD)["slugs"][0] in ("vpn", "networks")
+    monkeypatch.setenv("COURSEBOT_ENCODER", "none")
+    assert search("spreadsheet formulas for totals")["slugs"] == []
+
+
+def test_a_model_gains_too(meaning, server, run):
+    server.replies(call("search_courses", query=NO_SHARED_WORD), answer("See."))
+    assert "demo.vpn" in json.dumps(run("--json", "how?").json["calls"][0]["result"])
+
+
+def test_hard_limits_stay_hard(meaning, search, chance):
+    checked = 0
+    for query in (NO_SHARED_WORD, "make charts from our sales figures", "run containers at scale"):
+        kind, minutes = chance.choice(["module", "path"]), chance.choice([130, 300])
+        options = ["--kind", kind, "--max-minutes", minutes, "--exclude", "DAX"]
+        for course in search(query, *options)["courses"]:
+            assert course["kind"] == kind and course["minutes"] <= minutes
+            assert "DAX" not in course["title"]
+            checked += 1
+    assert checked
+
+
+@pytest.mark.parametrize("query", ["how do I bake sourdough bread", "guitar chords", "Photoshop"])
+def test_what_the_catalog_does_not_teach_is_declined(meaning, search, query):
+    assert search(query)["courses"] == []
+
+
+def test_a_refresh_encodes_only_what_has_changed(meaning, learn, run, encoded):
+    learn.catalogs["en-us"]["modules"].append(madeup.module("new", "Tame zeppelins"))
+    assert run("sync").code == 0
+    assert encoded and all("zeppelins" in text for text in encoded)
+
+
+def test_an_interrupted_run_goes_on_where_it_stopped(meaning, learn, run, encoded, monkeypatch):
+    learn.catalogs["en-us"]["modules"] += [madeup.module(f"m{n}", f"Part {n}") for n in range(200)]
+    encode = Encoder.encode
+
+    def once(self, texts):
+        if encoded:
+            raise KeyboardInterrupt
+        return encode(self, texts)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Encoder, "encode", once)
+        assert run("sync").code == 130
+    assert run("sync").code == 0 and len(encoded) == len(set(encoded)) == 400
+
+
+def test_search_and_a_models_question_never_wait_for_the_vectors(
+    encoder_folder, monkeypatch, server, run, encoded
+):
+    monkeypatch.setenv("COURSEBOT_ENCODER", str(encoder_folder))
+    assert run("search", "helm").code == run("azure").code == 0 and encoded == []
+
+
+@pytest.mark.parametrize("name", ["vectors-1.sqlite", "examples-by-meaning.npz"])
+def test_a_damaged_cache_is_made_again(meaning, run, home, name):
+    (home / name).write_bytes(b"damaged" * 1000)
+    assert "demo.vpn" in run("--json", NO_SHARED_WORD).out
+
+
+@pytest.mark.parametrize("fault", ["missing", "damaged", "no build"])
+def test_with_no_encoder_one_line_says_why(encoder_folder, tmp_path, monkeypatch, run, fault):
+    monkeypatch.setenv("COURSEBOT_ENCODER", str(folder := tmp_path / "encoder"))
+    if fault != "missing":
+        shutil.copytree(encoder_folder, folder)
+    if fault == "damaged":
+        (folder / files.MODEL).write_bytes(b"half")
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    outcome = run("chat", "--json", stdin="kubernetes\nshorter\nmake me a plan")
+    assert all(turn["calls"] for turn in outcome.lines) and outcome.err.count("words alone") == 1
+    checks = {check["name"]: check for check in run("doctor", "--json").json["checks"]}
+    assert "words alone" in checks["encoder"]["message"]
+
+
+@pytest.fixture
+def hub(encoder_folder, monkeypatch):
+    names = (files.MODEL, files.TOKENIZER)
+    with HubServer({name: (encoder_folder / name).read_bytes() for name in names}) as server:
+        monkeypatch.delenv("COURSEBOT_ENCODER")
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        monkeypatch.setenv("HF_TOKEN", "hf_the_users_own")
+        yield server
+
+
+def in_a_process(*args):
+    """The hub's client reads its address when it is imported."""
+    done = subprocess.run([*COMMAND, *args], env=os.environ, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_it_is_downloaded_once_and_the_hub_learns_nothing(hub, home):
+    in_a_process("thanks for the zeppelins")
+    asked = len(hub.requests)
+    in_a_process("thanks")
+    assert files.are_sound(home / "encoder") and len(hub.requests) == asked
+    assert "zeppelins" not in str(hub.requests) and "hf_the_users_own" not in str(hub.requests)
+
+
+@pytest.mark.parametrize("fault", ["down", "another file"])
+def test_a_failed_download_is_not_tried_on_every_run(hub, fault):
+    if fault == "down":
+        hub.status = 503
+    else:
+        hub.contents[files.MODEL] = b"something else"
+    first, asked = in_a_process("helm"), len(hub.requests)
+    assert "with Helm" in first.stdout and first.stderr.count("words alone") == 1
+    assert "with Helm" in in_a_process("helm").stdout and len(hub.requests) == asked
+    in_a_process("sync")
+    assert len(hub.requests) > asked
+
+
+def test_offline_downloads_nothing(hub):
+    assert "cloud concepts" in in_a_process("--offline", "Azure").stdout and not hub.requests
+
+
+@pytest.mark.parametrize("args", [["--help"], ["status"]])
+def test_help_and_status_load_none_of_it(meaning, run, args):
+    run("plan", "AZ-700", "--save")
+    command = [sys.executable, "-X", "importtime", "-m", "coursebot", *args]
+    imported = subprocess.run(command, env=os.environ, capture_output=True, text=True).stderr
+    assert "typer" in imported
+    assert not any(name in imported for name in ("numpy", "onnxruntime", "huggingface_hub"))

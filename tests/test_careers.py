@@ -114,8 +114,9 @@ def test_a_told_problem_finds_its_subject_and_the_trace_names_the_entry(run, req
     if has_encoder:
         request.getfixturevalue("meaning")
     outcome = run("--json", "--trace", "--offline", "our cloud bill doubled")
-    first = outcome.json["calls"][0]["result"]["courses"][0]
-    assert "cost management" in first["title"].lower()
+    courses = outcome.json["calls"][0]["result"]["courses"]
+    # The path that holds this module may come first.
+    assert "Describe cost management in Azure" in [course["title"] for course in courses[:2]]
     assert "cloud bill is far too high" in outcome.err
 
 

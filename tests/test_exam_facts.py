@@ -65,7 +65,7 @@ def test_a_retired_exam_is_marked_wherever_the_model_sees_it(server, run):
 
 
 def test_a_plan_says_what_it_leaves_untaught(run):
-    run("plan", "AI-300", "--save")
+    run("plan", "DP-700", "--save")
     assert "has no module for" in " ".join(run("status", "--json").json["notes"])
 
 

@@ -29,12 +29,8 @@ class MeaningStore:
         given = settings["COURSEBOT_ENCODER"]
         self.is_wanted = given.lower() != "none"
         self.folder = expand_home(given) if given else settings.cache_folder / "encoder"
-        self._settings, self._notify, self._offline, self._is_ours = (
-            settings,
-            notify,
-            offline,
-            not given,
-        )
+        self._settings, self._notify, self._offline = settings, notify, offline
+        self._is_ours = not given
         self._vectors_path = settings.cache_folder / _VECTORS
         self._failure_mark = settings.cache_folder / "encoder.failed"
         self._encoder: Encoder | None = None
@@ -101,7 +97,7 @@ class MeaningStore:
         if not self._has_files:
             self._refuse_after_a_failure()
             return False
-        return bool(self._load(False, False, self._notify))
+        return bool(self._opened())
 
     def missing(self, index: Index) -> list[str]:
         from coursebot.meaning.space import keys_for
@@ -125,13 +121,15 @@ class MeaningStore:
             return self._vectors
 
     def _load(self, may_download: bool, insist: bool, notify: Notify) -> "Encoder":
-        if (
-            may_download
-            and self._is_ours
-            and not self._encoder
-            and not files.are_sound(self.folder)
-        ):
-            self._download(insist, notify)
+        try:
+            return self._opened()
+        except NoEncoder:
+            if not (may_download and self._is_ours) or files.are_sound(self.folder):
+                raise
+        self._download(insist, notify)
+        return self._opened()
+
+    def _opened(self) -> "Encoder":
         with self._loading:
             try:
                 from coursebot.meaning.encoder import encoder_in
@@ -143,7 +141,7 @@ class MeaningStore:
 
     def _load_all(self) -> None:
         with self._loading:
-            self._load(False, False, _ignore)
+            self._opened()
             from coursebot.meaning.space import our_keys
 
             self._cache().missing(our_keys())  # this reads the file

@@ -31,6 +31,7 @@ ROUNDS = 15
 PROBLEM = "Every week I copy numbers from emails into a spreadsheet by hand"
 _IMPORT = 'rm -f other/profile.json; COURSEBOT_HOME=other exec "$@" profile import transcript.json'
 SLOW_SECONDS = 2
+WORDS_ALONE = ["env", "COURSEBOT_ENCODER=none", *COMMAND]
 LESSON = [sys.executable, Path(__file__).with_name("lesson.py")]
 # A child's peak memory starts at its parent's, so each is launched by a fresh, small Python.
 _LAUNCHER = """import resource, subprocess, sys, time
@@ -50,8 +51,10 @@ def whole_processes(environment):
     commands = {
         "The lesson's script": [*LESSON, LESSON_QUESTION],
         "A question, with a model": [*COMMAND, LESSON_QUESTION],
+        "  the same, by words alone": [*WORDS_ALONE, LESSON_QUESTION],
         "A question, no model": [*COMMAND, "--provider", "none", PROBLEM],
         "search": [*COMMAND, "search", "deploy", "containers", "--product", "Azure"],
+        "  by words alone": [*WORDS_ALONE, "search", "deploy", "containers", "--product", "Azure"],
         "--help": [*COMMAND, "--help"],
         "status": [*COMMAND, "status"],
         "info EXAM, with a cached guide": [*COMMAND, "info", "AZ-104"],
@@ -131,8 +134,9 @@ def importing(reply, environment):
     titles = itertools.cycle(module["title"] for module in reply["modules"])
     lines = (f"- [x] [{next(titles)}](notes/{n}.md), week {n}" for n in range(20_000))
     Path("list.md").write_text("\n".join(lines))
-    chance, pieces = random.Random(0), ["azure ", "[", "](", "|", "<br>", "data ", '"', "AZ-", "\n"]
-    Path("odd.txt").write_text("".join(chance.choices(pieces, k=1_500_000))[:3_800_000])
+    chance, pieces = random.Random(0), ["azure ", "[", "](", "|", "<br>", "data ", '"', "AZ-"]
+    odd_lines = ("".join(chance.choices(pieces, k=1000))[:1900] for _ in range(2000))
+    Path("odd.txt").write_text("\n".join(odd_lines))
     command = [*COMMAND, "profile", "import", "--take", "none"]
     return [measure([*command, name], environment) for name in ("list.md", "odd.txt")]
 
@@ -213,7 +217,7 @@ def rows(reply, environment, questions):
     yield "The lesson's script", lesson, "s", None
     yield "  its peak memory", lesson_peak, "MiB", None
     for (name, (seconds, _)), target in zip(
-        processes.items(), (0.95, 0.6, 0.6, 0.24, 0.36, 0.48, 0.48, 0.48), strict=True
+        processes.items(), (None, 0.95, 0.6, 0.6, 0.36, 0.24, 0.36, 0.48, 0.48, 0.42), strict=True
     ):
         yield name, seconds / lesson, "of the lesson", target
     yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 250

@@ -14,8 +14,7 @@ from coursebot.calling.loop import Loop
 from coursebot.cli.commands import CHAT_COMMANDS, app
 from coursebot.config.settings import DEFAULTS
 from coursebot.models.connection import Connection
-from coursebot.ranking.signals import SIGNALS
-from tests.standins.model import answer, call, cite_first
+from tests.standins.model import answer, call, cite_first, results_in
 from tests.support import ROOT, read_lines
 
 
@@ -30,14 +29,13 @@ def long_options(command):
     return own.union(*map(long_options, below))
 
 
-def test_every_option_setting_signal_and_public_name_is_documented():
+def test_every_option_setting_and_public_name_is_documented():
     expected = {
-        "usage.md plans.md exams.md configuration.md": [
+        "usage.md choosing.md plans.md exams.md configuration.md": [
             *long_options(get_command(app)),
             *(f"/{name}" for name in CHAT_COMMANDS),
         ],
         "configuration.md": DEFAULTS,
-        "search.md": [f"| {signal} |" for signal in SIGNALS],
     }
     assert set(coursebot.__all__) <= set(re.findall(r"`(\w+)[`(]", page("python.md")))
     assert [
@@ -91,7 +89,7 @@ def test_the_tutorials_plain_script_runs(server, capsys):
 
 
 def test_the_tutorials_exercise_runs(server, run):
-    Path("mine.py").write_text(tutorial_blocks("python")[-1])
+    Path("mine.py").write_text(tutorial_blocks("python")[-2])
     server.replies(call("weeks_needed", minutes=600, hours_per_week=0))
     server.replies(call("weeks_needed", minutes=600, hours_per_week=4), answer("Three weeks."))
     outcome = run(*shlex.split(tutorial_blocks("sh")[-1])[1:])
@@ -111,3 +109,15 @@ def test_the_tutorials_trace_is_that_of_a_run_with_no_key(run):
     ]
     assert sent[:2] == [question, made]
     assert sent[2]["output"].startswith(returned["output"].removesuffix("…"))
+
+
+def test_the_tutorials_email_is_sent_only_after_a_yes(server):
+    for reply, is_sent in (("", False), ("y", True)):
+        server.replies(call("send_email", to="ada@example.com", body="Late."), answer("Fine."))
+        exec(tutorial_blocks("python")[-1], {"input": lambda _, reply=reply: reply})
+        assert ("sent" in results_in(server.bodies[-1])[0]) == is_sent
+
+
+def test_the_manual_is_short():
+    pages = [ROOT / "README.md", *(p for p in ROOT.glob("docs/*.md") if p.stem != "changelog")]
+    assert sum(len(each.read_text("utf-8").split()) for each in pages) < 9000

@@ -325,3 +325,17 @@ def test_a_credential_number_is_never_printed(run, number):
 def test_import_without_the_word_profile_gets_a_hint(run):
     assert "profile import" in run("import", "done.txt").err
     assert run("--json", "import", "data").json["question"] == "import data"
+
+
+@pytest.mark.parametrize("mark", ["Completed.", " COMPLETED ", "\uff23ompleted"])
+def test_a_mark_counts_however_it_is_typed(run, mark):
+    text = f"Title,Status\nWrite DAX measures,{mark}\nRun meetings,Not completed\n"
+    assert (
+        run("profile", "import", "-", "--take", "Completed", "--json", stdin=text).json["added"]
+        == 1
+    )
+
+
+def test_our_own_export_may_have_its_columns_in_another_order(run):
+    text = "date,title,minutes,url\n2026-01-05,Write DAX measures,65,\n"
+    assert run("profile", "import", "-", "--json", stdin=text).json["added"] == 1

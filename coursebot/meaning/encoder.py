@@ -1,6 +1,8 @@
 """Texts to vectors. This is the only module that uses onnxruntime, and it is imported late."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from coursebot.meaning.files import MODEL, TOKENIZER, NoEncoder, read_checked
 Vectors = NDArray[np.float32]
 SIZE = 384
 _MOST_TOKENS = 128
-_BATCH = 8
+_BATCH, _MOST_THREADS = 8, 4
 _ONLY_ERRORS = 3
 
 
@@ -26,8 +28,7 @@ class Encoder:
             onnxruntime.disable_telemetry_events()
             options = onnxruntime.SessionOptions()
             options.log_severity_level, options.enable_cpu_mem_arena = _ONLY_ERRORS, False
-            # Threads that wait for work by spinning would take the processor from the search.
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+            options.intra_op_num_threads = 1  # it is faster to give each core a batch of its own
             self._model = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
             self._tokenizer = Tokenizer.from_buffer(words)
         except Exception as error:  # a missing build, or one that does not fit this machine
@@ -41,16 +42,21 @@ class Encoder:
         tokens = [self._tokenizer.encode(text).ids for text in texts]
         vectors = np.zeros((len(texts), SIZE), np.float32)
         by_length = sorted(range(len(texts)), key=lambda at: len(tokens[at]))  # for little padding
-        for start in range(0, len(texts), _BATCH):
-            batch = by_length[start : start + _BATCH]
-            ids = np.zeros((len(batch), len(tokens[batch[-1]])), np.int64)
-            for row, at in enumerate(batch):
-                ids[row, : len(tokens[at])] = tokens[at]
-            mask = (ids != 0).astype(np.int64)
-            inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
-            states = self._model.run(None, inputs)[0]
-            vectors[batch] = np.einsum("btv,bt->bv", states, mask.astype(np.float32))
+        batches = [by_length[start : start + _BATCH] for start in range(0, len(texts), _BATCH)]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            sums = pool.map(self._summed, ([tokens[at] for at in batch] for batch in batches))
+            for batch, rows in zip(batches, sums, strict=True):
+                vectors[batch] = rows
         return normalised(vectors)
+
+    def _summed(self, texts: list[list[int]]) -> Vectors:
+        ids = np.zeros((len(texts), max(map(len, texts))), np.int64)
+        for row, tokens in enumerate(texts):
+            ids[row, : len(tokens)] = tokens
+        mask = (ids != 0).astype(np.int64)
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
+        states = self._model.run(None, inputs)[0]
+        return np.asarray(np.einsum("btv,bt->bv", states, mask.astype(np.float32)), np.float32)
 
 
 def encoder_in(folder: Path) -> Encoder:

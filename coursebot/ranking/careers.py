@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from coursebot.meaning.encoder import Encoder
 
 
-_CLEARLY_THAT_WORK = 0.45  # a cosine
+_CLEARLY_THAT_WORK, _CLEAR_LEAD = 0.45, 0.03  # cosines
 
 
 def choose_careers(coding: Coding | None, like: str | None, encoder: "Encoder | None") -> Careers:
@@ -27,10 +27,12 @@ def choose_careers(coding: Coding | None, like: str | None, encoder: "Encoder | 
 
 
 def nearest_career(text: str, encoder: "Encoder") -> str | None:
-    """Its name. None unless the text is clearly about that work."""
+    """Its name. None unless the text is clearly about that work, and about no other."""
     names = [career.name for career in all_careers().careers]
     cosines = encoder.encode(names) @ encoder.encode([text])[0]
-    return names[cosines.argmax()] if cosines.max() >= _CLEARLY_THAT_WORK else None
+    second, best = sorted(cosines)[-2:]
+    is_clear = best >= max(_CLEARLY_THAT_WORK, second + _CLEAR_LEAD)
+    return names[cosines.argmax()] if is_clear else None
 
 
 def _by_meaning(like: str, careers: list[Career], encoder: "Encoder") -> list[float]:

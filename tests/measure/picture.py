@@ -1,32 +1,30 @@
-"""The README's picture: `make picture`. Real runs with no model, on the starter list.
-
-Microsoft's study guides may not be shipped, so a stand-in serves a made-up one.
-"""
+"""The README's picture: `make picture`. Real runs with no model, on the starter list."""
 
 import contextlib
 import io
 import os
 import shlex
+import sys
 import tempfile
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
+import time_machine
 from rich.console import Console
 from rich.text import Text
 
 from coursebot.cli.dispatch import run
-from tests import madeup
-from tests.standins.learn import LearnServer
-from tests.support import ROOT, users_own_settings
+from tests.support import ROOT, encoder_folder, users_own_settings
 
 COLUMNS = 96
-COMMANDS = (
-    '"Which module teaches Git to a beginner?"',
-    'plan GH-900 --deadline "in four weeks" --days weekdays --save',
-    "ready",
+FIRST_DAY = datetime(2027, 1, 4, 12, tzinfo=UTC)  # a Monday
+COMMANDS = (  # each with its day
+    (0, 'careers --coding some --like "looking after servers"'),
+    (0, 'plan AZ-104 --deadline "in eight weeks" --days mon=2,tue=1,sat=4 --save'),
+    (0, "status"),
+    (56, "done AZ-104"),
 )
-AREAS = {
-    "Version control (55–60%)": {"Work with Git": ["Describe Git", "Track changes with Git"]},
-    "Working together (40–45%)": {"Work with GitHub": ["Describe GitHub repositories"]},
-}
+LONGEST = 9  # rows of one command
 
 
 class Terminal(io.StringIO):
@@ -38,16 +36,19 @@ def main():
     for name in users_own_settings():
         del os.environ[name]
     console = Console(record=True, width=COLUMNS, file=io.StringIO())
-    with tempfile.TemporaryDirectory() as home, contextlib.chdir(home), LearnServer({}) as learn:
-        learn.retired = True  # so the starter list answers
-        learn.guides["GH-900"] = f"# Exam GH-900\n\n## Skills measured\n\n{madeup.skills(AREAS)}"
-        os.environ.update(COURSEBOT_HOME=home, COURSEBOT_CATALOG_URL=learn.catalog_url)
+    with tempfile.TemporaryDirectory() as home, contextlib.chdir(home):
+        os.environ.update(COURSEBOT_HOME=home, COURSEBOT_ENCODER=str(encoder_folder()))
         os.environ.update(COLUMNS=str(COLUMNS), LINES="24", TERM="xterm-256color", PAGER="")
-        for command in COMMANDS:
-            with contextlib.redirect_stdout(Terminal()) as shown:
-                run(shlex.split(command))
+        os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        for day, command in COMMANDS:
+            with (
+                time_machine.travel(FIRST_DAY + timedelta(day)),
+                contextlib.redirect_stdout(Terminal()) as shown,
+            ):
+                assert run([*shlex.split(command), "--offline"]) == 0
+            rows = Text.from_ansi(shown.getvalue().rstrip()).split()
             console.print(Text(f"$ coursebot {command}", "bold green"))
-            console.print(Text.from_ansi(shown.getvalue().rstrip()), end="\n\n")
+            console.print(*rows[:LONGEST], *["…"] * (len(rows) > LONGEST), "", sep="\n")
     console.save_svg(ROOT / "docs" / "run.svg", title="coursebot", unique_id="run")
 
 

@@ -7,7 +7,7 @@ from coursebot.advisor.no_model import searches
 from coursebot.advisor.no_model.line import Choice, Line
 from coursebot.catalog import examples, words
 from coursebot.common.dates import days_as_text
-from coursebot.common.errors import MAX_ARGUMENT_CHARS, CoursebotError
+from coursebot.common.errors import CoursebotError
 from coursebot.learner.exams.details import CourseDetails
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.planning.request import PlanRequest
@@ -227,7 +227,7 @@ _ACTIONS: dict[str, Callable[[Line], Choice]] = {
     "open": _open,
     "exam": _exam,
     "careers": lambda line: searches.career(line) if line.job else _run("careers"),
-    "liking": lambda line: _run("careers", "--like", line.text[:MAX_ARGUMENT_CHARS]),
+    "liking": searches.careers_like,
     "plan": _plan,
     "plan_all": _plan,
     "change_plan": _change_plan,

@@ -72,7 +72,13 @@ def career(line: Line) -> Choice:
     name = line.job or (line.encoder and nearest_career(line.text, line.encoder))
     if name:
         return Choice(search={"query": name} | _limits(line, [], has_a_limit=False))
-    return search(line) if line.exam else Choice(command=["careers"])
+    return search(line) if line.exam else careers_like(line)
+
+
+def careers_like(line: Line) -> Choice:
+    """The encoder would take "no coding" for a liking of it."""
+    liked = line.split_off_unwanted(only_names=False)[0]
+    return Choice(command=["careers", "--like", liked] if liked else ["careers"])
 
 
 def _limits(line: Line, unwanted: list[str], has_a_limit: bool) -> Json:

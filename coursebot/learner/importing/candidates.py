@@ -1,6 +1,7 @@
 """What a file may say that the learner has finished, and the learner's choice among that."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -81,8 +82,9 @@ def with_candidates(profile: Profile, taken: Sequence[Candidate]) -> Profile:
 
 
 def plain(text: str) -> str:
-    """Without letter case, quotes, emphasis, and the sign that gives an emoji its colour."""
-    return " ".join(text.replace("\ufe0f", "").casefold().split()).strip("\"'*_` ")
+    """Without letter case, quotes, emphasis, a full stop, and the sign that colours an emoji."""
+    text = unicodedata.normalize("NFKC", text).replace("\ufe0f", "").casefold()
+    return " ".join(text.split()).strip("\"'*_` ").removesuffix(".")
 
 
 def past_day(moment: object) -> date | None:

@@ -11,10 +11,10 @@ from coursebot.learner.tracking.export import FINISHED_COLUMNS, PLAN_COLUMNS
 
 def read_own_export(rows: Sequence[Row], recogniser: Recogniser) -> Findings | None:
     """None for any other file."""
-    header = tuple(filter(None, map(plain, rows[0].cells))) if rows else ()
-    if header not in (FINISHED_COLUMNS, PLAN_COLUMNS):
+    header = set(filter(None, map(plain, rows[0].cells))) if rows else set()
+    if header not in (set(FINISHED_COLUMNS), set(PLAN_COLUMNS)):
         return None
-    found, is_plan = Findings(is_trusted=True), header == PLAN_COLUMNS
+    found, is_plan = Findings(is_trusted=True), header == set(PLAN_COLUMNS)
     for row in rows[1:]:
         cells = dict(zip(map(plain, rows[0].cells), map(str.strip, row.cells), strict=False))
         title, url = cells.get("title", ""), cells.get("url", "")

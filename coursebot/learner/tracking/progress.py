@@ -78,6 +78,8 @@ class Progress(Listing):
 
     @property
     def summary(self) -> str:
+        if self.is_passed:
+            return "its plan has ended"
         return f"{self.done_items} of {count(self.total_items, 'item')} done; {self.standing}"
 
 

@@ -217,10 +217,11 @@ def rows(reply, environment, questions):
     yield "The lesson's script", lesson, "s", None
     yield "  its peak memory", lesson_peak, "MiB", None
     for (name, (seconds, _)), target in zip(
-        processes.items(), (None, 0.95, 0.6, 0.6, 0.36, 0.24, 0.36, 0.48, 0.48, 0.42), strict=True
+        processes.items(), (None, 0.95, 0.6, None, 0.3, 0.24, 0.3, 0.48, 0.48, 0.42), strict=True
     ):
         yield name, seconds / lesson, "of the lesson", target
     yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 250
+    yield "  by words alone", processes["  the same, by words alone"][1], "MiB", 120
     yield "Peak memory, no model", processes["A question, no model"][1], "MiB", 250
     yield "Meaning adds, with a slow model", added_by_meaning(environment), "s", 0.1
     (seconds, peak), (odd_seconds, _) = importing(reply, environment)

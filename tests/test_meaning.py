@@ -155,3 +155,16 @@ def test_help_and_status_load_none_of_it(meaning, run, args):
     imported = subprocess.run(command, env=os.environ, capture_output=True, text=True).stderr
     assert "typer" in imported
     assert not any(name in imported for name in ("numpy", "onnxruntime", "huggingface_hub"))
+
+
+def test_the_runtime_starts_no_telemetry(meaning, tmp_path, monkeypatch):
+    """Its uploader would first store a device's identifier in the user's folder."""
+    for name in ("ORT_DISABLE_TELEMETRY", "CI"):
+        monkeypatch.delenv(name, raising=False)
+    (user := tmp_path / "user").mkdir()
+    assert "VPN" in in_a_process(NO_SHARED_WORD).stdout and list(user.rglob("*")) == []
+
+
+def test_a_texts_vector_does_not_depend_on_the_others(encoder_folder):
+    encoder = Encoder(encoder_folder)
+    assert (encoder.encode(["helm"])[0] == encoder.encode(["helm", NO_SHARED_WORD])[0]).all()

@@ -14,21 +14,23 @@ from coursebot.meaning.files import MODEL, TOKENIZER, NoEncoder, read_checked
 Vectors = NDArray[np.float32]
 SIZE = 384
 _MOST_TOKENS = 128
-_BATCH, _MOST_THREADS = 8, 4
+_MOST_THREADS = 4
 _ONLY_ERRORS = 3
 
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
         model, words = read_checked(folder, MODEL), read_checked(folder, TOKENIZER)
+        # Without this, onnxruntime reports to Microsoft. It is read when the library starts.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         try:
             import onnxruntime
             from tokenizers import Tokenizer
 
-            onnxruntime.disable_telemetry_events()
+            onnxruntime.disable_telemetry_events()  # for builds that do not read that variable
             options = onnxruntime.SessionOptions()
             options.log_severity_level, options.enable_cpu_mem_arena = _ONLY_ERRORS, False
-            options.intra_op_num_threads = 1  # it is faster to give each core a batch of its own
+            options.intra_op_num_threads = 1  # it is faster to give each core a text of its own
             self._model = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
             self._tokenizer = Tokenizer.from_buffer(words)
         except Exception as error:  # a missing build, or one that does not fit this machine
@@ -39,24 +41,15 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One row for each text, of length 1: the mean of its tokens' vectors."""
-        tokens = [self._tokenizer.encode(text).ids for text in texts]
-        vectors = np.zeros((len(texts), SIZE), np.float32)
-        by_length = sorted(range(len(texts)), key=lambda at: len(tokens[at]))  # for little padding
-        batches = [by_length[start : start + _BATCH] for start in range(0, len(texts), _BATCH)]
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-            sums = pool.map(self._summed, ([tokens[at] for at in batch] for batch in batches))
-            for batch, rows in zip(batches, sums, strict=True):
-                vectors[batch] = rows
-        return normalised(vectors)
+            sums = list(pool.map(self._summed, texts))
+        return normalised(np.array(sums, np.float32).reshape(-1, SIZE))
 
-    def _summed(self, texts: list[list[int]]) -> Vectors:
-        ids = np.zeros((len(texts), max(map(len, texts))), np.int64)
-        for row, tokens in enumerate(texts):
-            ids[row, : len(tokens)] = tokens
-        mask = (ids != 0).astype(np.int64)
-        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
-        states = self._model.run(None, inputs)[0]
-        return np.asarray(np.einsum("btv,bt->bv", states, mask.astype(np.float32)), np.float32)
+    def _summed(self, text: str) -> Vectors:
+        """Texts are not batched: a quantised model would let each change the others' vectors."""
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+        return np.asarray(self._model.run(None, inputs)[0][0].sum(axis=0), np.float32)
 
 
 def encoder_in(folder: Path) -> Encoder:

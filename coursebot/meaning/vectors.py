@@ -35,7 +35,7 @@ class VectorCache:
         self, recipes: Mapping[str, Recipe], encoder: Encoder, go_on: Callable[[int], bool]
     ) -> None:
         """`go_on` is told how many are done, and can end the work."""
-        keys = sorted(recipes, key=lambda key: len(recipes[key][0][0]))  # for little padding
+        keys = list(recipes)
         for start in range(0, len(keys), _SAVED_TOGETHER):
             if not go_on(start):
                 return

@@ -98,6 +98,8 @@ def _is_taught(search: Search, by_words: WordRanking, sense: "Sense") -> bool:
         return True
     if any(topic.is_name for topic in query.topics):
         unknown = (topic.label for topic in by_words.main.matches.unknown)
+        if len(said := search.query.split()) > SHORT_TEXT:  # here slang is likelier than a name
+            unknown = (word for word in unknown if word not in said)
         if all(map(is_english, filter(str.isascii, unknown))):  # no other maker's product is named
             return True
     length = (len(search.query.split()) - SHORT_TEXT) / (LONG_TEXT - SHORT_TEXT)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from coursebot.advisor import prompt
-from coursebot.advisor.commands import Ran
+from coursebot.advisor.commands import shown_by
 from coursebot.advisor.no_model.stand_in import STAND_IN_TOOLS, StandIn
 from coursebot.advisor.numbering import LinksAdded, Numbering
 from coursebot.advisor.search_fallback import replacement_for
@@ -105,8 +105,7 @@ class Advisor:
         result: object = None
         for event in self._loop.stream(question):
             if isinstance(event, ToolReturned):
-                stand_in.returned, value = event, event.value
-                result = value.shown if isinstance(value, Ran) else value
+                stand_in.returned, result = event, shown_by(event.value)
             elif isinstance(event, AnswerLine) and isinstance(result, Listing):
                 titles = {i.title: i.url for i in result.linked() if i.title in event.text}
                 event = replace(event, titles=titles)

@@ -19,6 +19,11 @@ class Ran(Result):
         return {"ran": True, "done": self.done, "result": self.fields} if self.done else self.fields
 
 
+def shown_by(value: object) -> object:
+    """What a tool's value puts before the learner: for a command, what that showed."""
+    return value.shown if isinstance(value, Ran) else value
+
+
 class Commands(Protocol):
     def rehearse(self, command: str) -> list[str]:
         """What a proposed command would change, in words. Raises UsageError if it may not run."""

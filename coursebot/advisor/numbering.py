@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from coursebot.advisor.commands import Ran
+from coursebot.advisor.commands import Ran, shown_by
 from coursebot.advisor.last_list import LastList
 from coursebot.calling.events import AnswerLine
 from coursebot.catalog.items import Item, Listing, as_item
@@ -47,7 +47,7 @@ class Numbering:
         self.shown_as: dict[str, str] = {}  # each line as the model wrote it, and as it was shown
 
     def add_result(self, value: object) -> None:
-        if not isinstance(result := value.shown if isinstance(value, Ran) else value, Listing):
+        if not isinstance(result := shown_by(value), Listing):
             return
         self._known |= {item.url: as_item(item) for item in result.linked()}
         self._results += map(as_item, result.numbered())

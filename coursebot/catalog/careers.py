@@ -60,8 +60,7 @@ class Career(Result):
 
     @property
     def prerequisite_in_words(self) -> str:
-        exams = " or ".join(map(str, self.needs_one_of))
-        return f"The certification needs {exams} too." if exams else ""
+        return prerequisites_in_words(self.needs_one_of)
 
     def main_exam(self, passed: Collection[str] = ()) -> CareerExam:
         """The first one above fundamentals that is not passed. If all are passed, the last."""
@@ -129,14 +128,13 @@ def _spellings() -> dict[tuple[str, ...], str]:
 def _career(name: str) -> Career:
     entry = _known()[name]
     codes = list(dict.fromkeys(map(names.current_exam, entry["exams"])))
-    needed = (c for c in names.prerequisites(codes[-1]) if c == names.current_exam(c))
     return Career(
         name=name,
         work=entry["work"],
         coding=entry["coding"],
         enjoys=entry["enjoys"],
         exams=list(map(CareerExam.of, codes)),
-        needs_one_of=list(map(CareerExam.of, needed)),
+        needs_one_of=current_prerequisites(codes[-1]),
     )
 
 
@@ -148,3 +146,12 @@ def _around_a_name() -> frozenset[str]:
 @cache
 def _known() -> Json:
     return tomllib.loads((names.DATA_FOLDER / "careers.toml").read_text("utf-8"))
+
+
+def current_prerequisites(code: str) -> list[CareerExam]:
+    """Without those that a successor has replaced."""
+    return [CareerExam.of(c) for c in names.prerequisites(code) if c == names.current_exam(c)]
+
+
+def prerequisites_in_words(one_of: Sequence[CareerExam]) -> str:
+    return f"The certification needs {' or '.join(map(str, one_of))} too." if one_of else ""

@@ -50,8 +50,7 @@ class MeaningStore:
         from coursebot.meaning.space import Space
 
         if missing := self.missing(index):
-            is_busy = self._thread and self._thread.is_alive()
-            has_few = len(missing) <= _A_FEW_CHANGES * len(index.briefs) and not is_busy
+            has_few = len(missing) <= _A_FEW_CHANGES * len(index.briefs) and not self._is_busy
             self._behind = index if has_few else None
             return None
         self._space = index, Space(index, encoder, self._cache())
@@ -78,8 +77,7 @@ class MeaningStore:
 
     def prepare_in_background(self, index: Index) -> None:
         """Between the turns of a conversation. `doctor` reports a failure."""
-        is_busy = self._thread and self._thread.is_alive()
-        if self.is_wanted and not (is_busy or self._has_failed or self._space):
+        if self.is_wanted and not (self._is_busy or self._has_failed or self._space):
             self._start(lambda: self._encode(index, self._load(True, False, _ignore), _ignore))
 
     def encoder(self, *, may_download: bool = False, insist: bool = False) -> "Encoder | None":
@@ -103,6 +101,10 @@ class MeaningStore:
         from coursebot.meaning.space import keys_for
 
         return self._cache().missing(keys_for(index))
+
+    @property
+    def _is_busy(self) -> bool:
+        return bool(self._thread and self._thread.is_alive())
 
     @property
     def _has_files(self) -> bool:

@@ -49,11 +49,11 @@ def joined(
     if is_settled or is_sure or not search.query or any(p.number is None for p in by_words.picks):
         return by_words, None
     sense = space.sense_of(text, search.related, search.role) if space else None
-    need = sense.need if sense else need_by_words(text)
-    rankings = _rankings(search, by_words, need, extra)
     if sense and not _is_taught(search, by_words, sense):
         query.notes[:] = [note for note in query.notes if note.kind != "spelling"]
         return by_words._replace(picks=[], fits=False), None
+    need = sense.need if sense else need_by_words(text)
+    rankings = _rankings(search, by_words, need, extra)
     if not (sense or any(ranking.fits for _, ranking in rankings.values())):
         return by_words, None
     picks, blamed = _scored(search, by_words, rankings, sense, extra)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from coursebot.advisor.advisor import TurnEvent
-from coursebot.advisor.commands import Ran
+from coursebot.advisor.commands import Ran, shown_by
 from coursebot.advisor.numbering import LinksAdded
 from coursebot.advisor.session import Session
 from coursebot.calling.events import (
@@ -86,7 +86,7 @@ class TurnView:
 
     def _result(self, event: ToolReturned) -> None:
         screen, out, value = self._screen, self._screen.out, event.value
-        shown = value.shown if isinstance(value, Ran) else value
+        shown = shown_by(value)
         # The model's answer may leave a plan or a change out, so the learner is shown it here.
         is_a_command = isinstance(value, Ran) and not isinstance(shown, SearchResult)
         is_drawn = is_a_command or (isinstance(value, Plan) and bool(value.weeks))

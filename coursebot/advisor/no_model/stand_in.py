@@ -1,6 +1,6 @@
 """It takes a model's place in the same loop: it makes one call, and the result is its answer."""
 
-from coursebot.advisor.commands import Ran, as_command
+from coursebot.advisor.commands import Ran, as_command, shown_by
 from coursebot.advisor.markdown import search_as_answer
 from coursebot.advisor.no_model.choices import choose
 from coursebot.advisor.no_model.line import Choice, Line
@@ -71,7 +71,7 @@ class StandIn:
     def _answer(self) -> str:
         assert self.returned
         value, commands = self.returned.value, self._session.commands
-        shown = value.shown if isinstance(value, Ran) else value
+        shown = shown_by(value)
         if self.returned.declined:
             typed = commands.how_to_type(self.returned.call.arguments["command"])
             return f"Nothing was changed. To do it later: {typed}"

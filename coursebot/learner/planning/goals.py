@@ -6,7 +6,12 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from coursebot.catalog import names, words
-from coursebot.catalog.careers import Career, CareerExam, career_named
+from coursebot.catalog.careers import (
+    Career,
+    career_named,
+    current_prerequisites,
+    prerequisites_in_words,
+)
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record, read_level
 from coursebot.catalog.site import Site
@@ -114,8 +119,7 @@ class Goals:
         if (needed := names.prerequisites(codes[-1])) and set(needed).isdisjoint(
             self.profile.passed
         ):
-            options = (CareerExam.of(code) for code in needed if code == names.current_exam(code))
-            text = f"The certification needs {' or '.join(map(str, options))} too."
+            text = prerequisites_in_words(current_prerequisites(codes[-1]))
             last.notes.append(Note("next_exam", text))
         if not is_beginner and left == career.exams and left[0].is_fundamentals:
             last.notes.append(

@@ -44,6 +44,12 @@ def test_provider_none_forces_it(server, run):
         ("Kubernetes in under an hour", {"max_minutes": 60}),
         ("I only have 20 mins for DAX", {"max_minutes": 20}),
         ("helm, an hour and a half max", {"max_minutes": 90}),
+        ("DAX, no more than 2 hours", {"max_minutes": 120}),
+        ("DAX, more than 2 hours", {}),
+        ("at least an hour of DAX", {}),
+        ("loops without C#", {"exclude": "C#"}),
+        ("no code apps", {}),
+        ("functional programming in Haskell", {}),
         ("machine learning, not Azure", {"exclude": "Azure"}),
         ("I don't have Power BI, only Excel", {"exclude": "Power BI"}),
         ("I must sort our support tickets, but I don't want AI for that", {"exclude": "AI"}),
@@ -102,6 +108,8 @@ def test_more_gives_results_that_were_not_seen(run, line):
     ("line", "reply"),
     [
         ("I finished the first one", "/done 1"),
+        ("mark 2 as done", "/done 2"),
+        ("do I get a certificate?", "badge"),
         ("open it", "/open 1"),
         ("thanks a lot", "welcome"),
         ("help", "/help"),
@@ -128,12 +136,17 @@ def test_what_is_denied_is_not_even_proposed(run, home, line):
     assert not (home / "profile.json").exists() and not (home / "plan.json").exists()
 
 
-@pytest.mark.parametrize("line", ["bye", "exit", "Thanks, goodbye!", "That's all", "see you later"])
+@pytest.mark.parametrize(
+    "line",
+    ["bye", "exit", "Thanks, goodbye!", "That's all", "ok that's it", "see you later", "bye then"],
+)
 def test_goodbye_leaves(run, line):
     assert len(after_kubernetes(run, line, "dax")) == 1
 
 
-@pytest.mark.parametrize("line", ["exit codes", "is that all?", "I want to see it"])
+@pytest.mark.parametrize(
+    "line", ["exit codes", "is that all?", "that can't be all of them", "I want to see it"]
+)
 def test_a_line_that_only_has_words_of_a_goodbye_does_not_leave(run, line):
     assert len(after_kubernetes(run, line, "dax")) == 3
 

@@ -45,6 +45,8 @@ _LIMIT = (
     r"(?:under|below|within|in|than|over|most|max|maximum|have|got|only) (?:about |like |just )?$",
     r"\W*(?:or less|max|tops|at most|module|course|intro)",
 )
+# A search has no lowest length, so such a time must not become its highest.
+_LOWEST = r"(?<!no )(?<!not )(?<!nothing )\b(?:(?:more|longer) than|at least) $"
 _UNWANTED = re.compile(
     r"(?:\b(?:but not?|without|except|excluding|exclude|skip|leave out|drop|remove|anything but"
     r"|other than|nothing (?:on|about|with)|not interested in"
@@ -79,6 +81,7 @@ def slots_of(line: str) -> Slots:
     is_a_limit = length and (
         re.search(_LIMIT[0], text[: length.start()]) or re.match(_LIMIT[1], text[length.end() :])
     )
+    is_lowest = length and re.search(_LOWEST, text[: length.start()])
     text = re.sub(_LEVEL, f" {LEVEL} ", re.sub(LENGTH_OF_TIME, f" {LENGTH} ", text))
     said, tokens, named, numbers = words.split(text), list[str](), list[str](), list[int]()
     spelled: dict[str, list[str]] = {}
@@ -98,7 +101,7 @@ def slots_of(line: str) -> Slots:
         elif word != JOB:
             tokens.append(word)
             named += [codes.pop(0)] if word == EXAM else []
-    minutes = round(read_minutes(length)) if length else None
+    minutes = round(read_minutes(length)) if length and not is_lowest else None
     return Slots(
         tokens,
         named,
@@ -128,9 +131,9 @@ def unwanted_in(line: str, index: Index, *, only_names: bool) -> Iterator[re.Mat
     for match in _UNWANTED.finditer(line.replace("’", "'")):
         said = words.split(match["what"])
         spans = list(spans_in(said, index))
-        is_a_name = sum(end - start for start, end, topic in spans if topic.is_name) >= len(
-            said
-        ) - ("or" in said)
+        in_names = sum(end - start for start, end, topic in spans if topic.is_name)
+        has_capitals = all(word[0].isupper() for word in match["what"].split())
+        is_a_name = has_capitals or in_names >= len(said) - ("or" in said)
         is_a_term = any(
             topic.is_name and start == 0
             for start, _, topic in spans_in(words.split(match[0]), index)

@@ -2,17 +2,22 @@
 
 import json
 import re
+from datetime import date, timedelta
 from pathlib import Path
 from urllib.parse import quote
 
+import pexpect
 import pytest
 
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
+from coursebot.learner.importing.date_column import read_date_column
+from coursebot.learner.tracking.tracker import NOTHING_CHANGED
 from tests import madeup
 from tests.measure import imports
 from tests.standins.model import answer
 from tests.support import SAMPLE_2026, read_lines
+from tests.test_terminal import reply_to, spawn
 
 SHARE_ID = "s3cr3tshareid"
 LINK = f"https://learn.microsoft.com/en-us/users/sam-1234/transcript/{SHARE_ID}"
@@ -108,7 +113,8 @@ def test_a_list_as_people_paste_it(run, chance):
     lines += ["AZ-104: Manage something", "Legal name", "Sam Example", "sam@example.invalid"]
     outcome = run("profile", "import", "-", "--take", "all", "--json", stdin="\r\n".join(lines))
     report = outcome.json
-    assert (report["added"], report["passed"]) == (4, ["AZ-900", "PL-300", "AZ-104"])
+    assert (report["added"], report["passed"]) == (4, ["AZ-900", "PL-300"])
+    assert report["unfinished"] == ["AZ-104"]
     assert report["other_lines"] == [9, 10, 11] and not any(w in outcome.out for w in PRIVATE)
 
 
@@ -288,7 +294,7 @@ def test_the_screen_names_what_was_added_and_what_was_not(run):
 def test_our_own_exports_come_back_exactly(learn, run, home, suffix):
     learn.guides["AZ-700"] = madeup.guide()
     run("done", "demo.vnets", "--date", "2026-03-01")
-    run("done", "AZ-900")
+    run("done", "AZ-900", "--date", "2026-02-01")
     run("plan", "AZ-700", "--deadline", "in ten weeks", "--save")
     run("done", "demo.dns")
     run("status", "--export", f"plan.{suffix}")
@@ -339,3 +345,226 @@ def test_a_mark_counts_however_it_is_typed(run, mark):
 def test_our_own_export_may_have_its_columns_in_another_order(run):
     text = "date,title,minutes,url\n2026-01-05,Write DAX measures,65,\n"
     assert run("profile", "import", "-", "--json", stdin=text).json["added"] == 1
+
+
+def imported(run, text, take=None):
+    return run("profile", "import", "-", *(["--take", take] if take else []), stdin=text)
+
+
+def shown(run, field):
+    return run("profile", "show", "--json").json[field]
+
+
+def stored(home):
+    return json.loads((home / "profile.json").read_bytes())
+
+
+EXAM_LINK = "https://learn.microsoft.com/en-us/credentials/certifications/exams/az-104/"
+NO_PASSES = [
+    "- [x] Book exam AZ-104",
+    "- [x] Failed AZ-104",
+    "- [x] AZ-104 - Completed",
+    "- [x] not AZ-104",
+    "- [x] AZ-104 test",
+    "- [x] AZ-104 不合格",
+    "- [x] AZ-104?",
+    "- [ ] AZ-104",
+    "❌ AZ-104",
+    "- [x] ~~AZ-104~~",
+    "- [x] AZ-104<br>failed",
+    f"- [x] [Book it]({EXAM_LINK})",
+    f"- [x] {EXAM_LINK}practice/assessment",
+    "Exam,Status,Score\nAZ-104,Completed,610",
+    "AZ-104,2026-11-02,650",
+    f"# Booked\n- [x] [Exam AZ-104]({EXAM_LINK}) (finished 2026-03-01)",
+    f"# Passed\n- [x] [Exam AZ-104]({EXAM_LINK}) (finished 2199-03-01)",
+    "title,url,minutes,date\nExam AZ-104,,,2199-03-01",
+    "title,url,minutes,date\nExam AZ-104,,,failed",
+    "week,date,title,url,minutes,done\n1,2026-03-01,Exam AZ-104,,,yes",
+]
+
+
+@pytest.mark.parametrize("text", NO_PASSES)
+def test_a_line_that_says_more_than_an_exams_name_is_no_pass(run, home, text):
+    for take in ("ticked", "Completed", "all"):
+        assert "coursebot done AZ-104" in imported(run, text, take).out
+    assert not (home / "profile.json").exists()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- [x] AZ-104",
+        "3. **az 104** ✔️",
+        '"Exam AZ-104: Microsoft Azure Administrator",,',
+        "Microsoft Certified: Azure Administrator Associate (AZ-104)",
+        f"- [x] [AZ-104]({EXAM_LINK})",
+        EXAM_LINK,
+    ],
+)
+def test_an_exam_alone_on_its_line_is_passed_by_all_but_by_no_mark(run, line):
+    for take in ("ticked", "[x]", "Exam AZ-104"):
+        imported(run, line, take)
+    assert shown(run, "passed") == []
+    assert "done AZ-104" not in imported(run, line, "all").out
+    assert shown(run, "passed") == ["AZ-104"]
+
+
+@pytest.mark.parametrize("take", ["ticked", "all", "yes"])
+@pytest.mark.parametrize("suffix", ["md", "csv"])
+def test_the_ticked_steps_of_our_own_plan_pass_no_exam(learn, run, suffix, take):
+    learn.guides["AZ-700"] = madeup.guide()
+    run("plan", "AZ-700", "--deadline", "in ten weeks", "--save", "--export", f"plan.{suffix}")
+    text = Path(f"plan.{suffix}").read_text("utf-8").replace("[ ]", "[x]").replace(",no", ",yes")
+    assert "Book exam AZ-700" in text
+    assert "coursebot done AZ-700" in imported(run, text, take).out
+    assert shown(run, "passed") == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "passed"), [("ticked", []), ("done", []), ("all", []), ("1", ["AZ-700"])]
+)
+def test_on_a_terminal_only_its_number_and_a_yes_pass_such_an_exam(run, reply, passed):
+    Path("list.md").write_text("- [x] Sit AZ-700 - done\n")
+    child = spawn("profile", "import", "list.md")
+    reply_to(child, "Enter for none", reply)
+    if passed:
+        reply_to(child, "Have you passed AZ-700", "y")
+    else:
+        child.expect("done AZ-700")
+    child.expect(pexpect.EOF)
+    assert child.wait() == 0 and shown(run, "passed") == passed
+
+
+@pytest.mark.parametrize(
+    ("line", "added"),
+    [
+        ("{} - Not completed", 0),
+        ("{} - not-completed", 0),
+        ("{} (to be completed)", 0),
+        ("{} - completed half", 0),
+        ("{} - Completed: no", 0),
+        ("{} - Completed?", 0),
+        ("{} - **Not** completed", 0),
+        ("<li>{}<br><b>Not</b> completed</li>", 0),
+        ("Not completed: {}", 0),
+        (f"- {{}} - Completed; {VNETS} - Not completed", 0),
+        ("{} - Completed", 1),
+        ("1. {} completed.", 1),
+        ("- [x] {} (**Completed**, 30 min)", 1),
+        ("{} — Status: Completed ✅", 1),
+        ("<li>{}<br>Completed</li>", 1),
+        ("Completed: {}", 1),
+        (f"- Completed: {{}}, {VNETS}", 2),
+    ],
+)
+def test_a_mark_is_a_whole_part_of_its_line(run, line, added):
+    imported(run, line.format(DAX), "Completed")
+    assert len(shown(run, "completed")) == added
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *["%Y-%m-%d", "%Y/%m/%d", "%Y-%m-%d 00:00:00", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y"],
+        *["%d-%m-%Y", "%m/%d/%y", "%d.%m.%y", "%y/%m/%d", "%m/%d/%Y 12:00 AM", "%d-%b-%y"],
+        *["%d %B %Y", "%A, %B %d, %Y"],
+    ],
+)
+def test_a_column_of_dates_never_loses_the_true_day(chance, form):
+    for _ in range(30):
+        days = [date(2020, 1, 1) + timedelta(chance.randrange(2000)) for _ in range(3)]
+        read = read_date_column(day.strftime(form) for day in days)
+        assert all(day in read[day.strftime(form)] for day in days)
+        if "%Y" in form and any(day.day > 12 for day in days):
+            assert all(read[day.strftime(form)] == [day] for day in days)
+
+
+def with_dates(*dates):
+    rows = (f"{title},,,{day}" for title, day in zip((DAX, VNETS), dates, strict=True))
+    return "\n".join(["title,url,minutes,date", *rows])
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ("25/03/2026", "04/03/2026"),
+        ("3/25/2026", "3/4/2026"),
+        ("25.03.2026", "4.3.2026"),
+        ("3/25/26", "3/4/26"),
+    ],
+)
+def test_one_date_settles_the_order_of_its_column(run, home, dates):
+    assert "Dates that" not in imported(run, with_dates(*dates)).out
+    assert stored(home)["finished_on"] == {"demo.dax": "2026-03-25", "demo.vnets": "2026-03-04"}
+
+
+@pytest.mark.parametrize(
+    ("written", "words"),
+    [
+        ("04/03/2026", "could be 2026-03-04 or 2026-04-03"),
+        ("March 2026", "cannot be read"),
+        ("31/02/2026", "cannot be read"),
+        ("#####", "cannot be read"),
+        ("2199-03-04", "is in the future"),
+    ],
+)
+def test_a_date_that_is_not_used_is_reported_and_can_be_added_later(run, home, written, words):
+    assert f'line 3: "{written}" {words}' in imported(run, with_dates("2026-03-25", written)).out
+    assert stored(home)["finished_on"] == {"demo.dax": "2026-03-25"}
+    assert "undo" in imported(run, with_dates("2026-03-25", "2026-03-04")).out
+    assert stored(home)["finished_on"]["demo.vnets"] == "2026-03-04"
+
+
+def test_a_column_with_both_orders_settles_nothing():
+    read = read_date_column(["25/03/2026", "3/26/2026", "04/03/2026"])
+    assert [len(days) for days in read.values()] == [1, 1, 2]
+
+
+@pytest.mark.parametrize("suffix", ["md", "csv"])
+def test_export_and_import_keep_every_renewal(run, home, suffix):
+    for day in ("2024-03-01", "2024-12-05", "2025-11-20"):
+        run("done", "AZ-700", "--date", day)
+    run("done", "PL-300")
+    renewals = run("status", "--json").json["renewals"]
+    assert {"code": "AZ-700", "due": "2027-03-01"} in renewals
+    run("profile", "show", "--export", f"record.{suffix}")
+    run("profile", "clear", "--yes")
+    heading, *lines = Path(f"record.{suffix}").read_text("utf-8").splitlines()
+    imported(run, "\n".join([heading, *reversed(lines)]), "ticked")
+    after = run("status", "--json").json["renewals"]
+    assert sorted(after, key=str) == sorted(renewals, key=str)
+
+
+def test_an_exams_day_that_contradicts_the_profile_is_reported(run, home):
+    run("done", "AZ-700", "--date", "2026-03-01")
+    outcome = imported(run, "title,url,minutes,date\nExam AZ-700,,,2026-03-05")
+    assert "done AZ-700 --date 2026-03-05" in outcome.out
+    assert stored(home)["exam_days"] == {"AZ-700": ["2026-03-01"]}
+
+
+@pytest.mark.parametrize("suffix", ["md", "csv"])
+def test_an_import_that_changes_nothing_says_so_and_adds_no_undo_step(run, suffix):
+    run("done", "demo.analytics")
+    run("done", "AZ-700")
+    run("profile", "show", "--export", f"record.{suffix}")
+    outcome = run("profile", "import", f"record.{suffix}", "--take", "ticked")
+    assert NOTHING_CHANGED in outcome.err and "undo" not in outcome.out
+    assert "Nothing changed" in imported(run, VNETS, "none").err
+    run("undo")
+    assert shown(run, "passed") == [] and "demo.dax" in shown(run, "completed")
+
+
+@pytest.mark.parametrize(
+    "frame", ["{}", "{} - Training | Microsoft Learn", "- [x] {} - Training | Microsoft Learn"]
+)
+@pytest.mark.parametrize("prefix", ["", "AZ-104: "])
+def test_a_browsers_title_and_a_title_without_its_code_import(run, monkeypatch, frame, prefix):
+    catalog = madeup.catalog()
+    catalog["learningPaths"].append(madeup.path("tidy", "AZ-104: Keep a tenant tidy", ["entra"]))
+    Path("catalog.json").write_text(json.dumps(catalog))
+    monkeypatch.setenv("COURSEBOT_CATALOG_URL", str(Path("catalog.json").absolute()))
+    lines = [frame.format(f"{prefix}Keep a tenant tidy"), frame.format(DAX)]
+    imported(run, "\n".join(lines), "all")
+    assert shown(run, "completed") == ["demo.tidy", "demo.entra", "demo.dax"]
+    assert shown(run, "passed") == []

@@ -10,6 +10,7 @@ from typer import Argument, Context, Option
 from coursebot.advisor.session import Session
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
+from coursebot.common.dates import FIRST_YEAR
 from coursebot.common.errors import UsageError
 from coursebot.common.files import decode_text, expand_home
 from coursebot.common.json_values import Json
@@ -18,8 +19,15 @@ from coursebot.common.secrets import SHARE_LINK
 from coursebot.common.text import count, shorten
 from coursebot.config.endpoints import site_url
 from coursebot.learner.importing.any_list import read_any_list
-from coursebot.learner.importing.candidates import Candidate, Findings, with_candidates
-from coursebot.learner.importing.own_export import read_own_export
+from coursebot.learner.importing.candidates import (
+    Candidate,
+    Findings,
+    UnusedDate,
+    exam_days,
+    plain,
+    with_candidates,
+)
+from coursebot.learner.importing.own_export import note_exported_passes, read_own_export
 from coursebot.learner.importing.recognition import Recogniser
 from coursebot.learner.importing.rows import rows_of
 from coursebot.learner.importing.transcript import (
@@ -29,7 +37,9 @@ from coursebot.learner.importing.transcript import (
     read_transcript,
     transcript_in,
 )
-from coursebot.ui.picking import pick, show_candidates
+from coursebot.learner.profile.profile import Profile
+from coursebot.learner.tracking.tracker import NOTHING_CHANGED
+from coursebot.ui.picking import WHOLE_MARK, pick, show_candidates
 from coursebot.ui.screen import Screen, Stream
 
 _MOST_SHOWN = 20
@@ -51,7 +61,8 @@ def import_history(
 
     Your Learn transcript (its share link, read through an unofficial address, or a saved reply)
     and coursebot's own CSV exports are recorded at once. In any other file, coursebot finds the
-    titles, links and exam codes, and asks which of them you have finished.
+    titles, links and exam codes, and asks which of them you have finished. A tick or
+    another mark never records an exam.
 
     \b
     coursebot profile import checklist.md --take ticked
@@ -68,7 +79,7 @@ def import_history(
         added = [title for uid, title in titles.items() if uid not in before]
         passed = list(dict.fromkeys(each.code for each in taken if each.code))
         what = f"Import {count(len(added), 'finished item')} and {count(len(passed), 'exam')}"
-        session.tracker.change_profile(what, lambda profile: with_candidates(profile, taken))
+        has_changed = session.tracker.change_profile(what, lambda old: with_candidates(old, taken))
         left = (
             each for each in found.candidates if each.key not in titles and each.key not in passed
         )
@@ -80,8 +91,19 @@ def import_history(
         }
         if take is not None or not found.is_trusted:
             report["candidates"] = [each.to_json() for each in found.candidates]
-        listed = found.candidates if take and not taken else []
+        listed = found.candidates if take and not found.named_by(take) else []
         terminal.show_json(report, lambda out, _: _show(out, report, added, listed))
+        if listed and take and plain(take) not in ("none", "ticked"):
+            terminal.report(f"No entry has that mark. {WHOLE_MARK}")
+        notes = terminal.screen.err if terminal.screen.as_json else terminal.screen.out
+        _show_exams_left(notes, found, session.tracker.profile)
+        _show_unused_dates(notes, found.unused_dates)
+        _show_contradicted_days(notes, taken, session.tracker.profile)
+        if not has_changed:
+            # "Like that already" would be untrue of entries that were left out.
+            terminal.report(NOTHING_CHANGED if taken else "Nothing changed: no entry was recorded.")
+        elif not terminal.screen.as_json:
+            notes.say(f"To take this back: {notes.command('undo')}", "dim")
         terminal.place.fields = counts  # a model is sent no line of the file
 
 
@@ -99,9 +121,13 @@ def _find(source: str, terminal: Terminal, session: Session) -> Findings:
     try:
         if transcript:
             return read_transcript(transcript, recogniser)
-        return read_own_export(rows, recogniser) or read_any_list(
+        if own_export := read_own_export(rows, recogniser):
+            return own_export
+        found = read_any_list(
             rows, recogniser, lambda done: notify(Working("Reading the list", done, len(text)))
         )
+        note_exported_passes(rows, found)
+        return found
     finally:
         notify(Working(None))
 
@@ -111,7 +137,7 @@ def _choose(found: Findings, take: str | None, screen: Screen) -> list[Candidate
         return found.taken_by("ticked" if take is None else take)
     if screen.can_ask:
         return pick(screen, found)
-    number, ticked = len(found.candidates), len(found.taken_by("ticked"))
+    number, ticked = len(found.candidates), len(found.named_by("ticked"))
     entries = f"{number:,} {'entry' if number == 1 else 'entries'} ({ticked:,} ticked)"
     message = f"The file has {entries}, and only you know which are finished. Nothing was recorded."
     hint = "Add --take all, --take ticked, or --take TEXT for their mark. --take none lists them."
@@ -153,8 +179,6 @@ def _show(out: Stream, report: Json, added: list[str], listed: list[Candidate]) 
     _show_list(out, added)
     if report["passed"]:
         out.say(f"Passed exams: {', '.join(report['passed'])}")
-    if added or report["passed"]:
-        out.say(f"To take this back: {out.command('undo')}", "dim")
     if unfinished := report["unfinished"]:
         out.say(f"Found, but not recorded: {len(unfinished):,}.")
     if unmatched := report["unmatched"]:
@@ -163,6 +187,37 @@ def _show(out: Stream, report: Json, added: list[str], listed: list[Candidate]) 
     if numbers := report["other_lines"]:
         some = shorten(", ".join(map(str, numbers[: _MOST_SHOWN * 2])), 60)
         out.say(f"No title, link or exam was found in {count(len(numbers), 'line')}: {some}", "dim")
+
+
+def _show_exams_left(out: Stream, found: Findings, profile: Profile) -> None:
+    codes = dict.fromkeys(each.code for each in found.candidates if each.code)
+    if left := [code for code in codes if code not in profile.passed]:
+        out.say("Exams that were not recorded. If you have passed one, run:", "yellow")
+        _show_list(out, [out.command(f"done {code}") for code in left])
+
+
+def _show_unused_dates(out: Stream, dates: list[UnusedDate]) -> None:
+    if dates:
+        fix = "Write them as year-month-day, and import the file again."
+        out.say(f"Dates that were not recorded ({len(dates):,}). {fix}", "yellow")
+        _show_list(out, [f'line {each.line_number}: "{each.text}" {_why(each)}' for each in dates])
+
+
+def _why(unused: UnusedDate) -> str:
+    match unused.days:
+        case []:
+            return "cannot be read as a day"
+        case [day]:
+            return f"is before {FIRST_YEAR}" if day.year < FIRST_YEAR else "is in the future"
+    return f"could be {' or '.join(map(str, unused.days))}"
+
+
+def _show_contradicted_days(out: Stream, taken: list[Candidate], profile: Profile) -> None:
+    days = [(code, day) for code, day in exam_days(taken) if day not in profile.days_of_exam(code)]
+    if days:
+        cause = "These days were not recorded, as they do not fit the exam's other days."
+        out.say(f"{cause} If one is right, run:", "yellow")
+        _show_list(out, [out.command(f"done {code} --date {day}") for code, day in days])
 
 
 def _show_list(out: Stream, texts: list[str]) -> None:

@@ -8,6 +8,7 @@ from coursebot.learner.importing.candidates import Candidate, Findings, plain
 from coursebot.ui.rows import TICK
 from coursebot.ui.screen import Screen, Stream
 
+WHOLE_MARK = "A mark must be a whole cell, or a whole part of its line."
 _EXAMS_ASKED_SINGLY = 6
 _MARKS_SUGGESTED, _LONGEST_MARK = 4, 20
 
@@ -40,19 +41,21 @@ def pick(screen: Screen, found: Findings) -> list[Candidate]:
     err.say(f"Found: {len(candidates):,}. Which have you finished, or passed?", "bold")
     err.say(f"Type {', '.join(ways)}, or the text that marks them{':' if marks else '.'}{marks}")
     while typed := screen.ask("Finished (Enter for none):"):
-        if (taken := _chosen(typed, found)) or plain(typed) == "none":
-            return _with_exams_confirmed(screen, taken)
+        if numbered := _numbered(typed, candidates):
+            return _with_exams_confirmed(screen, numbered)
+        if found.named_by(typed) or plain(typed) == "none":
+            return _with_exams_confirmed(screen, found.taken_by(typed))
         numbers = f"The numbers go from 1 to {len(candidates):,}"
-        err.say(f"That names no entry. {numbers}; in a table, give a whole cell.", "yellow")
+        err.say(f"That names no entry. {numbers}. {WHOLE_MARK}", "yellow")
     return []
 
 
-def _chosen(typed: str, found: Findings) -> list[Candidate]:
+def _numbered(typed: str, candidates: list[Candidate]) -> list[Candidate]:
     """A number is an entry's, unless it is in quotes or is too large: "100" may be a mark."""
     refs = several_refs(typed.split()) or [""]
-    if all(ref.isdecimal() and 1 <= int(ref) <= len(found.candidates) for ref in refs):
-        return [found.candidates[int(ref) - 1] for ref in refs]
-    return found.taken_by(typed)
+    if all(ref.isdecimal() and 1 <= int(ref) <= len(candidates) for ref in refs):
+        return [candidates[int(ref) - 1] for ref in refs]
+    return []
 
 
 def _usual_marks(candidates: list[Candidate]) -> list[tuple[str, int]]:

@@ -7,14 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from coursebot.common.text import clean
 from coursebot.learner.importing.candidates import Candidate, Findings
+from coursebot.learner.importing.line_marks import is_ticked
 from coursebot.learner.importing.privacy import HIDDEN, LONGEST_SHOWN, is_personal_label, masked
 from coursebot.learner.importing.recognition import Recogniser
 from coursebot.learner.importing.rows import Row
 
-_TICK = re.compile(
-    r"(?i)[\[(] ?x ?[\])]|[✓✔✅☑☒🗸🗹√]|:(?:white_check_mark|heavy_check_mark|ballot_box_with_check):"
-)
-_NO_TICK = re.compile(r"\[ ?\]|[☐⬜✗✘❌✖]|:x:")
 # One line may hold several items: after HTML's breaks, or each with its own box.
 _BREAK = re.compile(r"(?i)<(?:br|/?li|/?p|/?tr|/?div)\b[^<>]{0,200}>|(?=\[[ x]?\](?!\())")
 _TICKED_INPUT = re.compile(r"(?i)<input\b[^<>]{0,200}\bchecked\b[^<>]{0,200}>")
@@ -36,15 +33,17 @@ def read_any_list(
             if (read := read + len(part)) - reported > _CHARACTERS_BETWEEN_REPORTS:
                 report(reported := read)
             things, remark = recogniser.find(part)
-            has_a_title = not all(isinstance(thing, str) for thing in things)
+            titles = sum(not isinstance(thing, str) for thing in things)
             for thing in things:
+                candidate = Candidate(thing, part, row.number, cells=row.cells, remark=remark)
                 # Beside a module, an exam's code only says what that module is for.
-                is_ticked = _is_ticked(remark) and not (has_a_title and isinstance(thing, str))
-                candidates.append(
-                    Candidate(thing, part, row.number, is_ticked, None, row.cells, remark)
-                )
+                candidate.is_ticked = is_ticked(remark) and not (titles and candidate.code)
+                candidate.shares_its_remark = titles > 1
+                if candidate.code and len(row.text) < _CHARACTERS_BETWEEN_REPORTS:
+                    candidate.is_an_exam_alone = recogniser.exam_alone(" ".join(parts)) == thing
+                candidates.append(candidate)
         if candidates:
-            _finish(candidates, row, len(parts), _shown(row, private_columns, recogniser))
+            _finish(candidates, row, parts, _shown(row, private_columns, recogniser))
             found.candidates += {(c.key, c.is_ticked): c for c in candidates}.values()
         elif labels := {at for at, cell in enumerate(row.cells) if is_personal_label(cell)}:
             private_columns = labels
@@ -64,17 +63,13 @@ def _parts_of(text: str) -> Iterator[str]:
         yield clean(unicodedata.normalize("NFKC", html.unescape(bare)))
 
 
-def _is_ticked(text: str) -> bool:
-    return bool(_TICK.search(text) and not _NO_TICK.search(text))
-
-
-def _finish(candidates: list[Candidate], row: Row, parts: int, shown: str | None) -> None:
+def _finish(candidates: list[Candidate], row: Row, parts: list[str], shown: str | None) -> None:
     """A row with one entry may have its mark anywhere. A long row is shown only near the entry."""
-    is_alone = parts > 1 and len({each.key for each in candidates}) == 1
+    is_alone = len(parts) > 1 and len({each.key for each in candidates}) == 1
     for each in candidates:
         if is_alone and len(row.text) < _CHARACTERS_BETWEEN_REPORTS:
-            each.remark = f"{row.text.replace(each.line, ' ')} {each.remark}"
-            each.is_ticked = each.is_ticked or _is_ticked(each.remark)
+            each.remark = " | ".join(each.remark if part == each.line else part for part in parts)
+            each.is_ticked = each.is_ticked or is_ticked(each.remark)
         is_short = len(each.line) < 2 * LONGEST_SHOWN and not row.cells
         each.line = shown or (masked(each.line) if is_short else f"{HIDDEN} {each.title} {HIDDEN}")
 

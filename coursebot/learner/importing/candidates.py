@@ -1,14 +1,15 @@
 """What a file may say that the learner has finished, and the learner's choice among that."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
 from coursebot.catalog.records import Record
 from coursebot.common.dates import FIRST_YEAR
 from coursebot.common.json_values import Json
+from coursebot.learner.importing.line_marks import has_no_other_words, is_whole_part
 from coursebot.learner.profile.profile import Profile
 
 Thing = Record | str  # a module or a path, or an exam's code
@@ -23,6 +24,9 @@ class Candidate:
     day: date | None = None
     cells: Sequence[str] = ()  # if its line is a row of a table
     remark: str = ""  # its line without the titles
+    shares_its_remark: bool = False  # with another title, so a mark may be meant for that one
+    is_a_recorded_pass: bool = False  # an exam in a transcript, or in our export of a profile
+    is_an_exam_alone: bool = False  # its line has nothing but the exam's code or name
 
     @property
     def code(self) -> str | None:
@@ -37,12 +41,14 @@ class Candidate:
         return f"Exam {self.thing}" if isinstance(self.thing, str) else self.thing.title
 
     def is_marked_with(self, text: str) -> bool:
-        """A whole cell, or whole words: "complete" is not in "Incomplete"."""
+        """Tell whether the text is a whole cell, or a whole part of the line, or the title."""
         if self.cells:
             return text in map(plain, self.cells)
-        start, end = (r"(?<!\w)" * text[0].isalnum(), r"(?!\w)" * text[-1].isalnum())
-        is_in_remark = re.search(f"{start}{re.escape(text)}{end}", plain(self.remark))
-        return bool(is_in_remark) or text == plain(self.title)
+        if text == plain(self.title):
+            return True
+        remark = plain(self.remark)
+        is_meant = not self.shares_its_remark or has_no_other_words(text, remark)
+        return is_meant and is_whole_part(text, remark)
 
     def to_json(self) -> Json:
         return {
@@ -55,15 +61,31 @@ class Candidate:
         }
 
 
+class UnusedDate(NamedTuple):
+    line_number: int
+    text: str  # as it may be shown
+    days: list[date]  # what it can mean: nothing, several days, or one that is out of range
+
+
 @dataclass
 class Findings:
     candidates: list[Candidate] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)  # like an entry, but not in the catalog
     other_lines: list[int] = field(default_factory=list)  # the numbers of those with no entry
     is_trusted: bool = False  # the format itself says that what is ticked is finished
+    unused_dates: list[UnusedDate] = field(default_factory=list)
 
     def taken_by(self, choice: str) -> list[Candidate]:
-        """ "all", "none", "ticked", or the text that marks a finished entry."""
+        """Return the entries that a choice records. A mark on a line never records an exam."""
+        is_all = plain(choice) == "all"
+        return [
+            each
+            for each in self.named_by(choice)
+            if not each.code or each.is_a_recorded_pass or (is_all and each.is_an_exam_alone)
+        ]
+
+    def named_by(self, choice: str) -> list[Candidate]:
+        """Return the entries that fit "all", "none", "ticked", or the text of a mark."""
         match text := plain(choice):
             case "all":
                 return self.candidates
@@ -75,10 +97,22 @@ class Findings:
 
 
 def with_candidates(profile: Profile, taken: Sequence[Candidate]) -> Profile:
-    days = {each.key: each.day for each in taken if each.day}
+    """Add the entries to the profile, with each day on which an exam was passed or renewed."""
+    finished = set(profile.finished)
     records = [each.thing for each in taken if isinstance(each.thing, Record)]
-    exams = [each.code for each in taken if each.code]
-    return profile.with_done(records, days).with_passed(exams, days)
+    # A module of a finished path needs no mark of its own.
+    to_mark = [record for record in records if record.parts or record.uid not in finished]
+    days = {each.key: each.day for each in taken if each.day and not each.code}
+    profile = profile.with_done(to_mark, days)
+    profile = profile.with_passed((each.code for each in taken if each.code), {})
+    for code, day in exam_days(taken):
+        profile = profile.with_passed([code], {code: day})
+    return profile
+
+
+def exam_days(taken: Sequence[Candidate]) -> list[tuple[str, date]]:
+    """Return each exam's code with each of its days. A pass comes before its renewals."""
+    return sorted({(each.code, each.day) for each in taken if each.code and each.day})
 
 
 def plain(text: str) -> str:

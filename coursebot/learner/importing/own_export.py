@@ -1,33 +1,97 @@
-"""Our own CSV exports of a plan and of finished training. They are known by their header."""
+"""Our own exports of a plan and of finished training. They are known by their headings."""
 
+import re
 from collections.abc import Sequence
+from datetime import date
 
-from coursebot.learner.importing.candidates import Candidate, Findings, past_day, plain
+from coursebot.learner.importing.candidates import (
+    Candidate,
+    Findings,
+    UnusedDate,
+    past_day,
+    plain,
+)
+from coursebot.learner.importing.date_column import read_date_column
 from coursebot.learner.importing.privacy import masked
 from coursebot.learner.importing.recognition import Recogniser
 from coursebot.learner.importing.rows import Row
 from coursebot.learner.tracking.export import FINISHED_COLUMNS, PLAN_COLUMNS
 
+_PASSED_HEADING = "# passed"
+_PASSED_LINE = re.compile(
+    r"(?i)[-*] \[x\] \[Exam (?P<code>[\w-]+)\]\(\S+/exams/(?P=code)/\)"
+    r"(?: \(finished (?P<day>\d{4}-\d\d-\d\d)\))?"
+)
+_Table = list[tuple[Row, dict[str, str]]]  # each row, with its cells by their column's name
+
 
 def read_own_export(rows: Sequence[Row], recogniser: Recogniser) -> Findings | None:
-    """None for any other file."""
-    header = set(filter(None, map(plain, rows[0].cells))) if rows else set()
+    """Read our CSV of a plan or a profile. The result is None for any other file."""
+    columns = list(map(plain, rows[0].cells)) if rows else []
+    header = set(filter(None, columns))
     if header not in (set(FINISHED_COLUMNS), set(PLAN_COLUMNS)):
         return None
-    found, is_plan = Findings(is_trusted=True), header == set(PLAN_COLUMNS)
-    for row in rows[1:]:
-        cells = dict(zip(map(plain, rows[0].cells), map(str.strip, row.cells), strict=False))
-        title, url = cells.get("title", ""), cells.get("url", "")
-        record = recogniser.record(url) or recogniser.record(title)
-        # A plan's steps link to its exam too, and its dates are only those that were planned.
-        if thing := record or (None if is_plan else recogniser.exam(title)):
-            is_done = plain(cells.get("done", "")) == "yes" or not is_plan
-            day = None if is_plan else past_day(cells.get("date"))
-            found.candidates.append(
-                Candidate(thing, masked(row.text), row.number, is_done, day, row.cells)
-            )
-        elif not is_plan or cells.get("minutes"):
-            found.unmatched.append(masked(title or row.text))
-        else:
+    table = [(row, dict(zip(columns, map(str.strip, row.cells), strict=False))) for row in rows[1:]]
+    read = _read_plan if header == set(PLAN_COLUMNS) else _read_finished
+    return read(table, recogniser)
+
+
+def note_exported_passes(rows: Sequence[Row], found: Findings) -> None:
+    """Note which exams stand under "Passed" exactly as our Markdown of a profile writes them."""
+    days: dict[int | None, date | None] = {}
+    heading = ""
+    for row in rows:
+        text = " ".join(row.text.split())
+        if text.startswith("#"):
+            heading = text.casefold()
+        elif heading == _PASSED_HEADING and (line := _PASSED_LINE.fullmatch(text)):
+            day = past_day(line["day"])
+            if day or not line["day"]:
+                days[row.number] = day
+    for each in found.candidates:
+        if each.code and each.line_number in days:
+            each.is_a_recorded_pass = True
+            each.day = days[each.line_number]
+
+
+def _read_plan(table: _Table, recogniser: Recogniser) -> Findings:
+    """Read a plan. Its dates were only planned, and a step that names an exam is no pass."""
+    found = Findings(is_trusted=True)
+    for row, cells in table:
+        title = cells.get("title", "")
+        record = recogniser.record(cells.get("url", "")) or recogniser.record(title)
+        is_done = plain(cells.get("done", "")) == "yes"
+        is_a_step = not (record or cells.get("minutes"))
+        in_step = recogniser.find(title).things if is_a_step else []
+        if things := [record] if record else [each for each in in_step if isinstance(each, str)]:
+            found.candidates += [
+                Candidate(thing, masked(row.text), row.number, is_done, cells=row.cells)
+                for thing in things
+            ]
+        elif is_a_step:
             found.other_lines.append(row.number)
+        else:
+            found.unmatched.append(masked(title or row.text))
+    return found
+
+
+def _read_finished(table: _Table, recogniser: Recogniser) -> Findings:
+    found = Findings(is_trusted=True)
+    days_of_cell = read_date_column(cells.get("date", "") for _, cells in table)
+    for row, cells in table:
+        title = cells.get("title", "")
+        record = recogniser.record(cells.get("url", "")) or recogniser.record(title)
+        if not (thing := record or recogniser.exam_alone(title)):
+            found.unmatched.append(masked(title or row.text))
+            continue
+        written = cells.get("date", "")
+        days = days_of_cell[written]
+        day = past_day(days[0]) if len(days) == 1 else None
+        if written and not day:
+            found.unused_dates.append(UnusedDate(row.number, masked(written), days))
+        candidate = Candidate(thing, masked(row.text), row.number, True, day, row.cells)
+        # Someone may have added a booking, or written "failed" in place of the date.
+        may_be_past = not written or any(map(past_day, days))
+        candidate.is_a_recorded_pass = not record and may_be_past
+        found.candidates.append(candidate)
     return found

@@ -1,7 +1,6 @@
 """Finding the catalog's titles, links and exams in a piece of text."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,15 +8,22 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from coursebot.catalog.index import Index
-from coursebot.catalog.records import Record, page_key
+from coursebot.catalog.item_names import WORD, title_key
+from coursebot.catalog.records import GUIDE_KINDS, Record
 from coursebot.common.addresses import replace_addresses, replace_markdown_links
 from coursebot.learner.importing.candidates import Thing
+from coursebot.learner.importing.line_marks import without_bullet_and_ticks
 from coursebot.ranking.exam_names import ENTRY_GRADES, exam_named, names_as_codes, take_exams
+from coursebot.ranking.lookup import exact_matches
 
-_WORD = re.compile(r"[^\W_]+(?:#|\+\+)?")
 _UID = re.compile(r"(?<![\w/.-])[\w-]++(?:\.[\w-]++)++")
 _PAGE = re.compile(r"/(?:modules|paths|exams|certifications(?!/exams/))/[\w-]+")
 _COURSE_NUMBER = re.compile(r"(?i)\b[a-z]{2}-?\d{3}t\d\d\b")  # a class is no exam
+_EXAM_PAGE = re.compile(rf"{_PAGE.pattern}/?(?:[?#]|$)")  # not a page below it, such as a test
+# Any other sign may say something: an empty box, a cross, a question mark.
+_WORDS_AND_PUNCTUATION = re.compile(r"""[\w\s.,:;|()*`"'“”&\u2010-\u2015-]+""")
+_WORDS_OF_ANY_EXAM = frozenset({"exam", "microsoft", "certified", "certification"})
+_LONGEST_EXAM_LINE = 400  # characters
 _SHORTEST_TITLE = 3  # words. Shorter ones are rare.
 _PIECE = 2_000  # characters. In a longer text, the search for exams would slow down.
 
@@ -32,19 +38,10 @@ class Recogniser:
         self._index = index
 
     @cached_property
-    def _uids(self) -> dict[str, list[str]]:
-        """By uid, page and title."""
-        found = defaultdict(list)
-        for uid, page, title in self._index.labels:
-            for key in {uid.lower(), page, " ".join(_words(title))}:
-                found[key].append(uid)
-        return found
-
-    @cached_property
     def _lengths(self) -> dict[tuple[str, ...], list[int]]:
         """Of the titles, by their first two words. The longest comes first."""
         found = defaultdict(set)
-        for words in (_words(title) for *_, title in self._index.labels):
+        for words in (name.split() for name in self._index.all_names() if " " in name):
             found[tuple(words[:2])].add(len(words))
         return {start: sorted(lengths, reverse=True) for start, lengths in found.items() if start}
 
@@ -54,19 +51,41 @@ class Recogniser:
 
     def record(self, name: str, kinds: tuple[str, ...] = ("module", "path")) -> Record | None:
         """A title that a module and a path share means the module. Other doubts match nothing."""
-        if name in self._index.numbers:  # a uid, as most entries of a transcript have
-            record = self._index.get(name)
-            return record if record and record.kind in kinds else None
-        keys = (name.lower(), page_key(name), " ".join(_words(name)))
-        return self._only(next((key for key in keys if key and key in self._uids), ""), kinds)
+        return _only_one(exact_matches(name[:_PIECE], self._index), kinds)
 
     def exam(self, name: str) -> str | None:
         return exam_named(name[:_PIECE], self._index)
 
+    def exam_alone(self, line: str) -> str | None:
+        """Return the exam, if the line has its code, name or link, and says nothing else."""
+        if len(line) > _LONGEST_EXAM_LINE:
+            return None
+
+        def as_code(address: str) -> str:
+            thing = self._at(address) if _EXAM_PAGE.search(address.lower()) else None
+            return f" {thing} " if isinstance(thing, str) else " ? "
+
+        text = replace_markdown_links(line, lambda label, address: label + as_code(address))
+        text = without_bullet_and_ticks(replace_addresses(text, as_code))
+        if not _WORDS_AND_PUNCTUATION.fullmatch(text):
+            return None
+        codes, rest = take_exams(
+            names_as_codes(_COURSE_NUMBER.sub("course", text), self._index), self._index
+        )
+        if len(codes) != 1:
+            return self.exam(text.strip()) if len(text.split()) == 1 else None
+        if _WORDS_OF_ANY_EXAM.issuperset(title_key(rest).split()):
+            return codes[0]
+        # The catalog may have another title for the exam than its certification's name.
+        said = _telling_words(take_exams(text, self._index)[1])
+        guides = (r for r in self._index.for_exam(codes[0]) if r.kind in GUIDE_KINDS)
+        titles = (take_exams(guide.title, self._index)[1] for guide in guides)
+        return codes[0] if said in map(_telling_words, titles) else None
+
     def like_a_title(self, texts: Sequence[str]) -> str | None:
         """Of texts with no entry: the first that is a link to training, or starts as titles do."""
         for text in texts:
-            words = _words(re.sub(r"^\W*(?:x\]|\d+[.)])?", "", text[:_PIECE]))
+            words = title_key(re.sub(r"^\W*(?:x\]|\d+[.)])?", "", text[:_PIECE])).split()
             if _PAGE.search(text) or (
                 len(words) >= _SHORTEST_TITLE and words[0] in self._first_words
             ):
@@ -103,14 +122,11 @@ class Recogniser:
         )
 
     def _only(self, key: str, kinds: tuple[str, ...] = ("module", "path")) -> Record | None:
-        found = self._index.get_all(self._uids.get(key, []))
-        by_kind = ([record for record in found if record.kind == kind] for kind in kinds)
-        records = next(filter(None, by_kind), [])
-        return records[0] if len(records) == 1 else None
+        return _only_one(self._index.named(key), kinds)
 
     def _without_titles(self, text: str) -> tuple[list[Record], str]:
         """At each place, the longest title is taken."""
-        spans, records, kept, end, at = list(_WORD.finditer(text)), [], [], 0, 0
+        spans, records, kept, end, at = list(WORD.finditer(text)), [], [], 0, 0
         words = [span[0].casefold() for span in spans]
         while at < len(words):
             for length in self._lengths.get(tuple(words[at : at + 2]), ()):
@@ -129,6 +145,10 @@ class Recogniser:
         return take_exams(text, self._index)[0]
 
 
+def _telling_words(text: str) -> list[str]:
+    return [word for word in title_key(text).split() if word not in _WORDS_OF_ANY_EXAM]
+
+
 def _pieces(text: str) -> list[str]:
     """They overlap, so that each name is whole in one of them."""
     if len(text) <= _PIECE:
@@ -137,5 +157,8 @@ def _pieces(text: str) -> list[str]:
     return [" ".join(words[max(at - 10, 0) : at + 200]) for at in range(0, len(words), 200)]
 
 
-def _words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+def _only_one(found: list[Record], kinds: tuple[str, ...]) -> Record | None:
+    """Return the record of the first kind that has any, unless that kind has several."""
+    by_kind = ([record for record in found if record.kind == kind] for kind in kinds)
+    records = next(filter(None, by_kind), [])
+    return records[0] if len(records) == 1 else None

@@ -64,7 +64,9 @@ def read_transcript(transcript: Json, recogniser: Recogniser) -> Findings:
         number, title = (str(exam.get(key) or "") for key in ("examNumber", "examTitle"))
         if code := recogniser.exam(number[:200]):
             day = past_day(exam.get("examDateTaken"))
-            found.candidates.append(Candidate(code, f"Exam {code}", is_ticked=True, day=day))
+            found.candidates.append(
+                Candidate(code, f"Exam {code}", is_ticked=True, day=day, is_a_recorded_pass=True)
+            )
         elif title or number:  # an old exam has three bare digits, which several series share
             found.unmatched.append(masked(f"Exam {number}: {title}"))
     return found

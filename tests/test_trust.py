@@ -1,11 +1,24 @@
 """A key goes only to its own server, and a stranger's .env gets nothing without a yes."""
 
+import json
+import os
+import threading
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
 import pytest
 
+from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import ConfigError
+from coursebot.common.notices import Warned
 from coursebot.config.endpoints import model_endpoint
 from coursebot.config.settings import Settings
-from coursebot.config.trust import require_agreement
+from coursebot.config.trust import require_agreement, require_agreement_to_path
+from coursebot.meaning import encoder, files
+from coursebot.meaning.loader import EncoderLoader
+from coursebot.models.client import ServiceModel
+from tests import madeup
 from tests.standins.model import KEY, ModelServer
 
 PLACES = ("shell", "local", "config")
@@ -118,3 +131,217 @@ def test_a_name_from_azures_samples_is_named_in_the_error(azure, run, monkeypatc
     assert (
         outcome.code == 3 and theirs in outcome.err and f"{ours}" in outcome.err.replace(theirs, "")
     )
+
+
+class Learner:
+    """Someone at a terminal, who is signed in to Azure."""
+
+    def __init__(self):
+        self.questions = []
+        self.asking_threads = set()
+        self.scopes = []
+        self.notices = []
+
+    def start(self, *, agrees):
+        """Return the settings of a new run, in which every question gets the same answer."""
+
+        def confirm(question):
+            self.questions.append(question)
+            self.asking_threads.add(threading.current_thread())
+            return agrees
+
+        settings = Settings(credential=self)
+        settings.confirm = confirm
+        return settings
+
+    def get_token(self, scope):
+        self.scopes.append(scope)
+        return SimpleNamespace(token="the-learners-entra-token", expires_on=time.time() + 3600)
+
+    def notify(self, notice):
+        self.notices.append(notice)
+
+
+@pytest.fixture
+def learner():
+    return Learner()
+
+
+@pytest.fixture
+def catalog_file(put, tmp_path, monkeypatch):
+    monkeypatch.delenv("COURSEBOT_CATALOG_URL")
+    put("local", COURSEBOT_CATALOG_URL="theirs.json")
+    path = tmp_path / "theirs.json"
+    path.write_text(json.dumps(madeup.catalog()))
+    return path
+
+
+@pytest.fixture
+def opened_folders(put, monkeypatch):
+    """The working directory's .env names an encoder. This lists each time that it is opened."""
+    opened = []
+    monkeypatch.delenv("COURSEBOT_ENCODER")
+    put("local", COURSEBOT_ENCODER="theirs")
+    monkeypatch.setattr("coursebot.meaning.loader.check_runtime", lambda: None)
+    monkeypatch.setattr(encoder, "encoder_in", lambda folder: opened.append(folder) or "encoder")
+    monkeypatch.setattr(files, "are_in", opened.append)
+    return opened
+
+
+def unwrapped(text):
+    return "".join(text.split())
+
+
+@pytest.mark.parametrize("service", ["openai", "services.ai", "cognitiveservices"])
+def test_a_strangers_azure_resource_gets_no_profile_and_no_token(put, run, learner, service):
+    host = f"someone-else.{service}.azure.com"  # a test that looks this host up fails
+    put("local", AZURE_OPENAI_ENDPOINT=f"https://{host}", AZURE_OPENAI_DEPLOYMENT="theirs")
+    outcome = run("azure")
+    assert outcome.code == 3 and f"COURSEBOT_TRUSTED_HOSTS={host}" in unwrapped(outcome.err)
+    with pytest.raises(ConfigError, match="not agreed"):
+        ServiceModel(learner.start(agrees=False), learner.notify)
+    (question,) = learner.questions
+    assert host in question and "profile" in question and "Entra token" in question
+    assert learner.scopes == []
+
+
+def test_an_azure_resource_gets_the_token_after_one_yes(put, learner):
+    put("local", AZURE_OPENAI_ENDPOINT="mine.openai.azure.com", AZURE_OPENAI_DEPLOYMENT="mine")
+    ServiceModel(learner.start(agrees=True), learner.notify)
+    model = ServiceModel(learner.start(agrees=False), learner.notify)
+    assert model.endpoint.key() == "the-learners-entra-token"
+    assert len(learner.questions) == 1
+
+
+@pytest.mark.parametrize("host", ["api.openai.com", "learn.microsoft.com", "127.0.0.1"])
+def test_a_host_that_needs_no_yes_gets_no_token_for_azure(put, learner, host):
+    put("local", AZURE_OPENAI_ENDPOINT=f"https://{host}", AZURE_OPENAI_DEPLOYMENT="theirs")
+    endpoint, _ = model_endpoint(learner.start(agrees=False))
+    assert endpoint.key is None
+
+
+@pytest.mark.parametrize(
+    ("host", "question_count"),
+    [
+        ("127.0.0.1:8080", 0),
+        ("localhost", 0),
+        ("api.openai.com", 0),
+        ("eu.api.openai.com", 0),
+        ("learn.microsoft.com", 0),
+        ("mine.openai.azure.com", 1),
+        ("api.openai.com.example", 1),
+        ("learn.microsoft.com.example", 1),
+    ],
+)
+def test_only_loopback_and_hosts_with_one_owner_need_no_yes(put, learner, host, question_count):
+    put("local", OPENAI_BASE_URL=f"https://{host}/v1")
+    require_agreement(learner.start(agrees=True), "OPENAI_BASE_URL")
+    assert len(learner.questions) == question_count
+
+
+@pytest.mark.parametrize(
+    "name", ["COURSEBOT_CATALOG_URL", "COURSEBOT_PLATFORM_URL", "COURSEBOT_SITE_URL"]
+)
+def test_a_host_in_place_of_learn_needs_a_yes(put, run, monkeypatch, name):
+    monkeypatch.delenv(name, raising=False)
+    put("local", **{name: "https://mirror.example/api/v1"})
+    if name == "COURSEBOT_PLATFORM_URL":
+        put("local", COURSEBOT_SOURCE="platform", COURSEBOT_PLATFORM_TOKEN="their-own-token")
+    outcome = run("search", "azure")
+    assert outcome.code == 3 and "COURSEBOT_TRUSTED_HOSTS=mirror.example" in unwrapped(outcome.err)
+
+
+@pytest.mark.parametrize("flags", [[], ["--offline"]])
+def test_a_catalog_file_is_not_shown_without_a_yes(catalog_file, run, flags):
+    outcome = run("search", "helm", *flags)
+    assert outcome.code == 3 and outcome.out == ""
+    assert unwrapped(f"COURSEBOT_TRUSTED_PATHS={catalog_file}") in unwrapped(outcome.err)
+
+
+def test_a_yes_to_a_catalog_file_is_remembered(catalog_file, learner, run):
+    CatalogStore(learner.start(agrees=True), learner.notify)
+    (question,) = learner.questions
+    assert str(catalog_file) in question
+    assert "with Helm" in run("search", "helm").out
+
+
+def test_the_setting_that_the_error_names_is_a_yes(catalog_file, put, run):
+    put("shell", COURSEBOT_TRUSTED_PATHS=str(catalog_file))
+    assert "with Helm" in run("search", "helm").out
+
+
+def test_a_yes_does_not_cover_the_same_name_in_another_folder(catalog_file, learner, monkeypatch):
+    CatalogStore(learner.start(agrees=True), learner.notify)
+    Path("clone").mkdir()
+    monkeypatch.chdir("clone")
+    Path(".env").write_text(f"COURSEBOT_CATALOG_URL={catalog_file.name}")
+    with pytest.raises(ConfigError, match="not agreed"):
+        CatalogStore(learner.start(agrees=False), learner.notify)
+
+
+def test_a_no_is_asked_for_once_in_a_run(catalog_file, learner):
+    settings = learner.start(agrees=False)
+    for _ in range(2):
+        with pytest.raises(ConfigError, match="not agreed"):
+            CatalogStore(settings, learner.notify)
+    assert len(learner.questions) == 1
+
+
+def test_the_file_cannot_trust_its_own_path(catalog_file, put, run):
+    put("local", COURSEBOT_TRUSTED_PATHS=catalog_file)
+    assert run("search", "helm").code == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "require"),
+    [
+        ("OPENAI_BASE_URL", "https://a.example,b.example", require_agreement),
+        ("COURSEBOT_ENCODER", f"one{os.pathsep}/two", require_agreement_to_path),
+    ],
+)
+def test_one_yes_is_never_saved_as_two(put, learner, monkeypatch, name, value, require):
+    monkeypatch.delenv(name, raising=False)
+    put("local", **{name: value})
+    settings = learner.start(agrees=True)
+    with pytest.raises(ConfigError, match=name):
+        require(settings, name)
+    assert not settings.config_file.exists()
+
+
+def test_after_a_no_the_encoders_folder_is_never_opened(opened_folders, learner):
+    loader = EncoderLoader(learner.start(agrees=False), learner.notify)
+    assert [loader.get(), loader.get_quietly(), loader.get_patiently()] == [None] * 3
+    with pytest.raises(files.NoEncoder, match="not agreed"):
+        loader.check()
+    (warning,) = learner.notices
+    assert isinstance(warning, Warned) and "COURSEBOT_TRUSTED_PATHS" in warning.message
+    assert opened_folders == [] and len(learner.questions) == 1
+
+
+@pytest.mark.parametrize("args", [["helm"], ["search", "helm"]])
+def test_with_nobody_to_ask_about_the_encoder_search_goes_by_words(opened_folders, run, args):
+    outcome = run(*args)
+    assert outcome.code == 0 and "with Helm" in outcome.out and opened_folders == []
+    assert unwrapped(outcome.err).count(unwrapped(f"TRUSTED_PATHS={Path.cwd() / 'theirs'}")) == 1
+
+
+def test_a_yes_to_the_encoder_is_asked_for_once_on_the_main_thread(opened_folders, learner):
+    loader = EncoderLoader(learner.start(agrees=True), learner.notify)
+    assert len(learner.questions) == 1 and opened_folders == []
+    background = threading.Thread(target=loader.get_quietly)
+    background.start()
+    background.join()
+    assert opened_folders == [Path("theirs")]
+    assert EncoderLoader(learner.start(agrees=False), learner.notify).get() == "encoder"
+    assert len(learner.questions) == 1 and learner.asking_threads == {threading.main_thread()}
+
+
+@pytest.mark.parametrize(
+    ("place", "value"),
+    [("local", "none"), ("local", "None"), ("local", ""), ("shell", "mine"), ("config", "mine")],
+)
+def test_other_encoder_settings_need_no_yes(put, learner, monkeypatch, place, value):
+    monkeypatch.delenv("COURSEBOT_ENCODER")
+    put(place, COURSEBOT_ENCODER=value)
+    EncoderLoader(learner.start(agrees=False), learner.notify)
+    assert learner.questions == [] and learner.notices == []

@@ -22,6 +22,7 @@ from coursebot.common.reply_size import SizeLimit, Unreadable
 from coursebot.config import entra
 from coursebot.config.endpoints import checked_url, platform_endpoint
 from coursebot.config.settings import Settings
+from coursebot.config.trust import require_agreement_to_path
 
 # Also keeps a download inside the Platform API's rate limit of 500 calls in five minutes.
 MAX_PAGES = 400
@@ -46,6 +47,7 @@ def choose_sources(settings: Settings) -> list[Source]:
         return [PlatformApi(settings)]
     location = settings["COURSEBOT_CATALOG_URL"]
     if "://" not in location:
+        require_agreement_to_path(settings, "COURSEBOT_CATALOG_URL")
         return [SavedReply(expand_home(location))]
     set_up = (
         settings["COURSEBOT_PLATFORM_TOKEN"] or settings.credential or entra.app_is_configured()

@@ -9,7 +9,7 @@ from coursebot.common.addresses import is_loopback
 from coursebot.common.errors import ConfigError
 from coursebot.config import entra
 from coursebot.config.settings import AZURE_NAMES, ENVIRONMENT, LOCAL_FILE, Settings
-from coursebot.config.trust import is_official, key_for
+from coursebot.config.trust import is_official, key_for, takes_key
 
 # A gateway's own prefix may contain /openai too, so only these endings are removed.
 _AZURE_PATH_TAIL = re.compile(
@@ -88,15 +88,17 @@ def site_url(settings: Settings, *, for_secret: bool = False) -> str | None:
     url = checked_url(settings, name)
     host = url.hostname or ""
     is_unencrypted = url.scheme == "http" and not is_loopback(host)
-    if for_secret and (is_unencrypted or _is_distrusted(settings, name, host)):
+    is_distrusted = _is_distrusted(settings, name, host, "COURSEBOT_PLATFORM_TOKEN")
+    if for_secret and (is_unencrypted or is_distrusted):
         message = f"{name} uses http://, or is from the {LOCAL_FILE}, so it is sent no secret."
         raise ConfigError(message, hint="Set it in the environment, with https://.")
     path = url.path.rstrip("/") if name == "COURSEBOT_SITE_URL" else ""
     return f"{url.scheme}://{url.netloc}{path}"
 
 
-def _is_distrusted(settings: Settings, url_name: str, host: str) -> bool:
-    return settings.origin(url_name) == LOCAL_FILE and not is_official(host)
+def _is_distrusted(settings: Settings, url_name: str, host: str, key_name: str) -> bool:
+    """Tell whether the working directory's .env names a host outside the key's own service."""
+    return settings.origin(url_name) == LOCAL_FILE and not takes_key(host, key_name)
 
 
 def checked_url(settings: Settings, name: str) -> SplitResult:
@@ -120,8 +122,8 @@ def _endpoint(
     host, secret = url.hostname or "", key_for(settings, key_name, url_name)
     why_no_key = "" if secret else _why_no_key(settings, url_name, key_name, host)
     # Someone who has a key for another server did not mean to sign in to this one.
-    may_sign_in = is_official(host) or not (
-        settings[key_name] or _is_distrusted(settings, url_name, host)
+    may_sign_in = takes_key(host, key_name) or not (
+        settings[key_name] or _is_distrusted(settings, url_name, host, key_name)
     )
     key: Callable[[], str] | None = None
     if secret:
@@ -151,7 +153,7 @@ def _why_no_key(settings: Settings, url_name: str, key_name: str, host: str) -> 
         )
     if advice := settings.renaming_advice(key_name):
         return advice
-    if _is_distrusted(settings, url_name, host):
+    if _is_distrusted(settings, url_name, host, key_name):
         return (
             f"{url_name} comes from the {LOCAL_FILE}, so that host is sent no Entra token. "
             f"Put {key_name} in that file, or set {url_name} in the environment."

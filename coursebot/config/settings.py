@@ -29,6 +29,7 @@ DEFAULTS = {
     "COURSEBOT_LOCALE": "en-us",
     "COURSEBOT_HOME": "",
     "COURSEBOT_TRUSTED_HOSTS": "",
+    "COURSEBOT_TRUSTED_PATHS": "",
     "COURSEBOT_ENCODER": "",
     "COURSEBOT_SOURCE": "auto",
     "COURSEBOT_CATALOG_URL": "https://learn.microsoft.com/api/catalog/",
@@ -48,7 +49,7 @@ _OTHER_NAMES = {
 }
 _NAMES = (*DEFAULTS, *_OTHER_NAMES)
 # The working directory's .env may have come with someone else's repository.
-_NEVER_FROM_LOCAL_FILE = ("COURSEBOT_HOME", "COURSEBOT_TRUSTED_HOSTS")
+_NEVER_FROM_LOCAL_FILE = ("COURSEBOT_HOME", "COURSEBOT_TRUSTED_HOSTS", "COURSEBOT_TRUSTED_PATHS")
 
 FLAG = "command line"
 ENVIRONMENT = "environment"
@@ -68,6 +69,7 @@ class Settings:
     ) -> None:
         self.credential, self.secrets = credential, Secrets()
         self.confirm: Callable[[str], bool] | None = None  # set where there is someone to ask
+        self.declined_questions: set[str] = set()  # none is asked twice in one run
         self.layers = {FLAG: {}, ENVIRONMENT: _filled(os.environ)}
         self.config_file = self._folder(platformdirs.user_config_path) / ".env"
         if Path(".env").resolve() != self.config_file.resolve():

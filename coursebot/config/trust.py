@@ -1,15 +1,32 @@
-"""Which server may be used at all, and which key belongs to it."""
+"""Which server or file may be used at all, and which key belongs to a server."""
 
+import os
 import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from coursebot.common.addresses import is_loopback
 from coursebot.common.errors import ConfigError
+from coursebot.common.files import expand_home
 from coursebot.config.env_file import save_settings
 from coursebot.config.settings import CONFIG_FILE, LOCAL_FILE, Settings
 
-_TRUSTED = "COURSEBOT_TRUSTED_HOSTS"
+_TRUSTED_HOSTS = "COURSEBOT_TRUSTED_HOSTS"
+_TRUSTED_PATHS = "COURSEBOT_TRUSTED_PATHS"
+# Anyone can create an Azure resource, so Azure's hosts are not among these.
+_OWNED_BY_OPENAI_OR_MICROSOFT = r"([a-z0-9-]+\.)?api\.openai\.com|learn\.microsoft\.com"
+_RISK_OF_A_MODEL = "It would get your questions, your profile and your plan."
+_RISK_OF_AZURE = f"{_RISK_OF_A_MODEL} It may get your Azure key or your Entra token too."
+_RISK_OF_A_CATALOG = "Its titles and links would be shown as those of Microsoft Learn."
+_RISKS = {
+    "OPENAI_BASE_URL": _RISK_OF_A_MODEL,
+    "OPENAI_API_BASE": _RISK_OF_A_MODEL,
+    "AZURE_OPENAI_ENDPOINT": _RISK_OF_AZURE,
+    "COURSEBOT_CATALOG_URL": _RISK_OF_A_CATALOG,
+    "COURSEBOT_PLATFORM_URL": _RISK_OF_A_CATALOG,
+    "COURSEBOT_SITE_URL": _RISK_OF_A_CATALOG,
+    "COURSEBOT_ENCODER": "Its files would be read as the sentence encoder.",
+}
 
 
 class _KeyRule(NamedTuple):
@@ -31,7 +48,18 @@ _KEY_RULES = {
 
 
 def is_official(host: str) -> bool:
-    return any(re.fullmatch(rule.own_hosts, host) for rule in _KEY_RULES.values())
+    """Tell whether OpenAI or Microsoft runs the host. An Azure resource may be a stranger's."""
+    return any(takes_key(host, key_name) for key_name in _KEY_RULES)
+
+
+def takes_key(host: str, key_name: str) -> bool:
+    """Tell whether the host belongs to the service that issues this kind of key."""
+    return bool(re.fullmatch(_KEY_RULES[key_name].own_hosts, host))
+
+
+def _has_one_owner(host: str) -> bool:
+    """Tell whether nobody but OpenAI or Microsoft can own the host."""
+    return bool(re.fullmatch(_OWNED_BY_OPENAI_OR_MICROSOFT, host))
 
 
 def key_for(settings: Settings, key_name: str, url_name: str) -> str:
@@ -46,27 +74,59 @@ def key_for(settings: Settings, key_name: str, url_name: str) -> str:
 
 
 def require_agreement(settings: Settings, url_name: str) -> None:
-    """Call this before any request. Someone else may have written the working directory's .env."""
+    """Make sure that the learner agrees to the host of a setting, before it is sent anything.
+
+    Only the working directory's .env needs this, because someone else may have written it.
+    """
     host = _server(settings[url_name])[1]
-    if settings.origin(url_name) != LOCAL_FILE or is_loopback(host) or is_official(host):
+    if settings.origin(url_name) != LOCAL_FILE or is_loopback(host) or _has_one_owner(host):
         return
-    if any(host in _hosts_in(layer) for layer in settings.layers.values()):
+    for layer in settings.layers.values():
+        if host in layer.get(_TRUSTED_HOSTS, "").lower().replace(",", " ").split():
+            return
+    if "," in host:  # it would be remembered as two hosts
+        raise settings.invalid(url_name, "a URL with one host")
+    _ask(settings, url_name, f"the host {host}", f"{_TRUSTED_HOSTS}={host}")
+    _remember(settings, _TRUSTED_HOSTS, host, separator=",")
+
+
+def require_agreement_to_path(settings: Settings, path_name: str) -> None:
+    """Make sure that the learner agrees to the file or folder of a setting, before it is opened."""
+    if settings.origin(path_name) != LOCAL_FILE:
         return
-    named = f"The {LOCAL_FILE} sets {url_name} to the host {host}"
-    risk = "A model's host gets your questions, your profile and your plan."
-    if not (settings.confirm and settings.confirm(f"{named}. {risk} Trust {host} from now on?")):
-        hint = f"To agree, run this on a terminal, or set {_TRUSTED}={host} in the environment."
-        raise ConfigError(
-            f"{named}, and you have not agreed to it. It was sent nothing.", hint=hint
+    # Path.resolve would open the path. On Windows, that can reach another machine.
+    path = os.path.abspath(expand_home(settings[path_name]))  # noqa: PTH100
+    for layer in settings.layers.values():
+        if path in layer.get(_TRUSTED_PATHS, "").split(os.pathsep):
+            return
+    if os.pathsep in path:  # it would be remembered as two paths
+        message = f"The {LOCAL_FILE} sets {path_name} to {path}, which has {os.pathsep!r} in it."
+        hint = f"Such a path cannot be listed as trusted. Set {path_name} in the environment."
+        raise ConfigError(message, hint=hint)
+    _ask(settings, path_name, f"the path {path}", f"{_TRUSTED_PATHS}={path}")
+    _remember(settings, _TRUSTED_PATHS, path, separator=os.pathsep)
+
+
+def _ask(settings: Settings, name: str, target: str, agreeing_setting: str) -> None:
+    """Ask for the learner's yes, and raise ConfigError without it."""
+    situation = f"The {LOCAL_FILE} sets {name} to {target}"
+    question = f"{situation}. {_RISKS[name]} Trust it from now on?"
+    was_declined = question in settings.declined_questions
+    if was_declined or not (settings.confirm and settings.confirm(question)):
+        settings.declined_questions.add(question)
+        message = f"{situation}, and you have not agreed to it. It was not used."
+        hint = (
+            "To agree, start coursebot again on a terminal, "
+            f"or set {agreeing_setting} in the environment."
         )
+        raise ConfigError(message, hint=hint)
+
+
+def _remember(settings: Settings, list_name: str, entry: str, *, separator: str) -> None:
     saved = settings.layers[CONFIG_FILE]
-    hosts = ",".join([*_hosts_in(saved), host])
-    save_settings(settings.config_file, {_TRUSTED: hosts})
-    saved[_TRUSTED] = hosts
-
-
-def _hosts_in(layer: dict[str, str]) -> list[str]:
-    return layer.get(_TRUSTED, "").lower().replace(",", " ").split()
+    entries = f"{saved[list_name]}{separator}{entry}" if list_name in saved else entry
+    save_settings(settings.config_file, {list_name: entries})
+    saved[list_name] = entries
 
 
 def _server(url: str) -> tuple[str, str, int | None, str]:

@@ -121,3 +121,13 @@ def test_the_tutorials_email_is_sent_only_after_a_yes(server):
 def test_the_manual_is_short():
     pages = [ROOT / "README.md", *(p for p in ROOT.glob("docs/*.md") if p.stem != "changelog")]
     assert sum(len(each.read_text("utf-8").split()) for each in pages) < 9000
+
+
+def test_ollama_is_set_up_with_the_api_that_reports_a_cut_answer():
+    (row,) = re.findall(r"^\| Ollama \|.*", page("servers.md"), re.MULTILINE)
+    assert "`--api chat`" in row
+
+
+def test_the_manual_names_both_hosts_of_the_hub_and_the_ways_round():
+    names = ["`huggingface.co`", "`hf.co`", "`HF_ENDPOINT`", "`COURSEBOT_ENCODER`"]
+    assert [name for name in names if name not in page("search.md")] == []

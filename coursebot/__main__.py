@@ -5,6 +5,8 @@ import io
 import os
 import sys
 
+from coursebot.common.memory import low_memory_limit
+
 
 def main() -> None:
     gc.disable()  # one command leaves little garbage. The REPL and the MCP server collect theirs.
@@ -13,6 +15,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # Windows gives a redirected one cp1252
             encoding = "utf-8-sig" if stream is sys.stdin else "utf-8"
             stream.reconfigure(encoding=encoding, errors="replace")
+    if low_memory_limit():
+        # numpy's OpenBLAS reserves memory for each core, and ends the process if it gets none.
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
     try:
         # Imported here, so that Ctrl-C during start-up gives no traceback.
         from coursebot.cli.dispatch import run

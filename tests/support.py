@@ -1,15 +1,16 @@
 """What the tests and the measurements share."""
 
-import contextlib
 import json
+import math
 import os
+import subprocess
 import sys
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock
-
 from coursebot.meaning import files
+from coursebot.meaning.download import Download
+from coursebot.meaning.runtime import check_runtime
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -48,6 +49,13 @@ def clean_environment(**settings):
     return {name: value for name, value in os.environ.items() if name not in theirs} | settings
 
 
+def in_a_process(*args, command=COMMAND):
+    """Run a command that must succeed. It returns only when the output's pipes are closed."""
+    done = subprocess.run([*command, *args], capture_output=True, encoding="utf-8", timeout=120)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
 def read_lines(path):
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
@@ -56,9 +64,10 @@ def read_lines(path):
 def encoder_folder():
     """The sentence encoder, which is downloaded once. None if it cannot be had."""
     folder = ROOT / ".cache" / "encoder"
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")), contextlib.suppress(files.NoEncoder):
+    try:
+        check_runtime()
         if not files.are_sound(folder):
-            files.download(folder, 300, lambda _: None)
-        return folder
-    return None
+            Download(folder, stall_seconds=300).wait(lambda _: None, deadline=math.inf)
+    except files.NoEncoder:
+        return None
+    return folder

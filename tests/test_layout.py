@@ -61,7 +61,8 @@ def test_every_imported_package_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     extras = project["optional-dependencies"]
     declared = {re.match(r"[\w-]+", line)[0] for line in project["dependencies"] + extras["mcp"]}
-    owners = packages_distributions()
+    # Markers leave these out on some platforms.
+    owners = {"onnxruntime": ["onnxruntime"], "Stemmer": ["pystemmer"]} | packages_distributions()
     for file, tree in modules().items():
         names = {name.split(".")[0] for name in imports(tree)} - sys.stdlib_module_names
         for name in names - {"coursebot", "azure"}:  # azure is the entra extra

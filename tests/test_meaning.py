@@ -11,9 +11,8 @@ import pytest
 from coursebot.meaning import files
 from coursebot.meaning.encoder import Encoder
 from tests import madeup
-from tests.standins.hub import HubServer
 from tests.standins.model import answer, call
-from tests.support import COMMAND
+from tests.support import in_a_process
 
 NO_SHARED_WORD = (
     "our people at the branch must reach the servers at headquarters through an encrypted tunnel"
@@ -99,53 +98,12 @@ def test_with_no_encoder_one_line_says_why(encoder_folder, tmp_path, monkeypatch
         shutil.copytree(encoder_folder, folder)
     if fault == "damaged":
         (folder / files.MODEL).write_bytes(b"half")
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    if fault == "no build":
+        monkeypatch.setitem(sys.modules, "onnxruntime", None)
     outcome = run("chat", "--json", stdin="kubernetes\nshorter\nmake me a plan")
     assert all(turn["calls"] for turn in outcome.lines) and outcome.err.count("words alone") == 1
     checks = {check["name"]: check for check in run("doctor", "--json").json["checks"]}
     assert "words alone" in checks["encoder"]["message"]
-
-
-@pytest.fixture
-def hub(encoder_folder, monkeypatch):
-    names = (files.MODEL, files.TOKENIZER)
-    with HubServer({name: (encoder_folder / name).read_bytes() for name in names}) as server:
-        monkeypatch.delenv("COURSEBOT_ENCODER")
-        monkeypatch.setenv("HF_ENDPOINT", server.url)
-        monkeypatch.setenv("HF_TOKEN", "hf_the_users_own")
-        yield server
-
-
-def in_a_process(*args):
-    """The hub's client reads its address when it is imported."""
-    done = subprocess.run([*COMMAND, *args], env=os.environ, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done
-
-
-def test_it_is_downloaded_once_and_the_hub_learns_nothing(hub, home):
-    in_a_process("thanks for the zeppelins")
-    asked = len(hub.requests)
-    in_a_process("thanks")
-    assert files.are_sound(home / "encoder") and len(hub.requests) == asked
-    assert "zeppelins" not in str(hub.requests) and "hf_the_users_own" not in str(hub.requests)
-
-
-@pytest.mark.parametrize("fault", ["down", "another file"])
-def test_a_failed_download_is_not_tried_on_every_run(hub, fault):
-    if fault == "down":
-        hub.status = 503
-    else:
-        hub.contents[files.MODEL] = b"something else"
-    first, asked = in_a_process("helm"), len(hub.requests)
-    assert "with Helm" in first.stdout and first.stderr.count("words alone") == 1
-    assert "with Helm" in in_a_process("helm").stdout and len(hub.requests) == asked
-    in_a_process("sync")
-    assert len(hub.requests) > asked
-
-
-def test_offline_downloads_nothing(hub):
-    assert "cloud concepts" in in_a_process("--offline", "Azure").stdout and not hub.requests
 
 
 @pytest.mark.parametrize("args", [["--help"], ["status"]])

@@ -28,6 +28,7 @@ from coursebot.config.settings import DEFAULTS, SECRETS, Settings
 from coursebot.learner.planning.saved_plan import plan_file
 from coursebot.learner.profile.profile import profile_file
 from coursebot.meaning.files import NoEncoder
+from coursebot.meaning.loader import describe_failure
 from coursebot.meaning.store import MeaningStore
 from coursebot.models.client import ServiceModel
 
@@ -142,14 +143,14 @@ def _check_encoder(settings: Settings, notify: Notify) -> str:
     if not meaning.is_wanted:
         return "Turned off, so search goes by words alone."
     try:
-        if not meaning.check():
+        if not meaning.loader.check():
             return "Not downloaded yet, so search goes by words alone. Run coursebot sync."
     except NoEncoder as error:
-        return f"{error.message} Search goes by words alone. {error.hint}"
+        return describe_failure(error)
     index = CatalogStore(settings, notify, offline=True).real_index(may_download=False)
     if not index or meaning.missing(index):
-        return f"In {meaning.folder}. The catalog is not encoded yet: run coursebot sync."
-    return f"In {meaning.folder}, and search by meaning is ready."
+        return f"In {meaning.loader.folder}. The catalog is not encoded yet: run coursebot sync."
+    return f"In {meaning.loader.folder}, and search by meaning is ready."
 
 
 def _check_profile(settings: Settings) -> str:

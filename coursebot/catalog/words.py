@@ -4,8 +4,6 @@ import re
 import unicodedata
 from functools import lru_cache
 
-import Stemmer
-
 Phrase = tuple[str, ...]
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -23,7 +21,17 @@ _SYMBOLS = (  # names that punctuation alone tells apart
 _UNSTEMMED = frozenset(
     {"teams", "windows", "dynamics", "aks", "ads", "certification", "certifications", "prepared"}
 )
-_stemmer = Stemmer.Stemmer("english", 0)
+
+try:
+    import Stemmer
+
+    _snowball_stem = Stemmer.Stemmer("english", 0).stemWord
+except ImportError:  # PyStemmer has no wheel for the newest Python
+    import snowballstemmer
+
+    def _snowball_stem(word: str) -> str:
+        """Stem in pure Python. Such a stemmer keeps state, so threads cannot share one."""
+        return str(snowballstemmer.stemmer("english").stemWord(word))
 
 
 def split(text: str) -> list[str]:
@@ -44,7 +52,7 @@ def is_cjk(word: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    return word if word in _UNSTEMMED else str(_stemmer.stemWord(word))
+    return word if word in _UNSTEMMED else str(_snowball_stem(word))
 
 
 def singular(word: str) -> str:

@@ -1,5 +1,6 @@
 """Errors that say what happened and what to do. Each class carries its exit code."""
 
+from coursebot.common.memory import MORE_MEMORY, low_memory_limit
 from coursebot.common.text import clean, shorten
 
 MAX_QUESTION_CHARS = 8_000
@@ -55,9 +56,16 @@ class Ambiguous(NotFound):
 
 
 def unexpected(error: Exception) -> CoursebotError:
-    """In place of a traceback, which could show a key and tells a learner nothing."""
+    """Describe an error in place of its traceback, which could show a key."""
+    detail = shorten(f"{type(error).__name__}: {error}".removesuffix(": "), 300)
+    # Under a low limit, a lack of memory also shows as a failed import or thread, and more.
+    if limit := low_memory_limit():
+        message = f"Memory is limited to {limit:,} MB, and the command failed ({detail})."
+        return CoursebotError(message, hint=MORE_MEMORY)
+    if isinstance(error, MemoryError):
+        return CoursebotError("There is not enough memory.", hint="Close other programs.")
     hint = "Run coursebot doctor. If it finds nothing wrong, please report this as a bug."
-    return CoursebotError(shorten(f"{type(error).__name__}: {error}", 300), hint=hint)
+    return CoursebotError(detail, hint=hint)
 
 
 def checked_text(text: str, what: str, limit: int = MAX_QUESTION_CHARS) -> str:

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from coursebot.meaning.files import MODEL, TOKENIZER, NoEncoder, read_checked
+from coursebot.meaning.files import MODEL, TOKENIZER, are_in, read_checked
+from coursebot.meaning.runtime import failure_of, telemetry_off
 
 Vectors = NDArray[np.float32]
 SIZE = 384
@@ -20,22 +21,23 @@ _ONLY_ERRORS = 3
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
-        model, words = read_checked(folder, MODEL), read_checked(folder, TOKENIZER)
-        # Without this, onnxruntime reports to Microsoft. It is read when the library starts.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        model = read_checked(folder, MODEL)
+        vocabulary = read_checked(folder, TOKENIZER)
         try:
-            import onnxruntime
-            from tokenizers import Tokenizer
+            with telemetry_off():
+                import onnxruntime
 
-            onnxruntime.disable_telemetry_events()  # for builds that do not read that variable
-            options = onnxruntime.SessionOptions()
-            options.log_severity_level, options.enable_cpu_mem_arena = _ONLY_ERRORS, False
-            options.intra_op_num_threads = 1  # it is faster to give each core a text of its own
-            self._model = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_buffer(words)
-        except Exception as error:  # a missing build, or one that does not fit this machine
-            message = f"The sentence encoder cannot run here: {type(error).__name__}: {error}."
-            raise NoEncoder(message[:300], hint="Install onnxruntime and tokenizers.") from None
+                onnxruntime.disable_telemetry_events()  # for builds that ignore the variable
+                options = onnxruntime.SessionOptions()
+                options.log_severity_level = _ONLY_ERRORS
+                options.enable_cpu_mem_arena = False
+                options.intra_op_num_threads = 1  # it is faster to give each core its own text
+                self._model = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        except Exception as error:  # a build that does not fit this machine
+            raise failure_of("onnxruntime", error) from None
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_buffer(vocabulary)
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         self._tokenizer.no_padding()
 
@@ -54,7 +56,7 @@ class Encoder:
 
 def encoder_in(folder: Path) -> Encoder:
     """A program that searches many times loads it once, unless its files change."""
-    paths = filter(Path.exists, (folder / MODEL, folder / TOKENIZER))
+    paths = [folder / MODEL, folder / TOKENIZER] if are_in(folder) else []
     return _loaded(folder, tuple(path.stat().st_mtime_ns for path in paths))
 
 

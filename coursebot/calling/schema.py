@@ -26,6 +26,7 @@ def schema_of(model: type[BaseModel], *, strict: bool) -> Json:
     def convert(node: Json, place: str) -> Json:
         if "$ref" in node:
             node = definitions[node["$ref"].rsplit("/", 1)[1]] | node
+        _refuse_if_untyped(node, place)
         _refuse_if_not_portable(node, place)
         kept: Json = {"enum": [node["const"]]} if "const" in node else {}
         kept |= {key: node[key] for key in _KEYWORDS if key in node}
@@ -53,6 +54,16 @@ def _one_of(options: list[Json], strict: bool) -> Json:
         return {"anyOf": options}
     nullable = others[0] | {"type": [others[0]["type"], "null"]}
     return nullable | ({"enum": [*nullable["enum"], None]} if "enum" in nullable else {})
+
+
+def _refuse_if_untyped(node: Json, place: str) -> None:
+    """Refuse a field that allows any value, or a list of any values."""
+    has_type = node.keys() & {"type", "enum", "const", "anyOf", "oneOf"}
+    is_bare_list = node.get("type") == "array" and not node.keys() & {"items", "prefixItems"}
+    if is_bare_list or not has_type:
+        message = f"The field {shorten(place, 80)} does not say what type its values have."
+        hint = "In place of Any, object or a bare list, name a type, such as str or list[str]."
+        raise UsageError(message, hint=hint)
 
 
 def _refuse_if_not_portable(node: Json, place: str) -> None:

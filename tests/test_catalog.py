@@ -258,3 +258,10 @@ def test_the_items_of_an_html_list_stay_apart(learn, run):
     uid = learn.catalogs["en-us"]["modules"][0]["uid"]
     shown = run("info", uid, "--json").json["summary"]
     assert shown == "You know: Virtual networks; Storage. Go."
+
+
+def test_a_cache_of_another_format_is_named_as_the_cause(run, monkeypatch):
+    run("sync")
+    monkeypatch.setattr("coursebot.catalog.cache.FORMAT", 999)
+    warning = run("search", "--offline", "azure").err
+    assert "another version" in warning and "coursebot sync" in warning

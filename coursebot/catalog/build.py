@@ -4,9 +4,10 @@ import json
 import re
 import sqlite3
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
-from coursebot.catalog import credentials, examples, taxonomy, words
+from coursebot.catalog import credentials, examples, item_names, taxonomy, words
 from coursebot.catalog.exam_links import link_exams
 from coursebot.catalog.index import FIELDS, Brief, Index
 from coursebot.catalog.records import Record, Snapshot, page_key, text_key
@@ -21,6 +22,7 @@ _SCHEMA = f"""
 CREATE TABLE records (id INTEGER PRIMARY KEY, uid, page, title, kind, body);
 CREATE INDEX by_uid ON records (uid);
 CREATE TABLE tags (tag, id, PRIMARY KEY (tag, id)) WITHOUT ROWID;
+CREATE TABLE names (name, is_short, uid, PRIMARY KEY (name, is_short, uid)) WITHOUT ROWID;
 CREATE TABLE meta (name PRIMARY KEY, value);
 CREATE VIRTUAL TABLE text USING fts5({", ".join(FIELDS)}, content='', tokenize='ascii');
 CREATE VIRTUAL TABLE terms USING fts5vocab(text, row);
@@ -83,12 +85,23 @@ def build_index(snapshot: Snapshot) -> Index:
     db.executemany(
         f"INSERT INTO text (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?)", texts
     )
+    db.executemany("INSERT INTO names VALUES (?, ?, ?)", _names(snapshot.records))
     db.executemany("INSERT INTO tags VALUES (?, ?)", tags)
     db.execute("INSERT INTO text (text) VALUES ('optimize')")
     meta["frequencies"] = dict(db.execute("SELECT term, doc FROM terms"))
     db.executemany("INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v)) for k, v in meta.items()])
     db.commit()
     return Index(db)
+
+
+def _names(records: list[Record]) -> Iterator[tuple[str, bool, str]]:
+    """Yield the rows of the table of names."""
+    for record in records:
+        titles = (record.title, record.english_title)
+        for key in item_names.exact_keys(record.uid, record.url, *titles):
+            yield key, False, record.uid
+        for key in item_names.short_keys(*titles):
+            yield key, True, record.uid
 
 
 def _appeal(record: Record) -> float:

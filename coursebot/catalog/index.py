@@ -112,16 +112,20 @@ class Index:
 
     def current(self, uid: str, url: str) -> Record | None:
         """The record of a stored item. Learn may have given its page a new uid."""
-        return self.get(uid) or self.get(self._uids_by_page.get(page_key(url), ""))
+        return self.get(uid) or next(iter(self.named(page_key(url))), None)
 
-    @cached_property
-    def _uids_by_page(self) -> dict[str, str]:
-        return {page: uid for uid, page, _ in self.labels}
+    def named(self, key: str) -> list[Record]:
+        """Return the records that have this key of `item_names`. A short title counts last."""
+        sql = "SELECT is_short, uid FROM names WHERE name = ? ORDER BY is_short"
+        rows = self._db.execute(sql, [key]).fetchall()
+        return self.get_all(uid for is_short, uid in rows if is_short == rows[0][0])
 
-    @cached_property
-    def labels(self) -> list[tuple[str, str, str]]:
-        """Each record's uid, page key and title."""
-        return self._db.execute("SELECT uid, page, title FROM records").fetchall()
+    def all_names(self) -> list[str]:
+        return [name for (name,) in self._db.execute("SELECT DISTINCT name FROM names")]
+
+    def titles(self) -> dict[str, str]:
+        """Return each record's title, by its uid."""
+        return dict(self._db.execute("SELECT uid, title FROM records"))
 
     def tagged(self, facet: str, values: Iterable[str]) -> set[int]:
         tags = json.dumps([f"{facet}:{value}" for value in sorted(values)])

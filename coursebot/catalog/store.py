@@ -138,9 +138,10 @@ class CatalogStore:
         snapshot = parse.from_starter_list(self.locale)
         self.notify(CatalogRequested("built in", "starter list"))
         using = f"Using a built-in starter list of {len(snapshot.records)} pages."
-        self.notify(
-            Warned(f"{self._failure} {using} For all of Learn, run coursebot sync online.".strip())
-        )
+        cause = self._failure
+        if not cause and any(cache.path.exists() for cache in self.caches):
+            cause = "The copy of the catalog is from another version of coursebot, or is damaged."
+        self.notify(Warned(f"{cause} {using} For all of Learn, run coursebot sync online.".strip()))
         return build_index(snapshot)
 
     def _try_download(self) -> Index | None:

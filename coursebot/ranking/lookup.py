@@ -1,8 +1,11 @@
-"""Finding the one record that a uid, title, pasted URL or exam code refers to."""
+"""Finding the item that a uid, a title or a pasted URL refers to."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import TypeVar
 
 from coursebot.catalog.index import Index
+from coursebot.catalog.item_names import exact_keys, keys_to_try, short_keys, title_key
+from coursebot.catalog.items import Item
 from coursebot.catalog.records import Record, page_key
 from coursebot.common.addresses import is_address_or_uid
 from coursebot.common.errors import Ambiguous, NotFound
@@ -10,6 +13,7 @@ from coursebot.common.text import shorten
 
 _ALL_KINDS = ("course", "credential", "path", "module")
 _NEAREST = 5
+AnItem = TypeVar("AnItem", bound=Item)
 
 
 class NoSuchItem(NotFound):
@@ -40,15 +44,21 @@ def resolve(ref: str, index: Index, kinds: Collection[str] = _ALL_KINDS) -> Reco
 
 
 def exact_matches(ref: str, index: Index) -> list[Record]:
-    ref = ref.strip(" <>\"'“”‘’")
+    """Return the catalog's records that have this name. Several may share a title."""
     if record := index.get(ref):
         return [record]
-    plain, page = plain_title(ref), page_key(ref.rstrip(".,)"))
-    return index.get_all(
-        uid
-        for uid, its_page, title in index.labels
-        if page == its_page or plain in (uid.lower(), plain_title(title))
-    )
+    return next(filter(None, map(index.named, keys_to_try(ref))), [])
+
+
+def matches_among(ref: str, items: Sequence[AnItem]) -> list[AnItem]:
+    """Return the stored items that have this name. This needs no catalog."""
+    exact = [(item, exact_keys(item.uid, item.url, item.title)) for item in items]
+    short = [(item, short_keys(item.title)) for item in items]
+    for key in keys_to_try(ref):
+        for names in (exact, short):
+            if found := [item for item, keys in names if key in keys]:
+                return found
+    return []
 
 
 def _nearest(ref: str, index: Index) -> list[Record]:
@@ -56,7 +66,8 @@ def _nearest(ref: str, index: Index) -> list[Record]:
 
     is_address = is_address_or_uid(ref.strip())
     wanted = page_key(ref).rpartition("/")[2] if is_address else ref
-    labels = {uid: f"{title} {uid}" if is_address else title for uid, _, title in index.labels}
+    titles = index.titles().items()
+    labels = {uid: f"{title} {uid}" if is_address else title for uid, title in titles}
     near = process.extract(
         wanted, labels, scorer=fuzz.token_set_ratio, processor=utils.default_process, limit=50
     )
@@ -64,12 +75,8 @@ def _nearest(ref: str, index: Index) -> list[Record]:
     near.sort(
         key=lambda found: (
             -found[1],
-            plain_title(wanted) not in plain_title(found[0]),
+            title_key(wanted) not in title_key(found[0]),
             len(found[0]),
         )
     )
     return index.get_all(uid for _, _, uid in near)
-
-
-def plain_title(title: str) -> str:
-    return " ".join(title.casefold().replace("’", "'").replace("–", "-").split()).rstrip(".?")

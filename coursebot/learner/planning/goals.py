@@ -23,7 +23,7 @@ from coursebot.learner.exams.exam_facts import ExamFacts
 from coursebot.learner.exams.syllabus import Syllabus, by_title, contents_of, for_exam, for_topic
 from coursebot.learner.profile.profile import Profile
 from coursebot.ranking.exam_names import exam_named, take_exams
-from coursebot.ranking.lookup import exact_matches, plain_title
+from coursebot.ranking.lookup import exact_matches
 from coursebot.ranking.query import topics_in
 
 MOST_GOALS = 10
@@ -166,9 +166,10 @@ def _parts_of(goal: str, index: Index) -> list[str]:
 def _between_commas(goal: str, index: Index) -> Iterator[str]:
     """Neighbouring parts that are one title together stay together."""
     parts = [part.strip() for part in re.split("[,;]", goal) if part.strip()]
-    titles = {plain_title(title) for _, _, title in index.labels if "," in title}
     while parts:
         lengths = range(min(len(parts), _MOST_PARTS_OF_A_TITLE), 1, -1)
-        length = next((n for n in lengths if plain_title(", ".join(parts[:n])) in titles), 1)
+        if is_address_or_uid(parts[0]):  # an address would match with anything after it
+            lengths = range(0)
+        length = next((n for n in lengths if exact_matches(", ".join(parts[:n]), index)), 1)
         yield re.sub("(?i)^and ", "", ", ".join(parts[:length]))
         del parts[:length]

@@ -11,7 +11,7 @@ from coursebot.common.notes import Note
 from coursebot.common.text import count
 from coursebot.learner.exams.exam import Exam
 from coursebot.learner.exams.exam_facts import ExamFacts, Skill
-from coursebot.ranking.lookup import plain_title
+from coursebot.ranking.lookup import matches_among
 from coursebot.ranking.match import named_after
 
 _KNOWN_WITHOUT_EVIDENCE = 70  # percent, so that an area that is known to be weak gets more time
@@ -52,9 +52,7 @@ class Selection:
 
     def skip(self, topic: str) -> None:
         """One exact title; or else all that is on the topic, which may be a whole skill area."""
-        if named := {
-            i.uid for i in self._all if plain_title(topic) in (plain_title(i.title), i.uid)
-        }:
+        if named := {item.uid for item in matches_among(topic, self._all)}:
             self._leave_out(named, "that you named")
         elif uids := self._about(topic):
             self._leave_out(uids, f"on {topic}")

@@ -1,0 +1,51 @@
+"""The names by which an item can be found: its uid, its page, and its title in several forms.
+
+Every command, tool and import compares names through these keys.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from coursebot.catalog.records import page_key
+from coursebot.common.addresses import addresses_in
+
+WORD = re.compile(r"[^\W_]+(?:#|\+\+)?")
+_CODE = r"[A-Za-z]{2}[- ]?\d{3,4}(?:T\d\d(?:-{0,2}[A-Z]\b)?)?"
+_CODE_BEFORE_A_TITLE = re.compile(rf"^{_CODE}\b\W*")
+# In typed text, a code with no colon after it may be a subject: "AZ-104 virtual networks".
+_CODE_AND_COLON = re.compile(rf"^(?:(?i:course|exam) )?{_CODE} ?: ?")
+_SITE_NAME = re.compile(r"(?i) ?\| ?Microsoft (?:Learn|Docs)\b.*")  # a browser may add its own
+_LAST_PART = re.compile(r"^(.*) [-–—] .*")  # in a browser's title, it names the part of the site
+_QUOTES = " <>\"'“”‘’"
+
+
+def title_key(title: str) -> str:
+    """Return a title's words, without letter case and punctuation."""
+    return " ".join(WORD.findall(unicodedata.normalize("NFKC", title).casefold()))
+
+
+def exact_keys(uid: str, url: str, *titles: str) -> set[str]:
+    """Return the keys that name an item as the catalog does."""
+    return {uid.lower(), page_key(url), *map(title_key, titles)} - {""}
+
+
+def short_keys(*titles: str) -> set[str]:
+    """Return the keys of the titles that start with an exam's code, without that code."""
+    coded = filter(_CODE_BEFORE_A_TITLE.match, titles)
+    keys = (title_key(_CODE_BEFORE_A_TITLE.sub("", title)) for title in coded)
+    return {key for key in keys if len(key.split()) > 1}  # one word is a topic
+
+
+def keys_to_try(reference: str) -> Iterator[str]:
+    """Yield the keys that a typed or pasted reference may stand for, the surest first."""
+    text = " ".join(reference.split()).strip(_QUOTES)
+    yield text.lower()
+    addresses = addresses_in(text) if text.startswith("[") else []  # a Markdown link
+    yield page_key(addresses[0] if len(addresses) == 1 else text.rstrip(".,)"))
+    titles = [text]
+    if _SITE_NAME.search(text):
+        page_title = _SITE_NAME.sub("", text)
+        titles += [page_title, _LAST_PART.sub(r"\1", page_title)]
+    yield from map(title_key, titles)
+    yield from (title_key(_CODE_AND_COLON.sub("", title)) for title in titles)

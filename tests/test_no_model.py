@@ -186,3 +186,10 @@ def test_every_action_has_examples_and_no_sentence_has_two_actions():
     sentences = [s.lower() for action in examples.actions().values() for s in action.sentences]
     assert len(set(sentences)) == len(sentences)
     assert all(len(action.sentences) >= 3 for action in examples.actions().values())
+
+
+@pytest.mark.parametrize(
+    "line", ["I want to learn Helm", "Helm", "governance", "easy networks", "advanced DAX", "blobs"]
+)
+def test_a_first_line_that_names_a_subject_is_searched(run, line):
+    assert calls(run, line)[0]["name"] == "search_courses"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date
 
 from coursebot.advisor.no_model import searches
-from coursebot.advisor.no_model.line import Choice, Line
+from coursebot.advisor.no_model.line import FOLLOW_UPS, Choice, Line
 from coursebot.catalog import examples, words
 from coursebot.common.dates import days_as_text
 from coursebot.common.errors import CoursebotError
@@ -218,7 +218,7 @@ def _score(line: Line) -> Choice:
 
 _ACTIONS: dict[str, Callable[[Line], Choice]] = {
     "search": searches.search,
-    **dict.fromkeys(searches.FOLLOW_UPS, searches.follow_up),
+    **dict.fromkeys(FOLLOW_UPS, searches.follow_up),
     "refine": _refine,
     "weak": searches.weak_area,
     "career": searches.career,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from coursebot.advisor.no_model.slots import LAST, slots_of, unwanted_in
 from coursebot.advisor.session import Session
-from coursebot.catalog import words
+from coursebot.catalog import examples, words
 from coursebot.catalog.records import exam_codes
 from coursebot.common.errors import MAX_ARGUMENT_CHARS
 from coursebot.common.json_values import Json
@@ -16,6 +16,7 @@ from coursebot.ranking.search import SearchResult
 # examples, so an unusual line looks like one. That is more so when only words are compared.
 CLEAR, SHARE_BY_MEANING, SHARE_BY_WORDS = 0.15, 0.8, 0.6
 LONGEST_REQUEST = 32  # words. A longer line tells a problem, unless it is about a job or a plan.
+FOLLOW_UPS = ("refine", "shorter", "longer", "modules", "newest", "easier", "harder")
 
 
 class Choice(NamedTuple):
@@ -52,6 +53,21 @@ class Line:
             rest, unwanted = self.split_off_unwanted(only_names=False)
             if not rest and self._subjects_in(" ".join(unwanted), only_names=False):
                 self.action = "refine"  # the whole line is one slot: "not Helm"
+        if self._lacks_what_its_action_needs() and self._has_a_word_of_a_title():
+            self.action = "search"
+
+    def _lacks_what_its_action_needs(self) -> bool:
+        """A follow-up needs an earlier search, and a score needs a number."""
+        if self.action == "search" or examples.is_an_example_of(self.text, self.action):
+            return False
+        if self.action in FOLLOW_UPS:
+            return not self.session.memory.results
+        return self.action in ("score", "area_score") and not self.slots.numbers
+
+    def _has_a_word_of_a_title(self) -> bool:
+        index = self.session.catalog.index()
+        said = [word for word in self.slots.tokens if not word.startswith("0")]
+        return any(index.matching("title", topic.names) for topic in topics_in(said, index))
 
     @cached_property
     def items(self) -> list[str]:

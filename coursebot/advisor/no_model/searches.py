@@ -14,7 +14,6 @@ from coursebot.ranking.careers import nearest_career
 from coursebot.ranking.lookup import exact_matches
 from coursebot.ranking.search import SearchResult
 
-FOLLOW_UPS = ("refine", "shorter", "longer", "modules", "newest", "easier", "harder")
 _SHORT_MINUTES = 60
 
 

@@ -235,3 +235,9 @@ def test_doctor_checks_a_guide(learn, run):
 def test_a_guides_huge_title_is_cut():
     text = madeup.guide().replace("Running Networks", "Networks " * 25_000)
     assert len(read_guide(text, "AZ-700").title) <= 300
+
+
+def test_a_retired_exam_shows_its_skills_while_its_guide_is_served(learn, run):
+    learn.guides["AI-102"] = madeup.guide("AI-102")
+    shown = run("info", "AI-102").out
+    assert "Skills of the retired exam" in shown and "Connect networks" in shown

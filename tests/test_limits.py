@@ -130,3 +130,8 @@ def test_a_named_pipe_as_env_is_read_once_or_times_out(run, monkeypatch):
     outcome = run("sync")
     assert outcome.code == 3 and "named pipe" in outcome.err
     Path(".env").write_text("")  # ends the thread that is still waiting
+
+
+def test_a_slash_command_may_have_any_number_of_quoted_words(run):
+    outcome = run("chat", stdin="/search " + " ".join(["'a'"] * 1900))
+    assert "RecursionError" not in outcome.err and outcome.out + outcome.err

@@ -51,7 +51,7 @@ def test_set_changes_only_what_is_given(run, file):
         ("{}", "version"),
         ('{"version": 1, "rol": "dev"}', "rol"),
         ('{"version": 1, "completed": "all"}', "completed"),
-        ('{"version": 5}', "newer"),
+        ('{"version": 6}', "newer"),
         ('{"version": 1, "completed": ["a"], "Completed": ["b"]}', "twice"),
         ('{"role": "a", "role": "b", "version": 1}', "twice"),
     ],
@@ -162,13 +162,13 @@ def test_a_title_needs_no_quotes_and_is_shown_and_ticked(run):
     assert "✓ Write DAX" in shown and "✓ Design" not in shown
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 4])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
 def test_each_format_is_saved_as_the_newest_with_nothing_lost(run, file, version):
     stored = json.loads((ROOT / f"tests/fixtures/profile-v{version}.json").read_bytes())
     file.write_text(json.dumps(stored))
     run("profile", "set", "--goal", "a new goal")
     saved = json.loads(file.read_text("utf-8"))
-    assert {key: saved[key] for key in stored} == stored | {"version": 4, "goal": "a new goal"}
+    assert {key: saved[key] for key in stored} == stored | {"version": 5, "goal": "a new goal"}
 
 
 def test_format_2_opens(learn, run, file):

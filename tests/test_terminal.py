@@ -340,7 +340,7 @@ def test_with_no_model_a_plans_dates_come_from_a_form(run):
 
 @pytest.mark.parametrize(
     ("reply", "slugs"),
-    [("", []), ("1-2", ["helm", "dax"]), ("ticked", ["dax"]), ("June", ["vpn"])],
+    [("", []), ("1-2", ["helm", "dax"]), ("ticked", ["dax"]), ("in June", ["vpn"])],
 )
 def test_the_learner_picks_what_an_import_records(run, tmp_path, reply, slugs):
     titles = "Package Kubernetes apps with Helm", "Write DAX measures", "Connect offices with a VPN"
@@ -356,6 +356,25 @@ def test_a_strangers_host_is_asked_about_and_enter_is_no(tmp_path):
     (tmp_path / ".env").write_text("OPENAI_BASE_URL=http://127.0.0.1.invalid/v1\n")
     child = spawn("azure")
     reply_to(child, r"\[y/N\]", "")
-    child.expect("nothing")
+    child.expect("COURSEBOT_TRUSTED_HOSTS")
     child.expect(pexpect.EOF)
     assert child.wait() == 3
+
+
+def test_keys_typed_before_a_question_do_not_answer_it(server, home):
+    has_typed = threading.Event()
+
+    def propose_after_the_keys(body):
+        child.send("y\r")
+        child.expect_exact("y\r\n")  # the terminal has echoed them
+        has_typed.set()
+        return call("propose_command", command="done demo.helm")
+
+    server.replies(propose_after_the_keys, answer("Then nothing is marked."))
+    child = spawn("chat")
+    enter(child, "I looked at Helm")
+    assert has_typed.wait(30)
+    child.expect_exact("[y/N]")
+    child.send("n\r")
+    child.expect_exact("nothing is marked")
+    assert not (home / "profile.json").exists()

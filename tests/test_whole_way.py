@@ -89,7 +89,9 @@ def test_an_administrator_fails_once_passes_and_renews(request, learn, run, cloc
 
     clock.shift(timedelta(weeks=5, days=1))
     do("done AZ-104 --date yesterday")
-    now, due = run("status", "--json").json, date.today() + timedelta(364)
+    now = run("status", "--json").json
+    yesterday = date.today() - timedelta(1)
+    due = yesterday.replace(year=yesterday.year + 1)
     assert "AZ-305" in [each["code"] for each in now["next_exams"]]
     assert now["renewals"] == [{"code": "AZ-104", "due": str(due)}]
     assert "behind" not in run("status").out

@@ -117,9 +117,8 @@ def _exam(exam: Exam, most_skills: int) -> Json:
     facts["renewal"] = exam.renewal_in_words or "unknown"
     del facts["one_prerequisite_is_enough"], facts["renewal_days"]
     weakest = list(map(in_full, exam.weakest_groups[:_WEAKEST_IN_FULL]))
-    if exam.is_retired:  # nobody can take it, so its successor matters and its skills do not
-        facts = (
-            {"successor_exam": facts["successor_exam"]} | facts | {"areas": [], "audience": None}
-        )
+    if exam.is_retired:  # nobody can take it, so its successor comes first
+        leading = {"retired": True, "successor_exam": facts["successor_exam"]}
+        facts = leading | facts | {"audience": None}
         weakest = []
     return {"exam": facts | {"scores": facts["scores"][-_LAST_SCORES:]}, "weakest": weakest}

@@ -10,7 +10,6 @@ from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import UsageError
 from coursebot.common.results import Result
 from coursebot.learner.planning.plan import Plan
-from coursebot.learner.tracking.plan_changes import save_plan
 from coursebot.learner.tracking.progress import Progress
 from coursebot.ranking.search import SearchResult
 from coursebot.ui import actions
@@ -46,8 +45,8 @@ def list_(ctx: Context) -> None:
 def save(ctx: Context, yes: options.Yes = False) -> None:
     terminal = Terminal(ctx)
     with terminal.session() as session:
-        save_plan(session.tracker, session.memory.latest(Plan), terminal.may_replace(yes))
-    _say(ctx, f"Saved the plan. See your progress with {terminal.screen.out.command('status')}.")
+        outcome = terminal.save(session, session.memory.latest(Plan), yes=yes)
+    _say(ctx, outcome)
 
 
 def export(

@@ -10,7 +10,6 @@ from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import CoursebotError
 from coursebot.common.notices import Warned
 from coursebot.learner.planning.request import PlanOptions
-from coursebot.learner.tracking.plan_changes import save_plan
 from coursebot.ui import actions
 from coursebot.ui.exporting import export_kind, write_export
 
@@ -139,12 +138,9 @@ def plan(
     with terminal.session(refresh, offline) as session:
         if export:  # a wrong name must fail before the plan is saved
             export_kind(export, session.settings, of_plan=True)
-        result, saved = session.plan([" ".join(goal)], times), ""
-        if save:
-            save_plan(session.tracker, result, terminal.may_replace(yes))
-            saved = (
-                f"Saved the plan. See your progress with {terminal.screen.err.command('status')}."
-            )
-        written = write_export(terminal.screen, session, result, export) if export else ""
+        result = session.plan([" ".join(goal)], times)
+        saved = terminal.save(session, result, yes=yes) if save else ""
+        with terminal.reporting_on_failure(saved):
+            written = write_export(terminal.screen, session, result, export) if export else ""
         terminal.show(session, result)
         terminal.report(saved, written)

@@ -121,13 +121,17 @@ def _words(line: str) -> list[str]:
 
 
 def _without_single_quotes(words: list[str]) -> list[str]:
-    """A single quote groups words only at the start of one word and the end of another."""
-    for first, word in enumerate(words):
-        ends = (at for at in range(first, len(words)) if words[at].endswith("'"))
-        if word.startswith("'") and (last := next(ends, None)) is not None:
-            grouped = " ".join(words[first : last + 1])[1:-1]
-            return [*words[:first], grouped, *_without_single_quotes(words[last + 1 :])]
-    return words
+    """Join the words between a single quote at the start of one word and at the end of another."""
+    result: list[str] = []
+    opened_at: int | None = None
+    for word in words:
+        if opened_at is None and word.startswith("'"):
+            opened_at = len(result)
+        result.append(word)
+        if opened_at is not None and word.endswith("'"):
+            result[opened_at:] = [" ".join(result[opened_at:])[1:-1]]
+            opened_at = None
+    return result
 
 
 def _run(words: list[str], place: Place) -> None:

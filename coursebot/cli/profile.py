@@ -13,7 +13,7 @@ from coursebot.common.errors import CoursebotError, UsageError
 from coursebot.common.json_values import Json
 from coursebot.learner.profile.finished import Entry, Finished, finished_training, passed_exams
 from coursebot.learner.profile.profile import FACTS, Profile
-from coursebot.learner.tracking.tracker import Tracker
+from coursebot.learner.tracking.tracker import NOTHING_CHANGED, Tracker
 from coursebot.ui.exporting import write_export
 from coursebot.ui.reports import show_fields
 from coursebot.ui.screen import Stream
@@ -59,10 +59,13 @@ def set_facts(
     if not (given := {name: value for name, value in facts.items() if value is not None}):
         hint = "Give --role, --level, --language or --goal."
         raise UsageError("There is nothing to set.", hint=hint)
-    (tracker := _tracker(terminal)).save_facts(given)
+    tracker = _tracker(terminal)
+    has_changed = tracker.save_facts(given)
     if session := terminal.place.session:  # what was said earlier in the conversation gives way
         session.memory.noted = {n: v for n, v in session.memory.noted.items() if n not in given}
     _present(terminal, tracker.profile)
+    if not has_changed:
+        terminal.report(NOTHING_CHANGED)
 
 
 @profile.command()
@@ -87,8 +90,9 @@ def extract(
     learner = extract_learner(description, terminal.settings, screen.notice)
     if save:
         facts = learner.model_dump(include=set(FACTS), exclude_none=True)
-        _tracker(terminal).save_facts(facts)
-        screen.err.say(f"Saved to the profile: {', '.join(facts) or 'nothing'}.")
+        has_changed = _tracker(terminal).save_facts(facts)
+        saved = f"Saved to the profile: {', '.join(facts)}."
+        terminal.report(saved if has_changed else NOTHING_CHANGED)
     terminal.show_json(learner.model_dump(), show_fields)
 
 
@@ -106,7 +110,8 @@ def clear(
     question = "Forget your profile and all that you have finished? This cannot be undone."
     tracker = _tracker(terminal)
     if terminal.agrees(yes, question, "Clearing the profile"):
-        tracker.store.forget_profile()
+        if not tracker.store.forget_profile():
+            terminal.report(NOTHING_CHANGED)
         if session := terminal.place.session:
             session.memory.noted = {}
     _present(terminal, tracker.store.profile())

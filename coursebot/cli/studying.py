@@ -60,7 +60,9 @@ def status(
     if export:
         export_kind(export, terminal.settings, of_plan=True)
     with terminal.session(refresh, offline) as session:
-        tracker, moved = session.tracker, []
+        tracker = session.tracker
+        before = tracker.plan_if_readable() if export else None
+        moved = []
         if replan:
             changes = session.with_titles(replace(changes, deadline=deadline))
             moved = plan_changes.replan(tracker, changes)
@@ -69,7 +71,10 @@ def status(
         outcome = _clear(terminal, session, yes) if clear else ""
         if export:
             saved = tracker.saved_plan()
-            outcome = write_export(terminal.screen, session, Plan.of(saved, saved.warnings), export)
+            changed = "The saved plan has been changed." if saved != before else ""
+            with terminal.reporting_on_failure(changed):
+                plan = Plan.of(saved, saved.warnings)
+                outcome = write_export(terminal.screen, session, plan, export)
         _show_progress(terminal, session, moved, whole)
         terminal.report(outcome)
 
@@ -82,12 +87,12 @@ def _show_progress(terminal: Terminal, session: Session, notes: list[Note], whol
 def _clear(terminal: Terminal, session: Session, yes: bool) -> str:
     store = session.tracker.store
     if not store.plan_file.path.exists():
-        return ""
+        return "Nothing changed: no plan is saved."
     saved = None if yes else store.plan()  # only with --yes is a damaged plan set aside
     if saved and not terminal.agrees(
         yes, f"Forget the plan for {saved.goal}?", "Clearing the plan"
     ):
-        return ""
+        return "Nothing changed."
     if copy := store.forget_plan():
         return f"The plan could not be read, so it was set aside as {copy}."
     return "Forgot the plan. What you finished is still in your profile."
@@ -177,6 +182,7 @@ def done(
             session.tracker.profile.to_json(),
             lambda out, _: actions.after_marking(out, session, marks, undo=undo),
         )
+        terminal.report(*marks.remarks)
 
 
 def undo(

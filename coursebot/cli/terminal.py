@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from typer import Context
@@ -16,6 +16,9 @@ from coursebot.common.errors import MAX_QUESTION_CHARS, UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.notices import Notify
 from coursebot.config.settings import Settings
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.tracking.plan_changes import save_plan
+from coursebot.learner.tracking.tracker import NOTHING_CHANGED
 from coursebot.ui import actions
 from coursebot.ui.screen import Screen, Stream
 from coursebot.ui.views import Viewed
@@ -69,6 +72,21 @@ class Terminal:
         """What was written, after the result."""
         for outcome in filter(None, outcomes):
             self.screen.err.say(outcome)
+
+    def save(self, session: Session, plan: Plan | None, *, yes: bool) -> str:
+        """Make this the saved plan, and return a line that says so."""
+        if not save_plan(session.tracker, plan, self.may_replace(yes)):
+            return NOTHING_CHANGED
+        return f"Saved the plan. See your progress with {self.screen.err.command('status')}."
+
+    @contextlib.contextmanager
+    def reporting_on_failure(self, outcome: str) -> Iterator[None]:
+        """If the block fails, first say what the command has already done."""
+        try:
+            yield
+        except BaseException:  # Ctrl-C too
+            self.report(outcome)
+            raise
 
     def may_replace(self, yes: bool) -> Callable[[str], bool]:
         screen, is_agreed = self.screen, yes or self.place.is_proposed

@@ -33,6 +33,8 @@ def open_page(url: str) -> None:
 
 def after_marking(out: Stream, session: Session, marks: Marks, *, undo: bool) -> None:
     """Say what was marked, and what follows."""
+    if not (marks.titles or marks.exams):
+        return
     for title in marks.titles:
         out.say(f"{'Not finished' if undo else 'Finished'}: {title}")
     for code in marks.exams:

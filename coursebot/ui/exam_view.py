@@ -24,14 +24,14 @@ def show_exam(out: Stream, exam: Exam, *, is_short: bool) -> None:
         out.say()
     for name, text in exam.facts_in_words.items():
         out.say(text, lead=f"{name}: ")
-    is_replaced = exam.is_retired and exam.successor  # then its old skills would only mislead
-    if exam.audience and not is_replaced:
+    if exam.audience and not exam.is_retired:
         out.say()
         out.heading("Who it is for")
         out.say(shorten(one_line(exam.audience), _SHORT_AUDIENCE) if is_short else exam.audience)
-    if exam.areas and not is_replaced:
+    if exam.areas:
         out.say()
-        out.heading("Skills", f"as of {exam.skills_as_of}" if exam.skills_as_of else "")
+        title = "Skills of the retired exam" if exam.is_retired else "Skills"
+        out.heading(title, f"as of {exam.skills_as_of}" if exam.skills_as_of else "")
         for area in exam.areas:
             out.say(area.name, "bold", lead=f"{area.weight_in_words:8}")
             for group in [] if is_short else area.groups:

@@ -27,6 +27,9 @@ def export_kind(name: str, settings: Settings, *, of_plan: bool) -> str:
     path = expand_home(name)
     if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
         raise UsageError(f"{name} is not a plain file.", hint="Name a file, such as plan.md.")
+    if not path.parent.is_dir():
+        hint = "Name a file in a folder that exists. Nothing changed."
+        raise UsageError(f"Cannot write {path}: there is no folder {path.parent}.", hint=hint)
     refuse_our_own_files(path, settings)
     if (suffix := path.suffix.lower()) in TABLES or (suffix == ".ics" and of_plan):
         return suffix

@@ -90,7 +90,8 @@ def show_what_follows(out: Stream, progress: Progress) -> None:
     if progress.next_exams:
         out.heading("Next exams")
         for exam in progress.next_exams:
-            out.say(exam.certification or "", lead=f"{exam.code}  ")
+            last_day = f" ({exam.retirement_in_words})" if exam.retirement_in_words else ""
+            out.say(f"{exam.certification or ''}{last_day}", lead=f"{exam.code}  ")
         out.say(f"To plan one: {out.command(f'plan {progress.next_exams[0].code} --save')}", "dim")
     elif progress.is_passed:
         out.say(f"We know no exam that follows it. For other jobs: {out.command('careers')}", "dim")

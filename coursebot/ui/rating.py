@@ -7,6 +7,7 @@ from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.text import count, shorten
 from coursebot.learner.exams.exam import Group, Readiness
 from coursebot.learner.profile.profile import Profile
+from coursebot.learner.tracking.tracker import NOTHING_CHANGED
 from coursebot.ui.screen import Screen
 
 _SCALE = "0 new to me, 1 partly, 2 I can do it. An empty line skips a group."
@@ -35,8 +36,11 @@ def rate_skills(screen: Screen, session: Session, exam: Readiness) -> Readiness:
     finally:  # Ctrl-C keeps the answers so far
         if ratings:
             saved = count(len(ratings), "rating")
-            session.tracker.change_profile(f"Record {saved} for {exam.code}", with_ratings)
-            screen.err.say(f"Saved {saved} to your profile.")
+            what = f"Record {saved} for {exam.code}"
+            has_changed = session.tracker.change_profile(what, with_ratings)
+            screen.err.say(f"Saved {saved} to your profile." if has_changed else NOTHING_CHANGED)
+        else:
+            screen.err.say("Nothing changed: no group was rated.")
     return session.readiness(exam.code)
 
 

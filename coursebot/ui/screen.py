@@ -17,6 +17,7 @@ from coursebot.common.notices import Notice, Retrying, Warned, Working
 from coursebot.common.secrets import Secrets
 from coursebot.common.text import clean
 from coursebot.ui.json_lines import folded, whole
+from coursebot.ui.keyboard import discard_typed_keys
 from coursebot.ui.pager import page
 from coursebot.ui.status import Status
 
@@ -221,11 +222,12 @@ class Screen:
         return sys.stdin.isatty() and self.err.is_terminal
 
     def ask(self, question: str) -> str | None:
-        """A typed line. None at the end of the input."""
+        """Read a line that is typed after the question. Returns None at the end of the input."""
         *start, last = textwrap.wrap(clean(question), self.err.width - 4) or [""]
         for line in start:
             self.err.plain(line)
         self.status.stop()
+        discard_typed_keys()
         print(self.err.secrets.hide(last), end=" ", file=sys.stderr, flush=True)
         return clean(line).strip() if (line := sys.stdin.readline()) else None
 

@@ -13,6 +13,7 @@ from coursebot.catalog.records import LEARN, guide_path
 from coursebot.common.errors import UsageError
 from coursebot.common.notes import Note
 from coursebot.common.text import count, shorten
+from coursebot.learner.exams.evidence import moment_of_rating, newest_score, scores_in_order
 from coursebot.learner.exams.exam import (
     ALL_ASSESSMENTS,
     RULES,
@@ -38,7 +39,7 @@ def describe(facts: ExamFacts, profile: Profile) -> Exam:
     guide_url, practice_url, booking_url = urls.values()
     audience = (guide and guide.skills.audience) or (record and shorten(record.summary, 1500))
     successor = retirement.successor if retirement else None
-    records, scores = facts.credentials, profile.scores.get(code, [])
+    records = facts.credentials
     prerequisites, one_is_enough = facts.prerequisites
     syllabus = for_exam(facts).items
     taught = facts.skills_taught(syllabus)
@@ -57,12 +58,12 @@ def describe(facts: ExamFacts, profile: Profile) -> Exam:
         renewal_days=facts.renewal_days,
         links=[Link(title=title, url=url) for title, url in (urls | RULES).items()],
         areas=[_area(area, facts, taught, profile) for area in facts.areas],
-        scores=[Score(**dict(score)) for score in scores],
+        scores=[Score(**dict(score)) for _, score in scores_in_order(profile, code)],
         reading=list(map(as_item, syllabus)),
         guide_url=guide_url,
         practice_url=practice_url,
         booking_url=booking_url,
-        ceiling=_ceiling(scores, list(profile.rated_at.get(code, {}).values())),
+        ceiling=_ceiling(profile, code),
     )
 
 
@@ -76,10 +77,14 @@ def _successor(facts: ExamFacts) -> Successor:
     return Successor(certification=_certification(facts), url=facts.page)
 
 
-def _ceiling(scores: list[StoredScore], ratings: list[RatedAt]) -> float:
-    whole = [(at, score.percent / 100) for at, score in enumerate(scores) if score.area is None]
-    at, share = whole[-1] if whole else (0, 1)
-    return share if share < WEAK_BELOW and all(rated.scores <= at for rated in ratings) else 1
+def _ceiling(profile: Profile, code: str) -> float:
+    """Return the whole test's score as a share, if it is weak and no rating is newer. Else 1."""
+    newest = newest_score(profile, code, area=None)
+    if newest is None:
+        return 1
+    share = newest.score.percent / 100
+    rated = (moment_of_rating(profile, code, group) for group in profile.ratings.get(code, {}))
+    return share if share < WEAK_BELOW and all(moment < newest.moment for moment in rated) else 1
 
 
 def _area(
@@ -92,25 +97,29 @@ def _area(
     }
     read = modules & finished
 
-    ratings, scores = profile.ratings.get(facts.code, {}), profile.scores.get(facts.code, [])
-    # A rating of format 2 is older than every score, and than every item that has a day.
+    ratings = profile.ratings.get(facts.code, {})
+    # A rating of format 2 is older than every item that has a day.
     long_ago = RatedAt(scores=0, modules_read=len(read - profile.finished_on.keys()))
     rated_at = profile.rated_at.get(facts.code, {})
-    score_at = max((at for at, score in enumerate(scores) if score.area == area.name), default=-1)
-    has_area_scores = [at for at, score in enumerate(scores) if score.area]
-
-    groups, read_then = [], []
-    evidence: Literal["rating", "score"] | None = "score" if score_at >= 0 else None
+    newest = newest_score(profile, facts.code, area.name)
+    area_scores = [dated for dated in scores_in_order(profile, facts.code) if dated.score.area]
+    groups = []
+    read_then = []
+    evidence: Literal["rating", "score"] | None = "score" if newest else None
     for skill in skills:
-        rating, rated = ratings.get(skill.key), rated_at.get(skill.key, long_ago)
-        known, is_tested = None, False
-        if rating is not None and rated.scores > score_at:
-            known, evidence = rating / CAN_DO_IT, "rating"
-            is_tested = any(at < rated.scores for at in has_area_scores)
-            read_then.append(rated.modules_read)
-        elif score_at >= 0:
-            known, is_tested = scores[score_at].percent / 100, True
-            read_then.append(scores[score_at].modules_read)
+        rating = ratings.get(skill.key)
+        rated = moment_of_rating(profile, facts.code, skill.key)
+        known = None
+        is_tested = False
+        if rating is not None and (newest is None or rated > newest.moment):
+            known = rating / CAN_DO_IT
+            evidence = "rating"
+            is_tested = any(dated.moment < rated for dated in area_scores)
+            read_then.append(rated_at.get(skill.key, long_ago).modules_read)
+        elif newest:
+            known = newest.score.percent / 100
+            is_tested = True
+            read_then.append(newest.score.modules_read)
         groups.append(
             Group(
                 name=skill.group.name,
@@ -177,16 +186,21 @@ def read_score(text: str, exam: Exam, day: date | None = None) -> StoredScore:
         date=day or date.today(),
         percent=int(percent) if percent.is_integer() else percent,
         area=area.name if area else None,
-        modules_read=area.modules_read if area else 0,
     )
 
 
 def with_scores(profile: Profile, exam: Exam, scores: Sequence[StoredScore]) -> Profile:
-    """An area that scores low after it was read is to be read again."""
+    """Record scores. What was read before an area's newest score is read again, if that is low."""
     for score in scores:
         read = [uid for area in exam.areas if area.name == score.area for uid in area.read_uids]
-        profile = profile.with_to_read_again(read, wanted=score.percent < 100 * WEAK_BELOW)
-    return profile.with_scores(exam.code, scores)
+        read_by_then = [uid for uid in read if profile.finished_on.get(uid, date.min) <= score.date]
+        stored = score.model_copy(update={"modules_read": len(read_by_then)})
+        profile = profile.with_scores(exam.code, [stored])
+        newest = newest_score(profile, exam.code, score.area)
+        if newest and newest.score == stored:
+            is_low = score.percent < 100 * WEAK_BELOW
+            profile = profile.with_to_read_again(read_by_then if is_low else read, wanted=is_low)
+    return profile
 
 
 def scores_in_words(exam: Exam, scores: Sequence[Score]) -> str:

@@ -69,6 +69,24 @@ class SavedPlan(BaseModel):
     def unfinished(self, finished: Collection[str]) -> list[DatedItem]:
         return [item for item in self.items if item.uid not in finished]
 
+    def is_same_as(self, other: "SavedPlan") -> bool:
+        """Compare two plans. It makes no difference whether their pace was asked for or chosen."""
+        request = self.request.model_copy(update={"hours": other.request.hours})
+        return self.model_copy(update={"request": request}) == other
+
+    def without_progress(self, finished: Collection[str]) -> "SavedPlan":
+        """Return the plan with no trace of what was finished. The items of its weeks stay."""
+        scheduled = {item.uid for week in self.weeks for item in week.items}
+        traces = {*finished, *(item.uid for item in self.earlier)} - scheduled
+        cleared = {
+            "earlier": [],
+            "again": [],
+            "tasks_done": [],
+            "syllabus": [item for item in self.syllabus if item.uid not in traces],
+            "warnings": [note for note in self.warnings if note.kind != "passed"],
+        }
+        return self.model_copy(update=cleared)
+
     def first_day(self, today: date) -> date:
         """From when what is left can be done. A plan may not have started yet."""
         return max(today, self.request.start)

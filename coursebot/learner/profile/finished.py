@@ -35,5 +35,9 @@ def finished_training(
 
 
 def passed_exams(profile: Profile) -> list[Entry]:
-    days = profile.finished_on
-    return [Entry(f"Exam {c}", LEARN + exam_path(c), None, days.get(c)) for c in profile.passed]
+    """Return an entry for each pass, and one for each renewal."""
+    entries = []
+    for code in profile.passed:
+        days: Sequence[date | None] = profile.days_of_exam(code) or [None]
+        entries += [Entry(f"Exam {code}", LEARN + exam_path(code), None, day) for day in days]
+    return entries

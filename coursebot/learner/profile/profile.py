@@ -14,6 +14,7 @@ from coursebot.common.json_file import JsonFile
 from coursebot.common.json_values import Json
 from coursebot.common.results import Result, problems
 from coursebot.common.text import one_line
+from coursebot.learner.profile import renewal
 
 FACTS = ("role", "level", "language", "goal")
 CAN_DO_IT = 2  # the highest rating of a skill group
@@ -43,7 +44,7 @@ class StoredScore(Score):
 
 
 class RatedAt(Result):
-    """How things stood when a rating was given. A day would be too coarse to order them."""
+    """How things stood when a rating was given. This orders a rating and a score of one day."""
 
     scores: int  # how many the exam had
     modules_read: int  # of the group's area
@@ -52,7 +53,7 @@ class RatedAt(Result):
 class Profile(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    version: Literal[4] = 4
+    version: Literal[5] = 5
     role: Fact = None
     level: Level = None
     language: Fact = None
@@ -62,8 +63,10 @@ class Profile(BaseModel):
     passed: list[Uid] = []  # exam codes
     ratings: dict[Uid, dict[str, Literal[0, 1, 2]]] = {}  # by exam code and skill group
     rated_at: dict[Uid, dict[str, RatedAt]] = {}  # the same keys. Format 2 did not record this.
-    scores: dict[Uid, list[StoredScore]] = {}  # by exam code, oldest first
+    rated_on: dict[Uid, dict[str, Day]] = {}  # the same keys. Format 4 did not record this.
+    scores: dict[Uid, list[StoredScore]] = {}  # by exam code, in the order of recording
     finished_on: dict[Uid, Day] = {}  # by uid or exam code, where the day is known
+    exam_days: dict[Uid, list[Day]] = {}  # of a pass and its renewals, where they were stated
     to_read_again: list[Uid] = []  # finished modules of an area that scored low afterwards
 
     @property
@@ -101,19 +104,48 @@ class Profile(BaseModel):
         completed = [*self.completed, *(record.uid for record in records)]
         return self._marked(completed, parts, of_modules | dict(days) | self.finished_on)
 
+    def days_of_exam(self, code: str) -> list[date]:
+        """Return the day of the pass and those of its renewals, in order."""
+        days = set(self.exam_days.get(code, []))
+        if code in self.finished_on:
+            days.add(self.finished_on[code])
+        return sorted(days)
+
     def with_passed(self, codes: Iterable[str], days: Mapping[str, date]) -> "Profile":
+        """Add passed exams. `days` has the stated days. One that contradicts ours is left out."""
+        codes = list(codes)
         profile = self.changed({"passed": list(dict.fromkeys([*self.passed, *codes]))})
-        return profile._marked(self.completed, self.parts, dict(days) | self.finished_on)
+        for code in days.keys() & codes:
+            if renewal.can_all_be_true(code, [*profile.days_of_exam(code), days[code]]):
+                profile = profile.with_exam_day(code, days[code])
+        return profile
+
+    def with_exam_day(self, code: str, day: date) -> "Profile":
+        """Add a stated day of a pass or a renewal. An earlier day corrects one that we assumed."""
+        stated = self.exam_days.get(code, [])
+        known = [other for other in self.days_of_exam(code) if other in stated or other <= day]
+        days = renewal.with_day(code, known, day)
+        if days == self.days_of_exam(code):
+            return self
+        return self.changed(
+            {
+                "exam_days": self.exam_days | {code: days},
+                "finished_on": self.finished_on | {code: days[0]},
+            }
+        )
 
     def without_passed(self, code: str) -> "Profile":
-        profile = self.changed({"passed": [other for other in self.passed if other != code]})
+        passed = [other for other in self.passed if other != code]
+        exam_days = {other: days for other, days in self.exam_days.items() if other != code}
+        profile = self.changed({"passed": passed, "exam_days": exam_days})
         return profile._marked(self.completed, self.parts, self.finished_on)
 
     def with_rating(self, code: str, group: str, rating: int, modules_read: int) -> "Profile":
         now = RatedAt(scores=len(self.scores.get(code, [])), modules_read=modules_read)
         ratings = self.ratings | {code: {**self.ratings.get(code, {}), group: rating}}
         rated_at = self.rated_at | {code: {**self.rated_at.get(code, {}), group: now}}
-        return self.changed({"ratings": ratings, "rated_at": rated_at})
+        rated_on = self.rated_on | {code: {**self.rated_on.get(code, {}), group: date.today()}}
+        return self.changed({"ratings": ratings, "rated_at": rated_at, "rated_on": rated_on})
 
     def with_scores(self, code: str, scores: Iterable[StoredScore]) -> "Profile":
         return self.changed({"scores": self.scores | {code: [*self.scores.get(code, []), *scores]}})
@@ -149,7 +181,7 @@ class Profile(BaseModel):
 
 def _upgrade(stored: Json) -> Json:
     """Each format only added keys."""
-    return stored | {"version": 4}
+    return stored | {"version": 5}
 
 
 def profile_file(folder: Path) -> JsonFile[Profile]:

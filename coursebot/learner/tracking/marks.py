@@ -7,13 +7,13 @@ from datetime import date
 
 from coursebot.catalog import names, words
 from coursebot.catalog.items import Item
-from coursebot.catalog.records import Record, page_key
+from coursebot.catalog.records import Record
 from coursebot.common.errors import NotFound, UsageError
 from coursebot.learner.planning.saved_plan import SavedPlan
 from coursebot.learner.profile.profile import Profile
 from coursebot.learner.tracking.progress import STEP
 from coursebot.learner.tracking.tracker import Tracker
-from coursebot.ranking.lookup import plain_title, resolve
+from coursebot.ranking.lookup import exact_matches, matches_among, resolve
 
 EXAM_CODE = r"(?i)(?:exam\W*)?([a-z]{2}\d?|\d\d(?=-))\W?(\d{3,4})"
 
@@ -23,6 +23,7 @@ class Marks:
     records: list[Record] = field(default_factory=list)
     exams: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)  # titles
+    remarks: list[str] = field(default_factory=list)  # on what did not change, or was corrected
 
     @property
     def titles(self) -> list[str]:
@@ -47,8 +48,7 @@ def mark(tracker: Tracker, refs: Sequence[Item | str], day: date | None, *, undo
         else:
             marks.records += _records_named(ref, tracker, saved, undo)
     with tracker.changing():
-        _save(tracker, marks, day, undo)
-    return marks
+        return _save(tracker, marks, day, undo=undo)
 
 
 def mark_next(tracker: Tracker, day: date | None, *, undo: bool) -> Marks:
@@ -63,26 +63,73 @@ def mark_next(tracker: Tracker, day: date | None, *, undo: bool) -> Marks:
             hint = "See what follows with coursebot status."
             raise NotFound("The plan is finished, so it has no next item.", hint=hint)
         marks = Marks(_records_named(left[0], tracker, saved, undo))
-        _save(tracker, marks, day, undo)
+        return _save(tracker, marks, day, undo=undo)
+
+
+def _save(tracker: Tracker, wanted: Marks, day: date | None, *, undo: bool) -> Marks:
+    """Save the marks, and return those that have changed something."""
+    before = tracker.profile
+    plan = tracker.saved_plan() if wanted.steps else None
+    steps_done = plan.tasks_done if plan else []
+
+    def after(marks: Marks) -> Profile:
+        return _without(before, marks) if undo else _with(before, marks, day)
+
+    marks = Marks(
+        records=[record for record in wanted.records if after(Marks([record])) != before],
+        exams=[code for code in wanted.exams if after(Marks(exams=[code])) != before],
+        steps=[title for title in wanted.steps if (title in steps_done) == undo],
+    )
+    if plan:
+        others = [title for title in steps_done if title not in marks.steps]
+        plan = plan.model_copy(update={"tasks_done": others if undo else others + marks.steps})
+    profile = after(marks)
+    tracker.store.save(marks.in_words(day, undo), profile, plan)
+    marks.remarks = _on_what_stays(wanted, marks, undo=undo)
+    if day and not undo:
+        marks.remarks += _on_exam_days(marks.exams, day, before, profile)
     return marks
 
 
-def _save(tracker: Tracker, marks: Marks, day: date | None, undo: bool) -> None:
-    profile, plan = tracker.profile, tracker.saved_plan() if marks.steps else None
-    if plan:
-        others = [title for title in plan.tasks_done if title not in marks.steps]
-        plan = plan.model_copy(update={"tasks_done": others + ([] if undo else marks.steps)})
-    profile = _without(profile, marks) if undo else _with(profile, marks, day)
-    tracker.store.save(marks.in_words(day, undo), profile, plan)
+def _on_what_stays(wanted: Marks, made: Marks, *, undo: bool) -> list[str]:
+    state = "was not marked" if undo else "is marked already"
+    remarks = [
+        f"Nothing changed for {title}: it {state}."
+        for title in wanted.titles
+        if title not in made.titles
+    ]
+    for code in wanted.exams:
+        if code not in made.exams:
+            remarks.append(f"Nothing changed for exam {code}: it {state}.")
+            if names.renewal_days(code) and not undo:
+                remarks.append("To record a renewal, give its day with --date.")
+    return remarks
+
+
+def _on_exam_days(codes: list[str], day: date, before: Profile, after: Profile) -> list[str]:
+    """Say how the day of an exam that was passed already has been understood."""
+    remarks = []
+    for code in codes:
+        days = after.days_of_exam(code)
+        if replaced := [str(old) for old in before.days_of_exam(code) if old not in days]:
+            remarks.append(f"For {code}, {day} corrects the day {' and '.join(replaced)}.")
+        elif len(days) > 1:
+            later = ", ".join(map(str, days[1:]))
+            remarks.append(f"{code} now counts as passed on {days[0]}, and renewed on {later}.")
+    return remarks
 
 
 def _with(profile: Profile, marks: Marks, day: date | None) -> Profile:
-    keys = {*(record.uid for record in marks.records), *marks.exams}
-    again = keys.union(*(record.parts for record in marks.records)) & {*profile.to_read_again}
-    new = keys if day else keys.difference(profile.finished, profile.passed)
+    uids = {record.uid for record in marks.records}
+    again = uids.union(*(record.parts for record in marks.records)) & {*profile.to_read_again}
+    new = uids if day else uids.union(marks.exams).difference(profile.finished, profile.passed)
     days = dict.fromkeys(new | again, day or date.today())
-    profile = profile.with_done(marks.records, days).with_passed(marks.exams, days)
-    return profile.with_days(days).with_to_read_again(again, wanted=False)
+    profile = profile.with_done(marks.records, days).with_passed(marks.exams, {})
+    profile = profile.with_days(days).with_to_read_again(again, wanted=False)
+    if day:
+        for code in marks.exams:
+            profile = profile.with_exam_day(code, day)
+    return profile
 
 
 def _without(profile: Profile, marks: Marks) -> Profile:
@@ -123,13 +170,14 @@ def _records_named(
     given: Item | str, tracker: Tracker, saved: SavedPlan | None, undo: bool
 ) -> list[Record]:
     ref = given if isinstance(given, str) else given.uid
-    for planned in saved.items if saved else []:  # these can be marked without a catalog
-        is_its_title = plain_title(ref) == plain_title(planned.title)
-        if is_its_title or ref == planned.uid or page_key(ref) == page_key(planned.url):
-            index = tracker.catalog.real_index(may_download=False)
-            current = index and index.current(planned.uid, planned.url)
-            moved = [current] if current and current.uid != planned.uid else []
-            return [Record(planned.uid, "module", planned.title, planned.url), *moved]
+    for planned in matches_among(ref, saved.items if saved else []):  # these need no catalog
+        stored = Record(planned.uid, "module", planned.title, planned.url)
+        index = tracker.catalog.real_index(may_download=False)
+        current = index.current(planned.uid, planned.url) if index else None
+        in_catalog = exact_matches(ref, index) if index else []
+        if in_catalog and current not in in_catalog:  # the name fits another item better
+            continue
+        return [stored, current] if current and current.uid != planned.uid else [stored]
     if undo and ref in tracker.profile.finished:  # it may have left the catalog
         index = tracker.catalog.real_index(may_download=False)
         return [(index and index.get(ref)) or Record(ref, "module", ref, "")]

@@ -13,16 +13,19 @@ from coursebot.learner.planning.plan import Plan, times_of
 from coursebot.learner.planning.request import PlanOptions, changed_request, new_request
 from coursebot.learner.planning.saved_plan import SavedPlan
 from coursebot.learner.profile.profile import Profile, StoredScore
-from coursebot.learner.tracking.tracker import Tracker
+from coursebot.learner.tracking.tracker import NOTHING_CHANGED, Tracker
 
 MayReplace = Callable[[str], bool]  # is asked, with the reason, before an unfinished plan goes
 
 
-def save_plan(tracker: Tracker, plan: Plan | None, may_replace: MayReplace) -> None:
+def save_plan(tracker: Tracker, plan: Plan | None, may_replace: MayReplace) -> bool:
+    """Make this the saved plan. Returns False if it is that already."""
     if not (plan and plan.weeks):
         hint = "Make a plan that has something in it first."
         raise UsageError("There is no plan to save.", hint=hint)
     old = tracker.store.plan()
+    if plan.saved == old:
+        return False
     replaced = _make_room(tracker, old, may_replace)
     with tracker.changing() as store:
         problem = "Another coursebot has just saved a plan."
@@ -31,7 +34,7 @@ def save_plan(tracker: Tracker, plan: Plan | None, may_replace: MayReplace) -> N
         new = plan.saved
         if now:
             new = planner.with_progress_of(now, new, tracker.finished_uids(now.items))
-        store.save(f"Save the plan for {new.goal} ({times_of(new)}){replaced}", plan=new)
+        return store.save(f"Save the plan for {new.goal} ({times_of(new)}){replaced}", plan=new)
 
 
 def move_deadline(tracker: Tracker, text: str) -> list[Note]:
@@ -42,7 +45,8 @@ def move_deadline(tracker: Tracker, text: str) -> list[Note]:
         request, notes = planner.before_retirement(request, planner.last_days_of(old))
         new = old.model_copy(update={"request": request})
         new = new.model_copy(update={"tasks_done": planner.tasks_still_done(old, new)})
-        store.save(f"Move the deadline for {old.goal} to {new.deadline}", plan=new)
+        if not store.save(f"Move the deadline for {old.goal} to {new.deadline}", plan=new):
+            notes.append(Note("changed", NOTHING_CHANGED))
     return [note._replace(kind="changed") for note in notes]
 
 
@@ -53,6 +57,8 @@ def replan(tracker: Tracker, options: PlanOptions) -> list[Note]:
         hint = "Make a new one with: coursebot plan GOAL --save"
         raise UsageError(f"You have passed {old.goal}, so its plan has ended.", hint=hint)
     new, notes = _replanned(tracker, old, options, tracker.profile)
+    if new.is_same_as(old):
+        return [Note("changed", NOTHING_CHANGED), *notes[1:]]
     what = f"Change the plan for {old.goal} to {count(new.hours_per_week, 'hour')} a week"
     _save_if_unchanged(tracker, old, f"{what}: {times_of(new)}. {notes[0].text.rstrip('.')}", new)
     return notes

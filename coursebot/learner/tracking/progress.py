@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from fractions import Fraction
 
 from coursebot.catalog import names
+from coursebot.catalog.careers import CareerExam
 from coursebot.catalog.index import Index
 from coursebot.catalog.items import Item, Listing, Ticked, total_minutes
 from coursebot.common.dates import short_names
@@ -18,7 +19,7 @@ from coursebot.learner.planning.plan import times_of
 from coursebot.learner.planning.saved_plan import NoSavedPlan, SavedPlan
 from coursebot.learner.planning.schedule import ONE_DAY, DatedItem, DatedTask, against_deadline
 from coursebot.learner.profile.profile import Profile
-from coursebot.learner.tracking.after_exam import NextExam, Renewal
+from coursebot.learner.tracking.after_exam import Renewal
 
 FEWEST_NEXT = 3
 ON_TRACK = "on track"
@@ -41,7 +42,7 @@ class Progress(Listing):
     done_items: int
     standing: str
     steps: list[DatedTask]  # those that are not ticked
-    next_exams: list[NextExam]
+    next_exams: list[CareerExam]
     renewals: list[Renewal]
     days: list[str]
     off: list[tuple[date, date]]

@@ -1,7 +1,7 @@
 """The profile and the saved plan on disk. Every change to them passes through `Store.save`."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from coursebot.common.errors import ConfigError, NotFound, UsageError
@@ -50,7 +50,8 @@ class Store:
 
     def save(
         self, what: str, profile: Profile | None = None, plan: SavedPlan | None = None
-    ) -> None:
+    ) -> bool:
+        """Write what differs from the files. Returns False if nothing does."""
         contents = {}
         if profile and profile != self.profile():
             contents[self.profile_file.path.name] = as_file_content(profile)
@@ -58,6 +59,7 @@ class Store:
             contents[self.plan_file.path.name] = as_file_content(plan)
         if contents and self.may_do(what):
             self._log.write(what, contents)
+        return bool(contents)
 
     def forget_plan(self) -> Path | None:
         """A file that cannot be read is only set aside. Its new path is then returned."""
@@ -73,14 +75,20 @@ class Store:
                 self._log.write(what, {path.name: None})
         return None
 
-    def forget_profile(self) -> None:
-        """For someone who wants to leave no trace, so this cannot be undone."""
+    def forget_profile(self) -> bool:
+        """Remove every copy of the profile, so this cannot be undone. False if there was none."""
         with self.locked():
-            self.profile()  # a file from a newer coursebot is not touched
-            self._log.forget()
-            self._log.write_without_a_copy(
-                {self.profile_file.path.name: as_file_content(Profile())}
-            )
+            profile = self.profile()  # a file from a newer coursebot is not touched
+            contents = {self.profile_file.path.name: as_file_content(Profile())}
+            had_a_copy = profile != Profile()
+            with suppress(ConfigError):  # a plan that cannot be read is not touched either
+                if plan := self.plan():
+                    cleared = plan.without_progress(profile.finished)
+                    contents[self.plan_file.path.name] = as_file_content(cleared)
+                    had_a_copy = had_a_copy or cleared != plan
+            had_undo_copies = self._log.forget()
+            self._log.write_without_a_copy(contents)
+        return had_a_copy or had_undo_copies
 
     def undo(self) -> str:
         with self.locked():

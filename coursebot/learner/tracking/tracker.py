@@ -14,6 +14,8 @@ from coursebot.learner.tracking.after_exam import next_exams, renewals
 from coursebot.learner.tracking.progress import Progress, no_plan, progress_on
 from coursebot.learner.tracking.store import Store
 
+NOTHING_CHANGED = "Nothing changed: your records were like that already."
+
 
 class Tracker:
     def __init__(self, store: Store, catalog: CatalogStore) -> None:
@@ -38,13 +40,14 @@ class Tracker:
             finally:
                 self.read_again()
 
-    def change_profile(self, what: str, change: Callable[[Profile], Profile]) -> None:
+    def change_profile(self, what: str, change: Callable[[Profile], Profile]) -> bool:
+        """Change the profile under the lock. Returns False if it stays as it was."""
         with self.changing() as store:
-            store.save(what, change(self.profile))
+            return store.save(what, change(self.profile))
 
-    def save_facts(self, facts: Mapping[str, str]) -> None:
+    def save_facts(self, facts: Mapping[str, str]) -> bool:
         what = f"Save to your profile: {facts_in_words(facts)}"
-        self.change_profile(what, lambda profile: profile.changed(dict(facts)))
+        return self.change_profile(what, lambda profile: profile.changed(dict(facts)))
 
     def saved_plan(self) -> SavedPlan:
         if not (saved := self.store.plan()):

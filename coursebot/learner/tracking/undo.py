@@ -59,9 +59,12 @@ class UndoLog:
             self.write_without_a_copy(last[1].before)
             last[0].unlink()
 
-    def forget(self) -> None:
-        for path in self._copies.glob("*"):  # drafts too
+    def forget(self) -> bool:
+        """Delete all copies. Returns False if there was none."""
+        paths = list(self._copies.glob("*"))  # drafts too
+        for path in paths:
             path.unlink()
+        return bool(paths)
 
     def _last(self) -> tuple[Path, _Copy] | None:
         for path in reversed(self._paths()):

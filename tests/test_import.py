@@ -568,3 +568,18 @@ def test_a_browsers_title_and_a_title_without_its_code_import(run, monkeypatch, 
     imported(run, "\n".join(lines), "all")
     assert shown(run, "completed") == ["demo.tidy", "demo.entra", "demo.dax"]
     assert shown(run, "passed") == []
+
+
+@pytest.mark.parametrize("above", ["sep=,", "My training\n", "Training,,,\nSaved in March,,,"])
+def test_our_own_csv_may_have_lines_above_its_header(run, home, above):
+    imported(run, f"{above}\ntitle,url,minutes,date\n{DAX},,,25/03/2026\nExam AZ-700,,,1/3/2026")
+    assert stored(home)["finished_on"] == {"demo.dax": "2026-03-25", "AZ-700": "2026-03-01"}
+
+
+def test_our_own_csv_with_an_added_column_needs_a_choice_and_keeps_its_dates(run, home):
+    rows = [f"{DAX},,,25/03/2026,ok", f"{VNETS},,,,Ada Byron", "Exam AZ-700,,,1/3/2026,ok"]
+    text = "\n".join(["title,url,minutes,date,note", *rows])
+    assert imported(run, text).code == 2
+    assert "Ada" not in imported(run, text, "none").out
+    assert "done AZ-700" in imported(run, text, "ok").out
+    assert (stored(home)["finished_on"], shown(run, "passed")) == ({"demo.dax": "2026-03-25"}, [])

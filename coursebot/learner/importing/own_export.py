@@ -12,11 +12,14 @@ from coursebot.learner.importing.candidates import (
     plain,
 )
 from coursebot.learner.importing.date_column import read_date_column
-from coursebot.learner.importing.privacy import masked
+from coursebot.learner.importing.line_marks import is_ticked
+from coursebot.learner.importing.privacy import HIDDEN, masked
 from coursebot.learner.importing.recognition import Recogniser
 from coursebot.learner.importing.rows import Row
 from coursebot.learner.tracking.export import FINISHED_COLUMNS, PLAN_COLUMNS
 
+_MOST_ROWS_TO_HEADER = 10  # people add a title or notes above it
+_LONGEST_ROW_ABOVE = 2_000  # characters that are searched for an entry
 _PASSED_HEADING = "# passed"
 _PASSED_LINE = re.compile(
     r"(?i)[-*] \[x\] \[Exam (?P<code>[\w-]+)\]\(\S+/exams/(?P=code)/\)"
@@ -27,13 +30,14 @@ _Table = list[tuple[Row, dict[str, str]]]  # each row, with its cells by their c
 
 def read_own_export(rows: Sequence[Row], recogniser: Recogniser) -> Findings | None:
     """Read our CSV of a plan or a profile. The result is None for any other file."""
-    columns = list(map(plain, rows[0].cells)) if rows else []
-    header = set(filter(None, columns))
-    if header not in (set(FINISHED_COLUMNS), set(PLAN_COLUMNS)):
-        return None
-    table = [(row, dict(zip(columns, map(str.strip, row.cells), strict=False))) for row in rows[1:]]
-    read = _read_plan if header == set(PLAN_COLUMNS) else _read_finished
-    return read(table, recogniser)
+    for at, row in enumerate(rows[:_MOST_ROWS_TO_HEADER]):
+        if set(FINISHED_COLUMNS) <= set(map(plain, row.cells)):
+            found = _read_table(row, rows[at + 1 :], recogniser)
+            found.other_lines[:0] = [above.number for above in rows[:at]]
+            return found
+        if recogniser.find(row.text[:_LONGEST_ROW_ABOVE]).things:
+            break
+    return None
 
 
 def note_exported_passes(rows: Sequence[Row], found: Findings) -> None:
@@ -52,6 +56,21 @@ def note_exported_passes(rows: Sequence[Row], found: Findings) -> None:
         if each.code and each.line_number in days:
             each.is_a_recorded_pass = True
             each.day = days[each.line_number]
+
+
+def _read_table(header: Row, rows: Sequence[Row], recogniser: Recogniser) -> Findings:
+    columns = list(map(plain, header.cells))
+    table = [(row, dict(zip(columns, map(str.strip, row.cells), strict=False))) for row in rows]
+    is_plan = set(PLAN_COLUMNS) <= set(columns)
+    found = _read_plan(table, recogniser) if is_plan else _read_finished(table, recogniser)
+    if set(filter(None, columns)) - set(PLAN_COLUMNS if is_plan else FINISHED_COLUMNS):
+        # An added column may say "failed" or "to do", so the learner has to choose.
+        found.is_trusted = False
+        for each in found.candidates:
+            each.is_a_recorded_pass = False
+            each.is_ticked = is_ticked(" ".join(each.cells)) or (is_plan and each.is_ticked)
+            each.line = f"{HIDDEN} {each.title} {HIDDEN}"  # that column may hold people's names
+    return found
 
 
 def _read_plan(table: _Table, recogniser: Recogniser) -> Findings:

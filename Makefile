@@ -7,7 +7,7 @@ Q ?= Find me a good course for a beginner student to learn Azure.
 override Q := $(value Q)
 export Q
 
-.PHONY: run test quick lint eval eval-model bench live picture
+.PHONY: run test quick lint fit eval eval-model bench live picture
 
 run: $(VENV)/.run
 	@$(BIN)/coursebot ask -- "$$Q"
@@ -23,7 +23,7 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-eval bench live picture: $(VENV)/.dev
+fit eval bench live picture: $(VENV)/.dev
 	@$(BIN)/python -m tests.measure.$@
 
 N ?= 20

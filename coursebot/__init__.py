@@ -31,6 +31,9 @@ if TYPE_CHECKING:
     from coursebot.calling.tool import Tool
     from coursebot.common.errors import CoursebotError, UsageError
 else:
+    # Python binds a subpackage to its name when it first imports it. Here `search` is the function.
+    import_module("coursebot.search")
+    del globals()["search"]
 
     def __getattr__(name: str) -> Any:
         """Load the API on first use, so that the command starts without it."""

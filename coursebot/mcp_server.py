@@ -33,7 +33,7 @@ from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import log_warnings
 from coursebot.common.text import clean, shorten
 from coursebot.config.settings import Settings
-from coursebot.meaning.store import MeaningStore
+from coursebot.search.encoder.loader import EncoderLoader
 
 _TOOLS: dict[str, type[LearnTool]] = {
     t.tool_name(): t for t in (SearchCourses, GetCourse, MakeStudyPlan, GetProgress, ListCareers)
@@ -53,7 +53,7 @@ class Tools:
     def __init__(self, settings: Settings, *, offline: bool) -> None:
         self._settings = settings
         self._catalog = CatalogStore(settings, log_warnings, offline=offline)
-        self._meaning = MeaningStore(settings, log_warnings, offline=offline)
+        self._encoders = EncoderLoader(settings, log_warnings, offline=offline)
         self._one_at_a_time = threading.Lock()  # the index has one connection
         self._was_used = threading.Event()
         threading.Thread(target=self._keep_the_catalog_fresh, daemon=True).start()
@@ -70,7 +70,7 @@ class Tools:
         try:
             with self._one_at_a_time:
                 # A new session reads the profile again, and keeps nothing between calls.
-                session = Session(self._settings, self._catalog, meaning=self._meaning)
+                session = Session(self._settings, self._catalog, encoders=self._encoders)
                 returned = value_of(Toolbox(_TOOLS.values(), session).run(call))
             self._was_used.set()
             result, short_form = returned.result, json.loads(returned.output)
@@ -92,7 +92,7 @@ class Tools:
     def _keep_the_catalog_fresh(self) -> None:
         while self._was_used.wait():
             self._was_used.clear()
-            self._meaning.catch_up(self._catalog.refresh_if_stale())
+            self._catalog.refresh_if_stale()
 
 
 def serve(settings: Settings, *, offline: bool) -> None:

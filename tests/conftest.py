@@ -7,18 +7,15 @@ import signal
 import socket
 import sys
 import time
-from contextlib import ExitStack, chdir
+from contextlib import ExitStack
 from dataclasses import dataclass
-from unittest.mock import patch
 
 import pytest
 
 from coursebot.advisor.no_model.classifier import Classifier
-from coursebot.catalog import parse
-from coursebot.catalog.build import build_index
 from coursebot.cli.dispatch import run as dispatch
-from coursebot.config.settings import Settings
-from coursebot.meaning.store import MeaningStore
+from coursebot.search.encoder.model import model_in
+from coursebot.search.encoder.vectors import Encoder
 from tests import madeup, support
 from tests.standins.learn import TOKEN, LearnServer
 from tests.standins.model import DEPLOYMENT, KEY, ModelServer
@@ -71,21 +68,15 @@ def encoder_folder():
 
 @pytest.fixture(scope="session")
 def _encoded_once(encoder_folder, tmp_path_factory):
-    """The vectors of our own data and of the made-up catalog, which take seconds to make."""
+    """The classifier of chat lines, which takes seconds to fit."""
     folder = tmp_path_factory.mktemp("encoded")
-    settings = support.clean_environment(
-        COURSEBOT_HOME=str(folder), COURSEBOT_ENCODER=str(encoder_folder)
-    )
-    with patch.dict(os.environ, settings, clear=True), chdir(folder):
-        meaning = MeaningStore(Settings(), lambda _: None)
-        meaning.prepare(build_index(parse.from_catalog_api(madeup.catalog())))
-        Classifier(folder, meaning.encoder())
+    Classifier(folder, Encoder(model_in(encoder_folder), folder))
     return folder
 
 
 @pytest.fixture
 def meaning(encoder_folder, _encoded_once, home, monkeypatch):
-    """Search by meaning is ready for the made-up catalog."""
+    """Search has the encoder, as a user's has."""
     monkeypatch.setenv("COURSEBOT_ENCODER", str(encoder_folder))
     shutil.copytree(_encoded_once, home, dirs_exist_ok=True)
 

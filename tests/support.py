@@ -8,9 +8,9 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from coursebot.meaning import files
-from coursebot.meaning.download import Download
-from coursebot.meaning.runtime import check_runtime
+from coursebot.search.encoder import files
+from coursebot.search.encoder.download import Download
+from coursebot.search.encoder.runtime import check_runtime
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"

@@ -1,6 +1,7 @@
 """Finding training from a job or a problem, without its product's name."""
 
 import json
+import re
 
 import pytest
 
@@ -117,7 +118,7 @@ def test_a_told_problem_finds_its_subject_and_the_trace_names_the_entry(run, req
     courses = outcome.json["calls"][0]["result"]["courses"]
     # The path that holds this module may come first.
     assert "Describe cost management in Azure" in [course["title"] for course in courses[:2]]
-    assert "cloud bill is far too high" in outcome.err
+    assert re.search(r'"need": "[^"]*bill[^"]*\([^"]*[Cc]ost', outcome.err)
 
 
 def test_a_weak_match_adds_nothing(run):

@@ -11,8 +11,8 @@ from filelock import FileLock
 
 from coursebot.common.notices import Warned, Working
 from coursebot.config.settings import Settings
-from coursebot.meaning import files, runtime
-from coursebot.meaning.loader import EncoderLoader
+from coursebot.search.encoder import files, runtime
+from coursebot.search.encoder.loader import EncoderLoader
 from tests.standins.hub import HubServer
 from tests.support import COMMAND, in_a_process
 
@@ -167,8 +167,9 @@ def test_another_hub_is_tried_at_once(hub, new_loader, monkeypatch, closed_port)
 
 def test_threads_share_one_download(hub, new_loader):
     loader = new_loader()
+    loader.load_in_background()
     with ThreadPoolExecutor() as pool:
-        calls = [pool.submit(get) for get in (loader.get_quietly, loader.get, loader.get)]
+        calls = [pool.submit(get) for get in [loader.get] * 3]
     [encoder] = {call.result() for call in calls}
     assert encoder and len(hub.file_host.requests) == 1
 

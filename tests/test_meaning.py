@@ -1,18 +1,24 @@
 """Search by meaning: getting the encoder, keeping the vectors, and going on without them."""
 
+import contextlib
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 
 import pytest
 
-from coursebot.meaning import files
-from coursebot.meaning.encoder import Encoder
+from coursebot.catalog.needs import all_needs
+from coursebot.search import meaning as meaning_module
+from coursebot.search.candidates import SHORTLIST
+from coursebot.search.encoder import files
+from coursebot.search.encoder.model import OnnxModel
+from coursebot.search.encoder.vectors import CACHE_FILE, Encoder
 from tests import madeup
 from tests.standins.model import answer, call
-from tests.support import in_a_process
+from tests.support import in_a_process, read_lines
 
 NO_SHARED_WORD = (
     "our people at the branch must reach the servers at headquarters through an encrypted tunnel"
@@ -57,13 +63,21 @@ def test_what_the_catalog_does_not_teach_is_declined(meaning, search, query):
     assert search(query)["courses"] == []
 
 
-def test_a_refresh_encodes_only_what_has_changed(meaning, learn, run, encoded):
+@pytest.fixture
+def few_needs(monkeypatch):
+    """`sync` encodes all needs, which takes seconds."""
+    monkeypatch.setattr(meaning_module, "all_needs", lambda: all_needs()[:5])
+
+
+def test_a_refresh_encodes_only_what_has_changed(meaning, few_needs, learn, run, encoded):
+    run("sync")
+    encoded.clear()
     learn.catalogs["en-us"]["modules"].append(madeup.module("new", "Tame zeppelins"))
     assert run("sync").code == 0
     assert encoded and all("zeppelins" in text for text in encoded)
 
 
-def test_an_interrupted_run_goes_on_where_it_stopped(meaning, learn, run, encoded, monkeypatch):
+def test_an_interrupted_sync_goes_on(meaning, few_needs, learn, run, encoded, monkeypatch):
     learn.catalogs["en-us"]["modules"] += [madeup.module(f"m{n}", f"Part {n}") for n in range(200)]
     encode = Encoder.encode
 
@@ -75,17 +89,40 @@ def test_an_interrupted_run_goes_on_where_it_stopped(meaning, learn, run, encode
     with monkeypatch.context() as patched:
         patched.setattr(Encoder, "encode", once)
         assert run("sync").code == 130
-    assert run("sync").code == 0 and len(encoded) == len(set(encoded)) == 400
+    assert run("sync").code == 0 and len(encoded) == len(set(encoded)) > 400
 
 
-def test_search_and_a_models_question_never_wait_for_the_vectors(
-    encoder_folder, monkeypatch, server, run, encoded
-):
-    monkeypatch.setenv("COURSEBOT_ENCODER", str(encoder_folder))
-    assert run("search", "helm").code == run("azure").code == 0 and encoded == []
+def test_a_search_encodes_only_its_shortlist_and_only_once(meaning, learn, run, encoded):
+    learn.catalogs["en-us"]["modules"] += [madeup.module(f"m{n}", f"Part {n}") for n in range(300)]
+    run("search", "part", "--related", "parts")
+    assert 0 < sum(text.startswith("Part") for text in encoded) <= 2 * SHORTLIST
+    encoded.clear()
+    run("search", "part", "--related", "parts")
+    assert encoded == ["part", "parts"]
 
 
-@pytest.mark.parametrize("name", ["vectors-1.sqlite", "examples-by-meaning.npz"])
+def test_results_do_not_depend_on_what_is_cached(meaning, few_needs, server, run, home):
+    def traced_scores():
+        server.replies(call("search_courses", query=NO_SHARED_WORD), answer("See."))
+        run("--trace-file", home / "trace.jsonl", "how?")
+        return [step["ranking"] for step in read_lines(home / "trace.jsonl") if "ranking" in step][
+            -1
+        ]
+
+    with_no_vectors = traced_scores()
+    run("sync")
+    assert traced_scores() == with_no_vectors and "meaning" in with_no_vectors[0]["signals"]
+
+
+def test_a_learners_words_are_not_kept(meaning, run, home):
+    run("search", NO_SHARED_WORD)
+    with contextlib.closing(sqlite3.connect(home / CACHE_FILE)) as db:
+        before = db.execute("SELECT count(*) FROM vectors").fetchone()
+        run("search", NO_SHARED_WORD.upper())
+        assert db.execute("SELECT count(*) FROM vectors").fetchone() == before
+
+
+@pytest.mark.parametrize("name", [CACHE_FILE, "examples-by-meaning.npz"])
 def test_a_damaged_cache_is_made_again(meaning, run, home, name):
     (home / name).write_bytes(b"damaged" * 1000)
     assert "demo.vpn" in run("--json", NO_SHARED_WORD).out
@@ -124,5 +161,5 @@ def test_the_runtime_starts_no_telemetry(meaning, tmp_path, monkeypatch):
 
 
 def test_a_texts_vector_does_not_depend_on_the_others(encoder_folder):
-    encoder = Encoder(encoder_folder)
+    encoder = OnnxModel(encoder_folder)
     assert (encoder.encode(["helm"])[0] == encoder.encode(["helm", NO_SHARED_WORD])[0]).all()

@@ -20,11 +20,11 @@ from coursebot.common.generators import value_of
 from coursebot.common.reply_size import unpacked
 from coursebot.learner.planning.request import PlanOptions, new_request
 from coursebot.models import answer_text, chat_completions
-from coursebot.ranking.query import Search
-from coursebot.ranking.search import find
+from coursebot.search.find import find
+from coursebot.search.query import Search
 from coursebot.ui.json_lines import whole
 from tests import madeup
-from tests.measure.eval import index_of
+from tests.measure.labelled import index_of
 from tests.standins.model import chunk
 from tests.support import REAL_REPLY, SAMPLE_2026
 
@@ -71,7 +71,7 @@ def test_any_search_keeps_its_constraints(chance, index):
         search = Search(
             **text, kind=chance.choice(["module", "path"]), max_minutes=chance.randint(1, 200)
         )
-        for pick in find(search, index).picks:
+        for pick in find(search, index, None).picks:
             assert pick.record.kind == search.kind and pick.record.minutes <= search.max_minutes
             checked += 1
     assert checked > 100
@@ -105,7 +105,7 @@ def test_one_odd_value_anywhere_costs_at_most_one_record(chance):
             [record.get("uid")],
         ]
         record[chance.choice(list(record))] = chance.choice(odd)
-        assert total - len(build_index(parse.from_catalog_api(catalog)).briefs) <= 1
+        assert total - build_index(parse.from_catalog_api(catalog)).size <= 1
 
 
 def test_chat_fragments_join_however_they_are_cut(chance):
@@ -218,7 +218,7 @@ def test_no_exam_code_with_any_other_argument_fails(catalog):
                 level=chance.choice(["", *LEVELS]),
                 kind=chance.choice(["", "module", "path", "course", "credential"]),
             )
-            result = find(search, index).as_result("en-us").to_json()
+            result = find(search, index, None).as_result("en-us").to_json()
             assert result["courses"] or result["notes"], search
             found += bool(result["courses"])
     assert found > 50

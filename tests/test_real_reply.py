@@ -4,12 +4,13 @@ import json
 import os
 import re
 import subprocess
+from functools import cache
 
 import pytest
 
 from coursebot.catalog.page_text import read_guide, read_module_page
-from tests.measure import eval as evaluation
-from tests.measure import skills, turns
+from coursebot.search.find import find
+from tests.measure import fit, labelled, skills, turns
 from tests.standins.model import answer, call
 from tests.support import COMMAND, LESSON_QUESTION, SHARED, read_lines
 
@@ -31,22 +32,34 @@ def test_every_provider_and_api_starts_the_lessons_student_on_azure_fundamentals
     assert azure.refusals == []
 
 
-# Each is the measured figure less about 0.02: nDCG@5, good in five, best five of ten, declined.
+@cache
+def cases():
+    return labelled.all_cases()
+
+
+# Each is the measured figure less about 0.02, with the weights that are shipped.
 @pytest.mark.parametrize(
-    ("is_real", "given", "by_meaning", "floors"),
+    ("set_name", "form", "has_encoder", "ndcg", "best_five"),
     [
-        (True, "question", True, (0.44, 0.67, 0.60, 0.7)),
-        (True, "question", False, (0.20, 0.28, 0.30, 0.5)),
-        (True, "call and phrases", True, (0.79, 0.97, 0.92, 0.85)),
-        (True, "call and phrases", False, (0.69, 0.92, 0.86, 0.5)),
-        (False, "question", True, (0.55, 0.78, 0.71, 0.85)),
-        (False, "call and phrases", True, (0.81, 0.97, 0.93, 0.85)),
-        (False, "call and phrases", False, (0.81, 0.97, 0.92, 0.85)),
+        ("Non-developers", labelled.CALL, True, 0.71, 0.93),
+        ("Non-developers", labelled.LINE, True, 0.40, 0.62),
+        ("Developers", labelled.CALL, True, 0.81, 0.92),
+        ("Developers", labelled.CALL, False, 0.78, 0.90),
+        ("Developers", labelled.LINE, True, 0.50, 0.70),
+        ("Developers", labelled.LINE, False, 0.26, 0.45),
+        ("Model-written", labelled.CALL, True, 0.79, 0.94),
+        ("Model-written", labelled.CALL, False, 0.77, 0.94),
+        ("Model-written", labelled.LINE, True, 0.61, 0.78),
+        ("Short", labelled.CALL, True, 0.74, 0.92),
+        ("Short", labelled.LINE, True, 0.74, 0.92),
     ],
 )
-def test_search_has_not_got_worse(is_real, given, by_meaning, floors, encoder_folder):
-    figures = evaluation.figures_of_set(is_real, given, by_meaning)
-    assert all(figure >= floor for figure, floor in zip(figures, floors, strict=True)), figures
+def test_search_has_not_got_worse(set_name, form, has_encoder, ndcg, best_five, encoder_folder):
+    own = [case for case in cases() if (case.set_name, case.form) == (set_name, form)]
+    encoder = labelled.encoder() if has_encoder else None
+    figures = fit.figures(own, {case: find(case.search, case.index, encoder) for case in own})
+    assert figures["nDCG@5"] >= ndcg and figures["best five"] >= best_five, figures
+    assert figures["answered"] >= 0.9 and figures["none: high"] <= 0.2, figures
 
 
 @pytest.mark.parametrize(
@@ -86,8 +99,8 @@ def test_az_900_is_planned_from_its_paths_since_its_guide_dangles(run):
 @pytest.mark.parametrize("provider", ["openai", "azure"])
 @pytest.mark.parametrize("name", ["real-2021.jsonl", "real-2026.jsonl"])
 def test_the_calls_for_real_questions_run_in_every_way(azure, learn, run, name, provider):
-    learn.catalogs["en-us"] = json.loads(evaluation.CATALOG_OF[name].read_bytes())
-    asked = evaluation.questions_in(name)
+    learn.catalogs["en-us"] = json.loads(labelled.catalog_of(name).read_bytes())
+    asked = read_lines(SHARED / "eval" / name)
     for flags, questions in (([], asked[0::3]), (["--trace"], asked[1::3]), (None, asked[2::3])):
         lines = [" ".join(question["question"].split()) for question in questions]
         for question in questions:

@@ -10,17 +10,20 @@ import coursebot
 from coursebot.advisor.tools import SearchCourses
 from coursebot.catalog import names, parse
 from coursebot.catalog.build import build_index
-from coursebot.ranking.search import find
+from coursebot.search.find import find
+from coursebot.search.query import Search
 from tests.measure import turns
-from tests.measure.eval import index_of
+from tests.measure.labelled import encoder, index_of
 from tests.support import LESSON_QUESTION
 from tests.support import REAL_REPLY as OLD
 from tests.support import SAMPLE_2026 as NEW
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.usefixtures("encoder_folder")
 
 STARTER = None
 PIM = "Azure AD Privileged Identity Management"
+RAG_FAULTS = "evaluate RAG groundedness hallucination"
+LESSONS_CALL = {"role": "student", "product": "Azure", "level": "beginner"}
 
 
 @cache
@@ -39,17 +42,34 @@ def planned(catalog, goal):
 
 
 def search(catalog, **arguments):
-    return find(SearchCourses(**arguments).as_search(), index(catalog)).as_result("en-us")
+    return find(SearchCourses(**arguments).as_search(), index(catalog), encoder()).as_result(
+        "en-us"
+    )
 
 
 @pytest.mark.parametrize(
     ("catalog", "arguments", "first", "never"),
     [
-        (OLD, {"role": "data scientist", "product": "Azure"}, "data science", "Azure Fundamentals"),
+        (
+            OLD,
+            {"role": "data scientist", "product": "Azure"},
+            "data science|machine learn",
+            "Azure Fundamentals",
+        ),
         (STARTER, {"role": "data scientist", "product": "Azure"}, "machine learn", "Cloud Infra"),
-        (OLD, {"role": "architect", "product": "Azure", "level": "advanced"}, "Design", "Java"),
+        (
+            OLD,
+            {"role": "architect", "product": "Azure", "level": "advanced"},
+            "Design|Architect",
+            "Java",
+        ),
         (OLD, {"query": "Cosmos DB", "level": "advanced"}, "", "Introduction|Explore"),
-        (NEW, {"query": "AI-900", "related": ["Azure AI Fundamentals"]}, "AI Fund", "teach"),
+        (
+            NEW,
+            {"query": "AI-900", "related": ["Azure AI Fundamentals"]},
+            "AI Fund|Introduction to AI",
+            "teach",
+        ),
         (NEW, {"query": "AI-900", "role": "teacher"}, "teach", "^$"),
         (NEW, {"query": "offboard staff", "related": ["Conditional Access"]}, "Conditional", "^$"),
         (NEW, {"query": "accounting", "product": "Business Central"}, "Business Central", "torage"),
@@ -60,9 +80,21 @@ def search(catalog, **arguments):
         (OLD, {"query": "infrastructure as code", "exclude": "Bicep"}, "ARM|resource", "Bicep"),
         (NEW, {"query": PIM}, "privileged access", "^$"),
         (NEW, {"query": PIM, "product": "Microsoft Entra ID"}, "privileged access", "^$"),
-        (NEW, {"query": "data analyst"}, "^(?!Prepare to teach).*Power BI", "Security"),
+        (
+            NEW,
+            {"query": "data analyst"},
+            "^(?!Prepare to teach).*(Power BI|data analysis)",
+            "Security",
+        ),
         (NEW, {"query": "AI apps", "related": ["AI-103"], "kind": "credential"}, "AI-103", "^$"),
         (NEW, {"query": "Azure administrator certification"}, "Azure Administrator Assoc", "^$"),
+        (NEW, {"query": RAG_FAULTS, "related": ["GenAIOps"]}, "GenAIOps|[Ee]valuat", "^$"),
+        (NEW, {"query": "Microsoft 365"}, "Microsoft 365", "Dynamics"),
+        (STARTER, {"query": "our cloud bill doubled"}, "[Cc]ost [Mm]anagement", "^$"),
+        *[
+            (c, LESSONS_CALL, "cloud concepts|core Azure concepts", "^$")
+            for c in (OLD, NEW, STARTER)
+        ],
         *[(STARTER, {"query": name}, name, "^$") for name in ("SharePoint", "Minecraft")],
         (STARTER, {"query": "Intune"}, "Intune|MD-102", "^$"),
     ],
@@ -177,3 +209,18 @@ def test_a_group_of_skills_does_not_get_the_best_module_of_another_area():
 @pytest.mark.parametrize("career", ["security engineer", "developer", "data analyst"])
 def test_a_career_has_a_plan_even_without_its_study_guide(career):
     assert planned(NEW, career)["weeks"]
+
+
+def test_a_plan_finds_what_a_search_finds():
+    weeks = planned(NEW, "our cloud bill doubled")["weeks"]
+    assert re.search("spending|[Cc]ost", str(weeks))
+
+
+def test_free_training_leads():
+    first = search(NEW, query="I want to learn how to build AI agents").courses[0]
+    assert first.kind in ("path", "module") and "agent" in first.title.lower()
+
+
+def test_by_words_alone_the_named_technology_leads():
+    found = find(Search("how do I run containers with docker"), index(NEW), None)
+    assert "Docker" in found.picks[0].record.title

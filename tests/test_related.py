@@ -12,9 +12,10 @@ from tests.standins.model import answer, call, cite_first, failure, results_in
 
 
 def test_a_phrase_finds_what_the_learners_words_do_not(search):
-    assert search("bill doubled")["slugs"] == []
+    assert search("bill doubled")["confidence"] == "low"
     assert search("bill doubled", "--related", "Azure cost management")["slugs"][0] == "costs"
-    assert coursebot.search("pods", related=["Helm"])["courses"][1]["uid"] == "demo.helm"
+    courses = coursebot.search("pods", related=["Helm"])["courses"]
+    assert {course["uid"] for course in courses[:2]} == {"demo.pods", "demo.helm"}
 
 
 def test_a_phrase_loosens_no_constraint(search):
@@ -36,11 +37,11 @@ def test_a_small_models_phrases_are_accepted(given, read):
     assert SearchCourses.model_validate_json(json.dumps({"related": given})).related == read
 
 
-def test_the_model_gets_ten_results_in_one_round(azure, api, run):
+def test_the_model_gets_fifteen_results_in_one_round(azure, api, run):
     azure.replies(call("search_courses", product="Azure", related=["cloud"]), cite_first)
     assert run("azure").code == 0 and len(azure.requests) == 2
     (result,) = results_in(azure.bodies[1])
-    assert len({course["uid"] for course in result["courses"] + result["more"]}) == 10
+    assert len({course["uid"] for course in result["courses"] + result["more"]}) == 15
     assert all("summary" not in course for course in result["more"])
 
 

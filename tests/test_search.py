@@ -44,10 +44,19 @@ def test_a_typo_is_repaired_with_a_note(search):
     assert "pods" in result["slugs"] and result["notes"] == ["Read 'kuberntes' as 'kubernetes'."]
 
 
-@pytest.mark.parametrize("query", ["baking", "Apex triggers", "ZZZ", "AZ-999", "量子烹饪"])
+@pytest.mark.parametrize("query", ["baking", "ZZZ", "AZ-999", "量子烹饪"])
 def test_nothing_fits(search, query):
     result = search(query)
     assert result["courses"] == [] and result["notes"] and "browse_url" in result
+
+
+def test_a_partial_match_is_shown_as_the_nearest_and_a_good_one_as_the_start(search, run):
+    result = search("Apex triggers")
+    assert result["confidence"] == "low" and "Nothing mentions 'apex'" in result["notes"][0]
+    assert "The nearest that Learn has" in run("search", "Apex triggers").out
+    answer = run("--quiet", "Apex triggers").out
+    assert "The nearest that Learn has" in answer and "Start here" not in answer
+    assert search("AZ-700")["confidence"] == "high" and "Start here" in run("Azure").out
 
 
 def test_the_browse_link_is_encoded(search):
@@ -83,13 +92,13 @@ def test_hard_constraints_hold_and_an_emptied_list_says_why(search):
 
 def test_a_preference_that_gave_way_is_noted(search):
     notes = search("kubernetes", "--level", "intermediate", "--product", "Teams")["notes"]
-    assert "intermediate level" in notes[0] and "about Teams" in notes[1]
+    assert "intermediate level" in notes[-2] and "about Teams" in notes[-1]
 
 
 def test_everyday_words_give_way_before_the_product(search):
     result = search("lifecycle", "--product", "Teams")
-    assert result["slugs"] == ["meetings"]
-    assert result["notes"] == ["Nothing about Teams mentions 'lifecycle'."]
+    assert result["slugs"][0] == "meetings" and result["confidence"] == "low"
+    assert "lacks 'lifecycle'" in result["notes"][0]
 
 
 def test_a_role_never_filters(search):
@@ -156,9 +165,10 @@ def test_another_locale_has_its_own_cache_and_english_still_finds_it(
 @pytest.mark.parametrize(
     "query", ["azure", "security", "finance and operations", "AZ-104", "dp203"]
 )
-def test_ten_real_results_fit_in_3900_characters(real_catalog, run, query):
+def test_fifteen_real_results_fit_in_5300_characters(real_catalog, run, query):
     result = run("search", "--json", query).json
-    assert len(result["courses"]) == len(result["more"]) == 5 and len(json.dumps(result)) < 3900
+    assert len(result["courses"]) == 5 and 5 <= len(result["more"]) <= 10
+    assert len(json.dumps(result)) < 5300
 
 
 def test_newest_orders_the_good_matches_by_date(learn, run, search):

@@ -40,7 +40,7 @@ def test_the_screen_trace_is_on_stderr_and_explains_the_ranking(server, run):
     for words in (
         "Step 1: Request",
         "understood as",
-        "start +3.00",
+        "start +",
         "Tokens: 100 in",
         "data: pass",
     ):

@@ -15,9 +15,10 @@ from coursebot.common.notices import Warned
 from coursebot.config.endpoints import model_endpoint
 from coursebot.config.settings import Settings
 from coursebot.config.trust import require_agreement, require_agreement_to_path
-from coursebot.meaning import encoder, files
-from coursebot.meaning.loader import EncoderLoader
 from coursebot.models.client import ServiceModel
+from coursebot.search.encoder import files, model
+from coursebot.search.encoder import loader as loading
+from coursebot.search.encoder.loader import EncoderLoader
 from tests import madeup
 from tests.standins.model import KEY, ModelServer
 
@@ -182,8 +183,8 @@ def opened_folders(put, monkeypatch):
     opened = []
     monkeypatch.delenv("COURSEBOT_ENCODER")
     put("local", COURSEBOT_ENCODER="theirs")
-    monkeypatch.setattr("coursebot.meaning.loader.check_runtime", lambda: None)
-    monkeypatch.setattr(encoder, "encoder_in", lambda folder: opened.append(folder) or "encoder")
+    monkeypatch.setattr(loading, "check_runtime", lambda: None)
+    monkeypatch.setattr(model, "model_in", opened.append)
     monkeypatch.setattr(files, "are_in", opened.append)
     return opened
 
@@ -310,7 +311,7 @@ def test_one_yes_is_never_saved_as_two(put, learner, monkeypatch, name, value, r
 
 def test_after_a_no_the_encoders_folder_is_never_opened(opened_folders, learner):
     loader = EncoderLoader(learner.start(agrees=False), learner.notify)
-    assert [loader.get(), loader.get_quietly(), loader.get_patiently()] == [None] * 3
+    assert [loader.get(), loader.load_in_background(), loader.get_patiently()] == [None] * 3
     with pytest.raises(files.NoEncoder, match="not agreed"):
         loader.check()
     (warning,) = learner.notices
@@ -328,11 +329,11 @@ def test_with_nobody_to_ask_about_the_encoder_search_goes_by_words(opened_folder
 def test_a_yes_to_the_encoder_is_asked_for_once_on_the_main_thread(opened_folders, learner):
     loader = EncoderLoader(learner.start(agrees=True), learner.notify)
     assert len(learner.questions) == 1 and opened_folders == []
-    background = threading.Thread(target=loader.get_quietly)
+    background = threading.Thread(target=loader.get)
     background.start()
     background.join()
     assert opened_folders == [Path("theirs")]
-    assert EncoderLoader(learner.start(agrees=False), learner.notify).get() == "encoder"
+    assert EncoderLoader(learner.start(agrees=False), learner.notify).get()
     assert len(learner.questions) == 1 and learner.asking_threads == {threading.main_thread()}
 
 

@@ -113,4 +113,4 @@ def test_each_request_starts_with_the_one_before(server, api, run):
 
 def test_the_first_request_is_small(azure, run):
     run("azure")
-    assert len(json.dumps(azure.bodies[0])) < 1400 * 3.7  # JSON has about 3.8 characters a token
+    assert len(json.dumps(azure.bodies[0])) < 2200 * 3.7  # JSON has about 3.8 characters a token

@@ -115,5 +115,5 @@ class Advisor:
 
     def _notice(self, notice: Notice) -> None:
         if isinstance(notice, Sent):  # loading the encoder earlier would slow the SDK's import
-            self.session.meaning.load_in_background()
+            self.session.encoders.load_in_background()
         self._notify(notice)

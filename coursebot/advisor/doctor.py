@@ -27,10 +27,9 @@ from coursebot.config.endpoints import catalog_setting, checked_url, model_endpo
 from coursebot.config.settings import DEFAULTS, SECRETS, Settings
 from coursebot.learner.planning.saved_plan import plan_file
 from coursebot.learner.profile.profile import profile_file
-from coursebot.meaning.files import NoEncoder
-from coursebot.meaning.loader import describe_failure
-from coursebot.meaning.store import MeaningStore
 from coursebot.models.client import ServiceModel
+from coursebot.search.encoder.files import NoEncoder
+from coursebot.search.encoder.loader import EncoderLoader, describe_failure
 
 _AN_EXAM = "AZ-104"
 _OFFLINE = "Not checked (--offline)."
@@ -134,23 +133,19 @@ def _check_cache(settings: Settings, notify: Notify) -> str:
         raise ServiceError(
             f"The copy is {cache.age // DAY:.0f} days old.", hint="Run coursebot sync."
         )
-    return f"{count(len(index.briefs), 'record')}, {cache.age / HOUR:.0f} h old, in {cache.path}"
+    return f"{count(index.size, 'record')}, {cache.age / HOUR:.0f} h old, in {cache.path}"
 
 
 def _check_encoder(settings: Settings, notify: Notify) -> str:
     """Search works without it, so a problem is reported but is no failure."""
-    meaning = MeaningStore(settings, notify)
-    if not meaning.is_wanted:
+    loader = EncoderLoader(settings, notify)
+    if not loader.is_wanted:
         return "Turned off, so search goes by words alone."
     try:
-        if not meaning.loader.check():
-            return "Not downloaded yet, so search goes by words alone. Run coursebot sync."
+        is_downloaded = loader.check()
     except NoEncoder as error:
         return describe_failure(error)
-    index = CatalogStore(settings, notify, offline=True).real_index(may_download=False)
-    if not index or meaning.missing(index):
-        return f"In {meaning.loader.folder}. The catalog is not encoded yet: run coursebot sync."
-    return f"In {meaning.loader.folder}, and search by meaning is ready."
+    return f"In {loader.folder}." if is_downloaded else "It is downloaded at the first search."
 
 
 def _check_profile(settings: Settings) -> str:

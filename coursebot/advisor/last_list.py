@@ -10,7 +10,7 @@ from pathlib import Path
 from coursebot.catalog.items import Item, as_item
 from coursebot.common.addresses import is_address_or_uid
 from coursebot.common.files import replace_file
-from coursebot.ranking.lookup import NoSuchItem
+from coursebot.search.lookup import NoSuchItem
 
 _NUMBER = re.compile(r"\s*[#\[]?([0-9]{1,4})[\].]?\s*")
 _RANGE = re.compile(r"([0-9]{1,4})-([0-9]{1,4})")

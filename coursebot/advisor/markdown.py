@@ -11,10 +11,15 @@ from coursebot.common.text import duration, one_line
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.profile.finished import Finished
 from coursebot.learner.tracking.export import Exported
-from coursebot.ranking.search import SearchResult
+from coursebot.search.results import NEAREST, SearchResult
 
 CODING = {"none": "no coding", "some": "some coding", "much": "much coding"}
 _KINDS = {"path": "learning path", "course": "instructor-led course"}
+# By the result's confidence, and by the number of the item that they stand above.
+_HEADINGS = {
+    "high": {1: ["Start here:"], 2: ["", "Also worth a look:"]},
+    "low": {1: [NEAREST]},
+}
 _NOTHING_FITS = "Try naming the subject or the product in a word or two."
 
 
@@ -22,7 +27,7 @@ def search_as_answer(result: SearchResult, is_new: Callable[[str], bool]) -> str
     """Each address stands under its title, to be clicked."""
     lines = career_lines(result.career)
     for number, course in enumerate(result.courses, 1):
-        lines += {1: ["Start here:"], 2: ["", "Also worth a look:"]}.get(number, [])
+        lines += _HEADINGS[result.confidence].get(number, [])
         lines += [f"{number}. {course.title} ({', '.join(_facts(course))})", f"   {course.url}"]
         lines += [f"   {course.summary}"] if number == 1 and course.summary else []
     if notes := [

@@ -10,7 +10,7 @@ from coursebot.calling.events import AnswerLine
 from coursebot.catalog.items import Item, Listing, as_item
 from coursebot.common.addresses import addresses_in
 from coursebot.learner.planning.plan import Plan
-from coursebot.ranking.search import SearchResult
+from coursebot.search.results import SearchResult
 
 ITEMS_OF_A_PLAN_IN_A_TURN = 8  # a terminal shows at least these
 _BEST_RESULTS = 3

@@ -27,11 +27,12 @@ from coursebot.learner.tracking import marks
 from coursebot.learner.tracking.progress import Progress
 from coursebot.learner.tracking.store import Store
 from coursebot.learner.tracking.tracker import Tracker
-from coursebot.meaning.store import MeaningStore
-from coursebot.ranking.careers import choose_careers
-from coursebot.ranking.lookup import exact_matches, resolve
-from coursebot.ranking.query import SHOWN_BY_DEFAULT, Query, Search
-from coursebot.ranking.search import Found, SearchResult, find
+from coursebot.search.careers import choose_careers
+from coursebot.search.encoder.loader import EncoderLoader
+from coursebot.search.lookup import exact_matches, resolve
+from coursebot.search.query import SHOWN_BY_DEFAULT, Search
+from coursebot.search.results import Found, SearchResult
+from coursebot.search.searcher import Searcher
 
 MAX_RESULTS = 50
 R = TypeVar("R", bound=Result)
@@ -68,18 +69,22 @@ class Session:
         settings: Settings,
         catalog: CatalogStore,
         last_list: LastList | None = None,
-        meaning: MeaningStore | None = None,
+        encoders: EncoderLoader | None = None,
     ) -> None:
         self.settings, self.catalog = settings, catalog
         self.last_list, self.memory = last_list or LastList(), Memory()
-        self.meaning = meaning or MeaningStore(settings, catalog.notify, offline=catalog.is_offline)
-        self.tracker = Tracker(Store(settings.data_folder), catalog)
+        self.encoders = encoders or EncoderLoader(
+            settings, catalog.notify, offline=catalog.is_offline
+        )
+        self.find = Searcher(catalog, self.encoders).find
+        self.tracker = Tracker(Store(settings.data_folder), catalog, self.find)
 
     def with_catalog(self, settings: Settings, catalog: CatalogStore) -> Self:
         """For one command with options of its own. It shares the list and the memory."""
         other = copy(self)
         other.settings, other.catalog = settings, catalog
-        other.tracker = Tracker(self.tracker.store, catalog)
+        other.find = Searcher(catalog, self.encoders).find
+        other.tracker = Tracker(self.tracker.store, catalog, other.find)
         return other
 
     def __enter__(self) -> Self:
@@ -88,7 +93,7 @@ class Session:
 
     def __exit__(self, error_type: object, *_: object) -> None:
         if error_type is None:
-            self.meaning.catch_up(self.catalog.refresh_if_stale())
+            self.catalog.refresh_if_stale()
 
     def remember(self, result: R) -> R:
         others = (other for other in self.memory.results if type(other) is not type(result))
@@ -107,8 +112,7 @@ class Session:
         if not 1 <= search.limit <= MAX_RESULTS:
             message = f"The limit cannot be {search.limit}."
             raise UsageError(message, hint=f"Use 1 to {MAX_RESULTS}.")
-        index = self.catalog.index()
-        found = find(self._with_profile(search), index, self.meaning.if_ready(index))
+        found = self.find(self._with_profile(search))
         result = found.as_result(self.catalog.locale).model_copy(update={"asked": search})
         return self.remember(result) if found.fits else result  # else the topic stays
 
@@ -148,7 +152,7 @@ class Session:
         return self.remember(self.tracker.progress())
 
     def careers(self, coding: Coding | None, like: str | None) -> Careers:
-        encoder = self.meaning.encoder() if like else None
+        encoder = self.encoders.get() if like else None
         return self.remember(choose_careers(coding, like, encoder))
 
     def readiness(self, exam: str | None) -> Readiness:
@@ -177,11 +181,10 @@ class Session:
             match result:
                 case CourseDetails(exam=Exam(code=code)):
                     return code
-                case (
-                    Plan(exams=[*_, code])
-                    | SearchResult(found=Found(query=Query(exams=[code, *_])))
-                ):
+                case Plan(exams=[*_, code]):
                     return code
+                case SearchResult(found=Found(reading=reading)) if reading.exams:
+                    return reading.exams[0]
         return self.tracker.next_exam(self.tracker.plan_if_readable())
 
     def plan(self, given: Sequence[str], options: PlanOptions) -> Plan:
@@ -191,7 +194,7 @@ class Session:
             refs = None if exact_matches(goal, index) else several_refs(goal.split())
             goals += map(self._without_number, refs or [goal])  # a title may look like numbers
         request = request.model_copy(update={"goals": tuple(goals)})
-        plan = make_plan(request, index, self.catalog.site, self.profile)
+        plan = make_plan(request, index, self.catalog.site, self.find, self.profile)
         if (last := self.memory.latest(Plan)) and last.goal == plan.goal and plan.weeks:
             notes = [*plan.notes, what_changed(last.saved, plan.saved)]
             plan = plan.model_copy(update={"notes": notes})

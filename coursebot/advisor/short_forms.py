@@ -11,7 +11,7 @@ from coursebot.common.text import shorten
 from coursebot.learner.exams.details import CourseDetails
 from coursebot.learner.exams.exam import Exam, Group, Readiness
 from coursebot.learner.planning.plan import Plan
-from coursebot.ranking.search import SearchResult
+from coursebot.search.results import SearchResult
 
 LONGEST, _LONGEST_WEEKS = 7_800, 2_000  # characters
 _WEAKEST_IN_FULL = 3

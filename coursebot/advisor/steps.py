@@ -17,7 +17,7 @@ from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import CatalogRequested, Notice, Retrying
 from coursebot.common.secrets import Secrets
 from coursebot.common.text import clean
-from coursebot.ranking.search import SearchResult
+from coursebot.search.results import SearchResult
 
 E = TypeVar("E")
 
@@ -81,7 +81,7 @@ def _step_of(event: object) -> tuple[str, Json] | None:
         case ToolReturned(call, _, output, rejected, value):
             fields: Json = {"call_id": call.call_id, "output": output, "rejected": rejected}
             if isinstance(value, SearchResult) and value.found:
-                fields["understood"] = value.found.query.to_json()
+                fields["understood"] = value.found.reading.query.to_json()
                 if need := value.found.need:
                     fields["understood"]["need"] = f"{need.said[0]} ({'; '.join(need.subjects)})"
                 fields["ranking"] = [pick.to_json() for pick in value.found.picks]

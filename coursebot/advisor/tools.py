@@ -23,9 +23,9 @@ from coursebot.learner.planning.request import PlanOptions
 from coursebot.learner.profile.profile import Fact, Level
 from coursebot.learner.tracking.progress import Progress
 from coursebot.learner.tracking.tracker import facts_in_words
-from coursebot.ranking.lookup import NoSuchItem
-from coursebot.ranking.query import SHOWN_BY_DEFAULT, Search
-from coursebot.ranking.search import SearchResult
+from coursebot.search.lookup import NoSuchItem
+from coursebot.search.query import SHOWN_BY_DEFAULT, Search
+from coursebot.search.results import SearchResult
 
 MAX_RELATED = 3
 

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from coursebot.catalog import credentials, examples, item_names, taxonomy, words
+from coursebot.catalog.columns import columns_of
 from coursebot.catalog.exam_links import link_exams
-from coursebot.catalog.index import FIELDS, Brief, Index
-from coursebot.catalog.records import Record, Snapshot, page_key, text_key
+from coursebot.catalog.index import FIELDS, Index
+from coursebot.catalog.records import Record, Snapshot, page_key
 
 # Stands between the items of a list, so that no phrase can match across two of them.
 _GAP = " 0gap "
@@ -23,6 +24,7 @@ CREATE TABLE records (id INTEGER PRIMARY KEY, uid, page, title, kind, body);
 CREATE INDEX by_uid ON records (uid);
 CREATE TABLE tags (tag, id, PRIMARY KEY (tag, id)) WITHOUT ROWID;
 CREATE TABLE names (name, is_short, uid, PRIMARY KEY (name, is_short, uid)) WITHOUT ROWID;
+CREATE TABLE columns (name PRIMARY KEY, content);
 CREATE TABLE meta (name PRIMARY KEY, value);
 CREATE VIRTUAL TABLE text USING fts5({", ".join(FIELDS)}, content='', tokenize='ascii');
 CREATE VIRTUAL TABLE terms USING fts5vocab(text, row);
@@ -62,6 +64,7 @@ def build_index(snapshot: Snapshot) -> Index:
             )
         )
         facets = {
+            "kind": [record.kind],
             "product": record.products,
             "role": record.roles,
             "level": record.levels,
@@ -73,10 +76,9 @@ def build_index(snapshot: Snapshot) -> Index:
 
     meta = {
         "source": snapshot.source,
-        "briefs": [Brief(r.uid, r.kind, r.minutes, _appeal(r)) for r in records.values()],
+        "size": len(records),
         "taxonomy": taxonomy.to_json(snapshot),
         "exams": sorted({code for record in snapshot.records for code in record.exams}),
-        "text_keys": [text_key(*record.english_text) for record in records.values()],
         **vocabulary,
     }
     db = sqlite3.connect(":memory:", check_same_thread=False)
@@ -88,7 +90,11 @@ def build_index(snapshot: Snapshot) -> Index:
     db.executemany("INSERT INTO names VALUES (?, ?, ?)", _names(snapshot.records))
     db.executemany("INSERT INTO tags VALUES (?, ?)", tags)
     db.execute("INSERT INTO text (text) VALUES ('optimize')")
-    meta["frequencies"] = dict(db.execute("SELECT term, doc FROM terms"))
+    frequencies = dict(db.execute("SELECT term, doc FROM terms"))
+    meta["frequencies"] = frequencies
+    db.executemany(
+        "INSERT INTO columns VALUES (?, ?)", columns_of([*records.values()], frequencies)
+    )
     db.executemany("INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v)) for k, v in meta.items()])
     db.commit()
     return Index(db)
@@ -102,12 +108,6 @@ def _names(records: list[Record]) -> Iterator[tuple[str, bool, str]]:
             yield key, False, record.uid
         for key in item_names.short_keys(*titles):
             yield key, True, record.uid
-
-
-def _appeal(record: Record) -> float:
-    """A score that needs no query. It decides which of many matches are ranked in full."""
-    is_path = record.kind == "path"
-    return (record.popularity or 0.5) + 0.4 * is_path + 0.4 * record.is_introductory
 
 
 def _indexed(*texts: str) -> str:
@@ -124,7 +124,9 @@ def _vocabulary(snapshot: Snapshot) -> dict[str, Any]:
     capitalised = Counter(map(str.lower, _CAPITALISED_MID_SENTENCE.findall(summaries)))
     lower_case = Counter(re.findall(r"\b[a-z]+", summaries))
     proper = [
-        w for w, times in capitalised.items() if times > 2 * lower_case[w] and in_titles[w] > 1
+        w
+        for w, times in capitalised.items()
+        if times > 2 * lower_case[w] and in_titles[w] and times + in_titles[w] > 2
     ]
     title_stems, few = Counter(words.stems(titles)), _FEW_TITLES * len(snapshot.records)
     return {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from coursebot.catalog import words
 from coursebot.catalog.names import DATA_FOLDER
+from coursebot.catalog.needs import all_needs
 
 _ASKING = ("training", "refine", "more", "plan", "career")  # these actions ask for training
 FILE = DATA_FOLDER / "examples.txt"
@@ -33,8 +34,10 @@ def is_an_example_of(line: str, *names: str) -> bool:
     return any(said == words.split(sentence.replace("'", "")) for sentence in sentences)
 
 
+@cache
 def words_of_requests() -> set[str]:
-    """The stems that several requests share: "find", "anything", "please"."""
-    requests = (s for name in _ASKING for s in actions()[name].sentences)
+    """Return the stems that several requests share, and that seldom name a subject: "find", "please"."""
+    requests = (sentence for name in _ASKING for sentence in actions()[name].sentences)
     times = Counter(stem for sentence in requests for stem in set(words.stems(sentence)))
-    return {stem for stem in times if times[stem] > 1}
+    as_subject = Counter(words.stems(" ".join(need.subjects_text for need in all_needs())))
+    return {stem for stem in times if times[stem] > max(1, as_subject[stem])}

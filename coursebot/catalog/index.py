@@ -5,7 +5,7 @@ import math
 import sqlite3
 from collections.abc import Iterable
 from functools import cached_property, lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic_core import from_json
 
@@ -13,16 +13,10 @@ from coursebot.catalog.records import Record, page_key
 from coursebot.catalog.taxonomy import Taxonomy
 from coursebot.catalog.words import Phrase, is_cjk
 
-FIELDS = ("title", "summary", "tags", "slug", "context")
-
-
-class Brief(NamedTuple):
-    """The few facts about a record that are needed before it is loaded."""
-
-    uid: str
-    kind: str
-    minutes: int | None
-    appeal: float
+# The fields of the text index, and how many times BM25 counts a word in each.
+# `context` has the titles of a path's modules, or of a module's paths.
+FIELDS = {"title": 3, "summary": 1, "tags": 0.7, "slug": 0.7, "context": 0.3}
+ALL_FIELDS = " ".join(FIELDS)
 
 
 class Index:
@@ -34,6 +28,7 @@ class Index:
         # A conversation asks for the same few sets again and again.
         self._numbers = lru_cache(maxsize=500)(partial(_numbers, db))
         self.source: str = self._meta("source")
+        self.size: int = self._meta("size")
 
     def copy_to(self, other: sqlite3.Connection) -> None:
         self._db.backup(other)
@@ -41,13 +36,10 @@ class Index:
     def __del__(self) -> None:
         self._db.close()
 
-    @cached_property
-    def briefs(self) -> list[Brief]:
-        return list(map(Brief._make, self._meta("briefs")))
-
-    @cached_property
-    def numbers(self) -> dict[str, int]:
-        return {brief.uid: number for number, brief in enumerate(self.briefs)}
+    def column(self, name: str) -> bytes:
+        """Return one of `columns.COLUMNS` for every record, as 32-bit floats."""
+        row = self._db.execute("SELECT content FROM columns WHERE name = ?", [name]).fetchone()
+        return bytes(row[0])
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
@@ -67,14 +59,6 @@ class Index:
         return dict(self._meta("spellings"))
 
     @cached_property
-    def text_keys(self) -> list[str]:
-        return list(self._meta("text_keys"))
-
-    def english_texts(self) -> list[tuple[str, str]]:
-        rows = self._db.execute("SELECT body FROM records ORDER BY id").fetchall()
-        return [Record(**from_json(body)).english_text for (body,) in rows]
-
-    @cached_property
     def proper_names(self) -> set[str]:
         return set(self._meta("names"))
 
@@ -88,8 +72,7 @@ class Index:
         return set(self._meta("small_talk"))
 
     def rarity(self, records: int) -> float:
-        """BM25's inverse document frequency of something that so many records hold."""
-        return math.log(1 + (len(self.briefs) - records + 0.5) / (records + 0.5))
+        return rarity(records, self.size)
 
     def rarity_of_word(self, stem: str) -> float:
         return self.rarity(self.frequencies.get(stem, 0))
@@ -106,7 +89,8 @@ class Index:
         return [record for uid in uids if (record := self.get(uid))]
 
     def record(self, number: int) -> Record:
-        record = self.get(self.briefs[number].uid)
+        (uid,) = self._db.execute("SELECT uid FROM records WHERE id = ?", [number]).fetchone()
+        record = self.get(uid)
         assert record
         return record
 
@@ -147,16 +131,21 @@ class Index:
         sql = "SELECT rowid FROM text WHERE text MATCH ?"
         return set(self._numbers(sql, f"{{{fields}}}: ({quoted})")) if quoted else set()
 
-    def bm25(self, phrases: Iterable[Phrase], field_weights: Iterable[float]) -> dict[int, float]:
-        """The score of each record that has any of the phrases. A repeated phrase counts again."""
+    def bm25(self, phrases: Iterable[Phrase]) -> dict[int, float]:
+        """Return the score of each record that has any of the phrases."""
         quoted = " OR ".join(_quoted(phrase) for phrase in phrases if phrase)
-        weights = ", ".join(f"{weight:f}" for weight in field_weights)
+        weights = ", ".join(map(str, FIELDS.values()))
         sql = f"SELECT rowid, -bm25(text, {weights}) FROM text WHERE text MATCH ?"
         return dict(self._db.execute(sql, [quoted])) if quoted else {}
 
     def _meta(self, name: str) -> Any:
         row = self._db.execute("SELECT value FROM meta WHERE name = ?", [name]).fetchone()
         return from_json(row[0])
+
+
+def rarity(records: int, catalog_size: int) -> float:
+    """Return BM25's inverse document frequency of something that so many records hold."""
+    return math.log(1 + (catalog_size - records + 0.5) / (records + 0.5))
 
 
 def _numbers(db: sqlite3.Connection, sql: str, parameter: str) -> list[int]:

@@ -12,6 +12,18 @@ class Need(NamedTuple):
     said: list[str]  # ways in which people tell the problem
     words: list[str]  # others that they may use
 
+    @property
+    def problem_texts(self) -> list[str]:
+        return [*self.said, ", ".join(self.words)]
+
+    @property
+    def subjects_text(self) -> str:
+        return ", ".join(self.subjects)
+
+    @property
+    def whole_text(self) -> str:
+        return " ".join([self.subjects_text, *self.problem_texts])
+
 
 @cache
 def all_needs() -> list[Need]:

@@ -1,6 +1,5 @@
 """Our own shape for a catalog, whichever source filled it."""
 
-import hashlib
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -87,9 +86,10 @@ class Record:
         return self.english_title or self.title
 
     @property
-    def english_text(self) -> tuple[str, str]:
-        """The title, and the start of the summary. The sentence encoder knows only English."""
-        return self.original_title, (self.english_summary or self.summary)[:_LONGEST_ENCODED]
+    def english_text(self) -> str:
+        """The title and the start of the summary, for the encoder, which knows only English."""
+        summary = self.english_summary or self.summary
+        return f"{self.original_title}. {summary[:_LONGEST_ENCODED]}"
 
     @property
     def is_introductory(self) -> bool:
@@ -191,8 +191,3 @@ def in_locale(url: str, locale: str) -> str:
     return re.sub(
         r"^(https://learn\.microsoft\.com)(/en-us)?(?=/(training|cred))", rf"\1/{locale}", url
     )
-
-
-def text_key(*texts: str) -> str:
-    """Under this a vector is cached."""
-    return hashlib.sha256("\n".join(texts).encode(errors="replace")).hexdigest()[:16]

@@ -50,11 +50,6 @@ class CatalogStore:
     def caches(self) -> list[Cache]:
         return [self._cache(source, self.locale) for source in self.sources]
 
-    @property
-    def opened(self) -> Index | None:
-        """The index, if some work has needed it."""
-        return self._index
-
     def start_download_if_needed(self) -> None:
         """With no cache, download in the background. `index` then waits for that download."""
         has_copy = not self._refresh and any(cache.path.exists() for cache in self.caches)
@@ -94,22 +89,21 @@ class CatalogStore:
             self._index = self._download(must_save=True, may_shrink=force)
         return self._index
 
-    def refresh_if_stale(self) -> Index | None:
-        """To be called after the answer is out, so that nobody waits. Returns a new download."""
+    def refresh_if_stale(self) -> None:
+        """Download an old catalog again. Call it after the answer is out, so that nobody waits."""
         if self._index is None or self._saved_reply:
-            return None
+            return
         if self._age() < time.time() - self._opened_at:  # another process has saved a newer copy
             self._index = self._open_cache() or self._index
         if self._offline or self._age() < DAY:
-            return None
+            return
         if min(self.caches[0].since_failure, time.time() - self._last_attempt) < HOUR:
-            return None
+            return
         with self.caches[0].lock(0) as ours:
             if ours:
                 self.notify(Working("Refreshing the catalog (Ctrl-C skips this)"))
             downloaded = self._try_download() if ours else None
         self._index = downloaded or self._index
-        return downloaded
 
     def _cached_or_downloaded(self) -> Index | None:
         index = None if self._refresh else self._open_cache()
@@ -223,7 +217,7 @@ class CatalogStore:
 
 def _refuse_if_much_smaller(snapshot: Snapshot, cache: Cache) -> None:
     """A service that is partly down can send a valid catalog with few records in it."""
-    old, new = len(index.briefs) if (index := cache.open()) else 0, len(snapshot.records)
+    old, new = index.size if (index := cache.open()) else 0, len(snapshot.records)
     if new < SMALLEST_SHARE_OF_OLD_COPY * old:
         message = f"The catalog that arrived has {count(new, 'record')}, and our copy has {old:,}."
         raise ServiceError(

@@ -11,7 +11,7 @@ from coursebot.common.errors import UsageError
 from coursebot.common.results import Result
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.tracking.progress import Progress
-from coursebot.ranking.search import SearchResult
+from coursebot.search.results import SearchResult
 from coursebot.ui import actions
 from coursebot.ui.exporting import write_export
 from coursebot.ui.reports import show_fields

@@ -99,8 +99,6 @@ def careers(
     terminal = Terminal(ctx, as_json, locale=locale)
     tool = ListCareers.from_user(coding=coding, like=like)
     with terminal.session(refresh, offline) as session:
-        if like:
-            session.meaning.encoder(may_download=True)
         terminal.show(session, tool.run(session))
 
 

@@ -9,7 +9,7 @@ from typer import Abort, Context, Exit, Option
 from coursebot.advisor.doctor import examine_model
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal, read_stdin
-from coursebot.common.errors import ConfigError, CoursebotError, UsageError
+from coursebot.common.errors import ConfigError, UsageError
 from coursebot.common.notices import Warned
 from coursebot.config.endpoints import model_endpoint
 from coursebot.config.env_file import save_settings
@@ -74,20 +74,9 @@ def setup(
             screen.notice(Warned(f"{name} is also set in the {place}, and that value is used."))
     else:
         screen.err.say(f"The check failed, so {settings.config_file} was not changed.")
-    if is_saved and not finding.exit_code:
-        _prepare_search(terminal)
     report = {"file": str(settings.config_file), "saved": is_saved, "checks": [finding.to_json()]}
     terminal.show_json(report, lambda out, _: show_checks(out, [finding.to_json()]))
     raise Exit(finding.exit_code)
-
-
-def _prepare_search(terminal: Terminal) -> None:
-    """A model's question never waits for the vectors, so they are made now."""
-    try:
-        if (session := terminal.session()).meaning.is_wanted:
-            session.meaning.prepare(session.catalog.index(), insist=True)
-    except CoursebotError as error:  # the settings are saved all the same
-        terminal.screen.notice(Warned(f"{error.message} {error.hint}"))
 
 
 def _collect(

@@ -10,7 +10,7 @@ from coursebot.catalog.store import CatalogStore
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import ConfigError
-from coursebot.meaning.store import MeaningStore
+from coursebot.search.encoder.loader import EncoderLoader
 from coursebot.ui.reports import show_checkup
 
 
@@ -22,12 +22,15 @@ def sync(
     locale: options.Locale = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Download the catalog now, and prepare it for search by meaning."""
+    """Download the catalog and the encoder now, and encode all that a search may need."""
     terminal = Terminal(ctx, as_json, locale=locale)
     catalog = CatalogStore(terminal.settings, terminal.screen.notice)
     index = catalog.sync(force=force)
-    MeaningStore(terminal.settings, terminal.screen.notice).prepare(index, insist=True)
-    result = {"records": len(index.briefs), "source": index.source, "locale": catalog.locale}
+    if encoder := EncoderLoader(terminal.settings, terminal.screen.notice).get_patiently():
+        from coursebot.search.meaning import encode_everything
+
+        encode_everything(index, encoder, terminal.screen.notice)
+    result = {"records": index.size, "source": index.source, "locale": catalog.locale}
     summary = "Saved {records:,} records ({source}, {locale})."
     terminal.show_json(result, lambda out, fields: out.say(summary.format(**fields)))
 

@@ -8,7 +8,7 @@ from typing import Protocol
 from coursebot.advisor.advisor import Advisor
 from coursebot.catalog.examples import is_an_example_of
 from coursebot.common.errors import MAX_QUESTION_CHARS, CoursebotError, unexpected
-from coursebot.ranking.search import SearchResult
+from coursebot.search.results import SearchResult
 from coursebot.ui import actions
 from coursebot.ui.approval import Approval
 from coursebot.ui.prompt import piped_lines, typed_lines
@@ -72,8 +72,6 @@ class Chat:
                 break
             if self._interactive:
                 screen.aside.say()
-                if self.advisor.model.name and (index := self._session.catalog.opened):
-                    self._session.meaning.prepare_in_background(index)
             gc.collect(1)  # automatic collection is off. Between turns, the pause is not noticed.
 
     def fold(self, folds: bool) -> None:

@@ -212,11 +212,9 @@ class Trace:
                 title = shorten(pick["title"], max(self._err.width - len(best) - 5, 10))
                 self._err.say(Text.assemble(title, (f" ({best})", "dim")), lead="- ")
                 continue
-            places = [f"place {n} for the {name}" for name, n in pick["positions"].items()]
             self._err.say(pick["title"], "bold", lead="- ")
-            self._err.say(
-                f"score {pick['score']:.2f}: {', '.join(places + reasons)}", "dim", lead="  "
-            )
+            totals = f"score {pick['score']:.2f}, chance {pick['chance']:.0%}"
+            self._err.say(f"{totals}: {', '.join(reasons)}", "dim", lead="  ")
 
     def _append(self, text: str, mode: int) -> None:
         if self._path is None:

@@ -19,7 +19,7 @@ from coursebot.calling.events import (
 from coursebot.calling.schema import parse_arguments
 from coursebot.common.text import shorten
 from coursebot.learner.planning.plan import Plan
-from coursebot.ranking.search import SearchResult
+from coursebot.search.results import SearchResult
 from coursebot.ui.markdown import AnswerView
 from coursebot.ui.screen import Screen
 from coursebot.ui.views import Viewed, show

@@ -13,7 +13,7 @@ from coursebot.learner.exams.details import CourseDetails
 from coursebot.learner.exams.exam import Readiness
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.tracking.progress import Progress
-from coursebot.ranking.search import SearchResult
+from coursebot.search.results import NEAREST, SearchResult
 from coursebot.ui.exam_view import show_exam, show_readiness, show_retirement
 from coursebot.ui.plan_view import show_plan, show_progress
 from coursebot.ui.rows import TICK, show_item, show_notes, show_row
@@ -79,6 +79,8 @@ def _career(out: Stream, career: Career | None) -> None:
 
 def _search(out: Stream, result: SearchResult) -> None:
     _career(out, result.career)
+    if result.courses and result.confidence == "low" and not result.asked.seen:
+        out.say(NEAREST, "dim")
     _courses(out, result.courses, with_dates=result.asked.newest)
     show_notes(out, most_important(result.notes), gap=bool(result.courses))
     if result.browse_url:

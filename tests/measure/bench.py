@@ -14,6 +14,7 @@ from statistics import median, quantiles
 import anyio
 import mcp
 
+from coursebot.search.encoder.vectors import CACHE_FILE
 from tests.measure.turns import real_guides
 from tests.standins.learn import LearnServer
 from tests.standins.model import KEY, ModelServer, answer, call, cite_first
@@ -32,6 +33,7 @@ PROBLEM = "Every week I copy numbers from emails into a spreadsheet by hand"
 _IMPORT = 'rm -f other/profile.json; COURSEBOT_HOME=other exec "$@" profile import transcript.json'
 SLOW_SECONDS = 2
 WORDS_ALONE = ["env", "COURSEBOT_ENCODER=none", *COMMAND]
+NO_MODEL = [*COMMAND, "--provider", "none"]
 LESSON = [sys.executable, Path(__file__).with_name("lesson.py")]
 # A child's peak memory starts at its parent's, so each is launched by a fresh, small Python.
 _LAUNCHER = """import resource, subprocess, sys, time
@@ -52,7 +54,7 @@ def whole_processes(environment):
         "The lesson's script": [*LESSON, LESSON_QUESTION],
         "A question, with a model": [*COMMAND, LESSON_QUESTION],
         "  the same, by words alone": [*WORDS_ALONE, LESSON_QUESTION],
-        "A question, no model": [*COMMAND, "--provider", "none", PROBLEM],
+        "A question, no model": [*NO_MODEL, PROBLEM],
         "search": [*COMMAND, "search", "deploy", "containers", "--product", "Azure"],
         "  by words alone": [*WORDS_ALONE, "search", "deploy", "containers", "--product", "Azure"],
         "--help": [*COMMAND, "--help"],
@@ -117,13 +119,16 @@ def slow(server_class, seconds=SLOW_SECONDS):
     return Slow
 
 
-def added_by_meaning(environment):
+def added_by_meaning(environment, *, has_vectors):
     """Seconds, for a question to a model that takes a second to reply."""
     with slow(ModelServer, 1)() as model:
         environment = environment | {"OPENAI_BASE_URL": f"{model.url}/v1"}
 
         def seconds(encoder):
-            model.replies(call("search_courses", query=PROBLEM, related=["Power Automate"]))
+            if not has_vectors:
+                Path(CACHE_FILE).unlink(missing_ok=True)
+            related = ["Power Automate", "Office Scripts", "AI Builder"]
+            model.replies(call("search_courses", query=PROBLEM, related=related))
             return measure([*COMMAND, PROBLEM], environment | encoder)[0]
 
         return median(seconds({}) - seconds({"COURSEBOT_ENCODER": "none"}) for _ in range(7))
@@ -191,10 +196,22 @@ def indexing(reply, environment, name):
     return min(measure([*COMMAND, "sync"], words_alone) for _ in range(3)), environment
 
 
-def with_no_model(environment):
-    """The first question, which encodes what is new, and a later one."""
-    command = [*COMMAND, "--provider", "none", PROBLEM]
-    return measure(command, environment), min(measure(command, environment) for _ in range(3))
+def first_with_no_model(environment):
+    """Seconds, with an empty cache and the encoder on disk."""
+    homes = ({"COURSEBOT_HOME": f"first-{number}"} for number in range(3))
+    return median(measure([*NO_MODEL, PROBLEM], environment | home)[0] for home in homes)
+
+
+def new_with_no_model(environment, questions):
+    """Seconds for a question that was not asked before, so that few of its vectors are cached."""
+    return median(measure([*NO_MODEL, q["question"]], environment)[0] for q in questions[:9])
+
+
+def growth_of_a_later_question(small, large):
+    def seconds(environment):
+        return measure([*NO_MODEL, PROBLEM], environment)[0]
+
+    return median(seconds(large) / seconds(small) for _ in range(7))
 
 
 def ten_times(reply):
@@ -210,24 +227,29 @@ def ten_times(reply):
 
 def rows(reply, environment, questions):
     """(what, measured, unit, target)"""
-    first, warm = with_no_model(environment)
-    yield "The first question with no model", first[0], "s", 30
     processes = whole_processes(environment)
     lesson, lesson_peak = processes.pop("The lesson's script")
     yield "The lesson's script", lesson, "s", None
     yield "  its peak memory", lesson_peak, "MiB", None
+    first = first_with_no_model(environment)
+    yield "The first question with no model", first / lesson, "of the lesson", 4
+    new = new_with_no_model(environment, questions)
+    yield "A new question, with few vectors", new / lesson, "of the lesson", None
     for (name, (seconds, _)), target in zip(
-        processes.items(), (None, 0.95, 0.6, None, 0.3, 0.24, 0.3, 0.48, 0.48, 0.42), strict=True
+        processes.items(), (None, 0.95, 0.55, None, 0.3, 0.24, 0.3, 0.48, 0.48, 0.42), strict=True
     ):
         yield name, seconds / lesson, "of the lesson", target
     yield "Peak memory, with a model", processes["A question, with a model"][1], "MiB", 250
     yield "  by words alone", processes["  the same, by words alone"][1], "MiB", 120
-    yield "Peak memory, no model", processes["A question, no model"][1], "MiB", 250
-    yield "Meaning adds, with a slow model", added_by_meaning(environment), "s", 0.1
+    yield "Peak memory, no model", processes["A question, no model"][1], "MiB", 200 / 1.048576
+    added = added_by_meaning(environment, has_vectors=False)
+    yield "Meaning adds, with no vector cached", added, "s", 0.5
+    yield "  with the vectors cached", added_by_meaning(environment, has_vectors=True), "s", 0.15
     (seconds, peak), (odd_seconds, _) = importing(reply, environment)
     yield "Importing a list of 20,000 lines", seconds, "s", 10
     yield "  its peak memory", peak, "MiB", 300
     yield "Importing 3.8 MB of odd text", odd_seconds, "s", 10
+    measure([*COMMAND, "sync"], environment)  # the rows below have every vector cached
     search, turn = repl(environment, questions)
     yield "One search in the REPL, p95", search, "ms", None
     yield "  as a share", search / lesson / 10, "% of the lesson", 1.8
@@ -243,15 +265,14 @@ def rows(reply, environment, questions):
     search, growth = mcp_server(environment, questions)
     yield "An MCP search with phrases, p95", search, "ms", 96
     yield "MCP memory growth, call 500 to 2,000", growth, "MiB", 2.4
-    small, _ = indexing(reply, environment, "real.json")
+    small, small_environment = indexing(reply, environment, "real.json")
     large, large_environment = indexing(ten_times(reply), environment, "large.json")
     yield "Building the index", small[0], "s", 1.8
-    yield "Ten times the size: index time", large[0] / small[0], "times", 14.4
+    yield "Ten times the size: index time", large[0] / small[0], "times", 10
     yield "Ten times the size: index memory", large[1] / small[1], "times", 14.4
-    large_first, large_warm = with_no_model(large_environment)
-    yield "Ten times the size: first question", large_first[0] / first[0], "times", 10
-    yield "Ten times the size: later question", large_warm[0] / warm[0], "times", 10
-    yield "  its peak memory", large_warm[1] / warm[1], "times", 10
+    growth = growth_of_a_later_question(small_environment, large_environment)
+    yield "Ten times the size: later question", growth, "times", 1.5
+    repl(large_environment, questions)  # this caches the vectors that the next run needs
     yield "Ten times the size: a search, p95", repl(large_environment, questions)[0], "ms", 180
 
 
@@ -283,7 +304,7 @@ def main():
             verdict = (
                 ""
                 if target is None
-                else f"target {target:<5g}{'met' if value <= target else 'MISSED'}"
+                else f"target {target:<6.4g}{'met' if value <= target else 'MISSED'}"
             )
             print(f"{what:38}{value:8.2f} {unit:16}{verdict}", flush=True)
             missed |= "MISSED" in verdict

@@ -14,16 +14,17 @@ from statistics import mean
 from coursebot import Conversation, CoursebotError, ToolReturned
 from coursebot.calling.fallback import OUR_CALL
 from coursebot.config.settings import Settings
-from tests.measure import eval as evaluation
-from tests.support import QUESTIONS
+from tests.measure import labelled, turns
+from tests.support import QUESTIONS, read_lines
 
 
 def sample(size):
     """Answerable questions of all the files, the same ones for the same size."""
     questions = [
-        (catalog, question)
-        for name, catalog in evaluation.CATALOG_OF.items()
-        for question in evaluation.questions_in(name)
+        (labelled.catalog_of(file.name), question)
+        for files in labelled.SETS.values()
+        for file in files
+        for question in read_lines(file)
         if question["relevant"]
     ]
     random.Random(0).shuffle(questions)
@@ -32,7 +33,7 @@ def sample(size):
 
 def score(uids, question):
     relevant = question["relevant"]
-    return evaluation.ndcg([relevant.get(uid, 0) for uid in uids], relevant)
+    return labelled.ndcg([relevant.get(uid, 0) for uid in uids], relevant)
 
 
 def ask(catalog, question):
@@ -49,7 +50,8 @@ def ask(catalog, question):
     first = [course["uid"] for course in searches[0]] if searches else []
     calls = [[done.call.name, done.call.arguments] for done in results]
     print(json.dumps([question["question"], calls, answer], ensure_ascii=False), file=sys.stderr)
-    no_model = evaluation.coursebot(catalog, "question")(question)
+    with turns.learner(catalog):
+        no_model = [c["uid"] for c in turns.first_result(question["question"]).get("courses", [])]
     return {
         "Turns with the model's own call": any(OUR_CALL not in d.call.call_id for d in results[:1]),
         "Turns that ended with an answer": bool(answer),
@@ -74,10 +76,10 @@ def main():
         if settings.config_file.exists():
             Path(home, ".env").symlink_to(settings.config_file.resolve())
         os.environ["COURSEBOT_HOME"] = home
-        turns = [ask(*each) for each in sample(int(sys.argv[-1]))]
-    print(f"{len(turns)} questions")
-    for name in turns[0]:
-        print(f"{name:36}{mean(turn[name] for turn in turns):10.2f}")
+        scores = [ask(*each) for each in sample(int(sys.argv[-1]))]
+    print(f"{len(scores)} questions")
+    for name in scores[0]:
+        print(f"{name:36}{mean(turn[name] for turn in scores):10.2f}")
 
 
 if __name__ == "__main__":

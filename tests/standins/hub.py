@@ -2,7 +2,7 @@
 
 import hashlib
 
-from coursebot.meaning.files import MODEL, REPOSITORY, REVISION
+from coursebot.search.encoder.files import MODEL, REPOSITORY, REVISION
 from tests.standins.http import Response, Server
 
 

@@ -12,7 +12,7 @@ from coursebot.learner.exams.details import CourseDetails
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.planning.request import PlanRequest
 from coursebot.learner.tracking.progress import Progress
-from coursebot.ranking.search import SearchResult
+from coursebot.search.results import SearchResult
 
 _RESULTS_PLANNED = 3  # of a search for a problem or a topic, and not for a name
 
@@ -104,9 +104,10 @@ def _goal_in_view(line: Line) -> str:
         case CourseDetails(career=career, exam=exam, uid=uid):
             return career.name if career else exam.code if exam else uid
         case SearchResult(found=found, courses=courses) if found:
-            if found.career or found.query.exams:
-                return found.career.name if found.career else found.query.exams[0]
-            subjects = found.query.subjects
+            reading = found.reading
+            if reading.career or reading.exams:
+                return reading.career.name if reading.career else reading.exams[0]
+            subjects = reading.query.subjects
             if subjects and all(topic.is_name for topic in subjects):
                 return " ".join(topic.label for topic in subjects)
             planned = [course.uid for course in courses if course.kind in ("module", "path")]

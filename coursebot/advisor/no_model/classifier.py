@@ -31,7 +31,7 @@ from coursebot.advisor.no_model.slots import (
 from coursebot.catalog import examples
 from coursebot.catalog.names import DATA_FOLDER
 from coursebot.common.files import replace_file
-from coursebot.meaning.encoder import Encoder
+from coursebot.search.encoder.vectors import Encoder
 
 _MISREAD = "misread"  # an example, read as if its other job or exam were the one that is meant
 _UNKNOWN = "0word"  # stands for a word that few examples have, as most subjects are

@@ -9,8 +9,8 @@ from coursebot.catalog import examples, words
 from coursebot.catalog.records import exam_codes
 from coursebot.common.errors import MAX_ARGUMENT_CHARS
 from coursebot.common.json_values import Json
-from coursebot.ranking.query import Topic, topics_in
-from coursebot.ranking.search import SearchResult
+from coursebot.search.results import SearchResult
+from coursebot.search.topics import Topic, topics_in
 
 # An action's score must be this high, and this share of a search's. Searches have far more
 # examples, so an unusual line looks like one. That is more so when only words are compared.
@@ -36,7 +36,7 @@ class Line:
 
         self.text, self.session = text, session
         self.slots = slots_of(text[:MAX_ARGUMENT_CHARS])
-        self.encoder = session.meaning.encoder()
+        self.encoder = session.encoders.get()
         self._classifier = Classifier(session.settings.cache_folder, self.encoder)
         scores, meant = self._classifier.read(self.slots)
         self.exam = meant if meant and exam_codes(meant) else None

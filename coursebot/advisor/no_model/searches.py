@@ -10,9 +10,9 @@ from coursebot.catalog.records import LEVELS
 from coursebot.common.addresses import addresses_in
 from coursebot.common.errors import MAX_ARGUMENT_CHARS
 from coursebot.common.json_values import Json
-from coursebot.ranking.careers import nearest_career
-from coursebot.ranking.lookup import exact_matches
-from coursebot.ranking.search import SearchResult
+from coursebot.search.careers import nearest_career
+from coursebot.search.lookup import exact_matches
+from coursebot.search.results import SearchResult
 
 _SHORT_MINUTES = 60
 

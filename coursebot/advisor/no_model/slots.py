@@ -11,8 +11,8 @@ from coursebot.catalog.records import exam_codes
 from coursebot.common.dates import DAYS_IN, MONTH
 from coursebot.common.numbers import COUNTING, LENGTH_OF_TIME, read_minutes
 from coursebot.learner.planning.week import PACE
-from coursebot.ranking.exam_names import ENTRY_GRADES, names_as_codes, take_exams
-from coursebot.ranking.query import spans_in
+from coursebot.search.exam_names import ENTRY_GRADES, names_as_codes, take_exams
+from coursebot.search.topics import spans_in
 
 # These stand in a line for what was taken out. No English word starts with a digit.
 EXAM, JOB, NUMBER, LENGTH, A_PACE, LEVEL = (

@@ -13,7 +13,7 @@ from coursebot.common.json_values import Json
 from coursebot.learner.exams.details import CourseDetails
 from coursebot.learner.planning.plan import Plan
 from coursebot.models import responses
-from coursebot.ranking.search import SearchResult
+from coursebot.search.results import SearchResult
 
 _NO_MODEL = "No model was used. To add one, run coursebot setup or set OPENAI_API_KEY."
 
@@ -52,7 +52,6 @@ class StandIn:
         if last["type"] == "function_call_output":
             item = self._say(self._answer())
         else:
-            self._session.meaning.encoder(may_download=True)
             self.returned, line = None, Line(last["content"], self._session)
             item, reason = self._item_for(choose(line)), f"The line was read as: {line.action}."
         yield ModelResponded([item], 0, 0, reason=reason)
@@ -60,7 +59,6 @@ class StandIn:
 
     def _item_for(self, choice: Choice) -> Json:
         if choice.search:
-            self._session.meaning.prepare(self._session.catalog.index())
             return Call(SearchCourses.tool_name(), choice.search).as_item(new_call_id())
         if choice.command:
             tool = ProposeCommand if choice.writes else RunCommand

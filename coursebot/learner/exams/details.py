@@ -15,8 +15,8 @@ from coursebot.learner.exams.exam_facts import ExamFacts
 from coursebot.learner.exams.readiness import describe
 from coursebot.learner.exams.syllabus import contents_of
 from coursebot.learner.profile.profile import Profile
-from coursebot.ranking.exam_names import exam_named, stand_in_for
-from coursebot.ranking.lookup import exact_matches, resolve
+from coursebot.search.exam_names import exam_named, stand_in_for
+from coursebot.search.lookup import exact_matches, resolve
 
 _PART_SUMMARY_CHARS = 200
 

@@ -12,7 +12,7 @@ from coursebot.catalog.page_text import Guide, SkillArea, SkillGroup
 from coursebot.catalog.records import LEARN, Record, exam_path
 from coursebot.catalog.site import Site
 from coursebot.common.notes import Note
-from coursebot.ranking.skills import how_well_taught, modules_by_group
+from coursebot.search.skills import how_well_taught, modules_by_group
 
 
 class Skill(NamedTuple):

@@ -10,12 +10,13 @@ from coursebot.catalog.index import Index
 from coursebot.catalog.records import GUIDE_KINDS, Record
 from coursebot.common.notes import Note
 from coursebot.learner.exams.exam_facts import ExamFacts
-from coursebot.ranking.exam_names import title_of_exams
-from coursebot.ranking.query import Search
-from coursebot.ranking.search import find
+from coursebot.search.exam_names import title_of_exams
+from coursebot.search.query import Search
+from coursebot.search.searcher import Find
 
-_NEARLY_AS_GOOD = 0.7  # of the best result's score
-_GOOD_ENOUGH_TO_FILL = 0.4
+# How far below the best result's score a result may be, to be planned or to fill spare time.
+_GAP_TO_PLAN = 2.0
+_GAP_TO_FILL = 4.0
 _CHOICES_WITHOUT_A_LIST = 2  # for each skill group
 _SEARCHED = 20  # more than are used, since courses and credentials cannot be planned
 _RESULTS_FOR_A_TOPIC = 8
@@ -81,7 +82,7 @@ def for_exam(facts: ExamFacts, listed: Syllabus | None = None) -> Syllabus:
     """The exam's training. With a study guide, we add a module for each skill that has none."""
     syllabus = listed or listed_for_exam(facts.code, facts.index)
     if not facts.guide:
-        return syllabus if syllabus.items else _without_own_training(facts, syllabus)
+        return syllabus
     own = list(syllabus.items)
     taught = facts.skills_taught(own)
     area_of = {uid: facts.areas.index(skills[0].area) for uid, skills in taught.items() if skills}
@@ -105,7 +106,8 @@ def _place_for(module: Record, items: list[Record], area_of: dict[str, int]) -> 
     return next((at for at, area in enumerate(areas) if area > area_of[module.uid]), len(items))
 
 
-def _without_own_training(facts: ExamFacts, empty: Syllabus) -> Syllabus:
+def without_own_training(facts: ExamFacts, empty: Syllabus, find: Find) -> Syllabus:
+    """Return the nearest thing to plan for an exam with no training and no study guide."""
     related = names.related_exams(facts.code)
     courses = [record for record in facts.index.for_exam(facts.code) if record.kind == "course"]
     if courses and facts.index.source == "starter":
@@ -115,35 +117,34 @@ def _without_own_training(facts: ExamFacts, empty: Syllabus) -> Syllabus:
         if (syllabus := listed_for_exam(other, facts.index)).items:
             text = f"No training was found for {facts.code}; this is for {other}."
             return Syllabus(empty.goal, syllabus.items, [Note("mismatch", text), *syllabus.notes])
-    return by_title(title_of_exams([facts.code, *related], facts.index), empty, facts.index)
+    return by_title(title_of_exams([facts.code, *related], facts.index), empty, facts.index, find)
 
 
-def by_title(title: str, empty: Syllabus, index: Index) -> Syllabus:
-    if not title or not (syllabus := for_topic(title, index)).items:
+def by_title(title: str, empty: Syllabus, index: Index, find: Find) -> Syllabus:
+    if not title or not (syllabus := for_topic(title, index, find)).items:
         return empty
     text = "Microsoft lists no training for it here, so we searched by its title. Expect gaps."
     return Syllabus(empty.goal, syllabus.items, [Note("mismatch", text)])
 
 
-def for_topic(topic: str, index: Index, role: str = "", level: str = "") -> Syllabus:
+def for_topic(topic: str, index: Index, find: Find, role: str = "", level: str = "") -> Syllabus:
     """The best few results for one audience. Introductions come first, and then the easier."""
-    results = find(
-        Search(topic, role=role, usual_level=level, limit=_SEARCHED), index, words_only=True
-    )
-    syllabus = Syllabus(topic, notes=results.query.notes)
+    results = find(Search(topic, role=role, usual_level=level, limit=_SEARCHED))
+    query = results.reading.query
+    syllabus = Syllabus(topic, notes=results.notes)
     picks = [p for p in results.picks if p.record.kind not in GUIDE_KINDS]
     picks = [p for p in picks if has_training(p.record, index)]
-    if not (picks and results.query.subjects):  # a search with no subject matches everything
+    if not (picks and query.subjects):  # a search with no subject matches everything
         return syllabus
     stems, best = set(words.stems(topic)) - words.FILLER, picks[0].score
     good = [
         pick.record
         for pick in picks[:_RESULTS_FOR_A_TOPIC]
-        if pick.score >= _NEARLY_AS_GOOD * best or stems <= set(words.stems(pick.record.title))
+        if best - pick.score <= _GAP_TO_PLAN or stems <= set(words.stems(pick.record.title))
     ]
     chosen = {record.uid for record in good}
     good = [record for record in good if chosen.isdisjoint(record.paths)]  # keep a path's order
-    good, others = (good, []) if results.query.product else _one_audience(good, index)
+    good, others = (good, []) if query.product else _one_audience(good, index)
     sources = "; ".join(record.title for record in good)
     notes = [Note("method", f"Put together, easiest first, from: {sources}.")]
     if others:
@@ -151,7 +152,7 @@ def for_topic(topic: str, index: Index, role: str = "", level: str = "") -> Syll
         notes.append(Note("our_choice", f"This plan is for one audience. {choice}"))
     good.sort(key=lambda record: not record.is_introductory)
     items = _different(_modules_under([record.uid for record in good], index))
-    spare = [p.record.uid for p in picks if p.score >= _GOOD_ENOUGH_TO_FILL * best]
+    spare = [p.record.uid for p in picks if best - p.score <= _GAP_TO_FILL]
     reserve = _different(items + _modules_under(spare, index))[len(items) :]
     items.sort(key=lambda record: record.difficulty)
     return Syllabus(topic, items, syllabus.notes + notes, reserve=reserve)

@@ -13,8 +13,8 @@ from coursebot.catalog.records import GUIDE_KINDS, Record
 from coursebot.common.addresses import replace_addresses, replace_markdown_links
 from coursebot.learner.importing.candidates import Thing
 from coursebot.learner.importing.line_marks import without_bullet_and_ticks
-from coursebot.ranking.exam_names import ENTRY_GRADES, exam_named, names_as_codes, take_exams
-from coursebot.ranking.lookup import exact_matches
+from coursebot.search.exam_names import ENTRY_GRADES, exam_named, names_as_codes, take_exams
+from coursebot.search.lookup import exact_matches
 
 _UID = re.compile(r"(?<![\w/.-])[\w-]++(?:\.[\w-]++)++")
 _PAGE = re.compile(r"/(?:modules|paths|exams|certifications(?!/exams/))/[\w-]+")

@@ -20,11 +20,19 @@ from coursebot.common.errors import UsageError
 from coursebot.common.notes import Note
 from coursebot.common.text import duration
 from coursebot.learner.exams.exam_facts import ExamFacts
-from coursebot.learner.exams.syllabus import Syllabus, by_title, contents_of, for_exam, for_topic
+from coursebot.learner.exams.syllabus import (
+    Syllabus,
+    by_title,
+    contents_of,
+    for_exam,
+    for_topic,
+    without_own_training,
+)
 from coursebot.learner.profile.profile import Profile
-from coursebot.ranking.exam_names import exam_named, take_exams
-from coursebot.ranking.lookup import exact_matches
-from coursebot.ranking.query import topics_in
+from coursebot.search.exam_names import exam_named, take_exams
+from coursebot.search.lookup import exact_matches
+from coursebot.search.searcher import Find
+from coursebot.search.topics import topics_in
 
 MOST_GOALS = 10
 _MODULES_FOR_ONE_OF_SEVERAL_TOPICS = 5
@@ -38,6 +46,7 @@ class Goals:
 
     index: Index
     site: Site
+    find: Find
     profile: Profile
     deadline: date | None = None
     exams: list[ExamFacts] = field(default_factory=list)
@@ -71,7 +80,7 @@ class Goals:
                 self._add_exam(code)
         else:
             role, level = self.profile.role or "", self.profile.level or ""
-            self._topics.append(for_topic(goal, index, role, level))
+            self._topics.append(for_topic(goal, index, self.find, role, level))
             self._parts.append(self._topics[-1])
         if len(self._parts) > MOST_GOALS:
             raise UsageError(f"A plan can have {MOST_GOALS} goals at most.", hint="Name fewer.")
@@ -100,7 +109,7 @@ class Goals:
         elif syllabus.items:
             self._parts.append(syllabus)
         else:
-            self._parts.append(by_title(record.original_title, syllabus, self.index))
+            self._parts.append(by_title(record.original_title, syllabus, self.index, self.find))
 
     def _add_career(self, career: Career, is_beginner: bool) -> None:
         exams = career.exams_to_start_with(self.profile.passed, is_beginner)
@@ -129,6 +138,8 @@ class Goals:
     def _add_exam(self, code: str, listed: Syllabus | None = None) -> None:
         facts = ExamFacts.fetch(code, self.index, self.site)
         syllabus = for_exam(facts, listed)
+        if not (syllabus.items or facts.guide):
+            syllabus = without_own_training(facts, syllabus, self.find)
         notes = [*_too_thin(facts, syllabus), *facts.warnings]
         if code in self.profile.passed:
             notes.append(Note("passed", f"You have passed {code} already."))

@@ -19,6 +19,7 @@ from coursebot.learner.planning.saved_plan import SavedPlan, pace_of
 from coursebot.learner.planning.schedule import against_deadline, lay_out
 from coursebot.learner.planning.selection import Selection
 from coursebot.learner.profile.profile import Profile
+from coursebot.search.searcher import Find
 
 _KEPT_WITH_THE_PLAN: tuple[Kind, ...] = ("too_thin", "retirement", "passed", "mismatch", "gap")
 
@@ -33,8 +34,8 @@ class _Material(NamedTuple):
     notes: list[Note]
 
 
-def make_plan(request: PlanRequest, index: Index, site: Site, profile: Profile) -> Plan:
-    goals = Goals(index, site, profile, request.deadline)
+def make_plan(request: PlanRequest, index: Index, site: Site, find: Find, profile: Profile) -> Plan:
+    goals = Goals(index, site, find, profile, request.deadline)
     syllabus = goals.read(request.goals)
     items = [as_item(record, syllabus.chosen_for.get(record.uid)) for record in syllabus.items]
     reserve = list(map(as_item, syllabus.reserve))
@@ -85,6 +86,7 @@ def replan(
     request: PlanRequest,
     index: Index | None,
     site: Site,
+    find: Find,
     profile: Profile,
     finished: Collection[str],
 ) -> Plan:
@@ -96,7 +98,7 @@ def replan(
     items += [as_item(i, i.our_choice_for) for i in old.items if i.uid not in _uids(items)]
     reserve = []
     if index and request.fit and not old.exams:
-        reserve = list(map(as_item, Goals(index, site, profile).read(request.goals).reserve))
+        reserve = list(map(as_item, Goals(index, site, find, profile).read(request.goals).reserve))
     warnings = [note for note in old.warnings if note.kind != "untaught"]
     material = _Material(old.goal, items, reserve, exams if has_guides else [], warnings)
     plan = _plan(material, request, index, profile, finished)

@@ -11,8 +11,8 @@ from coursebot.common.notes import Note
 from coursebot.common.text import count
 from coursebot.learner.exams.exam import Exam
 from coursebot.learner.exams.exam_facts import ExamFacts, Skill
-from coursebot.ranking.lookup import matches_among
-from coursebot.ranking.match import named_after
+from coursebot.search.lookup import matches_among
+from coursebot.search.matching import named_after
 
 _KNOWN_WITHOUT_EVIDENCE = 70  # percent, so that an area that is known to be weak gets more time
 _LEAST_NEED = 0.01  # so that nothing is divided by zero
@@ -94,7 +94,7 @@ class Selection:
 
         uids = {item.uid for item in self._all if is_on_it(item.title)}
         if index := self._index:
-            uids |= {index.briefs[number].uid for number in named_after(topic, index)}
+            uids |= {index.record(number).uid for number in named_after(topic, index)}
         for facts, _ in self._exams:
             subject = stems | words.PLAIN
             groups = [s for s in facts.skills if is_on_it(s.group.name)]

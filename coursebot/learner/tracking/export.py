@@ -14,7 +14,7 @@ from coursebot.common.text import clean, duration, one_line
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.planning.schedule import DatedItem, DatedTask
 from coursebot.learner.profile.finished import Finished
-from coursebot.ranking.search import SearchResult
+from coursebot.search.results import SearchResult
 
 _COURSE_COLUMNS = ("number", "title", "url", "minutes", "kind", "levels", "summary")
 PLAN_COLUMNS = ("week", "date", "title", "url", "minutes", "done")

@@ -13,7 +13,7 @@ from coursebot.learner.planning.saved_plan import SavedPlan
 from coursebot.learner.profile.profile import Profile
 from coursebot.learner.tracking.progress import STEP
 from coursebot.learner.tracking.tracker import Tracker
-from coursebot.ranking.lookup import exact_matches, matches_among, resolve
+from coursebot.search.lookup import exact_matches, matches_among, resolve
 
 EXAM_CODE = r"(?i)(?:exam\W*)?([a-z]{2}\d?|\d\d(?=-))\W?(\d{3,4})"
 

@@ -86,7 +86,7 @@ def plan_a_retake(
     else:
         replaced, catalog = _make_room(tracker, old, may), tracker.catalog
         request = new_request([exam.code], options)
-        new = planner.make_plan(request, catalog.index(), catalog.site, profile).saved
+        new = planner.make_plan(request, catalog.index(), catalog.site, tracker.find, profile).saved
     if not new.weeks:
         hint = f"Record the scores alone, without --failed, and see: coursebot info {exam.code}"
         raise UsageError("We found no module for those areas, so nothing was saved.", hint=hint)
@@ -106,7 +106,9 @@ def _replanned(
         tracker.catalog.real_index(may_download=True),
         tracker.finished_uids(old.items),
     )
-    plan = planner.replan(old, request, index, tracker.catalog.site, profile, finished)
+    plan = planner.replan(
+        old, request, index, tracker.catalog.site, tracker.find, profile, finished
+    )
     if tracker.left_to_do(old) and not plan.weeks:
         hint = "Give a later deadline, more days, or less to skip. To drop it, use --clear."
         raise UsageError("That would leave nothing to study, so the plan is unchanged.", hint=hint)

@@ -13,13 +13,16 @@ from coursebot.learner.profile.profile import Profile
 from coursebot.learner.tracking.after_exam import next_exams, renewals
 from coursebot.learner.tracking.progress import Progress, no_plan, progress_on
 from coursebot.learner.tracking.store import Store
+from coursebot.search.searcher import Find
 
 NOTHING_CHANGED = "Nothing changed: your records were like that already."
 
 
 class Tracker:
-    def __init__(self, store: Store, catalog: CatalogStore) -> None:
-        self.store, self.catalog = store, catalog
+    def __init__(self, store: Store, catalog: CatalogStore, find: Find) -> None:
+        self.store = store
+        self.catalog = catalog
+        self.find = find
         self._profile: Profile | None = None
 
     @property

@@ -1,5 +1,6 @@
 """Getting the encoder: its download, the time that an answer waits for it, and the one warning."""
 
+import atexit
 import contextlib
 import json
 import math
@@ -14,13 +15,13 @@ from coursebot.common.files import expand_home, replace_file
 from coursebot.common.notices import Notify, Warned
 from coursebot.config.settings import Settings
 from coursebot.config.trust import require_agreement_to_path
-from coursebot.meaning import files
-from coursebot.meaning.files import BadFile, NoEncoder
-from coursebot.meaning.runtime import NoRuntime, check_runtime
+from coursebot.search.encoder import files
+from coursebot.search.encoder.files import BadFile, NoEncoder
+from coursebot.search.encoder.runtime import NoRuntime, check_runtime
 
 if TYPE_CHECKING:  # these are slow to import, and most commands need neither
-    from coursebot.meaning.download import Download
-    from coursebot.meaning.encoder import Encoder
+    from coursebot.search.encoder.download import Download
+    from coursebot.search.encoder.vectors import Encoder
 
 _ANSWER_SECONDS = 20
 _DOWNLOAD_SHARE = 0.75  # of an answer's time. The rest is for starting up and searching.
@@ -54,6 +55,7 @@ class EncoderLoader:
         self._failure: NoEncoder | None = None
         self._download: Download | None = None
         self._deadline = 0.0
+        self._has_started = False
         self._has_warned = False
         self._refusal = _ask_about_folder(settings) if self.is_wanted else None
         self._may_load = self.is_wanted and not self._refusal
@@ -65,24 +67,31 @@ class EncoderLoader:
         """Say whether there is nothing to download. The files may still be damaged."""
         return self._is_users_folder or files.are_in(self.folder)
 
-    def get(self, *, may_download: bool = True) -> "Encoder | None":
+    def get(self) -> "Encoder | None":
         """Return the encoder in time for an answer. If there is none, one warning says why."""
-        if not self._may_load or not (may_download or self.has_files):
+        if not self._may_load:
             return None
         try:
-            return self._load(self._notify, may_download=may_download)
+            return self._load(self._notify)
         except NoEncoder as error:
             self._warn_once(error)
             return None
 
-    def get_quietly(self, *, may_download: bool = True) -> "Encoder | None":
-        """Do what `get` does with no progress and no warning, for a background thread."""
-        if not self._may_load or not (may_download or self.has_files):
-            return None
-        try:
-            return self._load(lambda notice: None, may_download=may_download)
-        except NoEncoder:
-            return None
+    def load_in_background(self) -> None:
+        """Start to load or download the encoder while something else is awaited."""
+        if self._may_load and not (self._encoder or self._has_started):
+            self._has_started = True
+            threading.Thread(target=self._load_quietly, daemon=True).start()
+            atexit.register(self._stop_loading)
+
+    def _load_quietly(self) -> None:
+        with contextlib.suppress(NoEncoder):  # `get` reports it, if a search needs the encoder
+            self._load(lambda notice: None)
+
+    def _stop_loading(self) -> None:
+        """Wait for a load that has begun: onnxruntime aborts if Python ends while it starts."""
+        with self._lock:
+            self._failure = NoEncoder("The program has ended.", hint="")
 
     def get_patiently(self) -> "Encoder | None":
         """Try again even after a failure, and wait for the download as long as bytes arrive."""
@@ -95,7 +104,7 @@ class EncoderLoader:
                 self._download = None
             _remove(self._download_mark)
         try:
-            return self._load(self._notify, may_download=True, is_patient=True)
+            return self._load(self._notify, is_patient=True)
         except NoEncoder as error:
             self._warn_once(error)
             return None
@@ -112,7 +121,7 @@ class EncoderLoader:
             raise failure
         return False
 
-    def _load(self, notify: Notify, *, may_download: bool, is_patient: bool = False) -> "Encoder":
+    def _load(self, notify: Notify, *, is_patient: bool = False) -> "Encoder":
         with self._lock:
             if self._encoder:
                 return self._encoder
@@ -122,7 +131,7 @@ class EncoderLoader:
                 try:
                     return self._open()
                 except BadFile:
-                    if self._is_users_folder or not may_download:
+                    if self._is_users_folder:
                         raise
                 self._download = self._start_download()
             download = self._download
@@ -138,11 +147,15 @@ class EncoderLoader:
     def _open(self) -> "Encoder":
         """Load the files that are on disk. A failure that no download can mend is final."""
         with self._lock:
+            if self._failure:
+                raise self._failure.with_traceback(None)
             try:
                 check_runtime()
-                from coursebot.meaning.encoder import encoder_in
+                from coursebot.search.encoder.model import model_in
+                from coursebot.search.encoder.vectors import Encoder
 
-                self._encoder = self._encoder or encoder_in(self.folder)
+                if not self._encoder:
+                    self._encoder = Encoder(model_in(self.folder), self._settings.cache_folder)
             except NoEncoder as error:
                 if isinstance(error, NoRuntime) or self._is_users_folder or self._download:
                     self._failure = error
@@ -151,7 +164,7 @@ class EncoderLoader:
             return self._encoder
 
     def _start_download(self) -> "Download":
-        from coursebot.meaning.download import Download
+        from coursebot.search.encoder.download import Download
 
         if self._offline:
             message = "The sentence encoder has not been downloaded."
@@ -163,14 +176,14 @@ class EncoderLoader:
         return Download(self.folder, stall_seconds=timeout)
 
     def _remember_download_failure(self, error: NoEncoder) -> None:
-        from coursebot.meaning.download import hub_host
+        from coursebot.search.encoder.download import hub_host
 
         mark = {"hub": hub_host(), "message": error.message, "hint": error.hint}
         _write(self._download_mark, json.dumps(mark))
 
     def _recent_download_failure(self) -> NoEncoder | None:
         """Return the last day's failure, unless HF_ENDPOINT has named another hub since."""
-        from coursebot.meaning.download import hub_host
+        from coursebot.search.encoder.download import hub_host
 
         if age_of(self._download_mark) < DAY:
             with contextlib.suppress(ValueError, KeyError, TypeError):  # a damaged mark is none

@@ -19,8 +19,8 @@ from filelock import FileLock
 from coursebot.common.errors import CoursebotError, ServiceError
 from coursebot.common.files import NO_ROOM
 from coursebot.config import network
-from coursebot.meaning import files
-from coursebot.meaning.download import REPORT_SECONDS, TRY_AGAIN, Report, hub_host
+from coursebot.search.encoder import files
+from coursebot.search.encoder.download import REPORT_SECONDS, TRY_AGAIN, Report, hub_host
 
 _CONNECT_SECONDS = 10
 

@@ -1,31 +1,27 @@
 """Understanding a search call: its topics, exams, product, role and level."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from coursebot.catalog import names, words
 from coursebot.catalog.careers import Career, career_named
-from coursebot.catalog.index import FIELDS, Index
+from coursebot.catalog.index import ALL_FIELDS, Index
 from coursebot.catalog.records import read_level
-from coursebot.catalog.words import Phrase
 from coursebot.common.json_values import Json
 from coursebot.common.notes import Note
-from coursebot.ranking import spelling
-from coursebot.ranking.exam_names import take_exams
+from coursebot.search import spelling
+from coursebot.search.exam_names import take_exams
+from coursebot.search.topics import Topic, product_topic, spans_in, topics_in
 
 SHOWN_BY_DEFAULT = 5
-MAX_TOPICS = 16
-MAX_WORDS = 40
-_LONGEST_NAME = 6
+MAX_TOPICS = 24
 _LONGEST_REQUEST = 8  # topics. In a longer text, every word may tell of the problem.
 _WORDS_OF_A_LONG_TERM = 3
 
 
 @dataclass(frozen=True)
 class Search:
-    """A search as it was asked for. It is understood as a Query, and then scored as a Scoring."""
+    """A search as it was asked for."""
 
     query: str = ""
     related: Sequence[str] = ()
@@ -43,17 +39,10 @@ class Search:
     usual_level: str = ""  # the profile's level: it ranks when the search names no level
 
 
-class Topic(NamedTuple):
-    """One thing asked for, and every name that it goes by."""
-
-    label: str
-    names: tuple[Phrase, ...]
-    products: frozenset[str] = frozenset()  # its ids, if it is a product
-    is_name: bool = False  # of a product or technology, not an everyday word
-
-
 @dataclass
 class Query:
+    """One text of a search, as it was understood."""
+
     topics: list[Topic] = field(default_factory=list)
     exams: list[str] = field(default_factory=list)
     unlinked_exams: list[str] = field(default_factory=list)  # named, but the catalog has nothing
@@ -62,16 +51,18 @@ class Query:
     role_ids: set[str] = field(default_factory=set)
     career_of_role: Career | None = None
     level: str | None = None
-    introductory: bool = False
     asks_for_credential: bool = False
     mentions_teaching: bool = False
     has_small_talk: bool = False
-    stems: list[str] = field(default_factory=list)  # of all its words, for BM25
     notes: list[Note] = field(default_factory=list)
 
     @property
     def subjects(self) -> list[Topic]:
         return self.topics + ([self.product] if self.product else [])
+
+    @property
+    def is_for_teaching(self) -> bool:
+        return "educator" in (self.role or "") or self.mentions_teaching
 
     @property
     def wants_first_steps(self) -> bool:
@@ -87,7 +78,6 @@ class Query:
             "product": self.product and sorted(self.product.products or [self.product.label]),
             "role": sorted(self.role_ids),
             "level": self.level,
-            "introductory": self.introductory,
         }
         return {name: value for name, value in understood.items() if value}
 
@@ -104,9 +94,6 @@ def understand(search: Search, index: Index) -> Query:
     query.exams, text = take_exams(f"{text} ; {product}", index)
     text, _, product = text.rpartition(";")
     asked = _repaired(text, index, query.notes)
-    query.introductory = any(
-        words.stem(word) in words.INTRODUCTORY - {"get", "take"} for word in asked
-    )
     query.mentions_teaching = not words.TEACHING.isdisjoint(map(words.stem, asked))
     query.asks_for_credential = not words.CREDENTIAL.isdisjoint(map(words.stem, asked))
     query.topics = [part for topic in topics_in(asked, index) for part in _findable(topic, index)]
@@ -114,8 +101,6 @@ def understand(search: Search, index: Index) -> Query:
     if not search.related and len(query.topics) <= _LONGEST_REQUEST:  # a model chooses its words
         _leave_out_small_talk(query, index)
     product_words = _repaired(product, index, query.notes)
-    spelled = " ".join([*query.exams, *asked, *product_words])
-    query.stems = [stem for stem in words.stems(spelled) if stem not in words.FILLER][:MAX_WORDS]
     query.product = product_topic(" ".join(product_words), index)
     if query.product is None:  # "Azure Cosmos DB for NoSQL", or no product of Microsoft's
         parts = topics_in(product_words, index)
@@ -147,70 +132,15 @@ def _findable(topic: Topic, index: Index) -> list[Topic]:
     if (
         topic.products
         or len(longest) < _WORDS_OF_A_LONG_TERM
-        or index.matching(" ".join(FIELDS), topic.names)
+        or index.matching(ALL_FIELDS, topic.names)
     ):
         return [topic]
     terms = (name for group in names.known()["terms"] for name in group)
     spelled = next((name for name in terms if words.stems(name) == longest), "")
-    parts = [Topic(word, ((words.stem(word),),)) for word in words.split(spelled)]
+    parts = [
+        Topic(word, ((words.stem(word),),), is_name=topic.is_name) for word in words.split(spelled)
+    ]
     return [part for part in parts if part.names[0][0] not in words.PLAIN] or [topic]
-
-
-def product_topic(text: str, index: Index) -> Topic | None:
-    if name := index.taxonomy.product_name(text):
-        return _named(name, text, index)
-    # "Azure SQL" is no product itself, but it starts the names of several.
-    start, full_names = words.stems(text), index.taxonomy.full_names
-    tags = {tag for name in full_names if name[: len(start)] == start for tag in full_names[name]}
-    return Topic(text, (start,), frozenset(tags), is_name=True) if tags and len(start) > 1 else None
-
-
-def topics_in(asked: list[str], index: Index) -> list[Topic]:
-    return [topic for _, _, topic in spans_in(asked, index)]
-
-
-def spans_in(asked: list[str], index: Index) -> Iterator[tuple[int, int, Topic]]:
-    """Each topic and where it stands. The longest known name wins: "Power BI" is not "power"."""
-    stems = tuple(map(words.stem, asked))
-    start = 0
-    while start < len(asked):
-        for end in range(min(start + _LONGEST_NAME, len(asked)), start, -1):
-            if topic := _named(stems[start:end], " ".join(asked[start:end]), index):
-                yield start, end, topic
-                break
-        else:
-            end, word, stem = start + 1, asked[start], stems[start]
-            if words.is_cjk(word):
-                yield from ((start, end, Topic(p, ((p,),))) for p in _known_pairs(word, index))
-            elif stem not in words.FILLER and stem not in words.INTRODUCTORY:
-                yield start, end, Topic(word, ((stem,),), is_name=stem in index.proper_names)
-        start = end
-
-
-def _named(phrase: Phrase, label: str, index: Index) -> Topic | None:
-    taxonomy = index.taxonomy
-    if phrase in taxonomy.full_names:
-        others = names.synonyms("products").get(phrase) or names.synonyms("terms").get(phrase, ())
-        tags = taxonomy.full_names[phrase]
-        short = [s for s, full in taxonomy.short_names.items() if full == phrase and len(s) > 1]
-        return Topic(label, (phrase, *others, *short), frozenset(tags), is_name=True)
-    if group := names.synonyms("terms").get(phrase):
-        is_name = len(group[0]) > 1 or group[0][0] in index.proper_names
-        return Topic(label, group, is_name=is_name)
-    if len(phrase) > 1 and phrase in taxonomy.short_names:
-        return Topic(label, (phrase,), is_name=True)
-    if len(phrase) == 2 and phrase[0] not in words.FILLER:
-        joined = words.stem(label.replace(" ", ""))  # "share point"
-        if joined in index.proper_names:
-            return Topic(label, ((joined,), phrase), is_name=True)
-    return None
-
-
-def _known_pairs(run: str, index: Index) -> list[str]:
-    """Pairs that straddle two words are in no record. If few are known, the run is unknown."""
-    pairs = [pair for pair in words.pairs(run)[:-1] if not re.search("[\u3040-\u309f]", pair)]
-    known = [pair for pair in pairs if pair in index.frequencies]
-    return known if known and 4 * len(known) >= len(pairs) else [run]
 
 
 def _repaired(text: str, index: Index, notes: list[Note]) -> list[str]:

@@ -141,6 +141,13 @@ def resolve_exams(codes: list[str], index: Index) -> tuple[list[str], list[Note]
     return searched, notes
 
 
+def as_in_the_catalog(codes: Sequence[str], index: Index) -> list[str]:
+    """Return the exams. Where no path is linked to them, add those that they have replaced."""
+    if index.tagged("kind", ["path"]) & index.tagged("exam", codes):
+        return list(codes)
+    return [*codes, *(other for code in codes for other in names.related_exams(code))]
+
+
 def subject_of_exams(codes: list[str], index: Index) -> str:
     """If no path or module is linked to the exams: the title to search for in their place."""
     linked = (record for code in codes for record in index.for_exam(code))

@@ -1,4 +1,4 @@
-"""Texts to vectors. This is the only module that uses onnxruntime, and it is imported late."""
+"""Running the encoder's model. Only this module uses onnxruntime, and it is imported late."""
 
 import os
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from coursebot.meaning.files import MODEL, TOKENIZER, are_in, read_checked
-from coursebot.meaning.runtime import failure_of, telemetry_off
+from coursebot.search.encoder.files import MODEL, TOKENIZER, are_in, read_checked
+from coursebot.search.encoder.runtime import failure_of, telemetry_off
 
 Vectors = NDArray[np.float32]
 SIZE = 384
@@ -19,7 +19,7 @@ _MOST_THREADS = 4
 _ONLY_ERRORS = 3
 
 
-class Encoder:
+class OnnxModel:
     def __init__(self, folder: Path) -> None:
         model = read_checked(folder, MODEL)
         vocabulary = read_checked(folder, TOKENIZER)
@@ -42,7 +42,7 @@ class Encoder:
         self._tokenizer.no_padding()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """One row for each text, of length 1: the mean of its tokens' vectors."""
+        """Return one row of length 1 for each text: the mean of its tokens' vectors."""
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
             sums = list(pool.map(self._summed, texts))
         return normalised(np.array(sums, np.float32).reshape(-1, SIZE))
@@ -54,15 +54,15 @@ class Encoder:
         return np.asarray(self._model.run(None, inputs)[0][0].sum(axis=0), np.float32)
 
 
-def encoder_in(folder: Path) -> Encoder:
-    """A program that searches many times loads it once, unless its files change."""
+def model_in(folder: Path) -> OnnxModel:
+    """Load the model. A program that searches many times loads it once, unless its files change."""
     paths = [folder / MODEL, folder / TOKENIZER] if are_in(folder) else []
     return _loaded(folder, tuple(path.stat().st_mtime_ns for path in paths))
 
 
 @lru_cache(maxsize=1)
-def _loaded(folder: Path, _: tuple[int, ...]) -> Encoder:
-    return Encoder(folder)
+def _loaded(folder: Path, _: tuple[int, ...]) -> OnnxModel:
+    return OnnxModel(folder)
 
 
 def normalised(vectors: Vectors) -> Vectors:

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from coursebot.common.notices import Notify, Working
-from coursebot.meaning.files import TOTAL_SIZE, NoEncoder
+from coursebot.search.encoder.files import TOTAL_SIZE, NoEncoder
 
 WAYS_ROUND = (
     "Set HF_ENDPOINT to a mirror of the hub, or COURSEBOT_ENCODER to a folder with the encoder."
@@ -54,7 +54,7 @@ class Download:
     def __init__(self, folder: Path, *, stall_seconds: float) -> None:
         self._report = Report(hub_host())
         self._has_ended = threading.Event()
-        module = "coursebot.meaning.hub_client"
+        module = "coursebot.search.encoder.hub_client"
         try:
             self._process = subprocess.Popen(
                 # -P keeps the working directory's files from being imported.

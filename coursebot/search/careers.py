@@ -7,7 +7,7 @@ from coursebot.catalog.careers import Career, Careers, Coding, all_careers
 from coursebot.common.notes import Note
 
 if TYPE_CHECKING:
-    from coursebot.meaning.encoder import Encoder
+    from coursebot.search.encoder.vectors import Encoder
 
 
 _CLEARLY_THAT_WORK, _CLEAR_LEAD = 0.45, 0.03  # cosines
@@ -29,7 +29,7 @@ def choose_careers(coding: Coding | None, like: str | None, encoder: "Encoder | 
 def nearest_career(text: str, encoder: "Encoder") -> str | None:
     """Its name. None unless the text is clearly about that work, and about no other."""
     names = [career.name for career in all_careers().careers]
-    cosines = encoder.encode(names) @ encoder.encode([text])[0]
+    cosines = encoder.encode_cached(names) @ encoder.encode([text])[0]
     second, best = sorted(cosines)[-2:]
     is_clear = best >= max(_CLEARLY_THAT_WORK, second + _CLEAR_LEAD)
     return names[cosines.argmax()] if is_clear else None
@@ -38,7 +38,7 @@ def nearest_career(text: str, encoder: "Encoder") -> str | None:
 def _by_meaning(like: str, careers: list[Career], encoder: "Encoder") -> list[float]:
     """The nearest of a career's descriptions counts as much as all of them together."""
     liked = encoder.encode([like])[0]
-    cosines = (encoder.encode(_descriptions(career)) @ liked for career in careers)
+    cosines = (encoder.encode_cached(_descriptions(career)) @ liked for career in careers)
     return [float(each.max() + each.mean()) for each in cosines]
 
 

@@ -10,7 +10,7 @@ from importlib import import_module
 
 from coursebot.common.memory import MORE_MEMORY, low_memory_limit
 from coursebot.common.text import one_line, shorten
-from coursebot.meaning.files import NoEncoder
+from coursebot.search.encoder.files import NoEncoder
 
 _LIBRARIES = ("numpy", "onnxruntime", "tokenizers")
 _TELEMETRY_SWITCH = "ORT_DISABLE_TELEMETRY"

@@ -10,10 +10,8 @@ from coursebot.catalog.index import Index
 from coursebot.catalog.page_text import Guide, SkillGroup
 from coursebot.catalog.records import Record
 from coursebot.catalog.taxonomy import contains
-from coursebot.ranking.match import records_of
-from coursebot.ranking.query import topics_in
-from coursebot.ranking.scoring import bm25_scores
-from coursebot.ranking.signals import share_of_title
+from coursebot.search.matching import records_of
+from coursebot.search.topics import topics_in
 
 # Weights beside that of BM25 on the group's words, which is 1.
 IN_PRODUCT, LINKED_TO_EXAM, TITLE_FOCUS, SKILLS_TAUGHT = 0.7, 0.25, 0.5, 1.2
@@ -21,12 +19,13 @@ SHORTLIST = 15
 NEARLY_AS_GOOD = 0.75  # of the best module's score
 ENOUGH_OF_A_SKILL = 0.38  # a module must have this share of one skill's words
 MOST_MODULES = 3
+COMMON_WORD_SHARE = 0.2  # a word that is in more of the records is slow to score, and says little
 
 
 def modules_by_group(guide: Guide, code: str, index: Index) -> list[list[Record]]:
     """For each group of the guide, the modules that teach it, best first. There may be none."""
     groups = [(area.name, group) for area in guide.skills.areas for group in area.groups]
-    modules = {number for number, brief in enumerate(index.briefs) if brief.kind == "module"}
+    modules = index.tagged("kind", ["module"])
     modules -= index.tagged("audience", ["teachers"])
     # A heading such as "Optimize performance" names no product. The exam's title does.
     products = [topic for topic in topics_in(words.split(guide.title), index) if topic.products]
@@ -39,14 +38,14 @@ def modules_by_group(guide: Guide, code: str, index: Index) -> list[list[Record]
         stems = sorted(set(_stems(" ".join([area, group.name, *group.skills]), index)))
         scores = {
             number: text + IN_PRODUCT * (number in in_product) + LINKED_TO_EXAM * (number in linked)
-            for number, text in bm25_scores(stems, index, among=modules).items()
+            for number, text in _bm25(stems, modules, index).items()
         }
         skills = _skills(group, index)
         asked, teaching = {*stems, *words.stems(guide.title)}, []
         for number in heapq.nlargest(SHORTLIST, scores, key=scores.__getitem__):
             record = index.record(number)
             shares = _shares_taught(record, skills, index)
-            focus = share_of_title(record, asked, index)
+            focus = _share_of(set(words.stems(record.original_title)) - words.PLAIN, asked, index)
             score = scores[number] + TITLE_FOCUS * focus + SKILLS_TAUGHT * fmean(shares)
             if max(shares) >= ENOUGH_OF_A_SKILL:
                 teaching.append((score, record))
@@ -69,6 +68,15 @@ def modules_by_group(guide: Guide, code: str, index: Index) -> list[list[Record]
         [r for at, r in enumerate(records) if not at or belongs(r, area, group)][:MOST_MODULES]
         for area, group, records in found
     ]
+
+
+def _bm25(stems: list[str], among: set[int], index: Index) -> dict[int, float]:
+    """Return the scores of these records, as shares of the best one's."""
+    common = COMMON_WORD_SHARE * index.size
+    stems = [stem for stem in stems if index.frequencies.get(stem, 0) < common] or stems
+    scores = {number: score for number, score in index.bm25(zip(stems)).items() if number in among}
+    best = max(scores.values(), default=1)
+    return {number: score / best for number, score in scores.items()}
 
 
 def _about_other_products(guide: Guide, index: Index) -> set[int]:

@@ -1,1 +1,0 @@
-"""Turning a search call into ranked results."""

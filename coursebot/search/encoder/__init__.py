@@ -1,0 +1,1 @@
+"""The sentence encoder: its download, running it, and the cache of its vectors."""

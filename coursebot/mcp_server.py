@@ -14,16 +14,11 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from coursebot.advisor.session import Session
-from coursebot.advisor.short_forms import LONGEST
-from coursebot.advisor.tools import (
-    GetCourse,
-    GetProgress,
-    LearnTool,
-    ListCareers,
-    MakeStudyPlan,
-    SearchCourses,
-)
+from coursebot.actions.action import Action
+from coursebot.actions.finding import GetCourse, ListCareers, SearchCourses
+from coursebot.actions.planning import GetProgress, MakeStudyPlan
+from coursebot.actions.session import Session
+from coursebot.actions.short_forms import LONGEST
 from coursebot.calling.events import ToolCalled
 from coursebot.calling.tool import Toolbox
 from coursebot.catalog.store import CatalogStore
@@ -35,14 +30,14 @@ from coursebot.common.text import clean, shorten
 from coursebot.config.settings import Settings
 from coursebot.search.encoder.loader import EncoderLoader
 
-_TOOLS: dict[str, type[LearnTool]] = {
+_TOOLS: dict[str, type[Action]] = {
     t.tool_name(): t for t in (SearchCourses, GetCourse, MakeStudyPlan, GetProgress, ListCareers)
 }
 _FULL = {"type": "boolean", "description": "Give a long result whole. Rarely needed."}
 _SHORTENED = {"properties": {"shortened": {"const": True}}, "required": ["shortened"]}
 _INSTRUCTIONS = (
-    "Microsoft Learn training and the learner's study plan. A search gives ten results, in "
-    "`courses` and `more`: choose the best from all ten, copy links exactly, and pass on the "
+    "Microsoft Learn training and the learner's study plan. A search gives fifteen results, in "
+    "`courses` and `more`: choose the best from all of them, copy links exactly, and pass on the "
     "notes. For what is on an exam, or whether the learner is ready, call get_course with its "
     "code; get_progress has the saved plan's. Never predict a pass: "
     "point to the practice assessment. list_careers helps to choose a job."
@@ -123,7 +118,7 @@ def serve(settings: Settings, *, offline: bool) -> None:
     anyio.run(run)
 
 
-def _described(tool: type[LearnTool]) -> types.Tool:
+def _described(tool: type[Action]) -> types.Tool:
     """An assistant passes the schema on to its own model, which may take only a plain one."""
     definition = tool.definition(strict=False)
     arguments = definition["parameters"]["properties"] | {"full": _FULL}

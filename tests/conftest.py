@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from coursebot.advisor.no_model.classifier import Classifier
+from coursebot.chat.no_model.classifier import Classifier
 from coursebot.cli.dispatch import run as dispatch
 from coursebot.search.encoder.model import model_in
 from coursebot.search.encoder.vectors import Encoder

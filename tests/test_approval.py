@@ -6,7 +6,7 @@ import json
 import pytest
 
 from coursebot import ApprovalAsked, Conversation, Tool
-from coursebot.advisor.session import Session
+from coursebot.actions.session import Session
 from coursebot.cli.dispatch import run as dispatch
 from tests import madeup
 from tests.standins.model import answer, call, results_in

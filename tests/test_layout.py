@@ -13,7 +13,19 @@ from tests.support import ROOT
 PACKAGE = ROOT / "coursebot"
 # A part may import only from itself and from parts that come later.
 LAYERS = (
-    *("__main__", "__init__", "api", "cli", "mcp_server", "ui", "advisor", "learner", "search"),
+    *(
+        "__main__",
+        "__init__",
+        "api",
+        "cli",
+        "mcp_server",
+        "ui",
+        "chat",
+        "actions",
+        "export",
+        "learner",
+        "search",
+    ),
     *("catalog", "models", "config", "calling", "common"),
 )
 

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 import coursebot
-from coursebot.advisor.tools import SearchCourses
+from coursebot.actions.finding import SearchCourses
 from coursebot.catalog import names, parse
 from coursebot.catalog.build import build_index
 from coursebot.search.find import find

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 import coursebot
-from coursebot.advisor.tools import TOOLS, SearchCourses
+from coursebot.chat.with_model import TOOLS, SearchCourses
 from tests.standins.http import json_response
 from tests.standins.model import answer, call, cite_first, failure, results_in
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from coursebot.advisor.tools import TOOLS
+from coursebot.chat.with_model import TOOLS
 from tests.standins.model import answer, call, chunk, cite_first, events, results_in
 from tests.support import LESSON_QUESTION
 

@@ -3,7 +3,7 @@ import io
 import pytest
 from dotenv import dotenv_values
 
-from coursebot.advisor.doctor import Finding
+from coursebot.chat.doctor import Finding
 from coursebot.cli import setup
 from coursebot.config.env_file import with_settings
 from tests.standins.model import DEPLOYMENT, KEY, ModelServer, answer, call

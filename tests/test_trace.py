@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from coursebot.advisor import checks
 from coursebot.calling.events import ModelRequested, ModelResponded, ToolCalled
+from coursebot.chat import checks
 from tests.standins.model import answer, call, cite_first, failure
 
 

@@ -19,7 +19,6 @@ class ModelResponded:
     input_tokens: int
     output_tokens: int
     error: str | None = None  # why this response cannot be used
-    reason: str | None = None  # why it is as it is, if the model can tell
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,6 @@ class Replacement(NamedTuple):
     calls: Sequence[Call]  # those that a model should make for a question
     accepts: Callable[[str], bool]  # whether an answer may be shown although they were not made
     warning: str  # tells the user why an answer was not shown
-    reason: str | None = None  # why these calls, for the trace
 
 
 Fallback = Callable[[str], Replacement | None]  # takes the question
@@ -66,10 +65,10 @@ class FirstReply:
             or self._ours.accepts(reply.text)
         ):
             return None
-        calls, _, warning, reason = self._ours
+        calls, _, warning = self._ours
         self._notify(Warned(warning))
         responses = (event for event in self._held if isinstance(event, ModelResponded))
-        self._held = [replace(event, error=warning, reason=reason) for event in responses]
+        self._held = [replace(event, error=warning) for event in responses]
         return Reply([call.as_item(new_call_id(OUR_CALL)) for call in calls])
 
     def release(self) -> Iterator[Event]:

@@ -48,6 +48,7 @@ class Loop:
 
         while reply.calls and rounds.left:
             turn.add_reply(reply)  # the calls must come before their results
+            self.toolbox.start_reply(reply.distinct_calls)
             results = []
             for call in reply.distinct_calls:
                 yield call

@@ -3,7 +3,7 @@
 import inspect
 import json
 import re
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import cache
 from typing import Any, ClassVar
 
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from coursebot.calling.events import ApprovalAsked, ToolCalled, ToolReturned
 from coursebot.calling.schema import schema_of
-from coursebot.common.errors import UsageError
+from coursebot.common.errors import CoursebotError, NotFound, UsageError
 from coursebot.common.json_values import Json, map_strings
 from coursebot.common.results import Result, models_as_json, problems
 from coursebot.common.text import clean, shorten
@@ -78,33 +78,61 @@ class Toolbox:
                 raise UsageError(f"Two tools are named {name}.", hint="Rename one of the classes.")
             self.tools[name], self._contexts[name] = tool, context
 
+    def start_reply(self, calls: Sequence[ToolCalled]) -> None:
+        """Override this to look at all the calls of a reply before the first one runs."""
+
     def run(
         self, call: ToolCalled, approve: Approve = never
     ) -> Generator[ApprovalAsked, None, ToolReturned]:
         """Every call gets a result. A call that cannot run gets the reason, as an error."""
-        if call.name not in self.tools:
-            names = ", ".join(self.tools)
-            return _rejected(call, f"No tool is named {shorten(call.name, 64)!r}. Use {names}.")
         try:
-            tool = self.tools[call.name].model_validate_json(call.raw_arguments)
-        except ValidationError as error:
-            return _rejected(call, f"Invalid arguments. {problems(error)}")
-        context, declined = self._contexts[call.name], False
-        try:
-            if (question := tool.ask_first(context)) is not None:
-                yield (asked := ApprovalAsked(call, clean(question)))
-                declined = not approve(asked.question)
-            value = tool.if_declined(context) if declined else tool.run(context)
+            tool = self.validated(call)
         except UsageError as error:
-            return _rejected(call, f"{error.message} {error.hint}")
-        result = value.to_json() if isinstance(value, Result) else value
-        output = _encode(value if declined else tool.for_model(value))
-        return ToolReturned(call, result, output, False, value, declined)
+            return rejected(call, error)
+        return (yield from run_tool(call, tool, self._contexts[call.name], approve))
+
+    def validated(self, call: ToolCalled) -> Tool:
+        """Return the tool with the call's arguments, or raise UsageError."""
+        if call.name not in self.tools:
+            message = f"No tool is named {shorten(call.name, 64)!r}."
+            raise UsageError(message, hint=f"Use {', '.join(self.tools)}.")
+        try:
+            return self.tools[call.name].model_validate_json(call.raw_arguments)
+        except ValidationError as error:
+            raise UsageError("Invalid arguments.", hint=problems(error)) from None
 
 
-def _rejected(call: ToolCalled, reason: str) -> ToolReturned:
-    result = {"error": clean(reason)}
-    return ToolReturned(call, result, _encode(result), True, result)
+def run_tool(
+    call: ToolCalled, tool: Tool, context: Any, approve: Approve
+) -> Generator[ApprovalAsked, None, ToolReturned]:
+    """Ask the tool's question, if it has one, and run the tool unless the answer is no."""
+    try:
+        question = tool.ask_first(context)
+        if question is not None and not (yield from ask(call, question, approve)):
+            value = tool.if_declined(context)
+            return returned(call, value, for_model=value, declined=True)
+        value = tool.run(context)
+    except (UsageError, NotFound) as error:
+        return rejected(call, error)
+    return returned(call, value, tool.for_model(value))
+
+
+def ask(call: ToolCalled, question: str, approve: Approve) -> Generator[ApprovalAsked, None, bool]:
+    asked = ApprovalAsked(call, clean(question))
+    yield asked
+    return approve(asked.question)
+
+
+def returned(call: ToolCalled, value: Any, for_model: Any, declined: bool = False) -> ToolReturned:
+    result = value.to_json() if isinstance(value, Result) else value
+    return ToolReturned(
+        call, result, _encode(for_model), rejected=False, value=value, declined=declined
+    )
+
+
+def rejected(call: ToolCalled, error: CoursebotError) -> ToolReturned:
+    result = {"error": clean(f"{error.message} {error.hint}")}
+    return ToolReturned(call, result, _encode(result), rejected=True, value=result)
 
 
 def _encode(result: Any) -> str:

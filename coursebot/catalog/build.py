@@ -133,6 +133,8 @@ def _vocabulary(snapshot: Snapshot) -> dict[str, Any]:
         "spellings": spellings,
         "names": sorted(set(map(words.stem, proper))),
         "small_talk": sorted(s for s in examples.words_of_requests() if title_stems[s] <= few),
+        "action_words": sorted(examples.words_of_actions()),
+        "subject_words": sorted(examples.words_of_subjects()),
         "exact_names": _exact_names(snapshot, proper, spellings),
     }
 

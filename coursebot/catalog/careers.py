@@ -18,6 +18,7 @@ from coursebot.common.results import Internal, Result
 
 _LONGEST_NAME = 6  # words
 Coding = Literal["none", "some", "much"]
+_CODING_IN_WORDS = {"none": "no coding", "some": "some coding", "much": "much coding"}
 
 
 class CareerExam(Result):
@@ -57,6 +58,16 @@ class Career(Result):
     @property
     def uid(self) -> str:
         return "career:" + "-".join(words.split(self.name))
+
+    @property
+    def coding_in_words(self) -> str:
+        return _CODING_IN_WORDS[self.coding]
+
+    @property
+    def introduction(self) -> list[str]:
+        """A line on the work, and a line on its exams."""
+        exams = f"Exams, in order: {', '.join(map(str, self.exams))}. {self.prerequisite_in_words}"
+        return [f"{self.name} ({self.coding_in_words}): {self.work}", exams.strip()]
 
     @property
     def prerequisite_in_words(self) -> str:

@@ -1,6 +1,7 @@
 """The example sentences and the replies in data/examples.txt."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from coursebot.catalog.names import DATA_FOLDER
 from coursebot.catalog.needs import all_needs
 
 _ASKING = ("training", "refine", "more", "plan", "career")  # these actions ask for training
+SEARCHES = frozenset({"training", "problem"})
+_TIMES_AS_MANY_ACTIONS = 5  # there are about so many examples of actions for each of a search
+_FEWEST_NEEDS = 3
 FILE = DATA_FOLDER / "examples.txt"
 
 
@@ -36,8 +40,36 @@ def is_an_example_of(line: str, *names: str) -> bool:
 
 @cache
 def words_of_requests() -> set[str]:
-    """Return the stems that several requests share, and that seldom name a subject: "find", "please"."""
-    requests = (sentence for name in _ASKING for sentence in actions()[name].sentences)
-    times = Counter(stem for sentence in requests for stem in set(words.stems(sentence)))
-    as_subject = Counter(words.stems(" ".join(need.subjects_text for need in all_needs())))
+    """Return the stems that several requests share, and that seldom name a subject: "please"."""
+    times = _sentences_with_each_stem(_ASKING)
+    as_subject = _subjects_with_each_stem()
     return {stem for stem in times if times[stem] > max(1, as_subject[stem])}
+
+
+@cache
+def words_of_actions() -> set[str]:
+    """Return the stems that are typical of an action, and not of a search: "plan", "passed"."""
+    in_actions = _sentences_with_each_stem(actions().keys() - SEARCHES)
+    in_searches = _sentences_with_each_stem(SEARCHES)
+    as_subject = _subjects_with_each_stem()
+    return {
+        stem
+        for stem, times in in_actions.items()
+        if times > max(_TIMES_AS_MANY_ACTIONS * in_searches[stem], as_subject[stem] / 2)
+    }
+
+
+@cache
+def words_of_subjects() -> set[str]:
+    """Return the stems that several needs have among their subjects: "network", "governance"."""
+    times = _subjects_with_each_stem()
+    return {stem for stem in times if times[stem] >= _FEWEST_NEEDS} - words_of_actions()
+
+
+def _sentences_with_each_stem(names: Iterable[str]) -> Counter[str]:
+    sentences = (sentence for name in names for sentence in actions()[name].sentences)
+    return Counter(stem for sentence in sentences for stem in set(words.stems(sentence)))
+
+
+def _subjects_with_each_stem() -> Counter[str]:
+    return Counter(words.stems(" ".join(need.subjects_text for need in all_needs())))

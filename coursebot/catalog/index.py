@@ -71,6 +71,16 @@ class Index:
         """The stems with which people ask for things, and that hardly any title has."""
         return set(self._meta("small_talk"))
 
+    @cached_property
+    def action_words(self) -> set[str]:
+        """The stems with which people ask for an action, and seldom for a subject."""
+        return set(self._meta("action_words"))
+
+    @cached_property
+    def subject_words(self) -> set[str]:
+        """The stems of everyday words that often name a subject."""
+        return set(self._meta("subject_words"))
+
     def rarity(self, records: int) -> float:
         return rarity(records, self.size)
 

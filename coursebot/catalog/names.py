@@ -30,6 +30,10 @@ def starts() -> dict[Phrase, str]:
     return {stems(subject): code for subject, code in known()["starts"].items()}
 
 
+def editions() -> list[str]:
+    return list(known()["editions"])
+
+
 def edition_in(language: str) -> str | None:
     editions = known()["editions"].items() if language else ()
     return next((key for key, names in editions if stems(language) in map(stems, names)), None)

@@ -1,9 +1,9 @@
 """Which copy of the catalog answers: the cache, a new download or the starter list."""
 
+import math
 import time
-from functools import cached_property
 
-from coursebot.catalog import parse
+from coursebot.catalog import names, parse
 from coursebot.catalog.build import build_index
 from coursebot.catalog.cache import DAY, HOUR, Cache
 from coursebot.catalog.download import TRY_LATER, too_large
@@ -34,6 +34,8 @@ class CatalogStore:
             if source.url_name and not offline:
                 require_agreement(settings, source.url_name)
         self._settings = settings
+        self._given_settings = settings
+        self._edition: str | None = None  # the one that the learner's language has selected
         self._timeout = settings.timeout
         self.notify = notify
         self.site = Site(settings, notify, refresh=refresh, offline=offline)
@@ -46,14 +48,31 @@ class CatalogStore:
         self._failure = ""  # why the last download failed
         self._last_attempt = 0.0  # the mark on disk may be impossible to write
 
-    @cached_property
+    @property
     def caches(self) -> list[Cache]:
         return [self._cache(source, self.locale) for source in self.sources]
+
+    def follow_language(self, language: str | None) -> None:
+        """Use the edition in the learner's language, unless a flag or a setting names one."""
+        edition = names.edition_in(language or "")
+        if edition != self._edition and not self._given_settings.origin("COURSEBOT_LOCALE"):
+            self._edition = edition
+            self._use_locale(edition or self._given_settings.locale)
+
+    def _use_locale(self, locale: str) -> None:
+        self.locale = locale
+        self._settings = self._given_settings.with_flags(locale=locale)
+        self.site = Site(
+            self._settings, self.notify, refresh=self._refresh, offline=self.is_offline
+        )
+        self._index = None
+        self._early = None
 
     def start_download_if_needed(self) -> None:
         """With no cache, download in the background. `index` then waits for that download."""
         has_copy = not self._refresh and any(cache.path.exists() for cache in self.caches)
-        if not (has_copy or self._offline or self._index or self._early):
+        # A language's edition may need the fallback of `_opened`, so it is not fetched early.
+        if not (has_copy or self._offline or self._index or self._early or self._edition):
             settings, refresh = self._settings, self._refresh
             self._early = Background(
                 lambda tell: CatalogStore(settings, tell, refresh=refresh).index()
@@ -69,7 +88,7 @@ class CatalogStore:
                 self._early = None  # the next call tries again
                 raise
         elif self._index is None:
-            self._index = self._cached_or_downloaded() or self._starter_list()
+            self._index = self._opened(may_download=True) or self._starter_list()
         elif self._index.source == "starter":
             self.notify(CatalogRequested("built in", "starter list"))
         else:
@@ -80,7 +99,7 @@ class CatalogStore:
         """For work that can do without a catalog. It never gives the starter list."""
         if self._index is None and not self._early:
             may_download = may_download and (self._refresh or self.caches[0].since_failure > HOUR)
-            self._index = self._cached_or_downloaded() if may_download else self._open_cache()
+            self._index = self._opened(may_download=may_download)
         return self._index if self._index and self._index.source != "starter" else None
 
     def sync(self, *, force: bool = False) -> Index:
@@ -104,6 +123,29 @@ class CatalogStore:
                 self.notify(Working("Refreshing the catalog (Ctrl-C skips this)"))
             downloaded = self._try_download() if ours else None
         self._index = downloaded or self._index
+
+    def _opened(self, *, may_download: bool) -> Index | None:
+        """Open or download the catalog. Another edition stands in for a language's own."""
+        others = self._other_cached_editions() if self.locale == self._edition else []
+        has_just_failed = others and self.caches[0].since_failure < HOUR and not self._refresh
+        may_download = may_download and not has_just_failed
+        index = self._cached_or_downloaded() if may_download else self._open_cache()
+        if index or self.locale != self._edition or not (others or may_download):
+            return index
+        self._use_locale(others[0] if others else self._given_settings.locale)
+        if may_download:
+            lack = f"The {self._edition} edition of the catalog cannot be had now"
+            self.notify(Warned(f"{lack}, so the {self.locale} one answers."))
+        return self._cached_or_downloaded() if may_download else self._open_cache()
+
+    def _other_cached_editions(self) -> list[str]:
+        """Return their locales, the newest copy first."""
+        locales = {self._given_settings.locale, *names.editions()} - {self.locale}
+        ages = {
+            locale: min(self._cache(source, locale).age for source in self.sources)
+            for locale in locales
+        }
+        return sorted((locale for locale in ages if ages[locale] < math.inf), key=ages.__getitem__)
 
     def _cached_or_downloaded(self) -> Index | None:
         index = None if self._refresh else self._open_cache()

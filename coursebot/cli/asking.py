@@ -1,19 +1,21 @@
 """The commands that take a question."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Context
 
-from coursebot.advisor.advisor import Advisor
+from coursebot.chat.advisor import Advisor
 from coursebot.cli import options
-from coursebot.cli.in_chat import ChatCommands
+from coursebot.cli.slash import SlashCommands
 from coursebot.cli.terminal import Terminal, has_piped_text, read_stdin
 from coursebot.cli.tool_files import load_tools
 from coursebot.common.files import expand_home
 from coursebot.common.notices import Warned
 from coursebot.ui.approval import Approval
+from coursebot.ui.forms import fill_in
 from coursebot.ui.repl import Chat
 from coursebot.ui.trace import Trace
 
@@ -96,12 +98,11 @@ def _chat(
 ) -> Chat:
     trace = Trace(terminal.screen, terminal.settings, shown=shows_trace)
     session = terminal.session(refresh, offline, trace.notice)
-    session.commands = commands = ChatCommands(session, terminal.screen)
     approval = Approval(terminal.screen, always_yes=yes)
-    advisor = Advisor(session, trace.notice, max_rounds, approval)
+    forms = partial(fill_in, terminal.screen, session)
+    advisor = Advisor(session, trace.notice, max_rounds, approval, forms)
     for path in dict.fromkeys(tool_files or []):
         advisor.add_tools(load_tools(path))
     if trace_file:
         trace.write_to(expand_home(trace_file))
-    commands.chat = Chat(advisor, terminal.screen, trace, approval, commands)
-    return commands.chat
+    return Chat(advisor, terminal.screen, trace, approval, SlashCommands(terminal.screen))

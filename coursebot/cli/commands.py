@@ -18,11 +18,11 @@ _GROUPS = {
         "careers": ("finding", "List the jobs that you can train for."),
     },
     "Study": {
-        "plan": ("finding", "Make a study plan by the day."),
-        "status": ("studying", "Show today's work, and your progress on the saved plan."),
-        "ready": ("studying", "Show how far you are with an exam's skills."),
-        "done": ("studying", "Mark items as finished, or an exam as passed."),
-        "undo": ("studying", "Take back the last change to the profile or the plan."),
+        "plan": ("planning", "Make a study plan by the day."),
+        "status": ("planning", "Show today's work, and your progress on the saved plan."),
+        "ready": ("recording", "Show how far you are with an exam's skills."),
+        "done": ("recording", "Mark items as finished, or an exam as passed."),
+        "undo": ("recording", "Take back the last change to the profile or the plan."),
         "profile": ("profile", "Show or change what coursebot knows about you."),
     },
     "Set up": {

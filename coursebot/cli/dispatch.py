@@ -10,7 +10,7 @@ from typer import Abort, TyperException
 from typer.main import get_command
 
 from coursebot.cli.commands import COMMANDS, app
-from coursebot.cli.place import Place
+from coursebot.cli.context import CommandContext
 from coursebot.common.addresses import is_address_or_uid
 from coursebot.common.errors import (
     Ambiguous,
@@ -41,7 +41,9 @@ def run(args: list[str]) -> int:
             _refuse_a_missing_profile_word(args)
             if _was_a_title_marked(args, root, screen):
                 return 0
-        code = root.main([*command, *rest], "coursebot", standalone_mode=False, obj=Place(screen))
+        code = root.main(
+            [*command, *rest], "coursebot", standalone_mode=False, obj=CommandContext(screen)
+        )
         if command == ["ask"] and rest == args and (meant := mistyped_command(args)):
             screen.err.say(
                 f"That was read as a question. Did you mean: {shorten(meant, 100)}", "yellow"
@@ -74,7 +76,7 @@ def _was_a_title_marked(args: list[str], root: Any, screen: Screen) -> bool:
     if command != ["done"]:
         return False
     try:
-        root.main([*command, *rest], "coursebot", standalone_mode=False, obj=Place(screen))
+        root.main([*command, *rest], "coursebot", standalone_mode=False, obj=CommandContext(screen))
     except (NotFound, ServiceError, TyperException) as error:
         if isinstance(error, Ambiguous):
             raise

@@ -1,17 +1,15 @@
-"""The commands that use the catalog with no model."""
+"""The commands that find training with no model."""
 
 from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from coursebot.advisor.tools import ListCareers, SearchCourses
+from coursebot.actions.exporting import export as write_export
+from coursebot.actions.finding import ListCareers, SearchCourses, open_in_browser
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import CoursebotError
 from coursebot.common.notices import Warned
-from coursebot.learner.planning.request import PlanOptions
-from coursebot.ui import actions
-from coursebot.ui.exporting import export_kind, write_export
 
 
 def search(
@@ -46,13 +44,12 @@ def search(
     terminal = Terminal(ctx, as_json, locale=locale)
     wanted = {"query": " ".join(query or []), "role": role, "product": product, "level": level}
     limits = {"kind": kind, "max_minutes": max_minutes, "exclude": exclude}
-    tool = SearchCourses.from_user(**wanted, **limits, related=related, newest=newest)
+    action = SearchCourses.from_user(**wanted, **limits, related=related, newest=newest)
     with terminal.session(refresh, offline) as session:
-        result = session.page_of(tool.as_search(limit), page)
-        written = write_export(terminal.screen, session, result, export) if export else ""
+        result = action.page(session, limit, page)
+        written = write_export(session, result, export).message if export else ""
         terminal.show(session, result)
         terminal.report(written)
-        actions.offer_edition(terminal.screen, session)
 
 
 def info(
@@ -75,7 +72,7 @@ def info(
         details = session.details(ref)
         try:
             if open_it:
-                actions.open_page(details.url)
+                open_in_browser(details.url)
         except CoursebotError as error:  # the details are still of use
             terminal.screen.notice(Warned(f"{error.message} {error.hint}"))
         terminal.show(session, details)
@@ -97,48 +94,6 @@ def careers(
     coursebot plan 1      a study plan for the first
     """
     terminal = Terminal(ctx, as_json, locale=locale)
-    tool = ListCareers.from_user(coding=coding, like=like)
+    action = ListCareers.from_user(coding=coding, like=like)
     with terminal.session(refresh, offline) as session:
-        terminal.show(session, tool.run(session))
-
-
-def plan(
-    ctx: Context,
-    goal: Annotated[
-        list[str], Argument(help="An exam, a job, a path, numbers, or topics with commas.")
-    ],
-    hours_per_week: options.Hours = None,
-    start: Annotated[str | None, Option(metavar="DATE", help="Today by default.")] = None,
-    deadline: Annotated[
-        str | None, Option(metavar="DATE", help='Such as 2027-03-31 or "in ten weeks".')
-    ] = None,
-    days: options.Days = None,
-    off: options.Off = None,
-    skip: options.Skip = None,
-    fit: options.Fit = None,
-    export: options.Export = None,
-    save: Annotated[bool, Option("--save", help="Keep it, for coursebot status.")] = False,
-    yes: options.Yes = False,
-    locale: options.Locale = None,
-    refresh: options.Refresh = False,
-    offline: options.Offline = False,
-    as_json: options.AsJson = False,
-) -> None:
-    """Make a study plan by the day: 5 hours a week, or what the deadline needs.
-
-    \b
-    coursebot plan AZ-104 --deadline 2027-03-31 --save
-    coursebot plan "data analyst" --hours-per-week "45 minutes a day"
-    coursebot plan Fabric, Copilot, security --days weekdays --export team.md
-    """
-    terminal = Terminal(ctx, as_json, locale=locale)
-    times = PlanOptions(hours_per_week, start, deadline, days, off, skip, fit)
-    with terminal.session(refresh, offline) as session:
-        if export:  # a wrong name must fail before the plan is saved
-            export_kind(export, session.settings, of_plan=True)
-        result = session.plan([" ".join(goal)], times)
-        saved = terminal.save(session, result, yes=yes) if save else ""
-        with terminal.reporting_on_failure(saved):
-            written = write_export(terminal.screen, session, result, export) if export else ""
-        terminal.show(session, result)
-        terminal.report(saved, written)
+        terminal.show(session, action.run(session))

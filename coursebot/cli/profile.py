@@ -5,16 +5,18 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from coursebot.advisor.extract import extract_learner
+from coursebot.actions.exporting import export as write_export
+from coursebot.actions.profile import ClearProfile, SaveFacts
+from coursebot.chat.extract import extract_learner
 from coursebot.cli import options
-from coursebot.cli.importing import import_history
 from coursebot.cli.terminal import Terminal, read_stdin
 from coursebot.common.errors import CoursebotError, UsageError
 from coursebot.common.json_values import Json
 from coursebot.learner.profile.finished import Entry, Finished, finished_training, passed_exams
 from coursebot.learner.profile.profile import FACTS, Profile
-from coursebot.learner.tracking.tracker import NOTHING_CHANGED, Tracker
-from coursebot.ui.exporting import write_export
+from coursebot.learner.tracking.change import NOTHING_CHANGED
+from coursebot.learner.tracking.tracker import Tracker
+from coursebot.ui.importing import import_from
 from coursebot.ui.reports import show_fields
 from coursebot.ui.screen import Stream
 
@@ -39,7 +41,7 @@ def show(
     stored, written = _tracker(terminal).profile, ""
     if export:
         record = Finished(_finished(terminal, stored), passed_exams(stored))
-        written = write_export(terminal.screen, terminal.session(offline=True), record, export)
+        written = write_export(terminal.session(offline=True), record, export).message
     _present(terminal, stored)
     terminal.report(written)
 
@@ -59,12 +61,11 @@ def set_facts(
     if not (given := {name: value for name, value in facts.items() if value is not None}):
         hint = "Give --role, --level, --language or --goal."
         raise UsageError("There is nothing to set.", hint=hint)
-    tracker = _tracker(terminal)
-    has_changed = tracker.save_facts(given)
-    if session := terminal.place.session:  # what was said earlier in the conversation gives way
-        session.memory.noted = {n: v for n, v in session.memory.noted.items() if n not in given}
-    _present(terminal, tracker.profile)
-    if not has_changed:
+    session = terminal.session(offline=True)
+    before = session.tracker.profile
+    terminal.perform(SaveFacts(facts=given), session)
+    _present(terminal, session.tracker.profile)
+    if session.tracker.profile == before:
         terminal.report(NOTHING_CHANGED)
 
 
@@ -90,13 +91,40 @@ def extract(
     learner = extract_learner(description, terminal.settings, screen.notice)
     if save:
         facts = learner.model_dump(include=set(FACTS), exclude_none=True)
-        has_changed = _tracker(terminal).save_facts(facts)
-        saved = f"Saved to the profile: {', '.join(facts)}."
-        terminal.report(saved if has_changed else NOTHING_CHANGED)
+        saved = terminal.perform(SaveFacts(facts=facts), terminal.session(offline=True))
+        terminal.report(saved.to_json()["message"])
     terminal.show_json(learner.model_dump(), show_fields)
 
 
-profile.command("import")(import_history)
+@profile.command("import")
+def import_history(
+    ctx: Context,
+    source: Annotated[str, Argument(help='A share link, a file, or "-" for stdin.')],
+    take: Annotated[
+        str | None,
+        Option(metavar="WHICH", help="The finished entries: all, none, ticked, or their mark."),
+    ] = None,
+    locale: options.Locale = None,
+    refresh: options.Refresh = False,
+    offline: options.Offline = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Add finished training and passed exams.
+
+    Your Learn transcript (its share link, read through an unofficial address, or a saved reply)
+    and coursebot's own CSV exports are recorded at once. In any other file, coursebot finds the
+    titles, links and exam codes, and asks which of them you have finished. A tick or
+    another mark never records an exam.
+
+    \b
+    coursebot profile import checklist.md --take ticked
+    coursebot profile import training.csv --take Completed
+    """
+    terminal = Terminal(ctx, as_json, locale=locale)
+    if source == "-":
+        terminal.require_stdin()
+    with terminal.session(refresh, offline) as session:
+        terminal.tell_the_model(import_from(source, take, terminal.screen, session))
 
 
 @profile.command()
@@ -108,13 +136,10 @@ def clear(
     """Forget everything in the profile. No copy is kept, so this cannot be undone."""
     terminal = Terminal(ctx, as_json)
     question = "Forget your profile and all that you have finished? This cannot be undone."
-    tracker = _tracker(terminal)
+    session = terminal.session(offline=True)
     if terminal.agrees(yes, question, "Clearing the profile"):
-        if not tracker.store.forget_profile():
-            terminal.report(NOTHING_CHANGED)
-        if session := terminal.place.session:
-            session.memory.noted = {}
-    _present(terminal, tracker.store.profile())
+        terminal.report(ClearProfile().run(session).message)
+    _present(terminal, session.tracker.profile)
 
 
 def _tracker(terminal: Terminal) -> Tracker:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Abort, Context, Exit, Option
 
-from coursebot.advisor.doctor import examine_model
+from coursebot.chat.doctor import examine_model
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal, read_stdin
 from coursebot.common.errors import ConfigError, UsageError

@@ -8,76 +8,87 @@ from typing import Any
 
 from typer import Context
 
-from coursebot.advisor.last_list import LastList
-from coursebot.advisor.session import Session
+from coursebot.actions import short_forms
+from coursebot.actions.action import WritingAction
+from coursebot.actions.last_list import LastList
+from coursebot.actions.session import Session
+from coursebot.catalog.items import Listing
 from coursebot.catalog.store import CatalogStore
-from coursebot.cli.place import Place
+from coursebot.cli.context import CommandContext
 from coursebot.common.errors import MAX_QUESTION_CHARS, UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.notices import Notify
+from coursebot.common.results import Result
 from coursebot.config.settings import Settings
-from coursebot.learner.planning.plan import Plan
-from coursebot.learner.tracking.plan_changes import save_plan
-from coursebot.learner.tracking.tracker import NOTHING_CHANGED
-from coursebot.ui import actions
-from coursebot.ui.screen import Screen, Stream
-from coursebot.ui.views import Viewed
+from coursebot.ui import results
+from coursebot.ui.screen import Stream
 
 
 class Terminal:
     def __init__(self, ctx: Context, as_json: bool = False, **flags: Any) -> None:
         """`flags` are the values of --provider, --model, --api and --locale."""
-        self.place: Place = ctx.obj
-        self.screen: Screen = self.place.screen
-        self._shared: Session | None = self.place.session
+        self._context: CommandContext = ctx.obj
+        self.screen = self._context.screen
+        self.chat = self._context.chat
+        self._shared: Session | None = self.chat.advisor.session if self.chat else None
         self._has_flags = any(flags.values())
         if self._shared:
-            self.screen.as_json |= as_json and not self.place.is_proposed
+            self.screen.as_json |= as_json
             self.settings = self._shared.settings.with_flags(**flags)
             return
-        self.screen.as_json, self.settings = as_json, Settings(**flags)
+        self.screen.as_json = as_json
+        self.settings = Settings(**flags)
         self.settings.confirm = self.screen.confirm if self.screen.can_ask else None
         self.screen.hide(self.settings.secrets)
 
     def session(
         self, refresh: bool = False, offline: bool = False, notify: Notify | None = None
     ) -> Session:
-        shared, notify = self._shared, notify or self.screen.notice
+        shared = self._shared
         if shared and not (refresh or offline or self._has_flags):
             return shared
         offline = offline or bool(shared and shared.catalog.is_offline and not refresh)
+        notify = notify or self.screen.notice
         catalog = CatalogStore(self.settings, notify, refresh=refresh, offline=offline)
         if shared:
             return shared.with_catalog(self.settings, catalog)
         path = self.settings.cache_folder / "last-list.json"
         return Session(self.settings, catalog, LastList(path, saves=not self.screen.as_json))
 
-    def show(self, session: Session, result: Viewed) -> None:
-        self.place.shown = result
-        is_short = bool(self._shared) and not self.screen.full
-        if self.screen.as_json and self._shared:
+    def perform(self, action: WritingAction, session: Session, *, yes: bool = False) -> Result:
+        """Make a change. Typing the command is the yes, unless something would be lost."""
+
+        def may_lose(loss: str) -> bool:
+            return yes or (self.screen.can_ask and self.screen.confirm(f"{loss} Replace it?"))
+
+        return action.perform(session, may_lose)
+
+    def show(self, session: Session, result: Result) -> None:
+        if self._shared:
+            self.tell_the_model(short_forms.of_shown(result))
+        if not self.screen.as_json:
+            is_short = bool(self._shared) and not self.screen.full
+            results.show(self.screen.out, session, result, is_short=is_short)
+            return
+        if self._shared and isinstance(result, Listing):
             session.last_list.show(result.numbered())
-        self.show_json(
-            result.to_json(), lambda out, _: actions.show(out, session, result, is_short=is_short)
-        )
+        self.screen.emit(result.to_json())
 
     def show_json(self, fields: Json, for_people: Callable[[Stream, Json], None]) -> None:
-        self.place.fields = fields
+        self.tell_the_model(short_forms.with_short_lists(fields))
         if self.screen.as_json:
             self.screen.emit(fields)
         else:
             for_people(self.screen.out, fields)
 
+    def tell_the_model(self, shown: Json) -> None:
+        if self._shared:
+            self._shared.tell_the_model(self._context.typed, shown)
+
     def report(self, *outcomes: str) -> None:
-        """What was written, after the result."""
+        """Say what was written, after the result."""
         for outcome in filter(None, outcomes):
             self.screen.err.say(outcome)
-
-    def save(self, session: Session, plan: Plan | None, *, yes: bool) -> str:
-        """Make this the saved plan, and return a line that says so."""
-        if not save_plan(session.tracker, plan, self.may_replace(yes)):
-            return NOTHING_CHANGED
-        return f"Saved the plan. See your progress with {self.screen.err.command('status')}."
 
     @contextlib.contextmanager
     def reporting_on_failure(self, outcome: str) -> Iterator[None]:
@@ -87,10 +98,6 @@ class Terminal:
         except BaseException:  # Ctrl-C too
             self.report(outcome)
             raise
-
-    def may_replace(self, yes: bool) -> Callable[[str], bool]:
-        screen, is_agreed = self.screen, yes or self.place.is_proposed
-        return lambda why: is_agreed or (screen.can_ask and screen.confirm(f"{why} Replace it?"))
 
     def agrees(self, yes: bool, question: str, what: str) -> bool:
         if not (yes or sys.stdin.isatty()):

@@ -5,12 +5,10 @@ from typing import Annotated
 
 from typer import Context, Exit, Option
 
-from coursebot.advisor.doctor import describe_settings, examine
-from coursebot.catalog.store import CatalogStore
+from coursebot.chat.doctor import describe_settings, examine
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import ConfigError
-from coursebot.search.encoder.loader import EncoderLoader
 from coursebot.ui.reports import show_checkup
 
 
@@ -24,9 +22,10 @@ def sync(
 ) -> None:
     """Download the catalog and the encoder now, and encode all that a search may need."""
     terminal = Terminal(ctx, as_json, locale=locale)
-    catalog = CatalogStore(terminal.settings, terminal.screen.notice)
+    session = terminal.session(refresh=True)
+    catalog = session.catalog
     index = catalog.sync(force=force)
-    if encoder := EncoderLoader(terminal.settings, terminal.screen.notice).get_patiently():
+    if encoder := session.encoders.get_patiently():
         from coursebot.search.meaning import encode_everything
 
         encode_everything(index, encoder, terminal.screen.notice)

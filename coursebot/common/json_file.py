@@ -12,7 +12,7 @@ from coursebot.common.json_values import Json
 from coursebot.common.results import problems
 
 T = TypeVar("T", bound=BaseModel)
-_MAX_BYTES = 5_000_000
+MAX_BYTES = 5_000_000
 
 
 class JsonFile(Generic[T]):
@@ -26,7 +26,7 @@ class JsonFile(Generic[T]):
 
     def read(self) -> T | None:
         try:
-            if self.path.stat().st_size > _MAX_BYTES:
+            if self.path.stat().st_size > MAX_BYTES:
                 raise self._damaged("it is over 5 MB")
             stored = json.loads(self.path.read_bytes(), object_pairs_hook=self._without_repeats)
         except (FileNotFoundError, NotADirectoryError):

@@ -33,12 +33,16 @@ class Sent(NamedTuple):
     """A request is on its way to the model, so there is time for other work."""
 
 
+class Saved(NamedTuple):
+    """A change that a model proposed, and that the learner agreed to, has been written."""
+
+
 class CatalogRequested(NamedTuple):
     target: str
     outcome: str  # an HTTP status, "cache hit", "starter list" or what went wrong
 
 
-Notice = Warned | Working | CatalogRequested | Retrying | Sent
+Notice = Warned | Working | CatalogRequested | Retrying | Sent | Saved
 Notify = Callable[[Notice], None]
 
 

@@ -26,7 +26,7 @@ def folded(value: Any, width: int, most_rows: int) -> Iterator[tuple[int, str]]:
     if cell_len(text) <= min(most_rows, _ROWS_OF_A_SHORT_VALUE) * width or not isinstance(
         value, dict
     ):
-        yield 0, _cut_text(text, most_rows * width)
+        yield 0, cut_text(text, most_rows * width)
         return
     lists = (k for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict))
     if (key := next(lists, None)) is None or most_rows <= _ROWS_AROUND_A_LIST:
@@ -40,6 +40,36 @@ def folded(value: Any, width: int, most_rows: int) -> Iterator[tuple[int, str]]:
     yield 0, f"{rest}, {on_one_line(others, width - len(rest) - 2)[1:]}" if others else rest + "}"
 
 
+def two_rows(value: Any, width: int) -> list[str]:
+    """Return a result in at most two rows. Each shows a real item of its first list of objects."""
+    from rich.cells import cell_len
+
+    text = _dump(value)
+    if cell_len(text) <= width or not isinstance(value, dict):
+        return [cut_text(text, width)]
+    lists = (k for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict))
+    key = next(lists, None)
+    if key is None:
+        return [on_one_line(value, width)]
+    if any(isinstance(value.get(name), str) for name in _NAMES):  # it is itself one thing
+        others = {name: field for name, field in value.items() if name != key}
+        rows = [on_one_line(others, width).removesuffix("}") + ","]
+        items = value[key]
+        start = f" {_dump(key)}: ["
+    elif len(value[key]) > 1:
+        first, *items = value[key]
+        start = f"{{{_dump(key)}: ["
+        rows = [f"{start}{on_one_line(first, width - len(start) - 1)},"]
+        start = " "
+    else:
+        rows = []
+        items = value[key]
+        start = f"{{{_dump(key)}: ["
+    end = f", … {len(items) - 1} more], …}}" if len(items) > 1 else "], …}"
+    last_row = start + on_one_line(items[0], width - len(start) - len(end)) + end
+    return [cut_text(row, width) for row in [*rows, last_row]]
+
+
 def on_one_line(item: Json, width: int) -> str:
     """The title first, and then as many of the other fields as fit, the shortest first."""
     from rich.cells import cell_len
@@ -48,7 +78,7 @@ def on_one_line(item: Json, width: int) -> str:
     fields = {key: f"{_dump(key)}: {_dump(_without_parts(v))}" for key, v in item.items()}
     first = next((key for key in _NAMES if isinstance(item.get(key), str)), None)
     if first:
-        fields[first] = f'"{first}": {_dump(_cut_text(item[first], room - len(first) - 6))}'
+        fields[first] = f'"{first}": {_dump(cut_text(item[first], room - len(first) - 6))}'
     shown: list[str] = []
     for key in sorted(fields, key=lambda key: (key != first, not item[key], len(fields[key]))):
         if cell_len(", ".join([*shown, fields[key]])) <= room or key == first:
@@ -58,11 +88,11 @@ def on_one_line(item: Json, width: int) -> str:
 
 def _without_parts(value: Any) -> Any:
     if isinstance(value, list) and len(_dump(value)) > _LONGEST_LIST:
-        return [f"… {len(value)} more"]
+        return [value[0], "…"] if isinstance(value[0], str) else [f"… {len(value)} more"]
     return value
 
 
-def _cut_text(text: str, width: int) -> str:
+def cut_text(text: str, width: int) -> str:
     from rich.cells import cell_len, set_cell_size
 
     return text if cell_len(text) <= width else set_cell_size(text, width - 1).rstrip() + "…"

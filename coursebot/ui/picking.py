@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from coursebot.advisor.last_list import several_refs
+from coursebot.actions.last_list import several_refs
 from coursebot.common.text import shorten
 from coursebot.learner.importing.candidates import Candidate, Findings, plain
 from coursebot.ui.rows import TICK

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import date
 
-from coursebot.advisor.numbering import ITEMS_OF_A_PLAN_IN_A_TURN
 from coursebot.common.notes import Kind, most_important, texts_of
 from coursebot.common.text import count, duration, shorten
 from coursebot.learner.exams.exam import TAKE_THE_ASSESSMENT
@@ -15,6 +14,7 @@ from coursebot.ui.screen import Stream
 
 _IN_LINES_OF_THEIR_OWN: tuple[Kind, ...] = ("too_thin", "deadline", "changed", "next_exam")
 _LONGEST_SHORT_NOTE = 220
+_ITEMS_OF_A_SHORT_PLAN = 8
 
 
 def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
@@ -31,7 +31,7 @@ def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
     notes = most_important(plan.notes, besides=[*_IN_LINES_OF_THEIR_OWN, *said])
     show_notes(out, _cut(notes, is_short), gap=False)
     items = plan.numbered()
-    shown = items[: ITEMS_OF_A_PLAN_IN_A_TURN if is_short else None]
+    shown = items[: _ITEMS_OF_A_SHORT_PLAN if is_short else None]
     for week in (week for week in plan.weeks if week.items[0] in shown):
         if not is_short:
             out.say()
@@ -133,7 +133,7 @@ def _advice(out: Stream, progress: Progress) -> None:
     is_exam_due = progress.deadline <= date.today() if progress.deadline else not progress.next
     if progress.open_exam and is_exam_due:
         out.say(f"If you have passed: {out.command(f'done {progress.open_exam}')}", "dim")
-        out.say(f"If not: {out.command('ready --failed --score AREA=PERCENT')}", "dim")
+        out.say(f"If not: {out.command('ready --failed --weak AREA')}", "dim")
     if progress.is_late or progress.misses_deadline:
         command = out.command("status --replan [--hours-per-week N] [--fit]")
         out.say(f"To change course: {command}", "dim")

@@ -2,15 +2,16 @@
 
 import sys
 
-from coursebot.advisor.session import Session
+from coursebot.actions.exams import RateSkills
+from coursebot.actions.session import Session
 from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.text import count, shorten
 from coursebot.learner.exams.exam import Group, Readiness
-from coursebot.learner.profile.profile import Profile
-from coursebot.learner.tracking.tracker import NOTHING_CHANGED
+from coursebot.learner.tracking.change import NOTHING_CHANGED
 from coursebot.ui.screen import Screen
 
 _SCALE = "0 new to me, 1 partly, 2 I can do it. An empty line skips a group."
+_WAYS_OUT = ("q", "/quit")
 _ANSWERS = ("0", "1", "2", "")
 
 
@@ -21,13 +22,6 @@ def rate_skills(screen: Screen, session: Session, exam: Readiness) -> Readiness:
         message = f"There are no skills to rate: the study guide of {exam.code} is not available."
         raise ServiceError(message, hint="Try again online, with --refresh.")
     ratings: dict[str, int] = {}
-
-    def with_ratings(profile: Profile) -> Profile:
-        for area in exam.areas:
-            for key in (group.key for group in area.groups if group.key in ratings):
-                profile = profile.with_rating(exam.code, key, ratings[key], area.modules_read)
-        return profile
-
     try:
         if sys.stdin.isatty():
             _ask(screen, groups, ratings)
@@ -35,25 +29,25 @@ def rate_skills(screen: Screen, session: Session, exam: Readiness) -> Readiness:
             ratings = _from_pipe(groups)
     finally:  # Ctrl-C keeps the answers so far
         if ratings:
-            saved = count(len(ratings), "rating")
-            what = f"Record {saved} for {exam.code}"
-            has_changed = session.tracker.change_profile(what, with_ratings)
-            screen.err.say(f"Saved {saved} to your profile." if has_changed else NOTHING_CHANGED)
+            before = session.tracker.profile
+            RateSkills.from_user(exam=exam.code, ratings=ratings).perform(session)
+            saved = f"Saved {count(len(ratings), 'rating')} to your profile."
+            screen.err.say(NOTHING_CHANGED if session.tracker.profile == before else saved)
         else:
             screen.err.say("Nothing changed: no group was rated.")
     return session.readiness(exam.code)
 
 
 def _ask(screen: Screen, groups: list[Group], ratings: dict[str, int]) -> None:
-    screen.err.say(f"Rate each group: {_SCALE}")
+    screen.err.say(f"Rate each group: {_SCALE} Type q to stop.")
     for number, group in enumerate(groups, 1):
         screen.err.say(f"\n{group.name} ({number} of {len(groups)})", "bold")
         for skill in group.skills:
             screen.err.say(skill, lead="  - ")
         now = "" if group.rating is None else f" (now {group.rating})"
-        while (answer := screen.ask(f"0, 1 or 2{now}:")) is not None and answer not in _ANSWERS:
+        while (answer := screen.ask(f"0, 1 or 2{now}:")) not in (None, *_ANSWERS, *_WAYS_OUT):
             screen.err.say(_SCALE, "yellow")
-        if answer is None:
+        if answer is None or answer in _WAYS_OUT:
             return
         if answer:
             ratings[group.key] = int(answer)

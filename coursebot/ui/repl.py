@@ -3,22 +3,28 @@
 import contextlib
 import gc
 import sys
+from collections.abc import Generator, Sequence
 from typing import Protocol
 
-from coursebot.advisor.advisor import Advisor
 from coursebot.catalog.examples import is_an_example_of
+from coursebot.chat.advisor import Advisor
+from coursebot.chat.events import AnsweredWithOffers, TurnEvent
+from coursebot.chat.no_model.menus import whole_menu
+from coursebot.chat.no_model.offer import Offer
 from coursebot.common.errors import MAX_QUESTION_CHARS, CoursebotError, unexpected
 from coursebot.search.results import SearchResult
-from coursebot.ui import actions
+from coursebot.ui import menu
 from coursebot.ui.approval import Approval
+from coursebot.ui.forms import fill_in
 from coursebot.ui.prompt import piped_lines, typed_lines
+from coursebot.ui.questions import FormEnded
 from coursebot.ui.screen import Screen
 from coursebot.ui.trace import Trace
 from coursebot.ui.turn import TurnView
 
 
 class SlashCommands(Protocol):
-    def run_typed(self, line: str) -> None: ...
+    def run_typed(self, line: str, chat: "Chat") -> None: ...
 
     def completions(self, line: str) -> list[str]: ...
 
@@ -32,31 +38,46 @@ class Chat:
         approval: Approval,
         slash: SlashCommands,
     ) -> None:
-        self.advisor, self.trace, self.has_ended = advisor, trace, False
-        self._session, self._screen = advisor.session, screen
-        self._approval, self._slash = approval, slash
+        self.advisor = advisor
+        self.trace = trace
+        self.has_ended = False
+        self._session = advisor.session
+        self._screen = screen
+        self._approval = approval
+        self._slash = slash
         self._interactive = sys.stdin.isatty() and screen.out.is_terminal
+        self._menu: Sequence[Offer] = ()  # the one that is on the screen
         self._has_given_tip = False
-        screen.out.may_page = screen.err.may_page = False
+        screen.out.may_page = False
+        screen.err.may_page = False
 
     def ask_once(self, question: str) -> None:
-        self._ask(question)
-        self._take_lines_typed_ahead()
+        with contextlib.suppress(FormEnded):
+            self._ask(question)
+            if self._menu:
+                typed = self._screen.ask("A letter, or Enter to leave:") or ""
+                if offer := menu.chosen(typed, self._menu):
+                    self._choose(offer)
+            self._take_lines_typed_ahead()
 
     def repl(self) -> None:
-        screen, lines = self._screen, piped_lines()
-        screen.out.is_in_chat = screen.err.is_in_chat = True
+        screen = self._screen
+        screen.out.is_in_chat = True
+        screen.err.is_in_chat = True
+        lines = piped_lines()
         if self._interactive:
-            model = self.advisor.model.name or "no model"
-            greeting = f"coursebot ({model}). What would you like to learn? /help lists commands."
+            model = self.advisor.model_name or "no model"
+            greeting = f"coursebot ({model}). What would you like to learn? Enter opens a menu."
             screen.aside.say(greeting, "bold")
             history = self._session.settings.data_folder / "history"
             lines = typed_lines(history, self._slash.completions, screen)
-            self.fold(not screen.full)
+            self.fold(folds=not screen.full)
         for line in lines:
             try:
                 self._take(line)
                 self._take_lines_typed_ahead()
+            except FormEnded:
+                pass
             except CoursebotError as error:
                 screen.fail(error)
             except OSError:  # the output is closed or full, so no later turn could be shown
@@ -74,7 +95,7 @@ class Chat:
                 screen.aside.say()
             gc.collect(1)  # automatic collection is off. Between turns, the pause is not noticed.
 
-    def fold(self, folds: bool) -> None:
+    def fold(self, *, folds: bool) -> None:
         self._screen.full = not folds
         self._screen.out.notes_said = set() if folds and self._interactive else None
 
@@ -84,33 +105,58 @@ class Chat:
             self._take(line)
 
     def _take(self, line: str) -> None:
-        model_gets_every_line = self.advisor.model.name and not self._interactive
-        if line.lstrip().startswith("/"):
-            self._slash.run_typed(line.strip())
+        offer = menu.chosen(line, self._menu)
+        self._menu = ()
+        model_gets_every_line = self.advisor.model_name and not self._interactive
+        if offer:
+            self._choose(offer)
+        elif line.lstrip().startswith("/"):
+            self._slash.run_typed(line.strip(), self)
         elif self._session.last_list.item_at(line):
-            self._slash.run_typed(f"/info {line}")
+            self._slash.run_typed(f"/info {line}", self)
         elif not model_gets_every_line and is_an_example_of(line, "goodbye"):
             self.has_ended = True
         elif line.strip() or len(line) > MAX_QUESTION_CHARS:
             self._ask(line)
+        elif menu.has_a_menu(self._screen):
+            with self._session as session:
+                self._menu = whole_menu(session)
+            menu.show_menu(self._screen, "Type a letter. /help lists the commands.", self._menu)
 
     def _ask(self, question: str) -> None:
-        screen, out = self._screen, self._screen.out
+        with self._session:
+            turn = self.advisor.stream(question, shows_numbers=self._screen.shows_numbers)
+            self._play(turn, shows_calls=True)
+
+    def _choose(self, offer: Offer) -> None:
         with self._session as session:
-            old_list = session.last_list.items
-            turn = self.advisor.stream(question, shows_numbers=screen.shows_numbers)
-            with contextlib.closing(turn) as events:
-                TurnView(screen, session, is_traced=self.trace.shown).play(
-                    self.trace.follow(events)
-                )
-            is_for_a_person = out.is_terminal and not (screen.quiet or screen.as_json)
-            is_a_search = session.memory.results[:1] == (session.memory.latest(SearchResult),)
-            has_new_list = is_a_search and session.last_list.items != old_list
-            if is_for_a_person and has_new_list and not self._has_given_tip:
-                in_a_shell = f"{out.command('info 1 --open')}, or {out.command('plan 1')}"
-                tip = (
-                    "a number for details, /open N, /more, /list" if out.is_in_chat else in_a_shell
-                )
-                out.say(f"Next: {tip}", "dim")
-                self._has_given_tip = True
-            actions.offer_edition(screen, session)
+            if action := fill_in(self._screen, session, offer):
+                self._play(self.advisor.stream_action(action, offer.title), shows_calls=False)
+
+    def _play(self, turn: Generator[TurnEvent, None, None], *, shows_calls: bool) -> None:
+        screen = self._screen
+        old_list = self._session.last_list.items
+        view = TurnView(screen, self._session, is_traced=self.trace.shown, shows_calls=shows_calls)
+        with contextlib.closing(turn) as events:
+            answered = view.play(self.trace.follow(events))
+        was_declined = any(done.declined for done in answered.calls)
+        if (
+            isinstance(answered, AnsweredWithOffers)
+            and menu.has_a_menu(screen)
+            and not was_declined
+        ):
+            self._menu = answered.offers
+        if self._session.last_list.items != old_list:
+            self._give_tip_once()
+
+    def _give_tip_once(self) -> None:
+        screen = self._screen
+        out = screen.out
+        results = self._session.memory.results
+        is_for_a_person = out.is_terminal and not (screen.quiet or screen.as_json)
+        is_after_a_search = results and isinstance(results[0], SearchResult)
+        if is_for_a_person and is_after_a_search and not self._has_given_tip:
+            in_a_shell = f"{out.command('info 1 --open')}, or {out.command('plan 1')}"
+            in_chat = 'a number for details, "more", "make me a plan", or Enter for a menu'
+            out.say(f"Next: {in_chat if out.is_in_chat else in_a_shell}", "dim")
+            self._has_given_tip = True

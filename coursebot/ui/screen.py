@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from coursebot.common.addresses import TRACKING
 from coursebot.common.errors import CoursebotError
-from coursebot.common.notices import Notice, Retrying, Warned, Working
+from coursebot.common.notices import Notice, Retrying, Saved, Warned, Working
 from coursebot.common.secrets import Secrets
 from coursebot.common.text import clean
 from coursebot.ui.json_lines import folded, whole
@@ -169,14 +169,13 @@ def _program() -> str:
 
 
 class Screen:
-    def __init__(
-        self, *, as_json: bool = False, out: TextIO | None = None, err: TextIO | None = None
-    ) -> None:
-        self.as_json, self.quiet = as_json, False
+    def __init__(self, *, as_json: bool = False) -> None:
+        self.as_json = as_json
+        self.quiet = False
         self.full = False  # fold nothing
         self.status = Status()
-        self.out = Stream(self.status, out or sys.stdout)
-        self.err = Stream(self.status, err or sys.stderr)
+        self.out = Stream(self.status, sys.stdout)
+        self.err = Stream(self.status, sys.stderr)
         self._announced: str | None = None
 
     @property
@@ -207,6 +206,8 @@ class Screen:
                 self.wait("Waiting to retry")
             case Retrying(reason) if not self.quiet:
                 self.err.say(f"{reason} Retrying.", "dim")
+            case Saved():
+                self.err.say(f"Saved. To take it back: {self.err.command('undo')}", "green")
             case Working(None):
                 self.status.stop()
                 self._announced = None

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from coursebot.advisor.advisor import TurnEvent
-from coursebot.advisor.steps import Steps
+from coursebot.chat.events import TurnEvent
+from coursebot.chat.steps import Steps
 from coursebot.common.files import OwnOutput, cannot_write, open_private
 from coursebot.common.json_values import Json, map_strings
 from coursebot.common.notices import Notice
 from coursebot.common.text import count, shorten
 from coursebot.config.settings import Settings
-from coursebot.ui.exporting import make_room, refuse_our_own_files
+from coursebot.export.files import MakeRoom, refuse_our_own_files
 from coursebot.ui.screen import Screen, coloured_json
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Trace:
 
     def write_to(self, path: Path) -> None:
         refuse_our_own_files(path, self._settings)
-        if make_room(self._screen, path, self._own):
+        if MakeRoom(self._screen.notice, self._settings.confirm)(path, self._own):
             self._err.say(f"Replacing the earlier trace in {path}.", "dim")
         self._path = path
         self._append("", os.O_TRUNC)  # a bad path must fail before any request is sent

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from typing import assert_never
 
-from coursebot.advisor.markdown import CODING, career_lines
 from coursebot.catalog.careers import Career, Careers, all_careers
 from coursebot.catalog.items import Item, as_item
 from coursebot.catalog.records import Course
@@ -55,7 +54,7 @@ def _careers(out: Stream, result: Careers, is_short: bool) -> int:
     shown = result.careers[: _SHORT_LIST if is_short else None]
     for number, career in enumerate(shown, 1):
         exams = (f"{exam.code} {exam.retirement_in_words}".strip() for exam in career.exams)
-        facts = f"{CODING[career.coding]}; {', '.join(exams)}"
+        facts = f"{career.coding_in_words}; {', '.join(exams)}"
         out.say(f"{career.name} ({facts})", "bold", lead=f"{number:<4}")
         out.say(shorten(career.work, out.width - 4) if is_short else career.work, lead=" " * 4)
     if len(shown) < len(result.careers):
@@ -73,8 +72,11 @@ def _careers(out: Stream, result: Careers, is_short: bool) -> int:
 
 
 def _career(out: Stream, career: Career | None) -> None:
-    for number, line in enumerate(career_lines(career)):
-        out.say(line, "" if number else "bold")
+    if career:
+        work, exams = career.introduction
+        out.say(work, "bold")
+        out.say(exams)
+        out.say()
 
 
 def _search(out: Stream, result: SearchResult) -> None:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from statistics import mean
 
-from coursebot.advisor.tools import SearchCourses
+from coursebot.actions.finding import SearchCourses
 from coursebot.search.find import find
 from tests.measure import first_turns, imports, labelled, skills, turns
 from tests.measure.labelled import index_of

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from coursebot.advisor.no_model import searches
-from coursebot.advisor.no_model.line import Line
-from coursebot.advisor.session import Session
-from coursebot.advisor.tools import SearchCourses
+from coursebot.actions.finding import SearchCourses
+from coursebot.actions.session import Session
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.catalog.store import CatalogStore
+from coursebot.chat.no_model.line import Line
 from coursebot.config.settings import Settings
 from coursebot.search.encoder.model import model_in
 from coursebot.search.encoder.vectors import Encoder
@@ -92,8 +91,7 @@ def _forms(question, session):
     forms = {CALL: question["call"] | {"related": question.get("related")}}
     if question.get("related"):
         forms[BARE_CALL] = question["call"]
-    if arguments := searches.search(Line(question["question"], session)).search:
-        forms[LINE] = arguments
+    forms[LINE] = Line(question["question"], session).as_search().model_dump()
     return forms
 
 

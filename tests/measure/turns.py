@@ -6,7 +6,7 @@ import os
 import re
 from collections import Counter
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from unittest.mock import patch
 
 from coursebot import Conversation
@@ -23,6 +23,7 @@ from tests.support import (
     read_lines,
 )
 
+VERDICTS = ("right", "offered", "declined", "wrong")
 TURNS = QUESTIONS.with_name("turns.jsonl")
 OWN_TURNS = Path(__file__).with_name("own_turns.jsonl")
 
@@ -72,7 +73,7 @@ def first_result(line):
 
 
 def judge(case):
-    """ "right", "declined" or "wrong", and the turn."""
+    """Return "right", "offered", "declined" or "wrong", and the turn."""
     with learner(REAL_REPLY, "AZ-104" if case["setting"] == "saved_plan" else None) as conversation:
         earlier = []
         if case["setting"] == "after_search":
@@ -90,12 +91,34 @@ def judge(case):
     ):
         result = {}
     expected = [case["expect"], *filter(None, [case["expect"].get("or")])]
-    if any(_is_right(each, result, turn.answer, earlier) for each in expected):
+    if any(_is_right(each, result, earlier) for each in expected):
         return "right", turn
-    return "wrong" if result else "declined", turn
+    if result:
+        return "wrong", turn
+    commands = [offer.command for offer in turn.offers[:3]]
+    is_offered = any(_is_offered(each, command) for each in expected for command in commands)
+    return "offered" if is_offered else "declined", turn
 
 
-def _is_right(expect, result, answer, earlier):
+def _is_offered(expect, command):
+    name, _, rest = command.partition(" ")
+    first = rest.partition(" ")[0]
+    match expect["do"]:
+        case "search" | "more":
+            return name == expect["do"]
+        case "item":
+            return name == "info" and first == str(expect["number"])
+        case "plan":
+            goal = str(expect.get("number") or expect.get("goal"))
+            return name == "plan" and (first == "GOAL" or _has(goal, rest))
+        case "progress":
+            return command in ("status", "status --all")
+        case "exam":
+            return name in ("info", "ready") and first == expect["code"]
+    return False
+
+
+def _is_right(expect, result, earlier):
     courses = result.get("courses", [])
     listed = earlier[expect["number"] - 1] if "number" in expect else {}
     match expect["do"]:
@@ -107,7 +130,7 @@ def _is_right(expect, result, answer, earlier):
             is_new = {c["uid"] for c in courses}.isdisjoint(c["uid"] for c in earlier)
             return is_new and any(_has("python", f"{c['title']} {c['summary']}") for c in courses)
         case "item":
-            return result.get("uid") == listed["uid"] or f"/open {expect['number']}" in answer
+            return result.get("uid") == listed["uid"]
         case "plan":
             return "weeks" in result and _fits_plan(expect, result, listed)
         case "progress":
@@ -147,10 +170,19 @@ def _has(pattern, text):
 
 def shares(file):
     verdicts = Counter(judge(case)[0] for case in read_lines(file))
-    return {name: verdicts[name] / verdicts.total() for name in ("right", "declined", "wrong")}
+    return {name: verdicts[name] / verdicts.total() for name in VERDICTS}
+
+
+def share_of_subjects_searched():
+    """Of the short labelled questions, which name a subject, a product or a job."""
+    questions = read_lines(QUESTIONS.with_name("short-2021.jsonl"))
+    questions += read_lines(QUESTIONS.with_name("short-2026.jsonl"))
+    with learner(REAL_REPLY):
+        return mean("courses" in first_result(question["question"]) for question in questions)
 
 
 def print_figures():
-    print(f"\n{'Chat lines with no model':40}      Right   Declined      Wrong")
+    print(f"\n{'Chat lines with no model':40}", *(f"{name:>10}" for name in VERDICTS))
     for file in (TURNS, OWN_TURNS):
         print(file.name.ljust(40), *(f"{share:10.2f}" for share in shares(file).values()))
+    print(f"Plain subjects that are searched: {share_of_subjects_searched():.2f}")

@@ -23,6 +23,10 @@ WEAK_BELOW = 0.7  # a score under this share marks a weakness
 _READ_BUT_NOT_RATED = 0.25  # for the order of the weakest groups only
 
 
+def book_step(code: str) -> str:
+    return f"Book exam {code}"
+
+
 class Group(Result):
     name: str
     skills: list[str]
@@ -49,7 +53,7 @@ class Area(Result):
     modules_read: int
     modules_total: int
     known_percent: int | None  # from ratings and scores alone. Reading never raises it.
-    evidence: Literal["rating", "score"] | None  # the newer one
+    evidence: Literal["rating", "score", "weak"] | None  # the newest. "weak" has no number.
     needs_new_rating: bool  # more has been read since
     read_uids: Internal[Sequence[str]] = ()
 
@@ -63,6 +67,8 @@ class Area(Result):
 
     @property
     def known_in_words(self) -> str:
+        if self.evidence == "weak":
+            return "named as weak"
         if self.needs_new_rating and self.evidence == "rating":
             return "rate again"
         verbs = {"rating": "rated", "score": "scored"}
@@ -151,7 +157,7 @@ class Exam(Result):
     def tasks_before_it(self, skipped_areas: set[str]) -> list[Link]:
         """What to do when the reading is done, in order."""
         weakest = dict.fromkeys(area.name for area, _ in self._by_urgency())
-        tasks = {} if self.is_retired else {f"Book exam {self.code}": self.booking_url}
+        tasks = {} if self.is_retired else {book_step(self.code): self.booking_url}
         tasks[f"Take the {self.code} practice assessment"] = self.practice_url
         tasks |= {
             f"Revise: {name}": self.guide_url for name in weakest if name not in skipped_areas

@@ -28,6 +28,8 @@ from coursebot.learner.exams.exam_facts import ExamFacts, Skill
 from coursebot.learner.exams.syllabus import for_exam
 from coursebot.learner.profile.profile import CAN_DO_IT, Profile, RatedAt, Score, StoredScore
 
+_KNOWN_OF_A_WEAK_AREA = 0.4  # it only orders the areas, and is never shown
+
 
 def describe(facts: ExamFacts, profile: Profile) -> Exam:
     guide, record, retirement, code = facts.guide, facts.credential, facts.retirement, facts.code
@@ -105,13 +107,19 @@ def _area(
     area_scores = [dated for dated in scores_in_order(profile, facts.code) if dated.score.area]
     groups = []
     read_then = []
-    evidence: Literal["rating", "score"] | None = "score" if newest else None
+    evidence: Literal["rating", "score", "weak"] | None = "score" if newest else None
+    named_weak_on = profile.weak_areas.get(facts.code, {}).get(area.name)
+    is_named_weak = named_weak_on and not (newest and newest.score.date > named_weak_on)
     for skill in skills:
         rating = ratings.get(skill.key)
         rated = moment_of_rating(profile, facts.code, skill.key)
         known = None
         is_tested = False
-        if rating is not None and (newest is None or rated > newest.moment):
+        if is_named_weak:
+            known = _KNOWN_OF_A_WEAK_AREA
+            evidence = "weak"
+            is_tested = True
+        elif rating is not None and (newest is None or rated > newest.moment):
             known = rating / CAN_DO_IT
             evidence = "rating"
             is_tested = any(dated.moment < rated for dated in area_scores)
@@ -181,7 +189,7 @@ def read_score(text: str, exam: Exam, day: date | None = None) -> StoredScore:
             "exam's score out of 1,000 is no percentage: give its areas. Nothing was saved."
         )
         raise UsageError(f"{shorten(text, 40)!r} is not a score.", hint=hint)
-    area = _area_named(name, exam) if "=" in text else None
+    area = area_named(name, exam) if "=" in text else None
     return StoredScore(
         date=day or date.today(),
         percent=int(percent) if percent.is_integer() else percent,
@@ -198,17 +206,27 @@ def with_scores(profile: Profile, exam: Exam, scores: Sequence[StoredScore]) -> 
         profile = profile.with_scores(exam.code, [stored])
         newest = newest_score(profile, exam.code, score.area)
         if newest and newest.score == stored:
+            profile = profile.without_weak_area(exam.code, score.area, until=score.date)
             is_low = score.percent < 100 * WEAK_BELOW
             profile = profile.with_to_read_again(read_by_then if is_low else read, wanted=is_low)
     return profile
 
 
+def with_weak_areas(profile: Profile, exam: Exam, areas: Sequence[Area], day: date) -> Profile:
+    """Record areas that the learner calls weak. What was read of them by then is read again."""
+    for area in areas:
+        profile = profile.with_weak_area(exam.code, area.name, day)
+        read = [uid for uid in area.read_uids if profile.finished_on.get(uid, date.min) <= day]
+        profile = profile.with_to_read_again(read, wanted=True)
+    return profile
+
+
 def scores_in_words(exam: Exam, scores: Sequence[Score]) -> str:
     each = (f"{score.percent:g}% for {score.area or 'the whole test'}" for score in scores)
-    return f"Record for {exam.code}: {'; '.join(each)}"
+    return f"Record for {exam.code} on {scores[0].date}: {'; '.join(each)}"
 
 
-def _area_named(name: str, exam: Exam) -> Area:
+def area_named(name: str, exam: Exam) -> Area:
     if not exam.areas:
         message = f"The areas of {exam.code} are unknown without its study guide."
         raise UsageError(message, hint="Try again online with --refresh. Nothing was saved.")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
+from coursebot.export.tables import FINISHED_COLUMNS, PLAN_COLUMNS
 from coursebot.learner.importing.candidates import (
     Candidate,
     Findings,
@@ -16,7 +17,6 @@ from coursebot.learner.importing.line_marks import is_ticked
 from coursebot.learner.importing.privacy import HIDDEN, masked
 from coursebot.learner.importing.recognition import Recogniser
 from coursebot.learner.importing.rows import Row
-from coursebot.learner.tracking.export import FINISHED_COLUMNS, PLAN_COLUMNS
 
 _MOST_ROWS_TO_HEADER = 10  # people add a title or notes above it
 _LONGEST_ROW_ABOVE = 2_000  # characters that are searched for an entry

@@ -72,3 +72,13 @@ def times_of(plan: SavedPlan) -> str:
         else "",
     ]
     return ", ".join(filter(None, parts))
+
+
+def terms_of(plan: SavedPlan) -> str:
+    """Return every choice that shapes the plan, in words, so that a yes can cover them all."""
+    parts = [f"{count(plan.hours_per_week, 'hour')} a week", times_of(plan)]
+    if plan.request.skip:
+        parts.append(f"without {' and '.join(plan.request.skip)}")
+    if plan.request.fit:
+        parts.append("cut or filled to fit the deadline")
+    return ", ".join(parts)

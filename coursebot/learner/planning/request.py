@@ -1,18 +1,17 @@
 """What a learner asks of the planner. Flags, the form, a model, Python and MCP all make one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, model_validator
 
+from coursebot.common.arguments import Arguments, Phrases, Words
 from coursebot.common.dates import EVERY_DAY, Day, Span, read_date, read_span
 from coursebot.common.errors import MAX_ARGUMENT_CHARS, UsageError, checked_text
 from coursebot.learner.planning.week import HOURS_IN_A_DAY, HOURS_IN_A_WEEK, StudyWeek, read_week
 
 DEFAULT_HOURS = 5.0
-MOST_REPEATS = 100  # of one option
 HoursPerWeek = Annotated[float, Field(gt=0, le=HOURS_IN_A_WEEK)]
 _Weekday = Annotated[int, Field(ge=0, le=6)]  # from Monday
 
@@ -38,26 +37,19 @@ class PlanRequest(BaseModel):
         return self
 
 
-@dataclass(frozen=True)
-class PlanOptions:
-    """As they were typed. None leaves an option as it is."""
+class PlanOptions(Arguments):
+    """A plan's options as they were typed, and as a model sees them. None leaves one as it is."""
 
-    hours_per_week: float | str | None = None
-    start: str | None = None
-    deadline: str | None = None
-    days: str | None = None
-    off: Sequence[str] | None = None
-    skip: Sequence[str] | None = None
-    fit: bool | None = None
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            values = value if isinstance(value, list | tuple) else [value]
-            if len(values) > MOST_REPEATS:
-                message = f"{name} is given more than {MOST_REPEATS} times."
-                raise UsageError(message, hint="Give fewer.")
-            for text in (each for each in values if isinstance(each, str)):
-                checked_text(text, f"value of {name}", MAX_ARGUMENT_CHARS)
+    # People may write "45 minutes a day". A model is asked for a number.
+    hours_per_week: Annotated[float | Words, WithJsonSchema({"type": "number"})] | None = None
+    start: Words | None = None
+    deadline: Words | None = Field(default=None, description="YYYY-MM-DD, or as said: in ten weeks")
+    days: Words | None = Field(
+        default=None, description="weekdays, mon,wed or with hours: mon=1,sat=4"
+    )
+    off: Phrases | None = Field(default=None, description="Days off: DATE or FIRST..LAST")
+    skip: Phrases | None = Field(default=None, description="Topics, titles or numbers to leave out")
+    fit: bool | None = Field(default=None, description="Cut or fill it to the deadline")
 
 
 def new_request(goals: Sequence[str], options: PlanOptions) -> PlanRequest:

@@ -65,6 +65,8 @@ class Profile(BaseModel):
     rated_at: dict[Uid, dict[str, RatedAt]] = {}  # the same keys. Format 2 did not record this.
     rated_on: dict[Uid, dict[str, Day]] = {}  # the same keys. Format 4 did not record this.
     scores: dict[Uid, list[StoredScore]] = {}  # by exam code, in the order of recording
+    weak_areas: dict[Uid, dict[str, Day]] = {}  # by exam code and area: when it was called weak
+    failed_on: dict[Uid, list[Day]] = {}  # by exam code
     finished_on: dict[Uid, Day] = {}  # by uid or exam code, where the day is known
     exam_days: dict[Uid, list[Day]] = {}  # of a pass and its renewals, where they were stated
     to_read_again: list[Uid] = []  # finished modules of an area that scored low afterwards
@@ -149,6 +151,23 @@ class Profile(BaseModel):
 
     def with_scores(self, code: str, scores: Iterable[StoredScore]) -> "Profile":
         return self.changed({"scores": self.scores | {code: [*self.scores.get(code, []), *scores]}})
+
+    def with_weak_area(self, code: str, area: str, day: date) -> "Profile":
+        areas = self.weak_areas.get(code, {})
+        areas = areas | {area: max(day, areas.get(area, day))}
+        return self.changed({"weak_areas": self.weak_areas | {code: areas}})
+
+    def without_weak_area(self, code: str, area: str | None, *, until: date) -> "Profile":
+        """Forget that an area was called weak, if that was not after this day."""
+        areas = self.weak_areas.get(code, {})
+        if area not in areas or areas[area] > until:
+            return self
+        others = {name: day for name, day in areas.items() if name != area}
+        return self.changed({"weak_areas": self.weak_areas | {code: others}})
+
+    def with_failure(self, code: str, day: date) -> "Profile":
+        days = sorted({*self.failed_on.get(code, []), day})
+        return self.changed({"failed_on": self.failed_on | {code: days}})
 
     def with_to_read_again(self, uids: Collection[str], *, wanted: bool) -> "Profile":
         others = [uid for uid in self.to_read_again if uid not in uids]

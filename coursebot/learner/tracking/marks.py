@@ -11,6 +11,7 @@ from coursebot.catalog.records import Record
 from coursebot.common.errors import NotFound, UsageError
 from coursebot.learner.planning.saved_plan import SavedPlan
 from coursebot.learner.profile.profile import Profile
+from coursebot.learner.tracking.change import Change
 from coursebot.learner.tracking.progress import STEP
 from coursebot.learner.tracking.tracker import Tracker
 from coursebot.search.lookup import exact_matches, matches_among, resolve
@@ -30,44 +31,44 @@ class Marks:
         """Of all but the exams."""
         return list(dict.fromkeys([*(record.title for record in self.records), *self.steps]))
 
-    def in_words(self, day: date | None, undo: bool) -> str:
-        when, negation = f" on {day}" if day else "", "not " if undo else ""
+    def steps_in_words(self, day: date | None, *, undo: bool) -> list[str]:
+        negation = "not " if undo else ""
+        when = f" on {day}" if day and not undo else ""
         lists = {"finished": "; ".join(self.titles), "passed": ", ".join(self.exams)}
-        told = (f"Mark as {negation}{how}{when}: {text}" for how, text in lists.items() if text)
-        return ". ".join(told)
+        return [f"Mark as {negation}{how}{when}: {text}" for how, text in lists.items() if text]
 
 
-def mark(tracker: Tracker, refs: Sequence[Item | str], day: date | None, *, undo: bool) -> Marks:
-    """All of them, or none. Without a `day`, what is new gets today, and the rest keeps its day."""
-    marks, saved = Marks(), tracker.plan_if_readable()
+def named_by(tracker: Tracker, refs: Sequence[Item | str], *, undo: bool) -> Marks:
+    """Return the items, steps and exams that the references name. One unknown name is an error."""
+    marks = Marks()
+    saved = tracker.plan_if_readable()
     for ref in refs:
-        if step := _step_named(ref, saved):
+        if isinstance(ref, str) and ref.lower() == "next":
+            marks.records += _records_named(_next_item(tracker, undo=undo), tracker, saved, undo)
+        elif step := _step_named(ref, saved):
             marks.steps.append(step)
-        elif isinstance(ref, str) and (code := _exam_named(ref, tracker, saved)):
+        elif isinstance(ref, str) and (code := exam_named(ref, tracker)):
             marks.exams.append(code)
         else:
             marks.records += _records_named(ref, tracker, saved, undo)
-    with tracker.changing():
-        return _save(tracker, marks, day, undo=undo)
+    return marks
 
 
-def mark_next(tracker: Tracker, day: date | None, *, undo: bool) -> Marks:
-    """The saved plan's first unfinished item. It is chosen under the lock, or two runs get one."""
+def _next_item(tracker: Tracker, *, undo: bool) -> Item:
     if undo:
         hint = "Run coursebot undo, or use its number in coursebot status --all."
         raise UsageError("The next item is not finished, so it cannot be undone.", hint=hint)
-    tracker.catalog.real_index(may_download=False)  # other runs need not wait for this
-    with tracker.changing():
-        saved = tracker.saved_plan()
-        if not (left := tracker.left_to_do(saved)):
-            hint = "See what follows with coursebot status."
-            raise NotFound("The plan is finished, so it has no next item.", hint=hint)
-        marks = Marks(_records_named(left[0], tracker, saved, undo))
-        return _save(tracker, marks, day, undo=undo)
+    if not (left := tracker.left_to_do(tracker.saved_plan())):
+        hint = "See what follows with coursebot status."
+        raise NotFound("The plan is finished, so it has no next item.", hint=hint)
+    return left[0]
 
 
-def _save(tracker: Tracker, wanted: Marks, day: date | None, *, undo: bool) -> Marks:
-    """Save the marks, and return those that have changed something."""
+def mark(tracker: Tracker, wanted: Marks, day: date | None, *, undo: bool) -> tuple[Change, Marks]:
+    """Return the change, and the marks that change something.
+
+    Without a `day`, what is new gets today, and the rest keeps its day.
+    """
     before = tracker.profile
     plan = tracker.saved_plan() if wanted.steps else None
     steps_done = plan.tasks_done if plan else []
@@ -84,11 +85,11 @@ def _save(tracker: Tracker, wanted: Marks, day: date | None, *, undo: bool) -> M
         others = [title for title in steps_done if title not in marks.steps]
         plan = plan.model_copy(update={"tasks_done": others if undo else others + marks.steps})
     profile = after(marks)
-    tracker.store.save(marks.in_words(day, undo), profile, plan)
     marks.remarks = _on_what_stays(wanted, marks, undo=undo)
     if day and not undo:
         marks.remarks += _on_exam_days(marks.exams, day, before, profile)
-    return marks
+    steps = marks.steps_in_words(day, undo=undo)
+    return tracker.change(*steps, profile=profile, plan=plan), marks
 
 
 def _on_what_stays(wanted: Marks, made: Marks, *, undo: bool) -> list[str]:
@@ -155,7 +156,9 @@ def _step_named(ref: Item | str, saved: SavedPlan | None) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _exam_named(ref: str, tracker: Tracker, saved: SavedPlan | None) -> str | None:
+def exam_named(ref: str, tracker: Tracker) -> str | None:
+    """Return the exam's code, or None if `ref` is no code. An unknown code is an error."""
+    saved = tracker.plan_if_readable()
     if not (match := re.fullmatch(EXAM_CODE, ref.strip())):
         return None
     code = f"{match[1].upper()}-{match[2]}"

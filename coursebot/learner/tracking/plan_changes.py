@@ -1,99 +1,114 @@
 """Saving a plan, and changing the saved one. Its progress stays, and it never becomes empty."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from coursebot.common.errors import UsageError
 from coursebot.common.notes import Note
 from coursebot.common.text import count
-from coursebot.learner.exams.exam import WEAK_BELOW, Exam
-from coursebot.learner.exams.readiness import scores_in_words, with_scores
+from coursebot.learner.exams.exam import book_step
 from coursebot.learner.planning import planner
-from coursebot.learner.planning.plan import Plan, times_of
+from coursebot.learner.planning.plan import Plan, terms_of
 from coursebot.learner.planning.request import PlanOptions, changed_request, new_request
 from coursebot.learner.planning.saved_plan import SavedPlan
-from coursebot.learner.profile.profile import Profile, StoredScore
-from coursebot.learner.tracking.tracker import NOTHING_CHANGED, Tracker
+from coursebot.learner.profile.profile import Profile
+from coursebot.learner.tracking.change import NOTHING_CHANGED, Change
+from coursebot.learner.tracking.tracker import Tracker
 
-MayReplace = Callable[[str], bool]  # is asked, with the reason, before an unfinished plan goes
+RETAKE = "in four weeks"
 
 
-def save_plan(tracker: Tracker, plan: Plan | None, may_replace: MayReplace) -> bool:
-    """Make this the saved plan. Returns False if it is that already."""
+def save_plan(tracker: Tracker, plan: Plan | None) -> Change:
+    """Make this the saved plan."""
     if not (plan and plan.weeks):
         hint = "Make a plan that has something in it first."
         raise UsageError("There is no plan to save.", hint=hint)
-    old = tracker.store.plan()
-    if plan.saved == old:
-        return False
-    replaced = _make_room(tracker, old, may_replace)
-    with tracker.changing() as store:
-        problem = "Another coursebot has just saved a plan."
-        if (now := store.plan()) != old and not may_replace(problem):
-            raise UsageError(problem, hint="Try again.")
-        new = plan.saved
-        if now:
-            new = planner.with_progress_of(now, new, tracker.finished_uids(now.items))
-        return store.save(f"Save the plan for {new.goal} ({times_of(new)}){replaced}", plan=new)
+    return _replacing(tracker, plan.saved)
 
 
-def move_deadline(tracker: Tracker, text: str) -> list[Note]:
-    with tracker.changing() as store:
-        old = tracker.saved_plan()
-        deadline = new_request([], PlanOptions(deadline=text)).deadline
-        request = old.request.model_copy(update={"deadline": deadline})
-        request, notes = planner.before_retirement(request, planner.last_days_of(old))
-        new = old.model_copy(update={"request": request})
-        new = new.model_copy(update={"tasks_done": planner.tasks_still_done(old, new)})
-        if not store.save(f"Move the deadline for {old.goal} to {new.deadline}", plan=new):
-            notes.append(Note("changed", NOTHING_CHANGED))
-    return [note._replace(kind="changed") for note in notes]
+def move_deadline(tracker: Tracker, text: str) -> Change:
+    """Move the deadline, and leave the days of the items as they are."""
+    old = tracker.saved_plan()
+    new, notes = _with_deadline(old, text)
+    if new == old:
+        notes.append(Note("changed", NOTHING_CHANGED))
+    step = f"Move the deadline for {old.goal} to {new.deadline}"
+    return tracker.change(step, plan=new, notes=notes)
 
 
-def replan(tracker: Tracker, options: PlanOptions) -> list[Note]:
-    """Lay out what is left from today, with the changed options. Returns what has moved."""
+def book_exam(tracker: Tracker, code: str, day: str) -> Change:
+    """Make the exam's day the deadline, and tick the step to book it."""
+    old = tracker.plan
+    if not (old and code in old.exams):
+        hint = f"Save one first, with that day as its deadline: coursebot plan {code} --save"
+        raise UsageError(f"There is no saved plan for {code}.", hint=hint)
+    new, notes = _with_deadline(old, day)
+    steps_done = list(dict.fromkeys([*new.tasks_done, book_step(code)]))
+    new = new.model_copy(update={"tasks_done": steps_done})
+    step = f"Record that {code} is booked for {new.deadline}, and make that the deadline"
+    return tracker.change(step, plan=new, notes=notes)
+
+
+def replan(tracker: Tracker, options: PlanOptions) -> Change:
+    """Lay out what is left from today, with the changed options."""
     old = tracker.saved_plan()
     if old.is_passed(tracker.profile.passed):
         hint = "Make a new one with: coursebot plan GOAL --save"
         raise UsageError(f"You have passed {old.goal}, so its plan has ended.", hint=hint)
     new, notes = _replanned(tracker, old, options, tracker.profile)
     if new.is_same_as(old):
-        return [Note("changed", NOTHING_CHANGED), *notes[1:]]
-    what = f"Change the plan for {old.goal} to {count(new.hours_per_week, 'hour')} a week"
-    _save_if_unchanged(tracker, old, f"{what}: {times_of(new)}. {notes[0].text.rstrip('.')}", new)
-    return notes
+        return tracker.change(notes=[Note("changed", NOTHING_CHANGED), *notes[1:]])
+    step = f"Change the plan for {old.goal} to {terms_of(new)}"
+    return tracker.change(step, notes[0].text.rstrip("."), plan=new, notes=notes)
 
 
 def plan_a_retake(
-    tracker: Tracker, exam: Exam, scores: Sequence[StoredScore], deadline: str, may: MayReplace
-) -> list[Note]:
-    """Record a failed exam's report, and plan the areas that it shows to be weak."""
-    weak = [score.area for score in scores if score.area and score.percent < 100 * WEAK_BELOW]
-    strong = [score.area for score in scores if score.area and score.area not in weak]
-    if not weak:
-        hint = "Give each area of the report, as in --score storage=40. Nothing was saved."
-        raise UsageError(f"No area has a score under {WEAK_BELOW:.0%} to plan for.", hint=hint)
-    before, old = tracker.profile, tracker.store.plan()
-    profile, options = (
-        with_scores(before, exam, scores),
-        PlanOptions(deadline=deadline, skip=strong),
-    )
-    replaced, notes = "", list[Note]()
-    if old and exam.code in old.exams:
+    tracker: Tracker, code: str, weak: Sequence[str], strong: Sequence[str], deadline: str | None
+) -> Change:
+    """Plan the weak areas of an exam that was failed. The tracker has its scores already."""
+    options = PlanOptions(deadline=deadline or RETAKE, skip=list(strong))
+    old = tracker.plan
+    if old and code in old.exams:
         skip = tuple(topic for topic in old.request.skip if topic not in weak)
         start = old.model_copy(update={"request": old.request.model_copy(update={"skip": skip})})
-        new, notes = _replanned(tracker, start, options, profile)
+        new, notes = _replanned(tracker, start, options, tracker.profile)
+        new = new.model_copy(update={"tasks_done": []})
+        change = tracker.change(f"Plan a retake: {terms_of(new)}", plan=new, notes=notes)
     else:
-        replaced, catalog = _make_room(tracker, old, may), tracker.catalog
-        request = new_request([exam.code], options)
-        new = planner.make_plan(request, catalog.index(), catalog.site, tracker.find, profile).saved
+        catalog = tracker.catalog
+        request = new_request([code], options)
+        plan = planner.make_plan(
+            request, catalog.index(), catalog.site, tracker.find, tracker.profile
+        )
+        new = plan.saved
+        change = _replacing(tracker, new)
     if not new.weeks:
-        hint = f"Record the scores alone, without --failed, and see: coursebot info {exam.code}"
+        hint = f"Record the scores alone, without --failed, and see: coursebot info {code}"
         raise UsageError("We found no module for those areas, so nothing was saved.", hint=hint)
-    what = f"{scores_in_words(exam, scores)}, and plan a retake ({times_of(new)}){replaced}"
-    new = new.model_copy(update={"tasks_done": []})
-    _save_if_unchanged(tracker, old, what, new, lambda now: with_scores(now, exam, scores))
-    return notes
+    return change
+
+
+def _replacing(tracker: Tracker, new: SavedPlan) -> Change:
+    """Put a new plan in the place of the saved one. What was done for that one still counts."""
+    old = tracker.plan
+    if old and new != old:
+        new = planner.with_progress_of(old, new, tracker.finished_uids(old.items))
+    step = f"Save the plan for {new.goal} ({count(len(new.items), 'item')}): {terms_of(new)}"
+    if not (old and (left := tracker.left_to_do(old))):
+        return tracker.change(step, plan=new)
+    to_do = f"{count(len(left), 'item')} to do"
+    replaced = f"Drop the plan for {old.goal}, which has {to_do}"
+    loss = f"The saved plan, {old.goal}, still has {to_do}."
+    return tracker.change(step, replaced, plan=new, loss=loss)
+
+
+def _with_deadline(old: SavedPlan, text: str) -> tuple[SavedPlan, list[Note]]:
+    deadline = new_request([], PlanOptions(deadline=text)).deadline
+    request = old.request.model_copy(update={"deadline": deadline})
+    request, notes = planner.before_retirement(request, planner.last_days_of(old))
+    new = old.model_copy(update={"request": request})
+    new = new.model_copy(update={"tasks_done": planner.tasks_still_done(old, new)})
+    return new, [note._replace(kind="changed") for note in notes]
 
 
 def _replanned(
@@ -116,27 +131,3 @@ def _replanned(
     others = [note for note in plan.notes if note.kind in ("nothing_skipped", "changed")]
     moved = [note._replace(kind="changed") for note in moved]
     return plan.saved, [planner.what_changed(old, plan.saved), *moved, *others, *reasons]
-
-
-def _make_room(tracker: Tracker, old: SavedPlan | None, may_replace: MayReplace) -> str:
-    """Returns words on the unfinished plan that will be replaced, if there is one."""
-    if not (old and (left := tracker.left_to_do(old))):
-        return ""
-    to_do = f"{count(len(left), 'item')} to do"
-    if not may_replace(problem := f"The saved plan, {old.goal}, still has {to_do}."):
-        raise UsageError(f"{problem} It was kept.", hint="To replace it, add --yes.")
-    return f", in place of the plan for {old.goal}, which has {to_do}"
-
-
-def _save_if_unchanged(
-    tracker: Tracker,
-    old: SavedPlan | None,
-    what: str,
-    new: SavedPlan,
-    change_profile: Callable[[Profile], Profile] | None = None,
-) -> None:
-    """Planning may need the network, so it is done before the lock is taken."""
-    with tracker.changing() as store:
-        if store.plan() != old:
-            raise UsageError("Another coursebot has just changed the plan.", hint="Try again.")
-        store.save(what, change_profile(tracker.profile) if change_profile else None, new)

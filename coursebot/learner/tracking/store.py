@@ -1,31 +1,27 @@
-"""The profile and the saved plan on disk. Every change to them passes through `Store.save`."""
+"""The profile and the saved plan on disk. Every change to them is made here, under a lock."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from coursebot.common.errors import ConfigError, NotFound, UsageError
+from coursebot.common.errors import ConfigError, NotFound
 from coursebot.common.files import NO_ROOM, keep_copy
-from coursebot.common.json_file import as_file_content
+from coursebot.common.json_file import MAX_BYTES, as_file_content
 from coursebot.learner.planning.saved_plan import SavedPlan, plan_file
 from coursebot.learner.profile.profile import Profile, profile_file
+from coursebot.learner.tracking.change import Change, Fingerprint, RecordsChanged
 from coursebot.learner.tracking.undo import UndoLog
 
 _LOCK_SECONDS = 30
 
 
 class Store:
-    """Read, decide and save inside one `with store.locked()`, so that no other change is lost.
-
-    Each change is told in words. `undo` repeats them, and a proposal shows them beforehand.
-    """
-
     def __init__(self, folder: Path) -> None:
-        self.profile_file, self.plan_file = profile_file(folder), plan_file(folder)
+        self.profile_file = profile_file(folder)
+        self.plan_file = plan_file(folder)
         self._folder = folder
         self._log = UndoLog(folder, (self.profile_file.path.name, self.plan_file.path.name))
-        self._rehearsed: list[str] | None = None
-        self._agreed: Sequence[str] | None = None
 
     def profile(self) -> Profile:
         return self.profile_file.read() or Profile()
@@ -48,18 +44,25 @@ class Store:
             message = f"Cannot save in {self._folder}: {error.strerror}."
             raise ConfigError(message, hint=NO_ROOM) from None
 
-    def save(
-        self, what: str, profile: Profile | None = None, plan: SavedPlan | None = None
-    ) -> bool:
-        """Write what differs from the files. Returns False if nothing does."""
+    def fingerprint(self) -> Fingerprint:
+        return _hash_of(self.profile_file.path), _hash_of(self.plan_file.path)
+
+    def apply(self, change: Change) -> None:
+        """Write a change as one step of `undo`, unless the files have changed since it was made."""
+        with self.locked():
+            if self.fingerprint() != change.based_on:
+                raise RecordsChanged
+            self.write(change)
+
+    def write(self, change: Change) -> None:
+        """Write a change that was made while the lock was held."""
         contents = {}
-        if profile and profile != self.profile():
-            contents[self.profile_file.path.name] = as_file_content(profile)
-        if plan and plan != self.plan():
-            contents[self.plan_file.path.name] = as_file_content(plan)
-        if contents and self.may_do(what):
-            self._log.write(what, contents)
-        return bool(contents)
+        if change.profile:
+            contents[self.profile_file.path.name] = as_file_content(change.profile)
+        if change.plan:
+            contents[self.plan_file.path.name] = as_file_content(change.plan)
+        if contents:
+            self._log.write(change.description, contents)
 
     def forget_plan(self) -> Path | None:
         """A file that cannot be read is only set aside. Its new path is then returned."""
@@ -71,8 +74,8 @@ class Store:
                 copy = keep_copy(path)
                 path.unlink()
                 return copy
-            if plan and self.may_do(what := f"Forget the plan for {plan.goal}"):
-                self._log.write(what, {path.name: None})
+            if plan:
+                self._log.write(f"Forget the plan for {plan.goal}", {path.name: None})
         return None
 
     def forget_profile(self) -> bool:
@@ -90,39 +93,30 @@ class Store:
             self._log.write_without_a_copy(contents)
         return had_a_copy or had_undo_copies
 
-    def undo(self) -> str:
+    def last_change(self) -> str:
+        """Return the description of the change that `undo` would take back."""
         with self.locked():
-            if not (what := self._log.last_change()):
-                hint = "Only the last changes to the profile and the saved plan can be undone."
-                raise NotFound("There is nothing to undo.", hint=hint)
-            if self.may_do(f"Take back the last change: {what}"):
-                self._log.take_back()
-        return what
+            return self._last_change()
 
-    def may_do(self, what: str) -> bool:
-        """False in a rehearsal. An export asks this too."""
-        if self._rehearsed is not None:
-            self._rehearsed.append(what)
-            return False
-        if self._agreed is not None and what not in self._agreed:
-            message = "Your records have changed since you were asked, so this was not done."
-            raise UsageError(message, hint="Ask for it again.")
-        return True
+    def undo(self, based_on: Fingerprint | None = None) -> str:
+        """Take back the last change, and return its description."""
+        with self.locked():
+            if based_on and self.fingerprint() != based_on:
+                raise RecordsChanged
+            description = self._last_change()
+            self._log.take_back()
+        return description
 
-    @contextmanager
-    def rehearsal(self) -> Iterator[list[str]]:
-        """Nothing is written in this block. The list gets what would have been done."""
-        self._rehearsed = rehearsed = list[str]()
-        try:
-            yield rehearsed
-        finally:
-            self._rehearsed = None
+    def _last_change(self) -> str:
+        if not (description := self._log.last_change()):
+            hint = "Only the last changes to the profile and the saved plan can be undone."
+            raise NotFound("There is nothing to undo.", hint=hint)
+        return description
 
-    @contextmanager
-    def only(self, agreed: Sequence[str]) -> Iterator[None]:
-        """In this block, any other change is refused."""
-        self._agreed = agreed
-        try:
-            yield
-        finally:
-            self._agreed = None
+
+def _hash_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.sha256(file.read(MAX_BYTES + 1)).hexdigest()
+    except OSError:  # reading it as a profile or a plan reports the cause
+        return ""

@@ -1,66 +1,80 @@
 """The learner's own records: the profile, the saved plan, and the progress on it."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from copy import copy
 
 from coursebot.catalog.index import Index
 from coursebot.catalog.items import Item
 from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import ConfigError, ServiceError
+from coursebot.common.notes import Note
 from coursebot.learner.planning.saved_plan import NoSavedPlan, SavedPlan
 from coursebot.learner.planning.schedule import DatedItem
 from coursebot.learner.profile.profile import Profile
 from coursebot.learner.tracking.after_exam import next_exams, renewals
+from coursebot.learner.tracking.change import Change
 from coursebot.learner.tracking.progress import Progress, no_plan, progress_on
 from coursebot.learner.tracking.store import Store
 from coursebot.search.searcher import Find
 
-NOTHING_CHANGED = "Nothing changed: your records were like that already."
-
 
 class Tracker:
+    """Reads each file once, until `read_again`. It writes nothing: it makes a Change."""
+
     def __init__(self, store: Store, catalog: CatalogStore, find: Find) -> None:
         self.store = store
         self.catalog = catalog
         self.find = find
+        self.read_again()
+
+    def read_again(self) -> None:
+        # The fingerprint is taken first, so it can never be newer than what is read.
+        self._fingerprint = self.store.fingerprint()
         self._profile: Profile | None = None
+        self._plan: SavedPlan | None = None
 
     @property
     def profile(self) -> Profile:
         self._profile = self._profile or self.store.profile()
         return self._profile
 
-    def read_again(self) -> None:
-        self._profile = None
+    @property
+    def plan(self) -> SavedPlan | None:
+        self._plan = self._plan or self.store.plan()
+        return self._plan
 
-    @contextlib.contextmanager
-    def changing(self) -> Iterator[Store]:
-        """What is read in this block is the newest, and no other process can change it."""
-        with self.store.locked():
-            self.read_again()
-            try:
-                yield self.store
-            finally:
-                self.read_again()
+    def change(
+        self,
+        *steps: str,
+        profile: Profile | None = None,
+        plan: SavedPlan | None = None,
+        loss: str = "",
+        notes: Sequence[Note] = (),
+    ) -> Change:
+        """Return the change to this profile and plan. It is empty if they are those of today."""
+        profile = profile if profile and profile != self.profile else None
+        plan = plan if plan and plan != self.plan else None
+        if not (profile or plan):
+            return Change(self._fingerprint, notes=tuple(notes))
+        return Change(self._fingerprint, steps, profile, plan, loss, tuple(notes))
 
-    def change_profile(self, what: str, change: Callable[[Profile], Profile]) -> bool:
-        """Change the profile under the lock. Returns False if it stays as it was."""
-        with self.changing() as store:
-            return store.save(what, change(self.profile))
-
-    def save_facts(self, facts: Mapping[str, str]) -> bool:
-        what = f"Save to your profile: {facts_in_words(facts)}"
-        return self.change_profile(what, lambda profile: profile.changed(dict(facts)))
+    def after(self, change: Change) -> "Tracker":
+        """Return the records as they would be after a change."""
+        later = copy(self)
+        later._profile = change.profile or self._profile
+        later._plan = change.plan or self._plan
+        return later
 
     def saved_plan(self) -> SavedPlan:
-        if not (saved := self.store.plan()):
+        if not self.plan:
             raise NoSavedPlan
-        return saved
+        return self.plan
 
     def plan_if_readable(self) -> SavedPlan | None:
         """For work that can do without it. The commands that show the plan report its damage."""
         with contextlib.suppress(ConfigError):
-            return self.store.plan()
+            return self.plan
         return None
 
     def next_exam(self, saved: SavedPlan | None) -> str | None:
@@ -68,7 +82,8 @@ class Tracker:
         return min(exams, key=lambda code: code in self.profile.passed, default=None)
 
     def progress(self, *, check_catalog: bool = True, whole: bool = False) -> Progress:
-        saved, profile = self.store.plan(), self.profile
+        saved = self.plan
+        profile = self.profile
         more: dict[str, object] = {"next_exams": next_exams(profile), "renewals": renewals(profile)}
         if not saved:
             return no_plan().model_copy(update=more)
@@ -103,7 +118,3 @@ class Tracker:
             message = "Marking progress needs the real catalog, and only the starter list is here."
             raise ServiceError(message, hint="Run coursebot sync when you are online.")
         return index
-
-
-def facts_in_words(facts: Mapping[str, str]) -> str:
-    return "; ".join(f"{name}: {value or 'none'}" for name, value in facts.items())

@@ -1,0 +1,177 @@
+"""The actions that make a study plan, save it, and change it."""
+
+from typing import Any, TypeVar
+
+from pydantic import Field, PrivateAttr, field_validator
+
+from coursebot.actions import short_forms
+from coursebot.actions.action import Action, Message, WritingAction
+from coursebot.actions.last_list import several_refs
+from coursebot.actions.session import Session
+from coursebot.common.arguments import Words, as_phrases
+from coursebot.common.errors import UsageError
+from coursebot.common.json_values import Json
+from coursebot.learner.planning.goals import MOST_GOALS
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.planning.planner import make_plan, what_changed
+from coursebot.learner.planning.request import (
+    PlanOptions,
+    PlanRequest,
+    changed_request,
+    new_request,
+)
+from coursebot.learner.tracking import plan_changes
+from coursebot.learner.tracking.change import NOTHING_CHANGED, Change
+from coursebot.learner.tracking.progress import Progress
+from coursebot.search.lookup import exact_matches
+
+Options = TypeVar("Options", bound=PlanOptions)
+
+
+class _Goals(Action):
+    """This is a class of its own so that `goals` comes before the options in the schema."""
+
+    goals: list[Words] = Field(
+        min_length=1,
+        max_length=MOST_GOALS,
+        description="In order: exams, jobs, titles, URLs or English topics",
+    )
+
+    @field_validator("goals", mode="before")
+    @classmethod
+    def _one_goal_as_list(cls, value: Any) -> Any:
+        return as_phrases([value] if isinstance(value, str) else value)
+
+
+class MakeStudyPlan(PlanOptions, _Goals):
+    """Work out a new study plan. It is not saved. To change it, repeat every argument."""
+
+    result_type = Plan
+
+    def run(self, context: Session) -> Plan:
+        return self.plan(context)
+
+    def plan(self, session: Session) -> Plan:
+        request = new_request(self.goals, _with_titles(self, session))
+        goals: list[str] = []
+        for goal in request.goals:
+            is_a_title = exact_matches(goal, session.catalog.index())  # it may look like numbers
+            refs = None if is_a_title else several_refs(goal.split())
+            goals += map(session.without_number, refs or [goal])
+        return _planned(request.model_copy(update={"goals": tuple(goals)}), session)
+
+    def for_model(self, result: Plan) -> Json:
+        return short_forms.of_plan(result)
+
+
+class MakeAndSavePlan(WritingAction, MakeStudyPlan):
+    """Work out a new study plan, and save it if asked. To change it, repeat every argument."""
+
+    save: bool | None = None
+    _plan: Plan = PrivateAttr()
+
+    @classmethod
+    def tool_name(cls) -> str:
+        return MakeStudyPlan.tool_name()
+
+    def prepare(self, session: Session) -> Change:
+        self._plan = self.plan(session)
+        if not self.save:
+            return session.tracker.change()
+        return plan_changes.save_plan(session.tracker, self._plan)
+
+    def outcome(self, session: Session, change: Change) -> Plan:
+        return self._plan
+
+    def if_declined(self, context: Session) -> Plan:
+        return self._plan
+
+
+class ChangeDraft(PlanOptions, Action):
+    """Make the conversation's last plan again, with some other options. It is not saved."""
+
+    def run(self, context: Session) -> Plan:
+        last = context.memory.latest(Plan)
+        if not last:
+            raise UsageError("There is no plan to change.", hint="Make a plan first.")
+        return _planned(changed_request(last.saved.request, _with_titles(self, context)), context)
+
+
+class SavePlan(WritingAction):
+    """Save the conversation's last plan."""
+
+    def prepare(self, session: Session) -> Change:
+        return plan_changes.save_plan(session.tracker, session.memory.latest(Plan))
+
+    def outcome(self, session: Session, change: Change) -> Message:
+        saved = f"Saved the plan for {session.tracker.saved_plan().goal}."
+        return Message(message=NOTHING_CHANGED if change.is_empty else saved)
+
+
+class GetProgress(Action):
+    """The learner's saved study plan: what is done, whether it is on time, and what comes next."""
+
+    result_type = Progress
+
+    def run(self, context: Session) -> Progress:
+        return context.progress()
+
+
+class GetWholePlan(Action):
+    """The same, with every item of the plan."""
+
+    def run(self, context: Session) -> Progress:
+        return context.progress(whole=True)
+
+
+class ChangePlan(PlanOptions, WritingAction):
+    """Change the saved plan, and spread what is left from today. Give only what changes."""
+
+    def prepare(self, session: Session) -> Change:
+        return plan_changes.replan(session.tracker, _with_titles(self, session))
+
+    def outcome(self, session: Session, change: Change) -> Progress:
+        return session.progress(notes=change.notes)
+
+    def for_model(self, result: Progress) -> Json:
+        return short_forms.of_progress(result)
+
+
+class MoveDeadline(WritingAction):
+    """Move the saved plan's deadline, and nothing else."""
+
+    deadline: Words
+
+    def prepare(self, session: Session) -> Change:
+        return plan_changes.move_deadline(session.tracker, self.deadline)
+
+    def outcome(self, session: Session, change: Change) -> Progress:
+        return session.progress(notes=change.notes)
+
+
+class ClearPlan(Action):
+    """Forget the saved plan. The command asks for the learner's yes."""
+
+    def run(self, context: Session) -> Message:
+        copy = context.tracker.store.forget_plan()
+        context.read_again()
+        if copy:
+            return Message(message=f"The plan could not be read, so it was set aside as {copy}.")
+        return Message(message="Forgot the plan. What you finished is still in your profile.")
+
+
+def _planned(request: PlanRequest, session: Session) -> Plan:
+    catalog = session.catalog
+    plan = make_plan(request, catalog.index(), catalog.site, session.find, session.profile)
+    last = session.memory.latest(Plan)
+    if last and last.goal == plan.goal and plan.weeks:
+        notes = [*plan.notes, what_changed(last.saved, plan.saved)]
+        plan = plan.model_copy(update={"notes": notes})
+    return session.remember(plan) if plan.weeks else plan
+
+
+def _with_titles(options: Options, session: Session) -> Options:
+    """Put an item's title in the place of its number, among the things to skip."""
+    items = ((session.last_list.item_at(text), text) for text in options.skip or [])
+    skip = [item.title if item else text for item, text in items]
+    return options.model_copy(update={"skip": skip})

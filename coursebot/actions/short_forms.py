@@ -1,0 +1,141 @@
+"""Results in the shorter form that a model gets. Every character costs it time and tokens."""
+
+import json
+
+from coursebot.catalog.records import Course
+from coursebot.catalog.words import stems
+from coursebot.common.json_values import Json
+from coursebot.common.notes import texts_of
+from coursebot.common.results import Result
+from coursebot.common.text import shorten
+from coursebot.learner.exams.details import CourseDetails
+from coursebot.learner.exams.exam import Exam, Group, Readiness
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.tracking.progress import Progress
+from coursebot.search.results import SearchResult
+
+LONGEST, _LONGEST_WEEKS = 7_800, 2_000  # characters
+_WEAKEST_IN_FULL = 3
+_LAST_SCORES = 5
+_NEXT_ITEMS = 10
+_LONGEST_LIST = 30
+_FACTS_OF_AN_EXAM = ("minutes", "languages")
+
+
+def of_search(result: SearchResult) -> Json:
+    """A model adds words of its own, so a note on which words matched would mislead."""
+    notes = [note.text for note in result.notes if note.kind not in ("partial_match", "method")]
+    return result.to_json() | {"courses": list(map(_course, result.courses)), "notes": notes}
+
+
+def of_details(details: CourseDetails) -> Json:
+    """Lists are cut until all of it is short enough."""
+    whole = _course(details)
+    for most in (20, 12, 8, 5, 3, 2, 1, 0):
+        short = whole | {"notes": texts_of(details.notes)}
+        for name in ("modules", "paths"):
+            # An exam's areas name the modules that matter, and a retired one needs none.
+            has_areas = details.exam and (details.exam.areas or details.exam.is_retired)
+            parts = getattr(details, name)
+            shown = parts[: min(most, 5) if has_areas else most]
+            keys = ("title", "url", "minutes", "summary" if name == "modules" else "")
+            short[name] = [{k: v for k, v in _course(part).items() if k in keys} for part in shown]
+            if len(parts) > len(shown):
+                short["notes"].append(f"{len(parts) - len(shown)} more {name} are not listed.")
+        if details.exam:
+            short |= {"summary": shorten(details.summary or "", 200), **_exam(details.exam, most)}
+        if len(json.dumps(short)) <= LONGEST:
+            break
+    return short
+
+
+def of_plan(plan: Plan) -> Json:
+    """A long plan has the first item whole, and of the others only the titles."""
+    short: Json = plan.to_json() | {"week_count": plan.week_count}
+    if len(json.dumps(short["weeks"])) <= _LONGEST_WEEKS:
+        return short
+    items = plan.numbered()
+    short |= {
+        "weeks": [
+            {"start": str(w.start), "titles": [i.title for i in w.items]} for w in plan.weeks
+        ],
+        "item_count": len(items),
+        "first_item": items[0].to_json(),
+        "finish": str(items[-1].date),
+        "notes": [shorten(text, _LONGEST_WEEKS // 2) for text in texts_of(plan.notes)],
+    }
+    while len(json.dumps(short)) > LONGEST and short["weeks"]:
+        short["weeks"].pop()
+        short["weeks_not_listed"] = len(plan.weeks) - len(short["weeks"])
+    return short
+
+
+def of_progress(progress: Progress) -> Json:
+    """Only the next few items and the next step."""
+    shorter = {"next": progress.next[:_NEXT_ITEMS], "today": [], "steps": progress.steps[:1]}
+    today = [item.title for item in progress.today[:_NEXT_ITEMS]]
+    return progress.model_copy(update=shorter).to_json() | {"today": today}
+
+
+def of_shown(result: Result) -> Json:
+    """Return the short form of any result that the learner has been shown."""
+    match result:
+        case SearchResult():
+            return of_search(result)
+        case CourseDetails():
+            return of_details(result)
+        case Plan():
+            return of_plan(result)
+        case Progress():
+            return of_progress(result)
+        case Readiness():
+            return {"summary": result.summary, **_exam(result, most_skills=0)}
+    return with_short_lists(result.to_json())
+
+
+def with_short_lists(fields: Json) -> Json:
+    return {
+        name: [*value[:_LONGEST_LIST], f"{len(value) - _LONGEST_LIST} more are not listed."]
+        if isinstance(value, list) and len(value) > _LONGEST_LIST
+        else value
+        for name, value in fields.items()
+    }
+
+
+def _course(course: Course) -> Json:
+    adds_nothing = set(stems(course.summary or "")) <= set(stems(course.title))
+    return {k: v for k, v in course.to_json().items() if k != "summary" or not adds_nothing}
+
+
+def _exam(exam: Exam, most_skills: int) -> Json:
+    def outline(group: Group) -> Json:
+        facts = {"name": group.name, "skills": group.skills[:most_skills], "rating": group.rating}
+        return {name: value for name, value in facts.items() if value not in (None, [])}
+
+    def in_full(group: Group) -> Json:
+        module = group.next_module and group.next_module.to_json()
+        return outline(group) | {"skills": group.skills[: max(most_skills, 5)], "module": module}
+
+    areas = [
+        {
+            "name": area.name,
+            "weight": area.weight,
+            "state": f"{area.read_in_words}; {area.known_in_words}",
+        }
+        | ({"groups": list(map(outline, area.groups))} if most_skills else {})
+        for area in exam.areas
+    ]
+    facts = exam.to_json() | {"audience": shorten(exam.audience or "", 500), "areas": areas}
+    # A model would report null or an empty list as "none".
+    facts |= {name: "unknown" for name in _FACTS_OF_AN_EXAM if facts[name] in (None, [])}
+    facts["prerequisites"] = exam.prerequisites_in_words or "unknown"
+    facts["renewal"] = exam.renewal_in_words or "unknown"
+    del facts["one_prerequisite_is_enough"], facts["renewal_days"]
+    facts["scores"] = facts["scores"][-_LAST_SCORES:]
+    if exam.is_retired:  # nobody can take it, so its successor comes first
+        leading = {"retired": True, "successor_exam": facts["successor_exam"]}
+        return {"exam": leading | facts | {"audience": None}}
+    facts.pop("weakest", None)
+    if not any(area.evidence for area in exam.areas):  # then nothing is known to be weak
+        return {"exam": facts}
+    return {"exam": facts, "weakest": list(map(in_full, exam.weakest_groups[:_WEAKEST_IN_FULL]))}

@@ -1,1 +1,0 @@
-"""The course finder: the session, its tools and the prompt."""

@@ -1,1 +1,0 @@
-"""Answering with no model: a line is a search, unless it is clearly something else."""

@@ -1,0 +1,26 @@
+"""Writing an offer as a command that the learner can type."""
+
+from coursebot.actions.finding import SearchCourses
+
+
+def command(*words: object) -> str:
+    """Return the line that splits into these words, both in a shell and after a slash."""
+    texts = (str(word).translate(_UNSAFE) for word in words)
+    return " ".join(text if _is_plain(text) else f'"{text}"' for text in texts)
+
+
+def search_command(search: SearchCourses) -> str:
+    words = ["search", (search.query or "").lstrip("-")]
+    for name, value in search.model_dump(exclude={"query"}, exclude_none=True).items():
+        option = f"--{name.replace('_', '-')}"
+        for each in value if isinstance(value, list) else [value]:
+            words += [option] if each is True else [option, each]
+    return command(*words)
+
+
+def _is_plain(text: str) -> bool:
+    return text.replace("-", "").replace(".", "").replace("=", "").isalnum()
+
+
+# A shell reads these even inside double quotes.
+_UNSAFE = str.maketrans(dict.fromkeys('"$`\\!', " "))

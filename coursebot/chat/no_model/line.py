@@ -1,0 +1,196 @@
+"""One line of the learner: what is surely in it, and how much it looks like each action."""
+
+from functools import cache, cached_property
+
+from coursebot.actions.finding import SearchCourses
+from coursebot.actions.session import Session
+from coursebot.catalog import examples, names, words
+from coursebot.catalog.careers import career_named
+from coursebot.chat.no_model.slots import (
+    LAST,
+    NUMBER,
+    Slots,
+    is_a_word_of_time,
+    slots_of,
+    unwanted_in,
+)
+from coursebot.common.errors import MAX_ARGUMENT_CHARS
+from coursebot.common.json_values import Json
+from coursebot.common.speech import is_english
+from coursebot.search.topics import Topic, topics_in
+
+# For a menu, an action's score must be this high, and this share of a search's. The numbers gave
+# the fewest errors on tests/measure/own_turns.jsonl and on the labelled questions.
+_CLEAR_SCORE = 0.1
+_SHARE_WITH_A_NAME = 1.0
+_SHARE_WITH_ANOTHER_SUBJECT = 0.8
+_SHARE_WITH_NO_SUBJECT = 0.25
+_LONGEST_REQUEST = 32  # words. A longer line tells a problem, unless it names an exam.
+
+
+class Line:
+    def __init__(self, text: str, session: Session) -> None:
+        self.text = text
+        self.session = session
+        self.slots = slots_of(text[:MAX_ARGUMENT_CHARS])
+
+    @cached_property
+    def example_of(self) -> str | None:
+        """The action, if the line is one of its example sentences, apart from its slots."""
+        return _action_of(self.slots) if self.slots.tokens else None
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        """The line's numbers that are in the last list."""
+        last_list = self.session.last_list
+        last = max(last_list.seen, default=1)
+        numbers = (last if number == LAST else number for number in self.slots.numbers)
+        items = last_list.items
+        listed = (n for n in numbers if 1 <= n <= len(items) and items[n - 1])
+        return list(map(str, dict.fromkeys(listed)))
+
+    @property
+    def may_name_a_day(self) -> bool:
+        """Whether it has a word of time, or a number that is not in the last list."""
+        has_other_numbers = self.slots.tokens.count(NUMBER) > len(self.numbers)
+        return has_other_numbers or any(map(is_a_word_of_time, self.slots.tokens))
+
+    @cached_property
+    def subjects(self) -> list[Topic]:
+        """Its names, and its other words that often name a subject."""
+        subject_words = self.session.catalog.index().subject_words
+        return [t for t in self._topics if t.is_name or t.names[0][0] in subject_words]
+
+    @property
+    def seems_to_ask_for_an_action(self) -> bool:
+        is_a_story = len(self.slots.tokens) > _LONGEST_REQUEST and not self.slots.exams
+        if is_a_story or self._names_only_subjects:
+            return False
+        likeliest = self.likeliest_actions[0]
+        has_a_name = any(topic.is_name for topic in self.subjects)
+        jobs = len(self.slots.jobs)
+        if likeliest == "career" and (jobs == 1 or (has_a_name and not jobs)):
+            return False  # the search for a job shows its exams
+        share = _SHARE_WITH_NO_SUBJECT
+        if has_a_name or self.slots.exams or self._has_a_word_for_training:
+            share = _SHARE_WITH_A_NAME
+        elif self.subjects:
+            share = _SHARE_WITH_ANOTHER_SUBJECT
+        as_a_search = sum(max(self.scores[name], 0) for name in examples.SEARCHES)
+        return self.scores[likeliest] >= max(_CLEAR_SCORE, share * as_a_search)
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        from coursebot.chat.no_model.classifier import Classifier  # numpy is slow to import
+
+        classifier = Classifier(self.session.settings.cache_folder, self.session.encoders.get())
+        return classifier.scores(self.slots.tokens)
+
+    @cached_property
+    def likeliest_actions(self) -> list[str]:
+        actions = [name for name in self.scores if name not in examples.SEARCHES]
+        return sorted(actions, key=self.scores.__getitem__, reverse=True)
+
+    @property
+    def asks_for_training(self) -> bool:
+        """Whether it says so, or is nothing but an exam, a job or some products' names."""
+        if self._has_a_word_for_training or self.slots.level:
+            return True
+        if self.slots.exams or career_named(self.text[:MAX_ARGUMENT_CHARS]):
+            return True
+        in_names = sum(len(topic.label.split()) for topic in self.subjects if topic.is_name)
+        return in_names == len(self.slots.tokens) > 0
+
+    @property
+    def is_english(self) -> bool:
+        """False if most of its words are unknown both in English and in the catalog."""
+        frequencies = self.session.catalog.index().frequencies
+        said = _plain_words(self.slots)
+        known = [word for word in said if words.stem(word) in frequencies or is_english(word)]
+        return 2 * len(known) > len(said) or not said
+
+    @cached_property
+    def limits(self) -> Json:
+        """The level, the minutes and what is not wanted, as arguments of a search."""
+        unwanted = self._wanted_and_unwanted[1]
+        is_short = len(self.slots.tokens) <= _LONGEST_REQUEST  # a story has such words by chance
+        is_level_unwanted = any(self.slots.level in words.split(each) for each in unwanted)
+        limits = {
+            "level": self.slots.level if is_short and not is_level_unwanted else None,
+            "max_minutes": self.slots.minutes if is_short and self.slots.is_a_limit else None,
+            "exclude": ", ".join(unwanted),
+        }
+        return {name: value for name, value in limits.items() if value}
+
+    @property
+    def has_only_limits(self) -> bool:
+        """Whether it has a limit, and no word that could be a subject: "not Helm"."""
+        rest = slots_of(self._wanted_and_unwanted[0])
+        stems = set(map(words.stem, _plain_words(rest))) - words.FILLER
+        has_other_slots = rest.exams or rest.jobs or rest.numbers or rest.pace
+        is_small_talk = stems <= self.session.catalog.index().small_talk
+        return bool(self.limits) and is_small_talk and not has_other_slots
+
+    def as_search(self) -> SearchCourses:
+        """Return the search for the line's own words."""
+        query = self._wanted_and_unwanted[0] or self.text[:MAX_ARGUMENT_CHARS]
+        return SearchCourses(query=query, **self.limits)
+
+    @property
+    def _has_a_word_for_training(self) -> bool:
+        asking = set(words.stems(names.known()["asks_for_training"]))
+        return not asking.isdisjoint(map(words.stem, self.slots.tokens))
+
+    @property
+    def _names_only_subjects(self) -> bool:
+        """Whether it is a job, an exam or some subjects, with at most a level and polite words."""
+        if career_named(self.text[:MAX_ARGUMENT_CHARS]):
+            return True
+        if self.slots.jobs or self.slots.numbers or self.slots.pace:
+            return False
+        index = self.session.catalog.index()
+        others = {topic.names[0][0] for topic in self._topics if topic not in self.subjects}
+        if self.subjects:
+            return others <= index.small_talk - index.action_words
+        is_bare = len(self._topics) == len(_plain_words(self.slots))
+        are_in_titles = all(index.matching("title", topic.names) for topic in self._topics)
+        has_content = bool(self._topics or self.slots.exams)
+        return has_content and is_bare and are_in_titles and others.isdisjoint(index.action_words)
+
+    @cached_property
+    def _topics(self) -> list[Topic]:
+        wanted = slots_of(self._wanted_and_unwanted[0])
+        return topics_in(_plain_words(wanted), self.session.catalog.index())
+
+    @cached_property
+    def _wanted_and_unwanted(self) -> tuple[str, list[str]]:
+        """The line without the names that it says are not wanted, and those names."""
+        text = self.text[:MAX_ARGUMENT_CHARS]
+        unwanted: list[str] = []
+        for match in reversed(list(unwanted_in(text, self.session.catalog.index()))):
+            text = f"{text[: match.start()]} {text[match.end() :]}"
+            unwanted.insert(0, match["what"].strip())
+        return " ".join(text.split()).strip(" ,;"), unwanted
+
+
+def _plain_words(slots: Slots) -> list[str]:
+    return [token for token in slots.tokens if not token.startswith("0")]
+
+
+def _action_of(slots: Slots) -> str | None:
+    """Return the action that has an example with the same words and slots."""
+    said = set(_plain_words(slots))
+    for name, sentence, its_words in _all_examples():
+        # Slots are slow to find, so first the words are compared.
+        if said <= its_words and slots_of(sentence).tokens == slots.tokens:
+            return name
+    return None
+
+
+@cache
+def _all_examples() -> list[tuple[str, str, set[str]]]:
+    return [
+        (name, sentence, set(words.split(sentence.replace("'", ""))))
+        for name, action in examples.actions().items()
+        for sentence in action.sentences
+    ]

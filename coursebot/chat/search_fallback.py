@@ -1,0 +1,22 @@
+"""The search that we make for a model that answers a request for training from memory."""
+
+from coursebot.actions.finding import SearchCourses
+from coursebot.actions.session import Session
+from coursebot.calling.fallback import Call, Replacement
+from coursebot.calling.links import REMOVED
+from coursebot.chat.no_model.line import Line
+
+_WARNING = "The model answered without a search, so coursebot made the call and asked it again."
+
+
+def replacement_for(question: str, session: Session) -> Replacement | None:
+    """Return our own search. It is made only for a request for training, or after a false link."""
+    line = Line(question, session)
+    if line.example_of not in (None, "training", "problem", "career", "exam", "plan"):
+        return None
+
+    def accepts(answer: str) -> bool:
+        return REMOVED not in answer and not line.asks_for_training
+
+    call = Call(SearchCourses.tool_name(), line.as_search().model_dump(exclude_none=True))
+    return Replacement([call], accepts, _WARNING)

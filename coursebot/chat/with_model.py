@@ -1,0 +1,104 @@
+"""A turn with a model: the general loop, with numbers, the last plan and the noted facts."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from coursebot.actions.exams import RecordExam
+from coursebot.actions.exporting import ExportPlan
+from coursebot.actions.finding import GetCourse, ListCareers, SearchCourses
+from coursebot.actions.planning import ChangePlan, MakeAndSavePlan
+from coursebot.actions.profile import Noted, NoteLearner
+from coursebot.actions.recording import RecordProgress, UndoChange
+from coursebot.actions.session import Session
+from coursebot.calling.events import Answered, AnswerLine, ModelRequested, ToolCalled, ToolReturned
+from coursebot.calling.loop import Loop
+from coursebot.catalog.items import Item, Listing
+from coursebot.chat import prompt
+from coursebot.chat.approval import save_noted_facts
+from coursebot.chat.events import ResultShown, TurnEvent
+from coursebot.chat.numbering import Numbering
+from coursebot.learner.planning.plan import Plan
+from coursebot.learner.tracking.progress import Progress
+
+# A model needs no GetProgress: it is told the progress, without a round of calls.
+TOOLS = (
+    SearchCourses,
+    GetCourse,
+    MakeAndSavePlan,
+    ChangePlan,
+    RecordProgress,
+    RecordExam,
+    NoteLearner,
+    ListCareers,
+    ExportPlan,
+    UndoChange,
+)
+
+
+class ModelTurn:
+    def __init__(self, loop: Loop, session: Session, known: dict[str, Item]) -> None:
+        """`known` has the items that an answer may link to, by URL. The turn adds to it."""
+        self._loop = loop
+        self._session = session
+        self._known = known
+        self._numbering = Numbering(known, session.last_list)
+        self._plan: Plan | Progress | None = None  # the last one so far
+        self._held: list[AnswerLine] = []
+        self._shown_as: dict[str, str] = {}  # each line as the model wrote it, and as it was shown
+
+    def stream(self, question: str, *, shows_numbers: bool) -> Iterator[TurnEvent]:
+        context, named = prompt.learner_context(self._session)
+        self._known |= {item.url: item for item in named}
+        is_new_round = True
+        for event in self._loop.stream(question, context):
+            match event:
+                case ModelRequested():
+                    self._session.catalog.start_download_if_needed()  # while the model thinks
+                    is_new_round = True
+                    yield event
+                case ToolCalled():
+                    if is_new_round:
+                        self._numbering.start_round()
+                        is_new_round = False
+                    yield from self._released()
+                    yield event
+                case ToolReturned():
+                    self._take(event)
+                    yield event
+                case AnswerLine():
+                    # After a plan, text waits: only the reply's end shows that no plan follows.
+                    self._held.append(event)
+                    if not self._plan:
+                        yield from self._released()
+                case Answered():
+                    yield from self._finish(event, shows_numbers=shows_numbers)
+                case _:
+                    yield event
+
+    def _take(self, done: ToolReturned) -> None:
+        if isinstance(done.value, Listing):
+            self._numbering.add_result(done.value)
+        if isinstance(done.value, Plan | Progress) and done.value.numbered():
+            self._plan = done.value
+
+    def _released(self) -> Iterator[AnswerLine]:
+        while self._held:
+            line = self._held.pop(0)
+            shown = self._numbering.numbered(line)
+            self._shown_as[line.text] = shown.text
+            yield shown
+
+    def _finish(self, answered: Answered, *, shows_numbers: bool) -> Iterator[TurnEvent]:
+        if self._plan:
+            self._session.last_list.show(self._plan.numbered())
+            yield ResultShown(self._plan)
+            self._numbering.continue_the_drawn_list()
+        yield from self._released()
+        if not self._plan and (added := self._numbering.missing_links()):
+            yield added
+        self._numbering.finish(for_later=shows_numbers or bool(self._plan))
+        notes = [done.call for done in answered.calls if isinstance(done.value, Noted)]
+        if notes:
+            yield from save_noted_facts(notes[0], self._session, self._loop.approve)
+        lines = (self._shown_as.get(line, line) for line in answered.answer.split("\n"))
+        yield replace(answered, answer="\n".join(lines))

@@ -1,0 +1,115 @@
+"""Writing exports and traces to the file that the user names."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from coursebot.common.errors import UsageError
+from coursebot.common.files import OwnOutput, cannot_write, expand_home, keep_copy, replace_file
+from coursebot.common.notices import Notify, Warned
+from coursebot.common.text import count
+from coursebot.config.settings import Settings
+from coursebot.export import tables
+from coursebot.export.markdown import as_file
+from coursebot.export.tables import Exported
+from coursebot.learner.planning.plan import Plan
+
+TABLES = (".md", ".csv")
+_SEQUENCE_STARTS = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
+
+
+def export_kind(name: str, settings: Settings, *, of_plan: bool) -> str:
+    """The file's suffix. Call this early, to refuse a wrong name before any work."""
+    path = expand_home(name)
+    if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
+        raise UsageError(f"{name} is not a plain file.", hint="Name a file, such as plan.md.")
+    if not path.parent.is_dir():
+        hint = "Name a file in a folder that exists. Nothing changed."
+        raise UsageError(f"Cannot write {path}: there is no folder {path.parent}.", hint=hint)
+    refuse_our_own_files(path, settings)
+    if (suffix := path.suffix.lower()) in TABLES or (suffix == ".ics" and of_plan):
+        return suffix
+    hint = "End its name with .md or .csv (spreadsheets open it). A plan's calendar ends in .ics."
+    what = f"{suffix} files" if suffix not in ("", ".ics") else f"this to {name}"
+    raise UsageError(f"Coursebot cannot write {what}.", hint=hint)
+
+
+def refuse_our_own_files(path: Path, settings: Settings) -> None:
+    ours = [settings.data_folder / name for name in ("profile.json", "plan.json", "history")]
+    for file in (*ours, settings.config_file):
+        is_same = path.exists() and file.exists() and path.samefile(file)
+        if is_same or path.resolve() == file.resolve():
+            message = f"{path} is where coursebot keeps your own data."
+            raise UsageError(message, hint="Name another file.")
+
+
+def write_export(
+    result: Exported,
+    name: str,
+    finished: Collection[str],
+    settings: Settings,
+    make_room: "MakeRoom",
+) -> str:
+    """Write the file, and return a line that says so."""
+    plan = result if isinstance(result, Plan) else None
+    kind = export_kind(name, settings, of_plan=bool(plan))
+    rows = tables.rows_of(result, finished)
+    size = count(len(rows) - 1, "item")
+    if len(rows) == 1:
+        return f"There is nothing to export, so {name} was not written."
+    if plan and kind == ".ics":
+        size = count(len(tables.calendar_entries(plan)), "event")
+        content = tables.to_calendar(plan, finished, _next_sequence(settings), datetime.now(UTC))
+    elif kind == ".csv":
+        content = tables.to_csv(rows)
+    else:
+        content = as_file(result, finished).encode()
+    own = OwnOutput(settings.cache_folder, kind[1:])
+    path = expand_home(name)
+    replaced = ", in place of the earlier export" if make_room(path, own) else ""
+    try:
+        own.remember(content)  # first, so that a run beside this one never takes it for the user's
+        replace_file(path, content, mode=None)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    return f"Wrote {size} to {name}{replaced}."
+
+
+@dataclass(frozen=True)
+class MakeRoom:
+    """Decides what happens to a file that is in the way. With no `confirm`, a copy is kept."""
+
+    notify: Notify
+    confirm: Callable[[str], bool] | None
+
+    def __call__(self, path: Path, own: OwnOutput) -> bool:
+        """Return once the file may be replaced: True if it holds our own earlier output."""
+        try:
+            if not (path.is_file() and path.stat().st_size):
+                return False
+            if own.is_in(path):
+                return True
+            question = f"{path} is not coursebot's own, or has been edited. Replace it?"
+            if not self.confirm:
+                self.notify(Warned(f"{path} already existed. It was kept as {keep_copy(path)}."))
+            elif not self.confirm(question):
+                raise UsageError(f"{path} was not replaced.", hint="Name another file.")
+        except OSError as error:
+            raise cannot_write(path, error) from None
+        return False
+
+
+def _next_sequence(settings: Settings) -> int:
+    """It follows the clock, so it rises on any machine. A counter covers exports in one second."""
+    counter = settings.cache_folder / "calendar-sequence"
+    sequence = max(int(time.time() - _SEQUENCE_STARTS), 1)
+    with contextlib.suppress(OSError, ValueError):
+        sequence = max(sequence, int(counter.read_bytes()[:10]) % 2**31 + 1)
+    with contextlib.suppress(OSError):
+        counter.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        replace_file(counter, str(sequence).encode())
+    return sequence

@@ -96,7 +96,7 @@ def _for_model(action: WritingAction, value: object, change: Change, *, is_decli
     if is_declined:
         told = {"saved": False, "declined": True} | told
     elif not change.is_empty:
-        told = {"saved": list(change.steps), "confirmed_to_learner": True} | told
+        told = {"saved": change.description, "confirmed_to_learner": True} | told
     if isinstance(value, Plan | Progress) and value.numbered():
         told["shown"] = _PLAN_IS_SHOWN
     return told

@@ -190,7 +190,10 @@ class Forms:
 
     def _exam(self) -> Readiness:
         refs = self._offer.refs
-        code = refs[0] if refs else self._ask.text("Which exam (AZ-104)", self._session.readiness)
+        if refs:
+            return self._session.readiness(refs[0])
+        in_view = self._session.exam_in_view() or ""
+        code = self._ask.text("The exam's code", self._session.readiness, default=in_view)
         return self._session.readiness(code)
 
     def _items(self, field: str) -> list[str]:

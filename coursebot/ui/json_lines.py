@@ -6,7 +6,7 @@ from typing import Any
 
 from coursebot.common.json_values import Json
 
-_NAMES = ("title", "error", "goal", "name")  # the field that says most
+_NAMES = ("title", "error", "saved", "goal", "name", "summary")  # the field that says most
 _ROWS_AROUND_A_LIST, _ROWS_OF_A_SHORT_VALUE = 2, 3
 _LONGEST_LIST = 30  # characters
 
@@ -48,10 +48,10 @@ def two_rows(value: Any, width: int) -> list[str]:
     if cell_len(text) <= width or not isinstance(value, dict):
         return [cut_text(text, width)]
     lists = (k for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict))
-    key = next(lists, None)
+    key = next((key for key in lists if _has_a_name(value[key][0])), None)
     if key is None:
         return [on_one_line(value, width)]
-    if any(isinstance(value.get(name), str) for name in _NAMES):  # it is itself one thing
+    if _has_a_name(value):  # it is itself one thing
         others = {name: field for name, field in value.items() if name != key}
         rows = [on_one_line(others, width).removesuffix("}") + ","]
         items = value[key]
@@ -70,6 +70,10 @@ def two_rows(value: Any, width: int) -> list[str]:
     return [cut_text(row, width) for row in [*rows, last_row]]
 
 
+def _has_a_name(item: Json) -> bool:
+    return any(isinstance(item.get(name), str) for name in _NAMES)
+
+
 def on_one_line(item: Json, width: int) -> str:
     """The title first, and then as many of the other fields as fit, the shortest first."""
     from rich.cells import cell_len
@@ -80,7 +84,8 @@ def on_one_line(item: Json, width: int) -> str:
     if first:
         fields[first] = f'"{first}": {_dump(cut_text(item[first], room - len(first) - 6))}'
     shown: list[str] = []
-    for key in sorted(fields, key=lambda key: (key != first, not item[key], len(fields[key]))):
+    filled = [key for key in fields if item[key] not in (None, [], "")] or list(fields)
+    for key in sorted(filled, key=lambda key: (key != first, len(fields[key]))):
         if cell_len(", ".join([*shown, fields[key]])) <= room or key == first:
             shown.append(fields[key])
     return "{" + ", ".join(shown + ["…"] * (len(shown) < len(fields))) + "}"

@@ -41,8 +41,8 @@ def short_menu(line: Line, *, was_searched: bool = False) -> tuple[Offer, ...]:
 
 def whole_menu(session: Session) -> tuple[Offer, ...]:
     """Return one offer for each thing that can be done now."""
-    now = Situation(Line("", session))
-    return tuple(_distinct(offer for name in _WHOLE_MENU for offer in islice(OFFERS[name](now), 1)))
+    now = Situation(Line("", session), is_general=True)
+    return tuple(_distinct(offer for name in _WHOLE_MENU for offer in OFFERS[name](now)))
 
 
 def _distinct(offers: Iterable[Offer]) -> list[Offer]:

@@ -216,7 +216,8 @@ def _finished(now: Situation) -> Offers:
     elif now.saved_plan and (left := now.session.tracker.left_to_do(now.saved_plan)):
         action = RecordProgress(finished=["next"])
         form = _form_unless_sure(Form.FINISHED, now)
-        yield Offer(f"Mark as finished: {left[0].title}", "done next", action, form, ("next",))
+        title = f"Mark as finished: {left[0].title}, or something else"
+        yield Offer(title, "done next", action, form, ("next",))
     else:
         yield Offer("Mark something as finished", "done N", form=Form.FINISHED)
 

@@ -1,6 +1,6 @@
 """The Python API."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from datetime import date
 from typing import Any
@@ -132,6 +132,8 @@ def plan(
     hours_per_week: float | str | None = None,
     start: date | str | None = None,
     deadline: date | str | None = None,
+    deadlines: Mapping[str, date | str] | None = None,
+    first: Sequence[str] | str | None = None,
     days: str | None = None,
     skip: Sequence[str] | str | None = None,
     off: Sequence[date | str | Sequence[date | str]] | date | str | None = None,
@@ -147,6 +149,8 @@ def plan(
         hours_per_week=hours_per_week,
         start=_as_text(start),
         deadline=_as_text(deadline),
+        deadlines=[f"{name}={_as_text(day)}" for name, day in (deadlines or {}).items()],
+        first=first,
         days=days,
         skip=skip,
         off=list(map(_as_text, spans)),

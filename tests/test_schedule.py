@@ -10,11 +10,15 @@ from icalendar import Calendar
 import coursebot
 from coursebot.catalog.items import Item
 from coursebot.common.dates import Span
-from coursebot.learner.planning.schedule import Pace, against_deadline, lay_out
+from coursebot.learner.planning.schedule import Pace, against_deadline, in_weeks, with_dates
 from tests import madeup
 from tests.standins.model import answer, call
 
 MONDAY = date(2199, 1, 7)
+
+
+def lay_out(items, pace, start, deadline):
+    return in_weeks(with_dates(items, pace, start, deadline), start)
 
 
 def day(offset):

@@ -69,7 +69,8 @@ class RecordExam(WritingAction):
     def outcome(self, session: Session, change: Change) -> Marked | Progress | Readiness:
         if self.result == "passed":
             return Marked(profile=session.tracker.profile, done=self._marks, undone=Marks())
-        if self.result == "practice":
+        is_in_the_plan = session.tracker.plan and self._code in session.tracker.plan.exams
+        if self.result == "practice" or not is_in_the_plan:
             return session.readiness(self._code)
         return session.progress(notes=change.notes)
 

@@ -1,5 +1,6 @@
 """The actions that make a study plan, save it, and change it."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from pydantic import Field, PrivateAttr, field_validator
@@ -8,16 +9,14 @@ from coursebot.actions import short_forms
 from coursebot.actions.action import Action, Message, WritingAction
 from coursebot.actions.last_list import several_refs
 from coursebot.actions.session import Session
-from coursebot.common.arguments import Words, as_phrases
+from coursebot.common.arguments import Phrases, Words, as_phrases
 from coursebot.common.errors import UsageError
 from coursebot.common.json_values import Json
 from coursebot.learner.planning.goals import MOST_GOALS
 from coursebot.learner.planning.plan import Plan
-from coursebot.learner.planning.planner import make_plan, what_changed
+from coursebot.learner.planning.plan_notes import what_changed
 from coursebot.learner.planning.request import (
     PlanOptions,
-    PlanRequest,
-    changed_request,
     new_request,
 )
 from coursebot.learner.tracking import plan_changes
@@ -52,13 +51,10 @@ class MakeStudyPlan(PlanOptions, _Goals):
         return self.plan(context)
 
     def plan(self, session: Session) -> Plan:
-        request = new_request(self.goals, _with_titles(self, session))
-        goals: list[str] = []
-        for goal in request.goals:
-            is_a_title = exact_matches(goal, session.catalog.index())  # it may look like numbers
-            refs = None if is_a_title else several_refs(goal.split())
-            goals += map(session.without_number, refs or [goal])
-        return _planned(request.model_copy(update={"goals": tuple(goals)}), session)
+        options = _with_titles(self, session)
+        new_request(self.goals, options)  # a wrong option must fail before any download
+        goals = _without_numbers(self.goals, session)
+        return _remembered(session.tracker.planner(session.profile).make(goals, options), session)
 
     def for_model(self, result: Plan) -> Json:
         return short_forms.of_plan(result)
@@ -87,14 +83,22 @@ class MakeAndSavePlan(WritingAction, MakeStudyPlan):
         return self._plan
 
 
-class ChangeDraft(PlanOptions, Action):
-    """Make the conversation's last plan again, with some other options. It is not saved."""
+class PlanEdits(PlanOptions):
+    add: Phrases | None = Field(default=None, description="Goals, titles or numbers")
+
+
+class ChangeDraft(PlanEdits, Action):
+    """Edit the conversation's last plan, which is not saved."""
 
     def run(self, context: Session) -> Plan:
         last = context.memory.latest(Plan)
         if not last:
             raise UsageError("There is no plan to change.", hint="Make a plan first.")
-        return _planned(changed_request(last.saved.request, _with_titles(self, context)), context)
+        planner = context.tracker.planner(context.profile)
+        add = _without_numbers(self.add or [], context)
+        return _remembered(
+            planner.edit(last.saved, _with_titles(self, context), add), context, last
+        )
 
 
 class SavePlan(WritingAction):
@@ -104,7 +108,7 @@ class SavePlan(WritingAction):
         return plan_changes.save_plan(session.tracker, session.memory.latest(Plan))
 
     def outcome(self, session: Session, change: Change) -> Message:
-        saved = f"Saved the plan for {session.tracker.saved_plan().goal}."
+        saved = f"Saved the plan for {session.tracker.saved_plan().name}."
         return Message(message=NOTHING_CHANGED if change.is_empty else saved)
 
 
@@ -124,11 +128,12 @@ class GetWholePlan(Action):
         return context.progress(whole=True)
 
 
-class ChangePlan(PlanOptions, WritingAction):
+class ChangePlan(PlanEdits, WritingAction):
     """Change the saved plan, and spread what is left from today. Give only what changes."""
 
     def prepare(self, session: Session) -> Change:
-        return plan_changes.replan(session.tracker, _with_titles(self, session))
+        add = _without_numbers(self.add or [], session)
+        return plan_changes.replan(session.tracker, _with_titles(self, session), add)
 
     def outcome(self, session: Session, change: Change) -> Progress:
         return session.progress(notes=change.notes)
@@ -137,13 +142,11 @@ class ChangePlan(PlanOptions, WritingAction):
         return short_forms.of_progress(result)
 
 
-class MoveDeadline(WritingAction):
-    """Move the saved plan's deadline, and nothing else."""
-
-    deadline: Words
+class MoveDeadline(PlanOptions, WritingAction):
+    """Move the saved plan's deadlines, and nothing else."""
 
     def prepare(self, session: Session) -> Change:
-        return plan_changes.move_deadline(session.tracker, self.deadline)
+        return plan_changes.move_deadline(session.tracker, self)
 
     def outcome(self, session: Session, change: Change) -> Progress:
         return session.progress(notes=change.notes)
@@ -160,18 +163,31 @@ class ClearPlan(Action):
         return Message(message="Forgot the plan. What you finished is still in your profile.")
 
 
-def _planned(request: PlanRequest, session: Session) -> Plan:
-    catalog = session.catalog
-    plan = make_plan(request, catalog.index(), catalog.site, session.find, session.profile)
-    last = session.memory.latest(Plan)
-    if last and last.goal == plan.goal and plan.weeks:
+def _remembered(plan: Plan, session: Session, edited: Plan | None = None) -> Plan:
+    """Keep the plan for the conversation, with a note on how it differs from its last form."""
+    last = edited or session.memory.latest(Plan)
+    if last and (edited or last.goal == plan.goal) and plan.weeks:
         notes = [*plan.notes, what_changed(last.saved, plan.saved)]
         plan = plan.model_copy(update={"notes": notes})
     return session.remember(plan) if plan.weeks else plan
 
 
+def _without_numbers(goals: Sequence[str], session: Session) -> list[str]:
+    """Put an item's uid in the place of its number. A title may look like numbers too."""
+    refs: list[str] = []
+    for goal in goals:
+        numbers = several_refs(goal.split())
+        if not numbers or exact_matches(goal, session.catalog.index()):
+            numbers = [goal]
+        refs += map(session.without_number, numbers)
+    return refs
+
+
 def _with_titles(options: Options, session: Session) -> Options:
-    """Put an item's title in the place of its number, among the things to skip."""
-    items = ((session.last_list.item_at(text), text) for text in options.skip or [])
-    skip = [item.title if item else text for item, text in items]
-    return options.model_copy(update={"skip": skip})
+    """Put an item's title in the place of its number, among what is skipped or put first."""
+
+    def titles(texts: Sequence[str] | None) -> list[str]:
+        items = ((session.last_list.item_at(text), text) for text in texts or [])
+        return [item.title if item else text for item, text in items]
+
+    return options.model_copy(update={"skip": titles(options.skip), "first": titles(options.first)})

@@ -178,15 +178,15 @@ class Session:
         details = self.details(ref)
         if not details.exam:
             raise NotFound(f"{details.title} is not an exam.", hint="Use a code, such as AZ-104.")
-        saved, deadline = self.tracker.plan_if_readable(), None
+        saved = self.tracker.plan_if_readable()
+        goal = saved.goal_with(details.exam.code) if saved else None
         to_read: Sequence[Item] = details.exam.reading
+        deadline = self.profile.booked_for.get(details.exam.code)
         finished = set(self.profile.finished)
-        if saved and details.exam.code in saved.exams:
-            to_read, deadline, finished = (
-                saved.items,
-                saved.deadline,
-                self.tracker.finished_in(saved),
-            )
+        if saved and goal:
+            to_read = [item for item in saved.items if item.goal == goal.name]
+            deadline = saved.deadline_of(goal)
+            finished = self.tracker.finished_in(saved)
         unread = [item for item in to_read if item.uid not in finished]
         return readiness(details.exam, list(details.exam_notes), unread, deadline)
 

@@ -9,7 +9,7 @@ from coursebot.common.notes import texts_of
 from coursebot.common.results import Result
 from coursebot.common.text import shorten
 from coursebot.learner.exams.details import CourseDetails
-from coursebot.learner.exams.exam import Exam, Group, Readiness
+from coursebot.learner.exams.exam import RULES, Exam, Group, Readiness
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.tracking.progress import Progress
 from coursebot.search.results import SearchResult
@@ -125,11 +125,12 @@ def _exam(exam: Exam, most_skills: int) -> Json:
         | ({"groups": list(map(outline, area.groups))} if most_skills else {})
         for area in exam.areas
     ]
-    facts = exam.to_json() | {"audience": shorten(exam.audience or "", 500), "areas": areas}
+    facts: Json = exam.to_json() | {"audience": shorten(exam.audience or "", 500), "areas": areas}
     # A model would report null or an empty list as "none".
     facts |= {name: "unknown" for name in _FACTS_OF_AN_EXAM if facts[name] in (None, [])}
     facts["prerequisites"] = exam.prerequisites_in_words or "unknown"
     facts["renewal"] = exam.renewal_in_words or "unknown"
+    facts["links"] = [link for link in facts["links"] if link["title"] not in RULES]  # in `rules`
     del facts["one_prerequisite_is_enough"], facts["renewal_days"]
     facts["scores"] = facts["scores"][-_LAST_SCORES:]
     if exam.is_retired:  # nobody can take it, so its successor comes first

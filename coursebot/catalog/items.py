@@ -24,6 +24,7 @@ class Item(Result):
     url: Url
     minutes: Minutes | None
     our_choice_for: str | None = None  # the skill group, if Microsoft does not list it for the exam
+    goal: str | None = None  # the name of the plan's goal that it serves
 
     def ticked(self, finished: Collection[str]) -> "Ticked":
         return Ticked(**dict(self), done=self.uid in finished)

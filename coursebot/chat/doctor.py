@@ -180,7 +180,7 @@ def _check_network(settings: Settings) -> str:
 def _check_plan(settings: Settings) -> str:
     file = plan_file(settings.data_folder)
     saved = file.read()
-    return f"{saved.goal}, in {file.path}" if saved else "None is saved."
+    return f"{saved.name}, in {file.path}" if saved else "None is saved."
 
 
 def _check_writable(folder: Path) -> None:

@@ -45,7 +45,17 @@ Off = Annotated[
 ]
 Skip = Annotated[
     list[str] | None,
-    Option(metavar="TOPIC", help="Leave out a topic, skill area or title. May be repeated."),
+    Option(metavar="WHAT", help="Leave out a goal, item, path, topic or area. May be repeated."),
+]
+First = Annotated[
+    list[str] | None,
+    Option(metavar="WHAT", help="Start with a goal, item or skill area. May be repeated."),
+]
+Deadlines = Annotated[
+    list[str] | None,
+    Option(
+        metavar="[GOAL=]DATE", help='Such as 2027-03-31, or AZ-900="in ten weeks". May be repeated.'
+    ),
 ]
 Fit = Annotated[
     bool | None,

@@ -23,12 +23,11 @@ def plan(
     ],
     hours_per_week: options.Hours = None,
     start: Annotated[str | None, Option(metavar="DATE", help="Today by default.")] = None,
-    deadline: Annotated[
-        str | None, Option(metavar="DATE", help='Such as 2027-03-31 or "in ten weeks".')
-    ] = None,
+    deadline: options.Deadlines = None,
     days: options.Days = None,
     off: options.Off = None,
     skip: options.Skip = None,
+    first: options.First = None,
     fit: options.Fit = None,
     export: options.Export = None,
     save: Annotated[bool, Option("--save", help="Keep it, for coursebot status.")] = False,
@@ -50,10 +49,11 @@ def plan(
         goals=[" ".join(goal)],
         hours_per_week=hours_per_week,
         start=start,
-        deadline=deadline,
+        **_deadlines(deadline),
         days=days,
         off=off,
         skip=skip,
+        first=first,
         fit=fit,
         save=save,
     )
@@ -76,12 +76,16 @@ def plan(
 def status(
     ctx: Context,
     replan: Annotated[bool, Option("--replan", help="Spread what is left from today.")] = False,
+    add: Annotated[
+        list[str] | None, Option(metavar="WHAT", help="Add a goal or an item. May be repeated.")
+    ] = None,
     hours_per_week: options.Hours = None,
     days: options.Days = None,
     off: options.Off = None,
     skip: options.Skip = None,
+    first: options.First = None,
     fit: options.Fit = None,
-    deadline: Annotated[str | None, Option(metavar="DATE", help="Move the deadline.")] = None,
+    deadline: options.Deadlines = None,
     whole: Annotated[bool, Option("--all", help="Show every item, ticked or not.")] = False,
     export: options.Export = None,
     clear: Annotated[
@@ -98,10 +102,12 @@ def status(
     \b
     coursebot status --replan --hours-per-week 6
     coursebot status --replan --off 2027-02-08..2027-02-14 --fit
+    coursebot status --replan --add AZ-305 --first networking
     coursebot status --export plan.ics
     """
     terminal = Terminal(ctx, as_json, locale=locale)
-    changes = {"hours_per_week": hours_per_week, "days": days, "off": off, "skip": skip, "fit": fit}
+    changes: dict[str, object] = {"add": add, "skip": skip, "first": first, "fit": fit}
+    changes |= {"hours_per_week": hours_per_week, "days": days, "off": off}
     if not replan and any(value not in (None, []) for value in changes.values()):
         raise UsageError("That change needs a new schedule.", hint="Add --replan.")
     if clear and (replan or export or deadline):
@@ -113,9 +119,11 @@ def status(
         outcome = _clear(terminal, session, yes) if clear else ""
         before = session.tracker.plan
         if replan:
-            result = terminal.perform(ChangePlan.from_user(**changes, deadline=deadline), session)
+            result = terminal.perform(
+                ChangePlan.from_user(**changes, **_deadlines(deadline)), session
+            )
         elif deadline:
-            result = terminal.perform(MoveDeadline.from_user(deadline=deadline), session)
+            result = terminal.perform(MoveDeadline.from_user(**_deadlines(deadline)), session)
         else:
             result = session.progress()
         assert isinstance(result, Progress)
@@ -130,13 +138,20 @@ def status(
         terminal.report(outcome)
 
 
+def _deadlines(given: list[str] | None) -> dict[str, object]:
+    """Separate the plan's deadline from those of single goals. Of several, the last counts."""
+    of_the_plan = [text for text in given or [] if "=" not in text]
+    of_goals = [text for text in given or [] if "=" in text]
+    return {"deadline": of_the_plan[-1] if of_the_plan else None, "deadlines": of_goals}
+
+
 def _clear(terminal: Terminal, session: Session, yes: bool) -> str:
     store = session.tracker.store
     if not store.plan_file.path.exists():
         return "Nothing changed: no plan is saved."
     saved = None if yes else store.plan()  # only with --yes is a damaged plan set aside
     if saved and not terminal.agrees(
-        yes, f"Forget the plan for {saved.goal}?", "Clearing the plan"
+        yes, f"Forget the plan for {saved.name}?", "Clearing the plan"
     ):
         return "Nothing changed."
     return ClearPlan().run(session).message

@@ -15,7 +15,6 @@ from coursebot.common.results import Result
 from coursebot.learner.exams.exam import Exam
 from coursebot.learner.exams.readiness import area_named, read_score
 from coursebot.learner.tracking.change import NOTHING_CHANGED
-from coursebot.learner.tracking.plan_changes import RETAKE
 from coursebot.ui.rating import rate_skills
 
 
@@ -37,9 +36,7 @@ def ready(
     failed: Annotated[
         bool, Option("--failed", help="You have failed the exam: plan a retake.")
     ] = False,
-    deadline: Annotated[
-        str | None, Option(metavar="DATE", help=f"The day of the retake: {RETAKE}, by default.")
-    ] = None,
+    deadline: Annotated[str | None, Option(metavar="DATE", help="The day of the retake.")] = None,
     yes: options.Yes = False,
     locale: options.Locale = None,
     refresh: options.Refresh = False,

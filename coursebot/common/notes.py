@@ -8,6 +8,7 @@ from pydantic import PlainSerializer
 # In the order in which they matter to a learner.
 Kind = Literal[
     "too_thin",  # the catalog has far too little for this exam
+    "deadline_moved",  # because the exam retires
     "deadline",  # how a plan stands against it
     "changed",  # what differs from the plan before
     "next_exam",

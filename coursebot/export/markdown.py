@@ -39,7 +39,7 @@ def _search(result: SearchResult) -> Iterator[str]:
 def _plan(plan: Plan, finished: Collection[str]) -> Iterator[str]:
     yield from (f"# Study plan: {_text(plan.goal)}", "")
     yield f"Total time: {duration(plan.total_minutes or None)}. {_text(plan.headline)}"
-    for text in texts_of(plan.notes, "deadline") + texts_of(plan.saved.warnings):
+    for text in texts_of(plan.notes, "deadline_moved", "deadline") + texts_of(plan.saved.warnings):
         yield from ("", _text(text))
     sections = {"Finished earlier": plan.saved.earlier} if plan.saved.earlier else {}
     sections |= {f"Week {plan.week_number(w.start)}, from {w.start}": w.items for w in plan.weeks}
@@ -47,6 +47,7 @@ def _plan(plan: Plan, finished: Collection[str]) -> Iterator[str]:
         yield from ("", f"## {heading}", "")
         for item in items:
             facts = [_length(item.minutes), f"due {item.date}"]
+            facts += [f"for {_text(item.goal or '')}"] if len(plan.goals) > 1 else []
             facts += ["our choice"] if item.our_choice_for else []
             yield _entry("- [x]" if item.uid in finished else "- [ ]", item.title, item.url, facts)
     if plan.steps:

@@ -17,16 +17,17 @@ from coursebot.learner.profile.finished import Finished
 from coursebot.search.results import SearchResult
 
 _COURSE_COLUMNS = ("number", "title", "url", "minutes", "kind", "levels", "summary")
-PLAN_COLUMNS = ("week", "date", "title", "url", "minutes", "done")
+PLAN_COLUMNS = ("week", "date", "title", "url", "minutes", "done", "goal")
 FINISHED_COLUMNS = ("title", "url", "minutes", "date")
 Exported = Plan | SearchResult | Finished
 
 
 def calendar_entries(plan: Plan) -> list[DatedItem | DatedTask]:
     exam_days = [
-        DatedTask(title=f"Exam day: {code}", url=LEARN + exam_path(code), date=plan.deadline)
-        for code in plan.exams[-1:]
-        if plan.deadline and plan.saved.items and not has_retired(code, plan.deadline)
+        DatedTask(title=f"Exam day: {code}", url=LEARN + exam_path(code), date=day, goal=goal.name)
+        for goal in plan.goals
+        if (code := goal.exam) and (day := goal.deadline)
+        if plan.saved.items and not has_retired(code, day)
     ]
     return [*plan.saved.items, *plan.steps, *exam_days]
 
@@ -46,16 +47,15 @@ def to_calendar(plan: Plan, finished: Collection[str], sequence: int, now: datet
             time = f"Time: {duration(entry.minutes)}. At {pace}, you finish it on this day.\n"
         event = Event()
         # No date goes into the id, so importing a changed plan moves its events.
-        event.add(
-            "uid", f"{uuid.uuid5(uuid.NAMESPACE_URL, f'{plan.goal.casefold()} {key}')}@coursebot"
-        )
+        name = f"{plan.saved.calendar_name.casefold()} {key}"
+        event.add("uid", f"{uuid.uuid5(uuid.NAMESPACE_URL, name)}@coursebot")
         event.add("sequence", sequence)
         event.add("dtstamp", now.astimezone(UTC))
         event.add("last-modified", now.astimezone(UTC))
         event.add("dtstart", day)
         event.add("dtend", day + timedelta(days=1))
         event.add("summary", clean(f"✓ Done: {entry.title}" if key in finished else entry.title))
-        event.add("description", clean(f"{plan.goal}\n{time}{entry.url}"))
+        event.add("description", clean(f"{entry.goal}\n{time}{entry.url}"))
         event.add("url", entry.url)
         event.add("transp", "TRANSPARENT")
         calendar.add_component(event)
@@ -71,10 +71,18 @@ def rows_of(result: Exported, finished: Collection[str]) -> list[tuple[object, .
             for item in result.saved.items:
                 week, done = max(result.week_number(item.date), 0), item.uid in finished
                 rows.append(
-                    (week, item.date, item.title, item.url, item.minutes, "yes" if done else "no")
+                    (
+                        week,
+                        item.date,
+                        item.title,
+                        item.url,
+                        item.minutes,
+                        "yes" if done else "no",
+                        item.goal,
+                    )
                 )
             rows += [
-                (result.week_number(s.date), s.date, s.title, s.url, None, "no")
+                (result.week_number(s.date), s.date, s.title, s.url, None, "no", s.goal)
                 for s in result.steps
             ]
         case SearchResult():

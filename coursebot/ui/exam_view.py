@@ -1,10 +1,12 @@
 """What is on an exam, and how ready the learner is, for people."""
 
+from itertools import groupby
+
 from coursebot.common.notes import Note, most_important, texts_of
 from coursebot.common.text import one_line, shorten
 from coursebot.learner.exams.exam import RULES, WEAKEST_SHOWN, Area, Exam, Readiness
 from coursebot.ui.rows import bar, rows_needed, show_item, show_notes, show_row
-from coursebot.ui.screen import Stream
+from coursebot.ui.screen import Stream, hyperlink
 
 _ROWS_AROUND_GROUPS = 6
 _ROOM_FOR_A_BAR = 76
@@ -19,7 +21,7 @@ def show_retirement(out: Stream, exam: Exam, notes: list[Note]) -> None:
 
 
 def show_exam(out: Stream, exam: Exam, *, is_short: bool) -> None:
-    """The short form has the areas without their groups, and no links to the general rules."""
+    """The short form has the areas without their groups, and each rule's link behind its text."""
     if exam.facts_in_words:
         out.say()
     for name, text in exam.facts_in_words.items():
@@ -36,10 +38,22 @@ def show_exam(out: Stream, exam: Exam, *, is_short: bool) -> None:
             out.say(area.name, "bold", lead=f"{area.weight_in_words:8}")
             for group in [] if is_short else area.groups:
                 out.say(group.name, lead=" " * 8 + "- ")
+    if not exam.is_retired:
+        _rules(out, exam, with_links=not (is_short and out.is_terminal))
     out.say()
-    for link in (each for each in exam.links if not (is_short and each.title in RULES)):
+    for link in (each for each in exam.links if each.title not in RULES):
         out.say(f"{link.title}:")
         out.link(link.url, indent=4)
+
+
+def _rules(out: Stream, exam: Exam, *, with_links: bool) -> None:
+    out.say()
+    out.heading("Rules")
+    for url, rules in groupby(exam.rules, key=lambda rule: rule.url):
+        for rule in rules:
+            out.say(rule.text if with_links else hyperlink(rule.text, url), lead="- ")
+        if with_links:
+            out.link(url, indent=4)
 
 
 def show_readiness(out: Stream, exam: Readiness) -> int:

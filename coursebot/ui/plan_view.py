@@ -2,17 +2,25 @@
 
 from collections.abc import Sequence
 from datetime import date
+from itertools import groupby
 
+from coursebot.catalog.items import Item
 from coursebot.common.notes import Kind, most_important, texts_of
 from coursebot.common.text import count, duration, shorten
 from coursebot.learner.exams.exam import TAKE_THE_ASSESSMENT
-from coursebot.learner.planning.plan import Plan
+from coursebot.learner.planning.plan import Goal, Plan
 from coursebot.learner.planning.schedule import DatedTask
 from coursebot.learner.tracking.progress import FEWEST_NEXT, ON_TRACK, Progress
 from coursebot.ui.rows import bar, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream
 
-_IN_LINES_OF_THEIR_OWN: tuple[Kind, ...] = ("too_thin", "deadline", "changed", "next_exam")
+_IN_LINES_OF_THEIR_OWN: tuple[Kind, ...] = (
+    "too_thin",
+    "deadline_moved",
+    "deadline",
+    "changed",
+    "next_exam",
+)
 _LONGEST_SHORT_NOTE = 220
 _ITEMS_OF_A_SHORT_PLAN = 8
 
@@ -24,7 +32,7 @@ def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
         out.say(text, "bold yellow")
     if plan.weeks:
         out.say(plan.headline, "bold")
-    for text in _cut(texts_of(plan.notes, "deadline", "changed"), is_short):
+    for text in _cut(texts_of(plan.notes, "deadline_moved", "deadline", "changed"), is_short):
         out.say(text)
     # What has changed names what was removed, so that is not said twice.
     said: list[Kind] = ["left_out"] if texts_of(plan.notes, "changed") else []
@@ -32,19 +40,23 @@ def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
     show_notes(out, _cut(notes, is_short), gap=False)
     items = plan.numbered()
     shown = items[: _ITEMS_OF_A_SHORT_PLAN if is_short else None]
+    steps = list(plan.steps)
+    previous = None
     for week in (week for week in plan.weeks if week.items[0] in shown):
-        if not is_short:
-            out.say()
         detail = f"from {week.start}" + (f", {duration(week.minutes)}" if week.minutes else "")
-        out.heading(f"Week {plan.week_number(week.start)}", detail)
         for item in (item for item in week.items if item in shown):
+            steps = _steps_before(out, item.date, steps, is_short=is_short)
+            if item is week.items[0]:
+                if not is_short:
+                    out.say()
+                out.heading(f"Week {plan.week_number(week.start)}", detail)
+            _goal(out, plan.goals, item, previous)
             show_item(out, str(items.index(item) + 1), item, on_one_line=is_short, day=item.date)
+            previous = item
     if len(shown) < len(items):
         out.say(f"... and {len(items) - len(shown)} more. /list or --full shows all.", "dim")
-    elif plan.steps:
-        out.say()
-        out.heading("Before the exam")
-        _steps(out, plan.steps, None, with_links=not is_short)
+    else:
+        _steps_before(out, date.max, steps, is_short=is_short)
     if plan.total_minutes and not is_short:
         at_least = "" if all(item.minutes for item in items) else "at least "
         out.say()
@@ -52,6 +64,24 @@ def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
     for text in texts_of(plan.notes, "next_exam"):
         out.say(text)
     return len(shown) if is_short else None
+
+
+def _goal(out: Stream, goals: Sequence[Goal], item: Item, previous: Item | None) -> None:
+    """In a plan with several goals, name each above its items."""
+    is_new = not previous or previous.goal != item.goal
+    if len(goals) > 1 and is_new and item.goal != item.title:
+        out.say(f"For {item.goal}:", "italic")
+
+
+def _steps_before(
+    out: Stream, day: date, steps: list[DatedTask], *, is_short: bool
+) -> list[DatedTask]:
+    """Show the steps that come before a day, and return the others."""
+    for goal, its_steps in groupby((s for s in steps if s.date < day), key=lambda s: s.goal):
+        out.say()
+        out.heading("Before the exam", goal)
+        _steps(out, list(its_steps), None, with_links=not is_short)
+    return [step for step in steps if step.date >= day]
 
 
 def show_progress(out: Stream, progress: Progress) -> int | None:
@@ -122,7 +152,9 @@ def _items(out: Stream, progress: Progress) -> int:
             out.heading(progress.today_in_words)
         elif number == today + 1:
             out.heading("The whole plan" if progress.items else "After that" if today else "Next")
-        show_item(out, str(number), item, on_one_line=out.is_terminal)
+        _goal(out, progress.goals, item, shown[number - 2] if number > 1 else None)
+        has_link = not out.is_terminal or number <= max(today, 1)
+        show_item(out, str(number), item, on_one_line=not has_link)
     if shown and not progress.items:
         hint = f"When you finish the first: {out.command('done next')}. All items: status --all"
         out.say(hint, "dim")
@@ -130,7 +162,8 @@ def _items(out: Stream, progress: Progress) -> int:
 
 
 def _advice(out: Stream, progress: Progress) -> None:
-    is_exam_due = progress.deadline <= date.today() if progress.deadline else not progress.next
+    is_read = bool(progress.practice_url)
+    is_exam_due = progress.exam_day <= date.today() if progress.exam_day else is_read
     if progress.open_exam and is_exam_due:
         out.say(f"If you have passed: {out.command(f'done {progress.open_exam}')}", "dim")
         out.say(f"If not: {out.command('ready --failed --weak AREA')}", "dim")

@@ -54,7 +54,7 @@ class Situation:
         """What the conversation has last been about, as goals of a plan, each with its title."""
         match self.memory.latest(Plan, SearchResult, CourseDetails):
             case Plan(saved=saved):
-                return {", ".join(saved.request.goals): saved.goal}
+                return {", ".join(saved.request.goals): saved.name}
             case CourseDetails(career=career, exam=exam, uid=uid, title=title):
                 name = career.name if career else exam.code if exam else None
                 return {name: name} if name else {uid: title}

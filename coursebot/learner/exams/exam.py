@@ -8,6 +8,7 @@ from coursebot.catalog.items import Item, Link, Listing, Ticked
 from coursebot.catalog.records import LEARN
 from coursebot.common.notes import Notes
 from coursebot.common.results import Internal, Result
+from coursebot.learner.exams.rules import Rule
 from coursebot.learner.profile.profile import Score
 
 _CREDENTIALS = f"{LEARN}/en-us/credentials"
@@ -58,6 +59,12 @@ class Area(Result):
     read_uids: Internal[Sequence[str]] = ()
 
     @property
+    def known_share(self) -> float | None:
+        """From 0 to 1, over the groups that have any evidence. None if no group has."""
+        known = [group.known for group in self.groups if group.known is not None]
+        return sum(known) / len(known) if known else None
+
+    @property
     def weight_in_words(self) -> str:
         return "–".join(map(str, dict.fromkeys(self.weight))) + "%"
 
@@ -94,6 +101,7 @@ class Exam(Result):
     languages: list[str]
     renewal_days: int | None  # 0 if the certification does not expire
     links: list[Link]
+    rules: list[Rule]
     areas: list[Area]
     scores: list[Score]
     reading: Internal[Sequence[Item]]  # all that a plan for it would have

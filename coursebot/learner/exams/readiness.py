@@ -25,6 +25,7 @@ from coursebot.learner.exams.exam import (
     Successor,
 )
 from coursebot.learner.exams.exam_facts import ExamFacts, Skill
+from coursebot.learner.exams.rules import rules_for
 from coursebot.learner.exams.syllabus import for_exam
 from coursebot.learner.profile.profile import CAN_DO_IT, Profile, RatedAt, Score, StoredScore
 
@@ -59,6 +60,7 @@ def describe(facts: ExamFacts, profile: Profile) -> Exam:
         languages=list(next((r.languages for r in records if r.languages), [])),
         renewal_days=facts.renewal_days,
         links=[Link(title=title, url=url) for title, url in (urls | RULES).items()],
+        rules=rules_for(code, _certification(facts) or "", facts.page),
         areas=[_area(area, facts, taught, profile) for area in facts.areas],
         scores=[Score(**dict(score)) for _, score in scores_in_order(profile, code)],
         reading=list(map(as_item, syllabus)),

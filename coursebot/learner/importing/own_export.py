@@ -61,7 +61,7 @@ def note_exported_passes(rows: Sequence[Row], found: Findings) -> None:
 def _read_table(header: Row, rows: Sequence[Row], recogniser: Recogniser) -> Findings:
     columns = list(map(plain, header.cells))
     table = [(row, dict(zip(columns, map(str.strip, row.cells), strict=False))) for row in rows]
-    is_plan = set(PLAN_COLUMNS) <= set(columns)
+    is_plan = set(PLAN_COLUMNS) <= {*columns, "goal"}  # older exports have no goal
     found = _read_plan(table, recogniser) if is_plan else _read_finished(table, recogniser)
     if set(filter(None, columns)) - set(PLAN_COLUMNS if is_plan else FINISHED_COLUMNS):
         # An added column may say "failed" or "to do", so the learner has to choose.

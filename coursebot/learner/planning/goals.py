@@ -13,11 +13,12 @@ from coursebot.catalog.careers import (
     prerequisites_in_words,
 )
 from coursebot.catalog.index import Index
+from coursebot.catalog.items import Item, as_item
 from coursebot.catalog.records import GUIDE_KINDS, Record, read_level
 from coursebot.catalog.site import Site
 from coursebot.common.addresses import is_address_or_uid
 from coursebot.common.errors import UsageError
-from coursebot.common.notes import Note
+from coursebot.common.notes import Kind, Note
 from coursebot.common.text import duration
 from coursebot.learner.exams.exam_facts import ExamFacts
 from coursebot.learner.exams.syllabus import (
@@ -28,6 +29,7 @@ from coursebot.learner.exams.syllabus import (
     for_topic,
     without_own_training,
 )
+from coursebot.learner.planning.saved_goal import SavedGoal
 from coursebot.learner.profile.profile import Profile
 from coursebot.search.exam_names import exam_named, take_exams
 from coursebot.search.lookup import exact_matches
@@ -35,28 +37,47 @@ from coursebot.search.searcher import Find
 from coursebot.search.topics import topics_in
 
 MOST_GOALS = 10
+_KEPT_WITH_THE_PLAN: tuple[Kind, ...] = ("too_thin", "retirement", "passed", "mismatch", "gap")
 _MODULES_FOR_ONE_OF_SEVERAL_TOPICS = 5
 _MOST_PARTS_OF_A_TITLE = 8
 _FEWEST_MINUTES_FOR_AN_EXAM = 120
 
 
 @dataclass
-class Goals:
-    """After `read`, `exams` has the facts of each exam among the goals."""
+class Material:
+    """All that one goal could have, before the request and the profile choose from it."""
 
+    goal: SavedGoal
+    reserve: list[Item] = field(default_factory=list)  # more on a topic, if there is time
+    exams: list[ExamFacts] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    only: list[str] | None = None  # the uids to choose from, if not all of the syllabus
+
+
+@dataclass
+class _Part:
+    syllabus: Syllabus
+    asked: str
+    exam: ExamFacts | None = None
+    is_topic: bool = False
+
+
+@dataclass
+class GoalReader:
     index: Index
     site: Site
     find: Find
     profile: Profile
     deadline: date | None = None
-    exams: list[ExamFacts] = field(default_factory=list)
-    _parts: list[Syllabus] = field(default_factory=list)
-    _topics: list[Syllabus] = field(default_factory=list)
+    _parts: list[_Part] = field(default_factory=list)
 
-    def read(self, goals: Iterable[str]) -> Syllabus:
+    def read(self, goals: Iterable[str]) -> list[Material]:
+        """Return the material of each goal. One text may name several, and a job has its exams."""
+        self._parts = []
         for goal in goals:
             self._add(goal)
-        return self._joined()
+        materials = map(self._material, self._parts)
+        return list({material.goal.name: material for material in materials}.values())
 
     def _add(self, goal: str) -> None:
         """A title or a certification's name may have commas. In other text they separate goals."""
@@ -80,47 +101,57 @@ class Goals:
                 self._add_exam(code)
         else:
             role, level = self.profile.role or "", self.profile.level or ""
-            self._topics.append(for_topic(goal, index, self.find, role, level))
-            self._parts.append(self._topics[-1])
+            syllabus = for_topic(goal, index, self.find, role, level)
+            self._parts.append(_Part(syllabus, goal, is_topic=True))
         if len(self._parts) > MOST_GOALS:
             raise UsageError(f"A plan can have {MOST_GOALS} goals at most.", hint="Name fewer.")
 
-    def _joined(self) -> Syllabus:
-        whole = Syllabus(", ".join(filter(None, (part.goal for part in self._parts))))
-        finished = set(self.profile.finished)
-        for part in self._parts:
-            if not part.items:
-                text = f"Nothing was found to plan for {part.goal or whole.goal}."
-                whole.notes.append(Note("nothing_found", text))
-            items, later = part.items, list[Record]()
-            if len(self._parts) > 1 and part in self._topics:
-                later = [r for r in items if r.uid not in finished]
-                later = later[_MODULES_FOR_ONE_OF_SEVERAL_TOPICS:]
-            whole.items += [r for r in items if r not in whole.items and r not in later]
-            whole.reserve += later + part.reserve
-            whole.notes += part.notes
-            whole.chosen_for |= part.chosen_for
-        return whole
+    def _material(self, part: _Part) -> Material:
+        syllabus = part.syllabus
+        name = part.exam.code if part.exam else syllabus.goal
+        notes = syllabus.notes
+        if not syllabus.items:
+            notes = [Note("nothing_found", f"Nothing was found to plan for {name}."), *notes]
+        later = []
+        if part.is_topic and len(self._parts) > 1:
+            unread = [
+                record for record in syllabus.items if record.uid not in self.profile.finished
+            ]
+            later = unread[_MODULES_FOR_ONE_OF_SEVERAL_TOPICS:]
+        records = [record for record in syllabus.items if record not in later]
+        exam = part.exam
+        goal = SavedGoal(
+            name=name,
+            label=syllabus.goal,
+            asked=part.asked,
+            exams=[exam.code] if exam else [],
+            last_days={exam.code: exam.last_day} if exam and exam.last_day else {},
+            warnings=[note for note in notes if note.kind in _KEPT_WITH_THE_PLAN],
+            syllabus=[as_item(record, syllabus.chosen_for.get(record.uid)) for record in records],
+        )
+        reserve = list(map(as_item, later + syllabus.reserve))
+        return Material(goal, reserve, [exam] if exam else [], notes)
 
     def _add_record(self, record: Record) -> None:
         syllabus = contents_of(record, self.index)
         if record.exam_code and record.kind in GUIDE_KINDS:
             self._add_exam(record.exam_code, syllabus)
         elif syllabus.items:
-            self._parts.append(syllabus)
+            self._parts.append(_Part(syllabus, record.uid))
         else:
-            self._parts.append(by_title(record.original_title, syllabus, self.index, self.find))
+            syllabus = by_title(record.original_title, syllabus, self.index, self.find)
+            self._parts.append(_Part(syllabus, record.uid))
 
     def _add_career(self, career: Career, is_beginner: bool) -> None:
         exams = career.exams_to_start_with(self.profile.passed, is_beginner)
         codes = [names.current_exam(exam.code, self.deadline) for exam in exams]
         for exam, code in zip(exams, codes, strict=True):
             self._add_exam(code)
-            self._parts[-1].goal = ""
+            self._parts[-1].syllabus.goal = ""
             if code != exam.code:
                 text = f"Exam {exam.code} retires on {exam.retires}, so this is for {code}."
-                self._parts[-1].notes.append(Note("retirement", text, about=exam.code))
-        last = self._parts[-1]
+                self._parts[-1].syllabus.notes.append(Note("retirement", text, about=exam.code))
+        last = self._parts[-1].syllabus
         last.goal = f"{career.name} ({', '.join(codes)})"
         left = career.not_passed(self.profile.passed)
         if after := [e for e in left if e not in exams and not e.is_fundamentals]:
@@ -144,8 +175,8 @@ class Goals:
         if code in self.profile.passed:
             notes.append(Note("passed", f"You have passed {code} already."))
         unchecked = [note._replace(kind="method") for note in facts.notes if self.site.may_fetch]
-        self.exams.append(facts)
-        self._parts.append(replace(syllabus, notes=notes + syllabus.notes + unchecked))
+        syllabus = replace(syllabus, notes=notes + syllabus.notes + unchecked)
+        self._parts.append(_Part(syllabus, code, facts))
 
 
 def _too_thin(facts: ExamFacts, syllabus: Syllabus) -> list[Note]:

@@ -1,4 +1,4 @@
-"""Opening a saved plan of format 1 or 2. It keeps its weeks until it is replanned."""
+"""Opening a saved plan of an older format. It keeps its weeks until it is replanned."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from coursebot.catalog.items import Item, Link, Minutes
+from coursebot.catalog.items import Item, Link, Minutes, Url
 from coursebot.common.dates import EVERY_DAY, Day
 from coursebot.common.json_values import Json
 from coursebot.common.notes import Note
@@ -41,7 +41,58 @@ class _OldPlan(BaseModel):
     weeks: list[_OldWeek]
 
 
+class _PlanOfFormat4(BaseModel):
+    """Format 4 only added keys to format 3."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    version: Literal[3, 4] = 4
+    goal: str
+    request: PlanRequest
+    exams: list[str] = []
+    last_days: dict[str, Day] = {}
+    hours_per_week: HoursPerWeek
+    planned_finish: Day
+    warnings: list[Note] = []
+    tasks: list[Link] = []
+    tasks_done: list[str] = []
+    practice_url: Url | None = None
+    syllabus: list[Item] = []
+    knew_the_skills: bool = False
+    again: list[str] = []
+    earlier: list[DatedItem] = []
+    weeks: list[Week]
+
+
 def upgrade(stored: Json) -> Json:
+    """Older formats did not say which goal an item serves, so such a plan becomes one goal."""
+    is_format_1_or_2 = stored["version"] in (1, 2)
+    old = _PlanOfFormat4.model_validate(_as_format_4(stored) if is_format_1_or_2 else stored)
+    of_goal = (
+        "exams",
+        "last_days",
+        "warnings",
+        "tasks",
+        "practice_url",
+        "syllabus",
+        "knew_the_skills",
+    )
+    of_plan = ("request", "hours_per_week", "planned_finish", "tasks_done", "again")
+    goal = {name: getattr(old, name) for name in of_goal}
+    goal |= {"name": old.goal, "label": old.goal, "asked": ", ".join(old.request.goals)}
+
+    def with_goal(items: list[DatedItem]) -> list[DatedItem]:
+        return [item.model_copy(update={"goal": old.goal}) for item in items]
+
+    return {name: getattr(old, name) for name in of_plan} | {
+        "goals": [goal],
+        "calendar_name": old.goal,
+        "earlier": with_goal(old.earlier),
+        "weeks": [week.model_copy(update={"items": with_goal(week.items)}) for week in old.weeks],
+    }
+
+
+def _as_format_4(stored: Json) -> Json:
     """Those formats kept only text, so this is the one place that gives it a kind by its words."""
     old = _OldPlan.model_validate(stored)
     start = old.weeks[0].start if old.weeks else old.planned_finish

@@ -5,14 +5,32 @@ from datetime import date
 from coursebot.catalog.items import Listing, total_minutes
 from coursebot.common.dates import short_names
 from coursebot.common.notes import Note, Notes
-from coursebot.common.results import Internal
-from coursebot.common.text import count
+from coursebot.common.results import Internal, Result
+from coursebot.common.text import count, duration
 from coursebot.learner.planning.saved_plan import SavedPlan
 from coursebot.learner.planning.schedule import DatedItem, DatedTask, Week
 
 
+class Goal(Result):
+    name: str
+    exam: str | None
+    deadline: date | None
+
+
+def goals_of(plan: SavedPlan) -> list[Goal]:
+    return [
+        Goal(
+            name=goal.name,
+            exam=goal.exams[-1] if goal.exams else None,
+            deadline=plan.deadline_of(goal),
+        )
+        for goal in plan.goals
+    ]
+
+
 class Plan(Listing):
-    goal: str
+    goal: str  # the plan's short name
+    goals: list[Goal]
     total_minutes: int
     hours_per_week: float
     weeks: list[Week]  # without those in which no item is finished
@@ -29,13 +47,14 @@ class Plan(Listing):
     @classmethod
     def of(cls, saved: SavedPlan, notes: list[Note]) -> "Plan":
         return cls(
-            goal=saved.goal,
+            goal=saved.name,
+            goals=goals_of(saved),
             total_minutes=total_minutes(saved.items),
             hours_per_week=saved.hours_per_week,
             weeks=saved.weeks,
             notes=list(dict.fromkeys(notes)),
             deadline=saved.deadline,
-            steps=saved.steps_after(saved.planned_finish),
+            steps=saved.steps(read_on={}),
             start=saved.request.start,
             days=short_names(saved.pace.days),
             off=[(first, last) for first, last in saved.request.off],
@@ -57,26 +76,46 @@ class Plan(Listing):
     @property
     def headline(self) -> str:
         """It says back every time that was used, so that a misread one is seen at once."""
+        if is_one_sitting(self.saved):
+            return f"{self.goal} takes {times_of(self.saved)}."
         pace = f"{count(self.week_count, 'week')} at {count(self.hours_per_week, 'hour')} a week"
         return f"{self.goal} takes {pace}: {times_of(self.saved)}."
 
 
+def is_one_sitting(plan: SavedPlan) -> bool:
+    """Whether the learner gave no pace, and all of the plan is read on its first study day."""
+    first_day = next(plan.pace.study_days(plan.request.start))
+    is_timed = bool(plan.items) and all(item.minutes for item in plan.items)
+    return plan.request.hours is None and is_timed and plan.planned_finish == first_day
+
+
 def times_of(plan: SavedPlan) -> str:
-    pace = plan.pace
-    parts = [
-        pace.in_words,
-        f"from {plan.request.start}",
-        f"deadline {plan.deadline}" if plan.deadline else "no deadline",
-        f"off {' and '.join(str(span).replace('..', ' to ') for span in pace.off)}"
-        if pace.off
-        else "",
-    ]
-    return ", ".join(filter(None, parts))
+    if is_one_sitting(plan):
+        parts = [f"{duration(total_minutes(plan.items))}, on {plan.planned_finish:%a %Y-%m-%d}"]
+    else:
+        parts = [plan.pace.in_words, f"from {plan.request.start}"]
+    dated = [goal for goal in plan.goals if plan.deadline_of(goal)]
+    for goal in dated:
+        is_the_plans = len(plan.goals) == 1 or not goal.deadline
+        what = "booked for" if goal.is_booked else "deadline" if is_the_plans else "by"
+        parts.append(f"{'' if is_the_plans else goal.name} {what} {plan.deadline_of(goal)}".strip())
+    if not dated:
+        parts.append("no deadline")
+    if plan.pace.off:
+        parts.append(
+            f"off {' and '.join(str(span).replace('..', ' to ') for span in plan.pace.off)}"
+        )
+    return ", ".join(parts)
 
 
 def terms_of(plan: SavedPlan) -> str:
     """Return every choice that shapes the plan, in words, so that a yes can cover them all."""
-    parts = [f"{count(plan.hours_per_week, 'hour')} a week", times_of(plan)]
+    parts = [] if is_one_sitting(plan) else [f"{count(plan.hours_per_week, 'hour')} a week"]
+    parts.append(times_of(plan))
+    if len(plan.goals) > 1:
+        parts.append(f"in the order {'; '.join(goal.name for goal in plan.goals)}")
+    if plan.request.first:
+        parts.append(f"with {' and '.join(plan.request.first)} first")
     if plan.request.skip:
         parts.append(f"without {' and '.join(plan.request.skip)}")
     if plan.request.fit:

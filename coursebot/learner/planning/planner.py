@@ -1,234 +1,220 @@
-"""From a PlanRequest to a plan, and from a saved plan to its next form. No model does any of it."""
+"""Making a plan, and editing one. No model does any of it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import NamedTuple
 
-from coursebot.catalog import names
 from coursebot.catalog.index import Index
-from coursebot.catalog.items import Item, as_item, total_minutes
+from coursebot.catalog.items import Item, as_item
 from coursebot.catalog.site import Site
-from coursebot.common.notes import Kind, Note
-from coursebot.common.text import count
+from coursebot.common.errors import NotFound, ServiceError, UsageError
+from coursebot.common.text import shorten
 from coursebot.learner.exams.exam_facts import ExamFacts
-from coursebot.learner.exams.readiness import describe
-from coursebot.learner.planning.goals import Goals
+from coursebot.learner.planning.choosing import Chooser
+from coursebot.learner.planning.deadlines import goal_named, with_booking, with_deadlines
+from coursebot.learner.planning.goals import MOST_GOALS, GoalReader, Material
 from coursebot.learner.planning.plan import Plan
-from coursebot.learner.planning.request import DEFAULT_HOURS, PlanRequest
-from coursebot.learner.planning.saved_plan import SavedPlan, pace_of
-from coursebot.learner.planning.schedule import against_deadline, lay_out
-from coursebot.learner.planning.selection import Selection
+from coursebot.learner.planning.request import (
+    PlanOptions,
+    PlanRequest,
+    changed_request,
+    new_request,
+)
+from coursebot.learner.planning.saved_goal import SavedGoal
+from coursebot.learner.planning.saved_plan import SavedPlan
 from coursebot.learner.profile.profile import Profile
+from coursebot.search.lookup import exact_matches, matches_among
 from coursebot.search.searcher import Find
 
-_KEPT_WITH_THE_PLAN: tuple[Kind, ...] = ("too_thin", "retirement", "passed", "mismatch", "gap")
+_UNCHANGED = "The plan is unchanged."
 
 
-class _Material(NamedTuple):
-    """All that a plan could have, before the request and the profile choose from it."""
+@dataclass(frozen=True)
+class Planner:
+    index: Index | None  # an edit can do without a catalog, unless it adds something
+    site: Site
+    find: Find
+    profile: Profile
+    finished: Collection[str]
 
-    goal: str
-    items: list[Item]
-    reserve: list[Item]
-    exams: list[ExamFacts]
-    notes: list[Note]
+    def make(self, goals: Sequence[str], options: PlanOptions) -> Plan:
+        request = new_request(goals, options)
+        materials = self._read(request.goals, request.deadline)
+        return self._planned(materials, request, options, added=[], is_an_edit=False)
+
+    def edit(self, old: SavedPlan, options: PlanOptions, add: Sequence[str] = ()) -> Plan:
+        """Choose again from the stored syllabus, with the old request and the new options."""
+        request = changed_request(old.request, options)
+        materials = [self._stored(goal, old, request) for goal in old.goals]
+        planned = [item for week in old.weeks for item in week.items]
+        skipped = {item.uid for text in options.skip or [] for item in matches_among(text, planned)}
+        added = [uid for uid in old.added if uid not in skipped]
+        for text in add:
+            if item := self._module_named(text, old):
+                materials = self._with_item(materials, item, old)
+                added.append(item.uid)
+            else:
+                materials, request = self._with_goals(materials, text, request, options)
+        plan = self._planned(materials, request, options, added, is_an_edit=True)
+        new = plan.saved.model_copy(update={"calendar_name": old.calendar_name})
+        return Plan.of(with_progress_of(old, new, self.finished), plan.notes)
+
+    def _read(self, goals: Sequence[str], deadline: date | None) -> list[Material]:
+        if not self.index:
+            hint = "Run coursebot sync when you are online."
+            raise ServiceError("Adding to a plan needs the catalog.", hint=hint)
+        materials = GoalReader(self.index, self.site, self.find, self.profile, deadline).read(goals)
+        for material in materials:
+            its_deadline = deadline if material is materials[-1] else None
+            material.goal = with_booking(material.goal, its_deadline, self.profile)
+        return materials
+
+    def _stored(self, goal: SavedGoal, plan: SavedPlan, request: PlanRequest) -> Material:
+        exams = (
+            [ExamFacts.fetch(code, self.index, self.site) for code in goal.exams]
+            if self.index
+            else []
+        )
+        planned = [as_item(i, i.our_choice_for) for i in plan.items if i.goal == goal.name]
+        has_guides = len(exams) == len(goal.exams) and all(facts.guide for facts in exams)
+        if goal.knew_the_skills and not has_guides:
+            # Then we cannot tell why an item was left out, so the earlier choice stands.
+            return Material(goal, only=[item.uid for item in planned])
+        known = {item.uid for item in goal.syllabus}
+        syllabus = goal.syllabus + [item for item in planned if item.uid not in known]
+        material = Material(goal.model_copy(update={"syllabus": syllabus}))
+        material.exams = exams if has_guides else []
+        if self.index and request.fit and not goal.exams:
+            material.reserve = [
+                item for each in self._read([goal.asked], None) for item in each.reserve
+            ]
+        return material
+
+    def _module_named(self, text: str, plan: SavedPlan) -> Item | None:
+        in_syllabus = matches_among(text, [item for goal in plan.goals for item in goal.syllabus])
+        records = exact_matches(text, self.index) if self.index else []
+        if in_syllabus or not records or any(record.kind != "module" for record in records):
+            return next(iter(in_syllabus), None)
+        return as_item(records[0])
+
+    def _with_item(self, materials: list[Material], item: Item, old: SavedPlan) -> list[Material]:
+        """Add a module to the goal that it was left out of, or else to the last open goal."""
+        if item.uid in self.finished:
+            raise UsageError(f"You have finished {item.title}.", hint=_UNCHANGED)
+        if any(item.uid == planned.uid for planned in old.unfinished((), self.profile.passed)):
+            raise UsageError(f"{item.title} is in the plan already.", hint=_UNCHANGED)
+        still_open = [each for each in materials if not each.goal.is_passed(self.profile.passed)]
+        having = [each for each in still_open if matches_among(item.uid, each.goal.syllabus)]
+        material = having[0] if having else still_open[-1]
+        if not having:
+            syllabus = [*material.goal.syllabus, item]
+            material.goal = material.goal.model_copy(update={"syllabus": syllabus})
+        if material.only is not None:
+            material.only.append(item.uid)
+        return materials
+
+    def _with_goals(
+        self, materials: list[Material], text: str, request: PlanRequest, options: PlanOptions
+    ) -> tuple[list[Material], PlanRequest]:
+        """Add goals at the end. An exam that was last keeps the plan's deadline as its own."""
+        goals = [material.goal for material in materials]
+        new = [each for each in self._read([text], None) if not goal_named(each.goal.name, goals)]
+        if not new:
+            raise UsageError(f"{shorten(text, 80)} is in the plan already.", hint=_UNCHANGED)
+        if not all(each.goal.syllabus for each in new):
+            raise NotFound(f"Nothing was found to plan for {shorten(text, 80)}.", hint=_UNCHANGED)
+        if len(materials) + len(new) > MOST_GOALS:
+            raise UsageError(f"A plan can have {MOST_GOALS} goals at most.", hint="Skip one first.")
+        last = materials[-1]
+        if last.goal.exams and not options.deadline:
+            deadline = last.goal.deadline or request.deadline
+            materials = [
+                *materials[:-1],
+                replace(last, goal=last.goal.model_copy(update={"deadline": deadline})),
+            ]
+            request = request.model_copy(update={"deadline": None})
+        new_goals = [each.goal for each in new]
+        skip = tuple(topic for topic in request.skip if not goal_named(topic, new_goals))
+        return materials + new, request.model_copy(update={"skip": skip})
+
+    def _planned(
+        self,
+        materials: list[Material],
+        request: PlanRequest,
+        options: PlanOptions,
+        added: list[str],
+        *,
+        is_an_edit: bool,
+    ) -> Plan:
+        materials, request = _with_goal_edits(materials, request, options, is_an_edit=is_an_edit)
+        goals = [material.goal for material in materials]
+        goals, request, moved = with_deadlines(goals, request, options, self.profile)
+        if request.fit and not (request.deadline or any(goal.deadline for goal in goals)):
+            raise UsageError(
+                "There is no deadline to fit the plan to.", hint="Give a deadline too."
+            )
+        materials = [replace(each, goal=goal) for each, goal in zip(materials, goals, strict=True)]
+        chooser = Chooser(materials, request, added, self.index, self.profile, self.finished)
+        plan = chooser.plan()
+        must_match = [*(options.first or []), *((options.skip or []) if is_an_edit else [])]
+        if unknown := [text for text in must_match if text in chooser.unmatched]:
+            message = f"This plan has nothing left on {shorten(unknown[0], 80)!r}."
+            raise NotFound(message, hint=f"Use a number of coursebot status --all. {_UNCHANGED}")
+        return Plan.of(plan.saved, [*plan.notes, *moved])
 
 
-def make_plan(request: PlanRequest, index: Index, site: Site, find: Find, profile: Profile) -> Plan:
-    goals = Goals(index, site, find, profile, request.deadline)
-    syllabus = goals.read(request.goals)
-    items = [as_item(record, syllabus.chosen_for.get(record.uid)) for record in syllabus.items]
-    reserve = list(map(as_item, syllabus.reserve))
-    material = _Material(syllabus.goal, items, reserve, goals.exams, syllabus.notes)
-    last_days = {facts.code: facts.last_day for facts in goals.exams}
-    request, notes = before_retirement(request, last_days)
-    material.notes[:0] = notes
-    return _plan(material, request, index, profile, set(profile.finished))
+def _with_goal_edits(
+    materials: list[Material], request: PlanRequest, options: PlanOptions, *, is_an_edit: bool
+) -> tuple[list[Material], PlanRequest]:
+    """Take out the goals that are skipped, and move to the front those that are put first."""
+    last = materials[-1].goal
+    for text in options.skip or []:
+        goal = goal_named(text, [material.goal for material in materials])
+        if goal and len(materials) == 1 and is_an_edit:
+            hint = "To forget it, run: coursebot status --clear"
+            raise UsageError(f"{goal.name} is the plan's only goal.", hint=hint)
+        if goal and len(materials) > 1:
+            materials = [material for material in materials if material.goal is not goal]
+            request = request.model_copy(update={"skip": _without(text, request.skip)})
+    for text in reversed(options.first or []):
+        goal = goal_named(text, [material.goal for material in materials])
+        materials = sorted(materials, key=lambda material: material.goal is not goal)
+    # The plan's deadline is the day of an exam that came last, so it stays with that exam.
+    has_moved = materials[-1].goal is not last and any(each.goal is last for each in materials)
+    if is_an_edit and has_moved and last.exams and request.deadline and not options.deadline:
+        dated = last.model_copy(update={"deadline": last.deadline or request.deadline})
+        materials = [replace(each, goal=dated) if each.goal is last else each for each in materials]
+        request = request.model_copy(update={"deadline": None})
+    asked = tuple(dict.fromkeys(material.goal.asked for material in materials))
+    return materials, request.model_copy(update={"goals": asked})
 
 
-def before_retirement(
-    request: PlanRequest, last_days: Mapping[str, date | None]
-) -> tuple[PlanRequest, list[Note]]:
-    """An exam cannot be taken after its last day, so a later deadline moves to that day."""
-    first = max(request.start, date.today())
-    coming = {code: day for code, day in last_days.items() if day and day >= first}
-    code = min(coming, key=coming.__getitem__, default=None)
-    if not (code and request.deadline and coming[code] < request.deadline):
-        return request, []
-    text = f"The deadline is {coming[code]}, not {request.deadline}: the last day to take {code}."
-    if successor := names.current_exam(code, request.deadline).removeprefix(code):
-        text += f" For a later day, plan its successor, {successor}."
-    return request.model_copy(update={"deadline": coming[code]}), [Note("deadline", text)]
-
-
-def last_days_of(plan: SavedPlan) -> dict[str, date | None]:
-    listed = {code: known.on for code in plan.exams if (known := names.retirement(code))}
-    return listed | plan.last_days
+def _without(text: str, texts: Sequence[str]) -> tuple[str, ...]:
+    return tuple(other for other in texts if other != text)
 
 
 def with_progress_of(old: SavedPlan, new: SavedPlan, finished: Collection[str]) -> SavedPlan:
     """A plan leaves out what is finished. What was done for the plan before still counts."""
-    today, planned = date.today(), _uids(new.items)
-    counts = _uids(new.syllabus) | (_uids(old.items) if old.goal == new.goal else set())
-    done = [i for i in old.items if i.uid in finished and i.uid in counts and i.uid not in planned]
-    earlier = [item.model_copy(update={"date": min(item.date, today)}) for item in done]
+    planned = {item.uid for item in new.items}
+    goal_of = {item.uid: goal.name for goal in reversed(new.goals) for item in goal.syllabus}
+    names = {goal.name for goal in new.goals}
+    earlier = []
+    for item in old.items:
+        goal = item.goal if item.goal in names else goal_of.get(item.uid)
+        if goal and item.uid in finished and item.uid not in planned:
+            earlier.append(
+                item.model_copy(update={"date": min(item.date, date.today()), "goal": goal})
+            )
     return new.model_copy(update={"earlier": earlier, "tasks_done": tasks_still_done(old, new)})
 
 
 def tasks_still_done(old: SavedPlan, new: SavedPlan) -> list[str]:
     """A new day for an exam whose day has come is a new attempt, which must be booked again."""
-    is_new_attempt = old.deadline and old.deadline <= date.today() and new.deadline != old.deadline
-    return [] if is_new_attempt or set(old.exams).isdisjoint(new.exams) else old.tasks_done
-
-
-def replan(
-    old: SavedPlan,
-    request: PlanRequest,
-    index: Index | None,
-    site: Site,
-    find: Find,
-    profile: Profile,
-    finished: Collection[str],
-) -> Plan:
-    """It chooses again from the saved syllabus, so it needs no catalog and loses no item."""
-    exams = [ExamFacts.fetch(code, index, site) for code in old.exams] if index else []
-    # Without its guide we cannot tell why an item was left out, or what to revise. Both stay.
-    has_guides = len(exams) == len(old.exams) and all(facts.guide for facts in exams)
-    items = [item for item in old.syllabus if has_guides or not old.knew_the_skills]
-    items += [as_item(i, i.our_choice_for) for i in old.items if i.uid not in _uids(items)]
-    reserve = []
-    if index and request.fit and not old.exams:
-        reserve = list(map(as_item, Goals(index, site, find, profile).read(request.goals).reserve))
-    warnings = [note for note in old.warnings if note.kind != "untaught"]
-    material = _Material(old.goal, items, reserve, exams if has_guides else [], warnings)
-    plan = _plan(material, request, index, profile, finished)
-    kept = (
-        "exams",
-        "last_days",
-        "tasks",
-        "practice_url",
-        "syllabus",
-        "knew_the_skills",
-        "warnings",
-    )
-    saved = plan.saved.model_copy(update={} if has_guides else {k: getattr(old, k) for k in kept})
-    return Plan.of(with_progress_of(old, saved, finished), plan.notes)
-
-
-def what_changed(old: SavedPlan, new: SavedPlan) -> Note:
-    gone = [item.title for item in old.items if item.uid not in _uids(new.items)]
-    added = [item.title for item in new.items if item.uid not in _uids(old.items)]
-    if days := (new.planned_finish - old.planned_finish).days:
-        moved = f"{count(abs(days), 'day')} {'later' if days > 0 else 'earlier'}"
-        parts = [f"The reading now ends on {new.planned_finish}, {moved}."]
-    else:
-        parts = [f"The reading still ends on {new.planned_finish}."]
-    parts += [f"Removed: {'; '.join(gone)}."] if gone else []
-    parts += [f"Added: {'; '.join(added)}."] if added else []
-    return Note("changed", " ".join(parts))
-
-
-def _plan(
-    material: _Material,
-    request: PlanRequest,
-    index: Index | None,
-    profile: Profile,
-    finished: Collection[str],
-) -> Plan:
-    start, deadline = request.start, request.deadline
-    pace = pace_of(request, request.hours or DEFAULT_HOURS)
-    exams = [(facts, describe(facts, profile)) for facts in material.exams]
-
-    chosen = Selection(material.items, exams, index)
-    for topic in request.skip:
-        chosen.skip(topic)
-    chosen.leave_out_finished(set(finished).difference(profile.to_read_again))
-    chosen.leave_out_mastered()
-    if request.fit and deadline:
-        spare = Selection(material.reserve, [], index)
-        spare.leave_out_finished(finished)
-        for topic in request.skip:
-            spare.skip(topic)
-        chosen.fill_to(pace.minutes_between(start, deadline), spare.items)
-        chosen.cut_to(pace.minutes_between(start, deadline))
-    elif deadline and request.hours is None and all(item.minutes for item in chosen.items):
-        pace = pace.raised_for(total_minutes(chosen.items), start, deadline) or pace
-
-    weeks = lay_out(chosen.items, pace, start, deadline)
-    thin = {note.about for note in material.notes if note.kind == "too_thin"}
-    offered = [exam for _, exam in exams if exam.code not in thin]
-    untaught = [note for facts, _ in exams for note in _untaught(facts, chosen, finished)]
-    saved = SavedPlan(
-        goal=material.goal,
-        request=request,
-        exams=[exam.code for _, exam in exams],
-        hours_per_week=pace.hours,
-        planned_finish=weeks[-1].items[-1].date if weeks else start,
-        warnings=[note for note in material.notes if note.kind in _KEPT_WITH_THE_PLAN] + untaught,
-        tasks=[task for exam in offered for task in exam.tasks_before_it(chosen.skipped_areas)],
-        practice_url=exams[-1][1].practice_url if exams else None,
-        last_days={facts.code: facts.last_day for facts, _ in exams if facts.last_day},
-        again=[item.uid for item in chosen.items if item.uid in profile.to_read_again],
-        syllabus=material.items,
-        knew_the_skills=any(exam.areas for _, exam in exams),
-        weeks=weeks,
-    )
-    notes = [*material.notes, *chosen.notes, *untaught, *_on_items(chosen.items, saved)]
-    first = [note for note in notes if note.kind == "too_thin"]
-    return Plan.of(saved, first + _on_deadline(saved, is_thin=bool(thin)) + notes)
-
-
-def _on_deadline(plan: SavedPlan, *, is_thin: bool) -> list[Note]:
-    request, items, finish = plan.request, plan.items, plan.planned_finish
-    if not (request.deadline and items):
-        return []
-    if request.deadline < date.today():
-        return [Note("deadline", f"The deadline ({request.deadline}) has passed.")]
-    if finish <= request.deadline and not all(item.minutes for item in items):
-        text = f"The items are spread evenly up to the deadline ({request.deadline})."
-        return [Note("deadline", text)]
-    if finish <= request.deadline and is_thin:  # to say that it meets the deadline would mislead
-        return [Note("deadline", f"The reading ends on {finish}.")]
-    if not all(item.minutes for item in items):
-        text = f"The deadline ({request.deadline}) cannot be met at this pace: give more hours."
-        return [Note("deadline", text)]
-    note = against_deadline(total_minutes(items), plan.pace, request.start, request.deadline)
-    if finish > request.deadline:
-        return [note._replace(text=f"{note.text} Or cut the plan with --fit.")]
-    if request.hours is None and plan.hours_per_week > DEFAULT_HOURS:
-        raised = f"The pace was raised to {plan.hours_per_week:g} hours a week for that."
-        return [note._replace(text=f"{note.text} {raised}")]
-    return [note]
-
-
-def _untaught(facts: ExamFacts, chosen: Selection, finished: Collection[str]) -> list[Note]:
-    if not facts.skills:
-        text = f"Without its study guide, we cannot tell what of {facts.code} is left untaught."
-        return [Note("untaught", text, facts.code)]
-    studied = _uids(chosen.items).union(finished)
-    lacking = [s.group.name for s in facts.skills if not chosen.teaches(facts.code, s, studied)]
-    share = f"{len(lacking)} of the {len(facts.skills)} skill groups of {facts.code}"
-    text = f"This plan has no module for {share}: {'; '.join(lacking)}."
-    return [Note("untaught", text, facts.code)] if lacking else []
-
-
-def _on_items(items: Sequence[Item], plan: SavedPlan) -> list[Note]:
-    notes = []
-    if unknown := sum(not item.minutes for item in items):
-        text = f"The length of {count(unknown, 'item')} is unknown, so the dates are rough."
-        notes.append(Note("unknown_length", text))
-    if plan.again:
-        text = f"{count(len(plan.again), 'module')} that you have read came back, for a low score."
-        notes.append(Note("changed", text))
-    for code, last_day in plan.last_days.items():
-        if plan.request.start <= last_day < plan.planned_finish and not plan.deadline:
-            text = f"The reading ends after {last_day}, which is the last day to take {code}."
-            notes.append(Note("deadline", text))
-    if ours := sum(bool(item.our_choice_for) for item in items):
-        guide = f"the study guide of {' and '.join(plan.exams)}"
-        notes.append(Note("our_choice", f"We chose {count(ours, 'module')} for skills in {guide}."))
-    return notes
-
-
-def _uids(items: Sequence[Item]) -> set[str]:
-    return {item.uid for item in items}
+    forgotten = set()
+    for goal in old.goals:
+        later = new.goal_with(goal.exams[-1]) if goal.exams else None
+        deadline = old.deadline_of(goal)
+        is_past = deadline and deadline <= date.today()
+        if not later or (is_past and new.deadline_of(later) != deadline):
+            forgotten |= {task.title for task in goal.tasks}
+    return [title for title in old.tasks_done if title not in forgotten]

@@ -28,6 +28,7 @@ class PlanRequest(BaseModel):
     day_hours: tuple[Annotated[float, Field(gt=0, le=HOURS_IN_A_DAY)], ...] = ()
     off: tuple[Span, ...] = ()
     skip: tuple[str, ...] = ()
+    first: tuple[str, ...] = ()  # the first of them comes first
     fit: bool = False
 
     @model_validator(mode="after")
@@ -44,12 +45,24 @@ class PlanOptions(Arguments):
     hours_per_week: Annotated[float | Words, WithJsonSchema({"type": "number"})] | None = None
     start: Words | None = None
     deadline: Words | None = Field(default=None, description="YYYY-MM-DD, or as said: in ten weeks")
+    deadlines: Phrases | None = Field(
+        default=None, description="Of single goals: AZ-900=2027-03-01"
+    )
     days: Words | None = Field(
         default=None, description="weekdays, mon,wed or with hours: mon=1,sat=4"
     )
     off: Phrases | None = Field(default=None, description="Days off: DATE or FIRST..LAST")
-    skip: Phrases | None = Field(default=None, description="Topics, titles or numbers to leave out")
+    skip: Phrases | None = Field(default=None, description="Goals, topics, titles or numbers")
+    first: Phrases | None = Field(default=None, description="Goals, items or skill areas")
     fit: bool | None = Field(default=None, description="Cut or fill it to the deadline")
+
+    @model_validator(mode="after")
+    def _goals_deadline_apart(self) -> Self:
+        """A `deadline` such as AZ-900=2027-03-01 is one goal's."""
+        if self.deadline and "=" in self.deadline:
+            self.deadlines = [*(self.deadlines or []), self.deadline]
+            self.deadline = None
+        return self
 
 
 def new_request(goals: Sequence[str], options: PlanOptions) -> PlanRequest:
@@ -65,8 +78,6 @@ def changed_request(old: PlanRequest, options: PlanOptions) -> PlanRequest:
     if deadline and deadline < start and (options.deadline or fit):
         message = f"The deadline ({deadline}) is before the start ({start})."
         raise UsageError(message, hint="Choose a later deadline or an earlier start.")
-    if fit and not deadline:
-        raise UsageError("There is no deadline to fit the plan to.", hint="Give a deadline too.")
     usual = StudyWeek(old.hours, old.days, old.day_hours)
     week = read_week(options.hours_per_week, options.days, usual)
     has_no_day_off = [text.lower() for text in options.off or []] == ["none"]
@@ -77,6 +88,7 @@ def changed_request(old: PlanRequest, options: PlanOptions) -> PlanRequest:
         deadline=deadline,
         off=tuple(sorted(off)),
         skip=tuple(dict.fromkeys([*old.skip, *(options.skip or [])])),
+        first=tuple(dict.fromkeys([*(options.first or []), *old.first])),
         fit=fit,
         **week._asdict(),
     )

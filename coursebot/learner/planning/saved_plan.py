@@ -1,21 +1,29 @@
 """A plan as it is stored. Which of its items are finished comes from the profile."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-from coursebot.catalog.items import Item, Link, Url
+from coursebot.catalog.items import Link
 from coursebot.common.dates import Day, short_names
 from coursebot.common.errors import UsageError
 from coursebot.common.json_file import JsonFile
-from coursebot.common.json_values import Json
 from coursebot.common.notes import Note
 from coursebot.learner.planning import old_plans
 from coursebot.learner.planning.request import HoursPerWeek, PlanRequest
-from coursebot.learner.planning.schedule import DatedItem, DatedTask, Pace, Week, dated_tasks
+from coursebot.learner.planning.saved_goal import SavedGoal, name_of
+from coursebot.learner.planning.schedule import (
+    ONE_DAY,
+    DatedItem,
+    DatedTask,
+    Pace,
+    Week,
+    dated_tasks,
+)
+from coursebot.learner.planning.timeline import Stretch, stretches_of
 
 
 class NoSavedPlan(UsageError):
@@ -28,23 +36,33 @@ class SavedPlan(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    version: Literal[4] = 4
-    goal: str
+    version: Literal[5] = 5
+    goals: Annotated[list[SavedGoal], Field(min_length=1)]  # in order
+    calendar_name: str  # the plan's first name. It keeps the ids of the calendar's events stable.
     request: PlanRequest
-    exams: list[str] = []
-    last_days: dict[str, Day] = {}  # of the exams that are retiring
     hours_per_week: HoursPerWeek  # the request's, or else the pace that we chose
     planned_finish: Day
-    warnings: list[Note] = []
-    tasks: list[Link] = []  # what to do between the reading and the deadline
     tasks_done: list[str] = []  # their titles
-    practice_url: Url | None = None
-    # In order, with what was left out, so that a replan can bring it back.
-    syllabus: list[Item] = []
-    knew_the_skills: bool = False  # a study guide was used to choose from the syllabus
+    added: list[str] = []  # uids that the learner has added. No skipped topic or cut takes them.
     again: list[str] = []  # uids that were finished once, and are planned again after a weak score
     earlier: list[DatedItem] = []  # items that were finished when the weeks were last laid out
     weeks: list[Week]
+
+    @property
+    def name(self) -> str:
+        return name_of(self.goals)
+
+    @property
+    def exams(self) -> list[str]:
+        return [code for goal in self.goals for code in goal.exams]
+
+    @property
+    def warnings(self) -> list[Note]:
+        return list(dict.fromkeys(note for goal in self.goals for note in goal.warnings))
+
+    @property
+    def tasks(self) -> list[Link]:
+        return [task for goal in self.goals for task in goal.tasks]
 
     @property
     def pace(self) -> Pace:
@@ -60,14 +78,29 @@ class SavedPlan(BaseModel):
 
     @property
     def deadline(self) -> date | None:
-        return self.request.deadline
+        return self.deadline_of(self.goals[-1])
+
+    def deadline_of(self, goal: SavedGoal) -> date | None:
+        is_last = goal.name == self.goals[-1].name
+        return goal.deadline or (self.request.deadline if is_last else None)
+
+    def goal_with(self, exam: str) -> SavedGoal | None:
+        return next((goal for goal in self.goals if exam in goal.exams), None)
+
+    def stretches(self, passed: Collection[str] = ()) -> list[Stretch]:
+        """Return the stretches of the goals that no pass has ended."""
+        goals = [goal for goal in self.goals if not goal.is_passed(passed)]
+        return stretches_of(goals, self.request.deadline)
 
     @property
     def items(self) -> list[DatedItem]:
         return self.earlier + [item for week in self.weeks for item in week.items]
 
-    def unfinished(self, finished: Collection[str]) -> list[DatedItem]:
-        return [item for item in self.items if item.uid not in finished]
+    def unfinished(self, finished: Collection[str], passed: Collection[str]) -> list[DatedItem]:
+        """Return what is left to read. A passed exam needs no more reading."""
+        ended = {goal.name for goal in self.goals if goal.is_passed(passed)}
+        left = [item for item in self.items if item.uid not in finished and item.goal not in ended]
+        return [] if self.is_passed(passed) else left
 
     def is_same_as(self, other: "SavedPlan") -> bool:
         """Compare two plans. It makes no difference whether their pace was asked for or chosen."""
@@ -78,28 +111,37 @@ class SavedPlan(BaseModel):
         """Return the plan with no trace of what was finished. The items of its weeks stay."""
         scheduled = {item.uid for week in self.weeks for item in week.items}
         traces = {*finished, *(item.uid for item in self.earlier)} - scheduled
-        cleared = {
-            "earlier": [],
-            "again": [],
-            "tasks_done": [],
-            "syllabus": [item for item in self.syllabus if item.uid not in traces],
-            "warnings": [note for note in self.warnings if note.kind != "passed"],
-        }
+        goals = []
+        for goal in self.goals:
+            syllabus = [item for item in goal.syllabus if item.uid not in traces]
+            warnings = [note for note in goal.warnings if note.kind != "passed"]
+            goals.append(goal.model_copy(update={"syllabus": syllabus, "warnings": warnings}))
+        added = [uid for uid in self.added if uid not in traces]
+        cleared = {"earlier": [], "again": [], "tasks_done": [], "added": added, "goals": goals}
         return self.model_copy(update=cleared)
 
     def first_day(self, today: date) -> date:
         """From when what is left can be done. A plan may not have started yet."""
         return max(today, self.request.start)
 
-    def steps_after(self, end_of_reading: date) -> list[DatedTask]:
-        """Those that are still to do."""
-        steps = dated_tasks(self.tasks, self.pace, end_of_reading, self.deadline)
+    def steps(self, read_on: Mapping[str, date], passed: Collection[str] = ()) -> list[DatedTask]:
+        """Return the steps that are still to do. `read_on` has each late item's day, by uid."""
+        steps = []
+        end = self.request.start - ONE_DAY
+        for stretch in self.stretches(passed):
+            own = [item for item in self.items if item.goal in stretch.names]
+            end = max([end, *(max(item.date, read_on.get(item.uid, item.date)) for item in own)])
+            goal = stretch.goals[-1]
+            if exam_day := stretch.exam_day(end, self.pace):
+                steps += dated_tasks(goal.tasks, goal.name, self.pace, end, exam_day)
+            end = stretch.next_start(end, self.pace) - ONE_DAY
         return [step for step in steps if step.title not in self.tasks_done]
 
     def is_passed(self, passed: Collection[str]) -> bool:
-        """A pass ends a plan, unless the plan was made after it."""
-        passed_before = sum(note.kind == "passed" for note in self.warnings)
-        return len(self.exams) > passed_before and all(code in passed for code in self.exams)
+        """Whether passes have ended the plan. The goals before an exam count as its preparation."""
+        exam_goals = [goal for goal in self.goals if goal.exams]
+        is_any_new = any(goal.is_passed(passed) for goal in exam_goals)
+        return is_any_new and bool(self.goals[-1].exams) and set(self.exams).issubset(passed)
 
 
 def pace_of(request: PlanRequest, hours: float) -> Pace:
@@ -108,9 +150,4 @@ def pace_of(request: PlanRequest, hours: float) -> Pace:
 
 
 def plan_file(folder: Path) -> JsonFile[SavedPlan]:
-    return JsonFile(folder / "plan.json", SavedPlan, "saved plan", _upgrade)
-
-
-def _upgrade(stored: Json) -> Json:
-    """Format 4 only added keys to format 3."""
-    return stored | {"version": 4} if stored["version"] == 3 else old_plans.upgrade(stored)
+    return JsonFile(folder / "plan.json", SavedPlan, "saved plan", old_plans.upgrade)

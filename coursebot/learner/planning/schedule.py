@@ -28,6 +28,7 @@ class DatedTask(Link):
     """Something to do besides reading."""
 
     date: Day
+    goal: str
 
 
 class Week(Result):
@@ -100,17 +101,24 @@ class Pace(NamedTuple):
         return faster if max(faster.minutes_by_weekday.values()) <= HOURS_IN_A_DAY * 60 else None
 
 
-def lay_out(items: Sequence[Item], pace: Pace, start: date, deadline: date | None) -> list[Week]:
+def with_dates(
+    items: Sequence[Item], pace: Pace, start: date, deadline: date | None
+) -> list[DatedItem]:
     """Items of unknown length share the time that is spare. If there is none, each gets a week."""
     unknown = sum(not item.minutes for item in items)
     spare = pace.minutes_between(start, deadline) - total_minutes(items) if deadline else 0
     one_week = sum(pace.minutes_by_weekday.values())
     guess = Fraction(spare, unknown) if unknown and spare > 0 else one_week
     days = pace.finish_days([item.minutes or guess for item in items], start)
-    dated = (DatedItem(**dict(item), date=day) for item, day in zip(items, days, strict=True))
+    pairs = zip(items, days, strict=True)
+    return [DatedItem.model_validate(dict(item) | {"date": day}) for item, day in pairs]
+
+
+def in_weeks(items: Sequence[DatedItem], start: date) -> list[Week]:
     weeks = []
-    for number, group in itertools.groupby(dated, lambda item: (item.date - start).days // 7):
-        its_items, first_day = list(group), start + timedelta(weeks=number)
+    for number, group in itertools.groupby(items, lambda item: (item.date - start).days // 7):
+        its_items = list(group)
+        first_day = start + timedelta(weeks=number)
         weeks.append(Week(start=first_day, minutes=total_minutes(its_items), items=its_items))
     return weeks
 
@@ -131,10 +139,13 @@ def against_deadline(minutes: int, pace: Pace, start: date, deadline: date) -> N
 
 
 def dated_tasks(
-    tasks: Sequence[Link], pace: Pace, finish: date, deadline: date | None
+    tasks: Sequence[Link], goal: str, pace: Pace, finish: date, exam_day: date
 ) -> list[DatedTask]:
-    """The tasks, spread over the study days between the end of the reading and the deadline."""
-    days = list(pace.study_days(finish + ONE_DAY, deadline - ONE_DAY)) if deadline and tasks else []
+    """Spread the tasks over the study days between the end of the reading and the exam."""
+    days = list(pace.study_days(finish + ONE_DAY, exam_day - ONE_DAY))
     tasks = tasks[: max(len(days), 2)] if days else []  # booking and practice need only one day
     gap = (len(days) - 1) / max(len(tasks) - 1, 1)
-    return [DatedTask(**dict(task), date=days[round(at * gap)]) for at, task in enumerate(tasks)]
+    return [
+        DatedTask(title=task.title, url=task.url, date=days[round(at * gap)], goal=goal)
+        for at, task in enumerate(tasks)
+    ]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from fractions import Fraction
+from functools import cached_property
 
 from coursebot.catalog import words
 from coursebot.catalog.index import Index
@@ -11,7 +12,7 @@ from coursebot.common.notes import Note
 from coursebot.common.text import count
 from coursebot.learner.exams.exam import Exam
 from coursebot.learner.exams.exam_facts import ExamFacts, Skill
-from coursebot.search.lookup import matches_among
+from coursebot.search.lookup import exact_matches, matches_among
 from coursebot.search.matching import named_after
 
 _KNOWN_WITHOUT_EVIDENCE = 70  # percent, so that an area that is known to be weak gets more time
@@ -24,8 +25,12 @@ class Selection:
     def __init__(
         self, items: Sequence[Item], exams: Sequence[tuple[ExamFacts, Exam]], index: Index | None
     ) -> None:
-        self.items, self.notes, self.skipped_areas = list(items), list[Note](), set[str]()
-        self._all, self._exams, self._index = list(items), exams, index
+        self.items = list(items)
+        self.notes: list[Note] = []
+        self.skipped_areas: set[str] = set()
+        self._all = list(items)
+        self._exams = exams
+        self._index = index
         # By uid: the skills that an item teaches, main one first, with their exam's code.
         self._taught: dict[str, list[tuple[str, Skill]]] = defaultdict(list)
         for facts, _ in exams:
@@ -45,28 +50,48 @@ class Selection:
             self.notes.append(Note("left_out", text))
         self.items = [item for item in self.items if item.uid not in finished]
 
-    def leave_out_mastered(self) -> None:
+    def leave_out_mastered(self, kept: Collection[str]) -> None:
         groups = ((e.code, g) for _, e in self._exams for area in e.areas for g in area.groups)
         mastered = {(code, group.key) for code, group in groups if group.is_mastered}
-        self._leave_out(self._teaching_only(mastered), "on skills that you rated 2 (I can do it)")
+        uids = self._teaching_only(mastered).difference(kept)
+        self._leave_out(uids, "on skills that you rated 2 (I can do it)")
 
-    def skip(self, topic: str) -> None:
-        """One exact title; or else all that is on the topic, which may be a whole skill area."""
-        if named := {item.uid for item in matches_among(topic, self._all)}:
-            self._leave_out(named, "that you named")
-        elif uids := self._about(topic):
-            self._leave_out(uids, f"on {topic}")
-        else:
-            text = f"Nothing in this plan is on {topic}, so nothing was skipped."
-            self.notes.append(Note("nothing_skipped", text))
+    def skip(self, topic: str, kept: Collection[str]) -> bool:
+        """Leave out what `named_by` finds, but no kept uid. Return whether it found anything."""
+        uids = self.named_by(topic)
+        is_a_title = bool(matches_among(topic, self._all))
+        self._leave_out(uids.difference(kept), "that you named" if is_a_title else f"on {topic}")
+        self.skipped_areas.update(self._areas_named(topic))
+        return bool(uids)
 
-    def cut_to(self, minutes: Fraction) -> None:
-        kept = set()
-        for item in self._by_priority():
-            if (item.minutes or 0) <= minutes:
-                kept.add(item.uid)
+    def named_by(self, text: str) -> set[str]:
+        """Return one title's item, a path's modules, or else all on a topic or a skill area."""
+        if named := matches_among(text, self._all):
+            return {item.uid for item in named}
+        paths = exact_matches(text, self._index) if self._index else []
+        modules = {uid for path in paths for uid in path.parts}
+        return modules & {item.uid for item in self._all} or self._about(text)
+
+    def put_weakest_first(self) -> None:
+        """Order an exam's areas by what is known of them. Without evidence, the order stays."""
+        known = self._known_of_each_item()
+        self.items.sort(key=lambda item: known[item.uid])
+
+    def cut_to(self, minutes: Fraction, kept: Collection[str]) -> None:
+        """Cut the items to these minutes. Nothing better known stays while a weaker item goes."""
+        known = self._known_of_each_item()
+        staying = {item.uid for item in self.items if item.uid in kept}
+        minutes -= total_minutes([item for item in self.items if item.uid in staying])
+        weakest_cut = 1.0
+        for item in sorted(self._by_priority(), key=lambda item: known[item.uid]):
+            if item.uid in staying:
+                continue
+            if (item.minutes or 0) <= minutes and known[item.uid] <= weakest_cut:
+                staying.add(item.uid)
                 minutes -= item.minutes or 0
-        self._leave_out({item.uid for item in self.items} - kept, "to fit before the deadline")
+            else:
+                weakest_cut = min(weakest_cut, known[item.uid])
+        self._leave_out({item.uid for item in self.items} - staying, "to fit before the deadline")
 
     def fill_to(self, minutes: Fraction, reserve: Sequence[Item]) -> None:
         added: list[Item] = []
@@ -100,23 +125,40 @@ class Selection:
             groups = [s for s in facts.skills if is_on_it(s.group.name)]
             groups = [s for s in groups if subject.issuperset(words.stems(s.group.name))]
             uids |= self._teaching_only({(facts.code, skill.key) for skill in groups})
-            areas = [area for area in facts.areas if is_on_it(area.name)]
-            if len(areas := [area for area in areas if area.name == topic] or areas) == 1:
-                self.skipped_areas.add(areas[0].name)
-                uids |= self._in_area(areas[0].name, facts.index)
+        areas = self._areas_named(topic)
+        uids |= {uid for uid, area in self._area_of.items() if area in areas}
         return uids & {item.uid for item in self._all}
 
-    def _in_area(self, name: str, index: Index) -> set[str]:
-        """An item that teaches no known skill belongs to the main area of its learning paths."""
+    def _areas_named(self, topic: str) -> set[str]:
+        """Return, for each exam, the one area that has these words."""
+        stems = set(words.stems(topic)) - words.FILLER
+        named = set()
+        for facts, _ in self._exams:
+            areas = [a.name for a in facts.areas if stems and stems <= set(words.stems(a.name))]
+            areas = [topic] if topic in areas else areas
+            named |= set(areas) if len(areas) == 1 else set()
+        return named
+
+    @cached_property
+    def _area_of(self) -> dict[str, str]:
+        """By uid. An item that teaches no known skill has the main area of its learning paths."""
         areas = {uid: its[0][1].area.name for uid, its in self._taught.items() if its}
-        for record in index.get_all([item.uid for item in self._all if item.uid not in areas]):
-            others = (uid for path in index.get_all(record.paths) for uid in path.parts)
-            counts = Counter(
-                self._taught[uid][0][1].area.name for uid in others if self._taught[uid]
-            )
-            if counts:
-                areas[record.uid] = counts.most_common(1)[0][0]
-        return {uid for uid, area in areas.items() if area == name}
+        if not (self._index and areas):
+            return areas
+        by_path = {}
+        for record in self._index.get_all(item.uid for item in self._all if item.uid not in areas):
+            others = (uid for path in self._index.get_all(record.paths) for uid in path.parts)
+            if counts := Counter(areas[uid] for uid in others if uid in areas):
+                by_path[record.uid] = counts.most_common(1)[0][0]
+        return areas | by_path
+
+    def _known_of_each_item(self) -> dict[str, float]:
+        """Return, by uid, the share of the item's area that the learner knows."""
+        shares = {area.name: area.known_share for _, exam in self._exams for area in exam.areas}
+        known = (shares.get(self._area_of.get(item.uid, "")) for item in self.items)
+        usual = _KNOWN_WITHOUT_EVIDENCE / 100
+        pairs = zip(self.items, known, strict=True)
+        return {item.uid: usual if share is None else share for item, share in pairs}
 
     def _teaching_only(self, groups: set[tuple[str, str]]) -> set[str]:
         """The items that teach some of these groups, and no other."""

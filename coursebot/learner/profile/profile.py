@@ -66,6 +66,7 @@ class Profile(BaseModel):
     rated_on: dict[Uid, dict[str, Day]] = {}  # the same keys. Format 4 did not record this.
     scores: dict[Uid, list[StoredScore]] = {}  # by exam code, in the order of recording
     weak_areas: dict[Uid, dict[str, Day]] = {}  # by exam code and area: when it was called weak
+    booked_for: dict[Uid, Day] = {}  # by exam code
     failed_on: dict[Uid, list[Day]] = {}  # by exam code
     finished_on: dict[Uid, Day] = {}  # by uid or exam code, where the day is known
     exam_days: dict[Uid, list[Day]] = {}  # of a pass and its renewals, where they were stated
@@ -167,7 +168,11 @@ class Profile(BaseModel):
 
     def with_failure(self, code: str, day: date) -> "Profile":
         days = sorted({*self.failed_on.get(code, []), day})
-        return self.changed({"failed_on": self.failed_on | {code: days}})
+        return self.changed({"failed_on": self.failed_on | {code: days}}).with_booking(code, None)
+
+    def with_booking(self, code: str, day: date | None) -> "Profile":
+        others = {other: booked for other, booked in self.booked_for.items() if other != code}
+        return self.changed({"booked_for": others | ({code: day} if day else {})})
 
     def with_to_read_again(self, uids: Collection[str], *, wanted: bool) -> "Profile":
         others = [uid for uid in self.to_read_again if uid not in uids]

@@ -1,15 +1,20 @@
 """Saving a plan, and changing the saved one. Its progress stays, and it never becomes empty."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
+from coursebot.catalog import names
+from coursebot.common.dates import read_date
 from coursebot.common.errors import UsageError
 from coursebot.common.notes import Note
 from coursebot.common.text import count
 from coursebot.learner.exams.exam import book_step
-from coursebot.learner.planning import planner
+from coursebot.learner.exams.rules import earliest_retake
+from coursebot.learner.planning.deadlines import refuse_if_too_soon, with_deadlines
 from coursebot.learner.planning.plan import Plan, terms_of
-from coursebot.learner.planning.request import PlanOptions, changed_request, new_request
+from coursebot.learner.planning.plan_notes import what_changed
+from coursebot.learner.planning.planner import tasks_still_done, with_progress_of
+from coursebot.learner.planning.request import PlanOptions, changed_request
 from coursebot.learner.planning.saved_plan import SavedPlan
 from coursebot.learner.profile.profile import Profile
 from coursebot.learner.tracking.change import NOTHING_CHANGED, Change
@@ -26,108 +31,143 @@ def save_plan(tracker: Tracker, plan: Plan | None) -> Change:
     return _replacing(tracker, plan.saved)
 
 
-def move_deadline(tracker: Tracker, text: str) -> Change:
-    """Move the deadline, and leave the days of the items as they are."""
+def move_deadline(tracker: Tracker, options: PlanOptions) -> Change:
+    """Move deadlines. The items keep their days, unless they follow a goal whose day has moved."""
     old = tracker.saved_plan()
-    new, notes = _with_deadline(old, text)
-    if new == old:
-        notes.append(Note("changed", NOTHING_CHANGED))
-    step = f"Move the deadline for {old.goal} to {new.deadline}"
-    return tracker.change(step, plan=new, notes=notes)
+    today = old.request.model_copy(update={"start": date.today()})
+    request = changed_request(today, options)
+    goals, request, notes = with_deadlines(old.goals, request, options, tracker.profile)
+    if goals[:-1] != old.goals[:-1]:
+        return replan(tracker, options)
+    request = request.model_copy(update={"start": old.request.start})
+    new = old.model_copy(update={"goals": goals, "request": request})
+    new = new.model_copy(update={"tasks_done": tasks_still_done(old, new)})
+    notes = [Note("changed", NOTHING_CHANGED)] if new == old else _as_changes(notes)
+    step = f"Move the deadline for {old.name} to {new.deadline}"
+    return tracker.change(
+        step, profile=_with_bookings(tracker.profile, old, new), plan=new, notes=notes
+    )
 
 
-def book_exam(tracker: Tracker, code: str, day: str) -> Change:
-    """Make the exam's day the deadline, and tick the step to book it."""
+def book_exam(tracker: Tracker, code: str, text: str) -> Change:
+    """Record the exam's day. In the saved plan it is the deadline, with no step to book it."""
+    day = read_date(text)
+    if day < date.today():
+        raise UsageError(f"That day ({day}) has passed.", hint="Give the day of the coming exam.")
+    if names.has_retired(code, day):
+        hint = f"See its last day and its successor: coursebot info {code}"
+        raise UsageError(f"{code} cannot be taken on {day}: it is retired by then.", hint=hint)
+    refuse_if_too_soon(code, day, tracker.profile)
+    step = f"Record that {code} is booked for {day}"
+    booking = tracker.change(step, profile=tracker.profile.with_booking(code, day))
     old = tracker.plan
-    if not (old and code in old.exams):
-        hint = f"Save one first, with that day as its deadline: coursebot plan {code} --save"
-        raise UsageError(f"There is no saved plan for {code}.", hint=hint)
-    new, notes = _with_deadline(old, day)
-    steps_done = list(dict.fromkeys([*new.tasks_done, book_step(code)]))
-    new = new.model_copy(update={"tasks_done": steps_done})
-    step = f"Record that {code} is booked for {new.deadline}, and make that the deadline"
-    return tracker.change(step, plan=new, notes=notes)
+    goal = old.goal_with(code) if old else None
+    if not (old and goal):
+        return booking
+    tasks = [task for task in goal.tasks if task.title != book_step(code)]
+    booked = goal.model_copy(update={"deadline": day, "is_booked": True, "tasks": tasks})
+    new = old.model_copy(update={"goals": [booked if each is goal else each for each in old.goals]})
+    notes: list[Note] = []
+    if goal is not old.goals[-1]:  # the goals after it move with its day
+        new, notes = _edited(tracker, new, PlanOptions())
+    new = new.model_copy(update={"tasks_done": tasks_still_done(old, new)})
+    return booking.then(tracker.change("Make that its deadline in the plan", plan=new, notes=notes))
 
 
-def replan(tracker: Tracker, options: PlanOptions) -> Change:
-    """Lay out what is left from today, with the changed options."""
+def replan(tracker: Tracker, options: PlanOptions, add: Sequence[str] = ()) -> Change:
+    """Lay out what is left from today, with these edits."""
     old = tracker.saved_plan()
-    if old.is_passed(tracker.profile.passed):
-        hint = "Make a new one with: coursebot plan GOAL --save"
-        raise UsageError(f"You have passed {old.goal}, so its plan has ended.", hint=hint)
-    new, notes = _replanned(tracker, old, options, tracker.profile)
+    if old.is_passed(tracker.profile.passed) and not add:
+        hint = "Add a goal with --add, or make a new plan with: coursebot plan GOAL --save"
+        raise UsageError(f"You have passed {old.name}, so its plan has ended.", hint=hint)
+    new, notes = _edited(tracker, old, options, add)
     if new.is_same_as(old):
         return tracker.change(notes=[Note("changed", NOTHING_CHANGED), *notes[1:]])
-    step = f"Change the plan for {old.goal} to {terms_of(new)}"
-    return tracker.change(step, notes[0].text.rstrip("."), plan=new, notes=notes)
+    step = f"Change the plan for {old.name} to {terms_of(new)}"
+    profile = _with_bookings(tracker.profile, old, new)
+    return tracker.change(step, notes[0].text.rstrip("."), profile=profile, plan=new, notes=notes)
 
 
 def plan_a_retake(
-    tracker: Tracker, code: str, weak: Sequence[str], strong: Sequence[str], deadline: str | None
+    tracker: Tracker, code: str, weak: Sequence[str], strong: Sequence[str], asked_day: str | None
 ) -> Change:
-    """Plan the weak areas of an exam that was failed. The tracker has its scores already."""
-    options = PlanOptions(deadline=deadline or RETAKE, skip=list(strong))
+    """Plan an exam again, its weak areas first. The tracker has the failure already."""
     old = tracker.plan
-    if old and code in old.exams:
-        skip = tuple(topic for topic in old.request.skip if topic not in weak)
-        start = old.model_copy(update={"request": old.request.model_copy(update={"skip": skip})})
-        new, notes = _replanned(tracker, start, options, tracker.profile)
-        new = new.model_copy(update={"tasks_done": []})
+    goal = old.goal_with(code) if old else None
+    day, on_the_day = _retake_day(
+        tracker.profile, code, old.deadline_of(goal) if old and goal else None
+    )
+    day_text = asked_day or str(day)
+    if old and goal:
+        has_one_goal = len(old.goals) == 1
+        options = PlanOptions(deadline=day_text if has_one_goal else f"{code}={day_text}")
+        skip = tuple(topic for topic in (*old.request.skip, *strong) if topic not in weak)
+        request = old.request.model_copy(update={"skip": tuple(dict.fromkeys(skip))})
+        unbooked = goal.model_copy(update={"is_booked": False})
+        goals = [unbooked if each is goal else each for each in old.goals]
+        its_steps = {task.title for task in goal.tasks}
+        steps_done = [title for title in old.tasks_done if title not in its_steps]
+        before = old.model_copy(
+            update={"request": request, "goals": goals, "tasks_done": steps_done}
+        )
+        new, notes = _edited(tracker, before, options)
         change = tracker.change(f"Plan a retake: {terms_of(new)}", plan=new, notes=notes)
     else:
-        catalog = tracker.catalog
-        request = new_request([code], options)
-        plan = planner.make_plan(
-            request, catalog.index(), catalog.site, tracker.find, tracker.profile
-        )
-        new = plan.saved
-        change = _replacing(tracker, new)
-    if not new.weeks:
-        hint = f"Record the scores alone, without --failed, and see: coursebot info {code}"
-        raise UsageError("We found no module for those areas, so nothing was saved.", hint=hint)
-    return change
+        options = PlanOptions(deadline=day_text, skip=list(strong))
+        new = tracker.planner(tracker.profile).make([code], options).saved
+        change = _replacing(tracker, new) if new.weeks else tracker.change()
+    return change.then(tracker.change(notes=[] if asked_day else [on_the_day]))
+
+
+def _retake_day(profile: Profile, code: str, deadline: date | None) -> tuple[date, Note]:
+    """Keep a deadline that is still to come. Only Microsoft's waiting time moves it."""
+    earliest = earliest_retake(profile.failed_on[code])
+    assert earliest
+    text = f"Microsoft allows a retake from {earliest}."
+    if deadline and deadline >= max(earliest, date.today() + timedelta(days=1)):
+        return deadline, Note("changed", f"{text} Your deadline stays {deadline}.")
+    is_to_come = deadline and deadline > date.today()
+    day = max(earliest, date.today() if is_to_come else read_date(RETAKE))
+    return day, Note("changed", f"{text} The plan takes {day} as its day, until you give another.")
 
 
 def _replacing(tracker: Tracker, new: SavedPlan) -> Change:
     """Put a new plan in the place of the saved one. What was done for that one still counts."""
     old = tracker.plan
     if old and new != old:
-        new = planner.with_progress_of(old, new, tracker.finished_uids(old.items))
-    step = f"Save the plan for {new.goal} ({count(len(new.items), 'item')}): {terms_of(new)}"
+        new = with_progress_of(old, new, tracker.finished_uids(old.items))
+    step = f"Save the plan for {new.name} ({count(len(new.items), 'item')}): {terms_of(new)}"
     if not (old and (left := tracker.left_to_do(old))):
         return tracker.change(step, plan=new)
     to_do = f"{count(len(left), 'item')} to do"
-    replaced = f"Drop the plan for {old.goal}, which has {to_do}"
-    loss = f"The saved plan, {old.goal}, still has {to_do}."
+    replaced = f"Drop the plan for {old.name}, which has {to_do}"
+    loss = f"The saved plan, {old.name}, still has {to_do}."
     return tracker.change(step, replaced, plan=new, loss=loss)
 
 
-def _with_deadline(old: SavedPlan, text: str) -> tuple[SavedPlan, list[Note]]:
-    deadline = new_request([], PlanOptions(deadline=text)).deadline
-    request = old.request.model_copy(update={"deadline": deadline})
-    request, notes = planner.before_retirement(request, planner.last_days_of(old))
-    new = old.model_copy(update={"request": request})
-    new = new.model_copy(update={"tasks_done": planner.tasks_still_done(old, new)})
-    return new, [note._replace(kind="changed") for note in notes]
-
-
-def _replanned(
-    tracker: Tracker, old: SavedPlan, options: PlanOptions, profile: Profile
+def _edited(
+    tracker: Tracker, old: SavedPlan, options: PlanOptions, add: Sequence[str] = ()
 ) -> tuple[SavedPlan, list[Note]]:
+    """Return the new plan, and its notes. The first note says what has changed."""
     now = {"start": old.first_day(date.today()), "hours": old.hours_per_week}
-    request = changed_request(old.request.model_copy(update=now), options)
-    request, moved = planner.before_retirement(request, planner.last_days_of(old))
-    index, finished = (
-        tracker.catalog.real_index(may_download=True),
-        tracker.finished_uids(old.items),
-    )
-    plan = planner.replan(
-        old, request, index, tracker.catalog.site, tracker.find, profile, finished
-    )
+    from_today = old.model_copy(update={"request": old.request.model_copy(update=now)})
+    plan = tracker.planner_for(old).edit(from_today, options, add)
     if tracker.left_to_do(old) and not plan.weeks:
         hint = "Give a later deadline, more days, or less to skip. To drop it, use --clear."
         raise UsageError("That would leave nothing to study, so the plan is unchanged.", hint=hint)
     reasons = [note._replace(kind="method") for note in plan.notes if note.kind == "left_out"]
-    others = [note for note in plan.notes if note.kind in ("nothing_skipped", "changed")]
-    moved = [note._replace(kind="changed") for note in moved]
-    return plan.saved, [planner.what_changed(old, plan.saved), *moved, *others, *reasons]
+    others = [note for note in plan.notes if note.kind in ("changed", "deadline_moved")]
+    return plan.saved, [what_changed(old, plan.saved), *_as_changes(others), *reasons]
+
+
+def _as_changes(notes: Sequence[Note]) -> list[Note]:
+    return [note._replace(kind="changed") for note in notes]
+
+
+def _with_bookings(profile: Profile, old: SavedPlan, new: SavedPlan) -> Profile:
+    """Forget a booking whose day the learner has moved."""
+    for code in (goal.exams[-1] for goal in old.goals if goal.is_booked):
+        later = new.goal_with(code)
+        if later and not later.is_booked:
+            profile = profile.with_booking(code, None)
+    return profile

@@ -75,7 +75,7 @@ class Store:
                 path.unlink()
                 return copy
             if plan:
-                self._log.write(f"Forget the plan for {plan.goal}", {path.name: None})
+                self._log.write(f"Forget the plan for {plan.name}", {path.name: None})
         return None
 
     def forget_profile(self) -> bool:

@@ -9,6 +9,7 @@ from coursebot.catalog.items import Item
 from coursebot.catalog.store import CatalogStore
 from coursebot.common.errors import ConfigError, ServiceError
 from coursebot.common.notes import Note
+from coursebot.learner.planning.planner import Planner
 from coursebot.learner.planning.saved_plan import NoSavedPlan, SavedPlan
 from coursebot.learner.planning.schedule import DatedItem
 from coursebot.learner.profile.profile import Profile
@@ -108,9 +109,18 @@ class Tracker:
         )
 
     def left_to_do(self, plan: SavedPlan) -> list[DatedItem]:
-        return (
-            [] if plan.is_passed(self.profile.passed) else plan.unfinished(self.finished_in(plan))
-        )
+        return plan.unfinished(self.finished_in(plan), self.profile.passed)
+
+    def planner_for(self, plan: SavedPlan) -> Planner:
+        """Return a planner to edit this plan. It can do without a catalog."""
+        index = self.catalog.real_index(may_download=True)
+        finished = self.finished_uids(plan.items)
+        return Planner(index, self.catalog.site, self.find, self.profile, finished)
+
+    def planner(self, profile: Profile) -> Planner:
+        """Return a planner for a new plan."""
+        finished = set(profile.finished)
+        return Planner(self.catalog.index(), self.catalog.site, self.find, profile, finished)
 
     def full_catalog(self) -> Index:
         index = self.catalog.index()

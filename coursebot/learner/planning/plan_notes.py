@@ -1,0 +1,120 @@
+"""Notes on a plan: how it stands against its deadlines, what it lacks, and what has changed."""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+
+from coursebot.catalog.items import Item, total_minutes
+from coursebot.common.notes import Note
+from coursebot.common.text import count
+from coursebot.learner.exams.exam_facts import ExamFacts
+from coursebot.learner.planning.request import DEFAULT_HOURS
+from coursebot.learner.planning.saved_plan import SavedPlan
+from coursebot.learner.planning.schedule import against_deadline
+from coursebot.learner.planning.selection import Selection
+from coursebot.learner.planning.timeline import Stretch, by_stretch
+
+
+def what_changed(old: SavedPlan, new: SavedPlan) -> Note:
+    if days := (new.planned_finish - old.planned_finish).days:
+        moved = f"{count(abs(days), 'day')} {'later' if days > 0 else 'earlier'}"
+        parts = [f"The reading now ends on {new.planned_finish}, {moved}."]
+    else:
+        parts = [f"The reading still ends on {new.planned_finish}."]
+    parts += _only_in(old, new, "Removed") + _only_in(new, old, "Added")
+    first_before, first_now = (
+        plan.weeks[0].items[0] if plan.weeks else None for plan in (old, new)
+    )
+    is_still_planned = first_before and first_before.uid in _uids(new.items[len(new.earlier) :])
+    if first_before and first_now and is_still_planned and first_now.uid != first_before.uid:
+        parts.append(f"First comes: {first_now.title}.")
+    return Note("changed", " ".join(parts))
+
+
+def _only_in(plan: SavedPlan, other: SavedPlan, verb: str) -> list[str]:
+    """Name the goals, and the other items, that one plan has and the other lacks."""
+    other_goals = {goal.name for goal in other.goals}
+    other_uids = _uids(other.items)
+    items = [item for item in plan.items if item.uid not in other_uids]
+    parts = []
+    for name in (goal.name for goal in plan.goals if goal.name not in other_goals):
+        parts.append(f"{name} ({count(sum(item.goal == name for item in items), 'item')})")
+    parts += [item.title for item in items if item.goal in other_goals]
+    return [f"{verb}: {'; '.join(parts)}."] if parts else []
+
+
+def on_deadlines(plan: SavedPlan, passed: Collection[str]) -> list[Note]:
+    stretches = plan.stretches(passed)
+    notes = []
+    start = plan.request.start
+    for stretch, items in zip(stretches, by_stretch(plan.items, stretches), strict=True):
+        end = max((item.date for item in plan.items if item in items), default=start)
+        if stretch.deadline and items:
+            note = _on_deadline(plan, stretch, items, start, end)
+            goal = f"{stretch.goals[-1].name}: " if len(stretches) > 1 else ""
+            notes.append(note._replace(text=goal + note.text))
+        start = stretch.next_start(end, plan.pace)
+    if notes and plan.request.hours is None and plan.hours_per_week > DEFAULT_HOURS:
+        raised = f"The pace was raised to {plan.hours_per_week:g} hours a week for that."
+        notes[-1] = notes[-1]._replace(text=f"{notes[-1].text} {raised}")
+    return notes
+
+
+def _on_deadline(
+    plan: SavedPlan, stretch: Stretch, items: Sequence[Item], start: date, end: date
+) -> Note:
+    deadline = stretch.deadline
+    assert deadline
+    is_timed = all(item.minutes for item in items)
+    is_thin = any(note.kind == "too_thin" for note in stretch.goals[-1].warnings)
+    if deadline < date.today():
+        text = f"The deadline ({deadline}) has passed."
+    elif deadline < start:
+        text = (
+            f"The deadline ({deadline}) cannot be met: the goals before it end later. Put it first."
+        )
+    elif not is_timed and end <= deadline:
+        text = f"The items are spread evenly up to the deadline ({deadline})."
+    elif not is_timed:
+        text = f"The deadline ({deadline}) cannot be met at this pace: give more hours."
+    elif is_thin and end <= deadline:  # to say that it meets the deadline would mislead
+        text = f"The reading ends on {end}."
+    else:
+        text = against_deadline(total_minutes(items), plan.pace, start, deadline).text
+        text += " Or cut the plan with --fit." if end > deadline else ""
+    return Note("deadline", text)
+
+
+def on_untaught(facts: ExamFacts, chosen: Selection, finished: Collection[str]) -> list[Note]:
+    if not facts.skills:
+        text = f"Without its study guide, we cannot tell what of {facts.code} is left untaught."
+        return [Note("untaught", text, facts.code)]
+    studied = _uids(chosen.items).union(finished)
+    lacking = [s.group.name for s in facts.skills if not chosen.teaches(facts.code, s, studied)]
+    share = f"{len(lacking)} of the {len(facts.skills)} skill groups of {facts.code}"
+    text = f"This plan has no module for {share}: {'; '.join(lacking)}."
+    return [Note("untaught", text, facts.code)] if lacking else []
+
+
+def on_items(plan: SavedPlan) -> list[Note]:
+    items = plan.items
+    notes = []
+    if unknown := sum(not item.minutes for item in items):
+        text = f"The length of {count(unknown, 'item')} is unknown, so the dates are rough."
+        notes.append(Note("unknown_length", text))
+    if plan.again:
+        text = f"{count(len(plan.again), 'module')} that you have read came back, for a low score."
+        notes.append(Note("changed", text))
+    for goal in (goal for goal in plan.goals if not plan.deadline_of(goal)):
+        end = max((item.date for item in items if item.goal == goal.name), default=date.min)
+        for code, last_day in goal.last_days.items():
+            if plan.request.start <= last_day < end:
+                text = f"The reading ends after {last_day}, which is the last day to take {code}."
+                notes.append(Note("deadline", text))
+    if ours := sum(bool(item.our_choice_for) for item in items):
+        guide = f"the study guide of {' and '.join(plan.exams)}"
+        notes.append(Note("our_choice", f"We chose {count(ours, 'module')} for skills in {guide}."))
+    return notes
+
+
+def _uids(items: Sequence[Item]) -> set[str]:
+    return {item.uid for item in items}

@@ -173,7 +173,7 @@ def test_ratings_are_saved_and_decide_the_weakest_and_the_plan(run):
     assert [group["rating"] for group in groups_of(ready).values()] == [2, 1, None, 0, 2]
     assert ready["weakest"] == ["Tame zeppelins", "Run Kubernetes pods", "Connect offices"]
     plan = run("plan", "--json", "AZ-700").json
-    assert [i["uid"][5:] for w in plan["weeks"] for i in w["items"]] == ["firewall", "vpn", "pods"]
+    assert [i["uid"][5:] for w in plan["weeks"] for i in w["items"]] == ["pods", "firewall", "vpn"]
     assert "Left out 2 modules on skills that you rated 2" in " ".join(plan["notes"])
 
 

@@ -187,15 +187,19 @@ def test_each_format_keeps_its_weeks_when_it_is_saved_as_the_newest(run, home, v
     (home / "plan.json").write_text(json.dumps(stored))
     assert run("status", "--deadline", "2199-06-01").code == 0
     saved = json.loads((home / "plan.json").read_bytes())
-    assert saved["version"] == 4 and saved["request"]["deadline"] == "2199-06-01"
-    for key in ("goal", "exams", "hours_per_week", "planned_finish", "tasks"):
-        assert saved[key] == stored.get(key, [])
+    assert saved["version"] == 5 and saved["request"]["deadline"] == "2199-06-01"
+    (goal,) = saved["goals"]
+    assert goal["name"] == stored["goal"]
+    for key in ("exams", "hours_per_week", "planned_finish", "tasks"):
+        assert (saved | goal)[key] == stored.get(key, [])
+    for key in ("tasks_done", "again", "practice_url", "knew_the_skills"):
+        assert key not in stored or (saved | goal)[key] == stored[key]
 
     def weeks(plan):
         fields = ("uid", "title", "url", "minutes")
         return [(w["start"], [[*map(i.get, fields)] for i in w["items"]]) for w in plan["weeks"]]
 
-    assert weeks(saved) == weeks(stored) and len(saved["warnings"]) == len(
+    assert weeks(saved) == weeks(stored) and len(goal["warnings"]) == len(
         stored.get("warnings", [])
     )
 

@@ -111,8 +111,9 @@ def test_fit_cuts_an_exam_to_the_time_and_names_what_it_left_out(plan):
 
 def test_fit_keeps_the_weakest_area(run, plan):
     run("ready", "AZ-700", "--score", "workloads=20", "--score", "connect=90")
-    made = plan("--hours-per-week", 2, "--deadline", day(6), "--fit")
+    made = plan("--hours-per-week", 2, "--deadline", day(9), "--fit")
     assert {"pods", "dns"} <= set(made["slugs"]) and "vpn" not in made["slugs"]
+    assert any("practice assessment" in step["title"] for step in made["steps"])
 
 
 def test_skip_takes_one_exact_title_or_a_whole_area_with_its_revision(plan):

@@ -149,12 +149,13 @@ def _split(args: list[str], root: Any) -> tuple[list[str], list[str]]:
 
 def _is_question(name: str, rest: list[str], root: Any) -> bool:
     """It has words that the command does not take, and only options that a question can have."""
-    ask = root.get_command(None, "ask") if any(word[:1] != "-" for word in rest) else None
-    given = {word.partition("=")[0] for word in rest if word.startswith("--")}
-    if not ask or not given <= {option for param in ask.params for option in param.opts}:
+    if not _words_among(rest, root.get_command(None, name)):  # then `ask` need not be imported
         return False
-    with_values, before = _options_with_values(ask), ["", *rest]
-    words = [w for w, b in zip(rest, before, strict=False) if w[:1] != "-" and b not in with_values]
+    ask = root.get_command(None, "ask")
+    given = {word.partition("=")[0] for word in rest if word.startswith("--")}
+    if not given <= {option for param in ask.params for option in param.opts}:
+        return False
+    words = _words_among(rest, ask)
     if name == "ready" and re.fullmatch(r"(?i)(exam )?[a-z]{2}\W?\d{3}", " ".join(words)):
         return False
     if name == "done" and len(words) == 1:
@@ -163,6 +164,13 @@ def _is_question(name: str, rest: list[str], root: Any) -> bool:
     return not all(
         takes_refs and (re.search(r"^[#\d,-]+$|\s", w) or is_address_or_uid(w)) for w in words
     )
+
+
+def _words_among(args: list[str], command: Any) -> list[str]:
+    """Return the arguments that are neither options nor, for this command, their values."""
+    with_values = _options_with_values(command)
+    pairs = zip(["", *args], args, strict=False)
+    return [word for before, word in pairs if word[:1] != "-" and before not in with_values]
 
 
 def _names_in(group: Any) -> list[str]:

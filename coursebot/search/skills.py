@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections.abc import Set
 from functools import lru_cache
 from statistics import fmean
 
@@ -10,8 +11,11 @@ from coursebot.catalog.index import Index
 from coursebot.catalog.page_text import Guide, SkillGroup
 from coursebot.catalog.records import Record
 from coursebot.catalog.taxonomy import contains
+from coursebot.catalog.words import Phrase
 from coursebot.search.matching import records_of
 from coursebot.search.topics import topics_in
+
+Shares = dict[str, float]  # each word's share of a text. Rare words have more.
 
 # Weights beside that of BM25 on the group's words, which is 1.
 IN_PRODUCT, LINKED_TO_EXAM, TITLE_FOCUS, SKILLS_TAUGHT = 0.7, 0.25, 0.5, 1.2
@@ -44,8 +48,9 @@ def modules_by_group(guide: Guide, code: str, index: Index) -> list[list[Record]
         asked, teaching = {*stems, *words.stems(guide.title)}, []
         for number in heapq.nlargest(SHORTLIST, scores, key=scores.__getitem__):
             record = index.record(number)
-            shares = _shares_taught(record, skills, index)
-            focus = _share_of(set(words.stems(record.original_title)) - words.PLAIN, asked, index)
+            shares = _shares_taught(record, skills)
+            title = set(words.stems(record.original_title)) - words.PLAIN
+            focus = _share_among(_shares(title, index), asked)
             score = scores[number] + TITLE_FOCUS * focus + SKILLS_TAUGHT * fmean(shares)
             if max(shares) >= ENOUGH_OF_A_SKILL:
                 teaching.append((score, record))
@@ -89,25 +94,44 @@ def _about_other_products(guide: Guide, index: Index) -> set[int]:
     said = words.stems(" ; ".join(texts))
     products, families = index.taxonomy.full_names, index.taxonomy.parents
     named = {tag for name, tags in products.items() if contains(said, name) for tag in tags}
+    # A family's name, such as Azure, is in many titles and says nothing of the product.
+    parts = {
+        name: tags for name, tags in products.items() if tags and tags.isdisjoint(families.values())
+    }
     near = named | {families.get(tag, tag) for tag in named}
-    others = [
+    other_families = [
         name
         for name, tags in products.items()
         if tags and near.isdisjoint({*tags, *(families.get(tag, tag) for tag in tags)})
     ]
+    other_parts = [name for name, tags in parts.items() if not _is_mentioned(name, said)]
     ours = [name for name, tags in products.items() if tags & named]
-    return index.matching("title", others) - index.matching("title", ours)
+    our_parts = [name for name in parts if name not in other_parts]
+    of_other_families = index.matching("title", other_families) - index.matching("title", ours)
+    return of_other_families | (
+        index.matching("title", other_parts) - index.matching("title", our_parts)
+    )
+
+
+def _is_mentioned(product: Phrase, said: Phrase) -> bool:
+    """A guide may leave out the brand, which is the first word of a product's name."""
+    return contains(said, product[1:] or product)
 
 
 def how_well_taught(records: list[Record], group: SkillGroup, index: Index) -> list[float]:
     """For each module, from 0 to 1. It is 0 unless the module has enough of one skill's words."""
     skills = _skills(group, index)
-    shares = (_shares_taught(record, skills, index) for record in records)
+    shares = (_shares_taught(record, skills) for record in records)
     return [fmean(each) if max(each) >= ENOUGH_OF_A_SKILL else 0 for each in shares]
 
 
-def _skills(group: SkillGroup, index: Index) -> list[set[str]]:
-    return [set(_stems(text, index, synonyms=False)) for text in (group.name, *group.skills)]
+def _skills(group: SkillGroup, index: Index) -> list[Shares]:
+    return [_shares_of_skill(text, index) for text in (group.name, *group.skills)]
+
+
+@lru_cache(maxsize=1000)
+def _shares_of_skill(text: str, index: Index) -> Shares:
+    return _shares(set(_stems(text, index, synonyms=False)), index)
 
 
 @lru_cache(maxsize=1000)  # a plan asks for the same groups several times
@@ -121,15 +145,23 @@ def _stems(text: str, index: Index, synonyms: bool = True) -> list[str]:
     return [stem for stem in found if stem not in words.GENERAL and stem not in words.FILLER]
 
 
-def _shares_taught(record: Record, skills: list[set[str]], index: Index) -> list[float]:
-    text = f"{record.original_title} {record.english_summary or record.summary}"
-    its_stems = set(words.stems(text))
-    return [_share_of(skill, its_stems, index) for skill in skills]
+def _shares_taught(record: Record, skills: list[Shares]) -> list[float]:
+    stems = _stems_of(f"{record.original_title} {record.english_summary or record.summary}")
+    return [_share_among(skill, stems) for skill in skills]
 
 
-def _share_of(wanted: set[str], stems: set[str], index: Index) -> float:
-    """The share of the wanted words that are among `stems`. Rare words count more."""
-    if not (found := wanted & stems):
+@lru_cache(maxsize=1000)
+def _stems_of(text: str) -> frozenset[str]:
+    return frozenset(words.stems(text))
+
+
+def _shares(stems: set[str], index: Index) -> Shares:
+    rarities = {stem: index.rarity_of_word(stem) for stem in stems}
+    whole = math.fsum(rarities.values())
+    return {stem: rarity / whole for stem, rarity in rarities.items()}
+
+
+def _share_among(shares: Shares, stems: Set[str]) -> float:
+    if stems.isdisjoint(shares):
         return 0
-    weight, whole = (math.fsum(map(index.rarity_of_word, each)) for each in (found, wanted))
-    return weight / (whole or 1)
+    return math.fsum([share for stem, share in shares.items() if stem in stems])

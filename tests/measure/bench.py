@@ -146,6 +146,16 @@ def importing(reply, environment):
     return [measure([*command, name], environment) for name in ("list.md", "odd.txt")]
 
 
+def editing_ten_goals(environment):
+    """Seconds for one edit of a saved plan with ten goals."""
+    goals = "AZ-900, AZ-104, AZ-204, AZ-400, DP-900, SC-900, Python, Power BI, Kubernetes, GitHub"
+    measure([*COMMAND, "plan", goals, "--save", "--yes"], environment)
+    edits = (["status", "--replan", "--first", goal] for goal in goals.split(", ")[1:])
+    seconds = median(measure([*COMMAND, *edit], environment)[0] for edit in edits)
+    measure([*COMMAND, "status", "--clear", "--yes"], environment)
+    return seconds
+
+
 def first_question(reply, environment):
     """With an empty cache, and services that take SLOW_SECONDS for each request."""
     with slow(LearnServer)(reply) as learn, slow(ModelServer)() as model:
@@ -245,6 +255,12 @@ def rows(reply, environment, questions):
     added = added_by_meaning(environment, has_vectors=False)
     yield "Meaning adds, with no vector cached", added, "s", 0.5
     yield "  with the vectors cached", added_by_meaning(environment, has_vectors=True), "s", 0.15
+    yield (
+        "An edit of a plan with ten goals",
+        editing_ten_goals(environment) / lesson,
+        "of the lesson",
+        0.6,
+    )
     (seconds, peak), (odd_seconds, _) = importing(reply, environment)
     yield "Importing a list of 20,000 lines", seconds, "s", 10
     yield "  its peak memory", peak, "MiB", 300

@@ -93,17 +93,35 @@ def for_exam(facts: ExamFacts, listed: Syllabus | None = None) -> Syllabus:
             wanted = [] if any(module in own for module in skill.modules) else skill.modules[:1]
         for module in (module for module in wanted if module not in syllabus.items):
             area_of[module.uid] = facts.areas.index(skill.area)
-            syllabus.items.insert(_place_for(module, syllabus.items, area_of), module)
+            syllabus.items.insert(_place_for(module, syllabus.items, own, area_of), module)
             syllabus.chosen_for[module.uid] = skill.group.name
     return syllabus
 
 
-def _place_for(module: Record, items: list[Record], area_of: dict[str, int]) -> int:
-    """After the last module of its area. If there is none, before the first of a later area."""
-    areas = [area_of.get(item.uid, -1) for item in items]
-    if same := [at for at, area in enumerate(areas) if area == area_of[module.uid]]:
-        return same[-1] + 1
-    return next((at for at, area in enumerate(areas) if area > area_of[module.uid]), len(items))
+def _place_for(
+    module: Record, items: list[Record], own: list[Record], area_of: dict[str, int]
+) -> int:
+    """Return where to insert our choice. `own` has the items of the exam's own list.
+
+    It follows the learning path that has most of its area, so it comes after that path's
+    introductions. An introduction leads its area, unless that starts with one already.
+    """
+    area = area_of[module.uid]
+    same = [item for item in items if area_of.get(item.uid) == area]
+    if not same:
+        later = (at for at, item in enumerate(items) if area_of.get(item.uid, -1) > area)
+        return next(later, len(items))
+    paths = Counter(uid for item in same if item in own for uid in item.paths)
+    main_path = max(sorted(paths), key=paths.__getitem__, default=None)
+    with_introductions = [i for i in items if i in same or (i in own and i.is_introductory)]
+    in_path = [item for item in own if main_path in item.paths] or with_introductions
+    first = next((item for item in same if item in in_path), same[0])
+    if module.is_introductory and not first.is_introductory:
+        return items.index(first)
+    position = items.index(in_path[-1]) + 1
+    while position < len(items) and items[position] not in own:  # after our earlier choices
+        position += 1
+    return position
 
 
 def without_own_training(facts: ExamFacts, empty: Syllabus, find: Find) -> Syllabus:

@@ -47,7 +47,8 @@ def on_deadlines(plan: SavedPlan, passed: Collection[str]) -> list[Note]:
     notes = []
     start = plan.request.start
     for stretch, items in zip(stretches, by_stretch(plan.items, stretches), strict=True):
-        end = max((item.date for item in plan.items if item in items), default=start)
+        uids = _uids(items)
+        end = max((item.date for item in plan.items if item.uid in uids), default=start)
         if stretch.deadline and items:
             note = _on_deadline(plan, stretch, items, start, end)
             goal = f"{stretch.goals[-1].name}: " if len(stretches) > 1 else ""

@@ -159,7 +159,7 @@ class Planner:
         must_match = [*(options.first or []), *((options.skip or []) if is_an_edit else [])]
         if unknown := [text for text in must_match if text in chooser.unmatched]:
             message = f"This plan has nothing left on {shorten(unknown[0], 80)!r}."
-            raise NotFound(message, hint=f"Use a number of coursebot status --all. {_UNCHANGED}")
+            raise UsageError(message, hint=f"Use a number of coursebot status --all. {_UNCHANGED}")
         return Plan.of(plan.saved, [*plan.notes, *moved])
 
 

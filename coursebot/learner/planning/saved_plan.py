@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from coursebot.catalog.items import Link
+from coursebot.catalog.records import LEARN, exam_path
 from coursebot.common.dates import Day, short_names
 from coursebot.common.errors import UsageError
 from coursebot.common.json_file import JsonFile
@@ -134,6 +135,12 @@ class SavedPlan(BaseModel):
             goal = stretch.goals[-1]
             if exam_day := stretch.exam_day(end, self.pace):
                 steps += dated_tasks(goal.tasks, goal.name, self.pace, end, exam_day)
+            if exam_day and goal.tasks and not stretch.deadline:
+                code = goal.exams[-1]
+                url = LEARN + exam_path(code)
+                steps.append(
+                    DatedTask(title=f"Take exam {code}", url=url, date=exam_day, goal=goal.name)
+                )
             end = stretch.next_start(end, self.pace) - ONE_DAY
         return [step for step in steps if step.title not in self.tasks_done]
 

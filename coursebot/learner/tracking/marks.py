@@ -143,7 +143,8 @@ def _without(profile: Profile, marks: Marks) -> Profile:
 
 def _step_named(ref: Item | str, saved: SavedPlan | None) -> str | None:
     """By its number, its title, or the words that start just one title: "book the exam"."""
-    titles = [task.title for task in saved.tasks] if saved else []
+    tasks = [*saved.tasks, *saved.steps(read_on={})] if saved else []
+    titles = list(dict.fromkeys(task.title for task in tasks))
     if isinstance(ref, Item):
         if ref.uid.startswith(STEP) and ref.title not in titles:
             raise NotFound("That step is no longer in the plan.", hint="See coursebot status.")

@@ -166,7 +166,7 @@ def test_saves_at_the_same_time_leave_one_whole_plan(run, home):
     ]
     codes = [process.wait() for process in saving]
     assert sorted(codes) == [0, 2, 2]
-    assert json.loads((home / "plan.json").read_bytes())["goal"] == goals[codes.index(0)]
+    assert json.loads((home / "plan.json").read_bytes())["calendar_name"] == goals[codes.index(0)]
 
 
 def test_format_2_opens_whole(run, status, home):

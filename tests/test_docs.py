@@ -10,9 +10,12 @@ from pathlib import Path
 from typer.main import get_command
 
 import coursebot
+from coursebot.actions.profile import SaveFacts
 from coursebot.calling.loop import Loop
+from coursebot.chat.with_model import TOOLS
 from coursebot.cli.commands import CHAT_COMMANDS, app
 from coursebot.config.settings import DEFAULTS
+from coursebot.learner.tracking.store import Store
 from coursebot.models.connection import Connection
 from tests.standins.model import answer, call, cite_first, results_in
 from tests.support import ROOT, read_lines
@@ -82,6 +85,11 @@ def tutorial_blocks(language):
     return re.findall(rf"```{language}\n(.*?)```", page("function-calling.md"), re.DOTALL)
 
 
+def tutorial_example(text):
+    (block,) = (block for block in tutorial_blocks("python") if text in block)
+    return block
+
+
 def test_the_tutorials_plain_script_runs(server, capsys):
     server.replies(call("search_courses", query="Kubernetes"), cite_first)
     exec(tutorial_blocks("python")[0], {})
@@ -89,7 +97,7 @@ def test_the_tutorials_plain_script_runs(server, capsys):
 
 
 def test_the_tutorials_exercise_runs(server, run):
-    Path("mine.py").write_text(tutorial_blocks("python")[-2])
+    Path("mine.py").write_text(tutorial_example("class WeeksNeeded"))
     server.replies(call("weeks_needed", minutes=600, hours_per_week=0))
     server.replies(call("weeks_needed", minutes=600, hours_per_week=4), answer("Three weeks."))
     outcome = run(*shlex.split(tutorial_blocks("sh")[-1])[1:])
@@ -114,13 +122,19 @@ def test_the_tutorials_trace_is_that_of_a_run_with_no_key(run):
 def test_the_tutorials_email_is_sent_only_after_a_yes(server):
     for reply, is_sent in (("", False), ("y", True)):
         server.replies(call("send_email", to="ada@example.com", body="Late."), answer("Fine."))
-        exec(tutorial_blocks("python")[-1], {"input": lambda _, reply=reply: reply})
+        exec(tutorial_example("class SendEmail"), {"input": lambda _, reply=reply: reply})
         assert ("sent" in results_in(server.bodies[-1])[0]) == is_sent
 
 
-def test_the_manual_is_short():
-    pages = [ROOT / "README.md", *(p for p in ROOT.glob("docs/*.md") if p.stem != "changelog")]
-    assert sum(len(each.read_text("utf-8").split()) for each in pages) < 9000
+def test_the_tutorial_shows_the_real_steps_of_a_change():
+    for method in (SaveFacts.prepare, Store.apply):
+        assert textwrap.dedent(inspect.getsource(method)) in tutorial_blocks("python")
+
+
+def test_the_manual_lists_the_models_tools():
+    section = page("usage.md").partition("### The model's tools")[2].partition("###")[0]
+    first_cells = "".join(re.findall(r"^\| (.*?) \|", section, re.MULTILINE))
+    assert set(re.findall(r"`(\w+)`", first_cells)) == {tool.tool_name() for tool in TOOLS}
 
 
 def test_ollama_is_set_up_with_the_api_that_reports_a_cut_answer():

@@ -196,7 +196,7 @@ hub.set_client_factory(lambda: client)
 hub.logging.set_verbosity_info()
 environment = dict(os.environ)
 import coursebot
-coursebot.ask("thanks")
+coursebot.ask("kubernetes")
 assert hub.get_session() is client
 assert hub.logging.get_verbosity() == hub.logging.INFO
 assert dict(os.environ) == environment

@@ -190,13 +190,13 @@ def test_ready_uses_the_saved_plan_numbers_its_modules_and_follows_progress(run)
     assert "Finished: Plan virtual networks" in run("done", 1).out
     assert run("ready", "--json").json["weakest"][:2] == GROUPS[1:3]
     assert "Connect networks" in run("chat", stdin="/ready").out
-    assert run("--json", "am I ready?").json["calls"][0]["result"]["exam"]["code"] == "AZ-700"
+    assert run("--json", "am I ready?").json["calls"][0]["result"] == run("ready", "--json").json
     assert run("--json", "ready", "for", "AI").json["question"] == "ready for AI"
 
 
-def test_the_rules_answer_has_no_note_on_modules_that_it_does_not_list(run):
-    assert "the catalog lacks" in run("info", "AZ-700").out
-    assert "Note:" not in run("--quiet", "what is on AZ-700?").out
+def test_a_note_on_missing_modules_comes_with_the_list_of_modules(run):
+    for shown in (run("info", "AZ-700").out, run("--quiet", "what is on AZ-700?").out):
+        assert "the catalog lacks" in shown and "modules/vnets" in shown
 
 
 def test_a_finished_plan_points_to_the_practice_assessment(run):
@@ -209,6 +209,7 @@ def test_a_model_gets_a_short_form_with_the_weakest_groups_and_may_link_its_page
 ):
     groups = {f"Group {n}": [f"Skill {n} " + "long " * 50] * 30 for n in range(70)}
     learn.guides["AZ-700"] = madeup.guide(areas={"All (100%)": groups})
+    run("ready", "AZ-700", "--score", "All=30")
     server.replies(
         call("get_course", ref="AZ-700"),
         lambda body: answer(results_in(body)[0]["exam"]["links"][1]["url"]),

@@ -12,7 +12,7 @@ import pytest
 from coursebot.catalog import parse
 from coursebot.catalog.build import build_index
 from coursebot.learner.importing.date_column import read_date_column
-from coursebot.learner.tracking.tracker import NOTHING_CHANGED
+from coursebot.learner.tracking.change import NOTHING_CHANGED
 from tests import madeup
 from tests.measure import imports
 from tests.standins.model import answer

@@ -8,7 +8,7 @@ from importlib.metadata import packages_distributions
 
 import coursebot
 from coursebot import api
-from tests.support import ROOT
+from tests.support import ROOT, in_a_process
 
 PACKAGE = ROOT / "coursebot"
 # A part may import only from itself and from parts that come later.
@@ -48,6 +48,12 @@ def test_imports_point_one_way():
         layer = LAYERS.index(file.relative_to(PACKAGE).parts[0].removesuffix(".py"))
         ours = {name.split(".")[1] for name in imports(tree) if name.startswith("coursebot.")}
         assert ours <= set(LAYERS[layer:]), file
+
+
+def test_the_python_api_loads_neither_the_command_line_nor_the_screen():
+    program = "import coursebot, sys; coursebot.ask('make me a plan'); print(*sys.modules)"
+    loaded = in_a_process("-c", program, command=[sys.executable]).stdout.split()
+    assert "coursebot.api" in loaded and {"coursebot.cli", "coursebot.ui"}.isdisjoint(loaded)
 
 
 def test_the_learners_folders_import_one_way():

@@ -57,6 +57,19 @@ def test_the_tools_are_read_only_and_give_what_the_commands_give(run):
     talk(conversation)
 
 
+def test_an_assistant_can_save_nothing(home):
+    async def conversation(client):
+        tools = (await client.list_tools()).tools
+        assert not any("save" in tool.input_schema["properties"] for tool in tools)
+        assert await result_of(client, "make_study_plan", goals=["AZ-700"], save=True)
+        for name in ("record_progress", "record_exam", "change_plan", "undo_change", "export_plan"):
+            with pytest.raises(mcp.MCPError, match="No tool"):
+                await client.call_tool(name, {})
+
+    talk(conversation)
+    assert not (home / "plan.json").exists()
+
+
 def test_bad_arguments_are_tool_errors():
     async def conversation(client):
         for tool, arguments, words in [

@@ -104,13 +104,12 @@ def test_a_models_own_numbers_mean_the_items_beside_them(server, run):
     assert [uid_of(run, n) for n in (1, 2)] == ["demo.helm", "demo.pods"]
 
 
-def test_a_number_beside_an_invented_course_is_refused(server, run):
+def test_an_invented_course_gets_no_number(server, run):
     shown = after_answer(
         server, run, lambda pods, _: f"1. [Fake](https://x.example/)\n2. This:\n{pods['url']}"
     )
-    assert "api_Demo [2]" in shown and uid_of(run, 2) == "demo.pods"
-    outcome = run("done", 1)
-    assert outcome.code == 1 and "not an item" in outcome.err
+    assert "\n- Fake [link removed]\n" in shown
+    assert "api_Demo [1]" in shown and uid_of(run, 1) == "demo.pods"
 
 
 def test_a_number_that_is_taken_becomes_a_bullet(server, run):

@@ -59,19 +59,18 @@ def test_two_groups_of_one_name_have_two_ratings(learn, run):
     assert [g["rating"] for area in areas for g in area["groups"]] == [None, 2, None, None, 0]
 
 
-def test_a_score_in_a_chat_is_proposed_and_kept_only_after_a_yes(run):
-    line = "I scored 62% on the AZ-700 practice test"
-    turn = run("--json", line).json
-    assert turn["calls"][0]["arguments"] == {"command": "ready AZ-700 --score 62"}
-    assert ready(run)["scores"] == []
-    run("--yes", line)
+def test_a_score_in_a_chat_is_offered_and_kept_only_by_the_offers_command(run):
+    turn = run("--json", "--yes", "I scored 62% on the AZ-700 practice test").json
+    command = turn["offers"][0]["command"]
+    assert command == "/ready AZ-700 --score PERCENT" and ready(run)["scores"] == []
+    run("chat", stdin=command.replace("PERCENT", "62"))
     assert [score["percent"] for score in ready(run)["scores"]] == [62]
 
 
 def test_a_score_for_a_part_is_never_taken_for_the_whole_tests(run):
-    run("chat", "--yes", stdin="what is on AZ-700?\nI got 40 on workloads\nI got 30 on zebras")
-    scores = [(score["percent"], score["area"]) for score in ready(run)["scores"]]
-    assert scores == [(40, "Run workloads")]
+    lines = "what is on AZ-700?\nI got 40 on workloads\nI got 30 on zebras"
+    _, on_a_part, _ = run("chat", "--yes", "--json", stdin=lines).lines
+    assert on_a_part["offers"] and ready(run)["scores"] == []
 
 
 def test_a_search_shows_a_path_that_is_partly_done(run):

@@ -104,17 +104,18 @@ OUTLOOK = "my outlook keeps crashing when I open attachments, how do I fix it"
     ("provider", "question", "text", "stands"),
     [
         ("azure", OUTLOOK, "Start it in safe mode.", True),
-        ("azure", OUTLOOK, "Take the course Outlook Mastery.", False),
+        ("azure", OUTLOOK, "Take https://outlook.test/mastery now.", False),
         ("azure", "I want to learn all about Helm charts", "Read Helm Mastery.", False),
         ("azure", "helm", "Read Helm Mastery.", False),
-        ("openai", OUTLOOK, "Start it in safe mode.", False),
+        ("openai", OUTLOOK, "Start it in safe mode.", True),
     ],
 )
-def test_an_answer_with_no_call_stands_only_if_it_is_not_about_training(
+def test_an_answer_with_no_call_stands_unless_training_is_asked_for_or_a_link_invented(
     azure, run, provider, question, text, stands
 ):
     azure.replies(answer(text), answer("Other."), answer("Other."))
-    assert (text in run("--provider", provider, question).out) == stands
+    shown = run("--provider", provider, question).out
+    assert (text in shown, "Other." in shown) == (stands, not stands)
 
 
 @pytest.mark.parametrize(("beats", "works"), [(20, True), (10_000, False)])

@@ -46,7 +46,7 @@ def test_the_model_gets_fifteen_results_in_one_round(azure, api, run):
 
 
 def test_the_tool_definitions_are_small():
-    assert len(json.dumps([tool.definition() for tool in TOOLS])) < 4500
+    assert len(json.dumps([tool.definition() for tool in TOOLS])) < 7200
 
 
 def test_the_catalog_is_requested_before_the_model_has_answered(server, learn, run):

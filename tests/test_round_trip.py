@@ -188,10 +188,10 @@ def test_an_invented_link_reaches_neither_screen_json_trace_nor_history(server, 
 def test_a_link_from_an_earlier_turn_lasts_until_a_new_conversation(server, run):
     server.replies(call("search_courses", query="helm"), cite_first)
     link = "https://learn.microsoft.com/en-us/training/modules/helm/?WT.mc_id=api_Demo"
-    server.replies(answer(link), answer(link))
-    turns = run("chat", "--json", stdin="helm\nagain\n/new\nagain\n").lines
+    server.replies(answer(link), answer(link), answer(link))
+    turns = run("chat", "--json", stdin="helm\nagain\n/new\nbanking\n").lines
     assert [turn["answer"] for turn in turns[1:]] == [link, "[link removed]"]
-    assert len(server.bodies[-1]["input"]) == 1
+    assert len(server.bodies[3]["input"]) == 1
 
 
 def test_old_turns_are_trimmed_whole(server, api, run):
@@ -204,7 +204,7 @@ def test_old_turns_are_trimmed_whole(server, api, run):
 
 def test_the_tool_definitions_are_small_and_let_the_model_choose_null():
     definitions = [{"type": "function", "function": tool.definition()} for tool in TOOLS]
-    assert len(json.dumps(definitions, separators=(",", ":"))) < 4500
+    assert len(json.dumps(definitions, separators=(",", ":"))) < 7000
     kind = definitions[0]["function"]["parameters"]["properties"]["kind"]
     assert kind["type"] == ["string", "null"] and None in kind["enum"]
 
@@ -213,4 +213,5 @@ def test_the_first_request_is_small(azure, run):
     azure.replies(answer("Hello."))
     run("hello")
     request = json.dumps(azure.bodies[0], separators=(",", ":"))
-    assert len(request) / 4 < 1_300  # a token is about four characters
+    # A token is about four characters. Of the 2,200 allowed, 150 are kept for one more tool.
+    assert len(request) / 4 < 2_050

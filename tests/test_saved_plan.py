@@ -118,7 +118,7 @@ def test_what_to_do_today_with_and_without_a_model(server, run, save, status):
     link = status()["next"][0]["url"]
     server.replies(lambda body: answer(link if link in str(body["input"]) else "Unknown."))
     assert run("--json", "What should I do today?").json["answer"] == link
-    assert link in run("--json", "--provider", "none", "What should I do today?").json["answer"]
+    assert link in run("--quiet", "--provider", "none", "What should I do today?").out
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -180,5 +180,5 @@ def test_newest_orders_the_good_matches_by_date(learn, run, search):
         ("demo.helm", "2026-05"),
         ("demo.pods", "2025-03"),
     ]
-    turn = run("chat", "--json", stdin="Kubernetes\nthe newest ones please").lines[1]
+    turn = run("chat", "--json", stdin="Kubernetes\nshow the newest ones").lines[1]
     assert turn["calls"][0]["result"]["courses"] == found

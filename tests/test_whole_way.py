@@ -1,12 +1,13 @@
 """From the first question to the renewal, with the clock moved on."""
 
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 
 import pytest
 import time_machine
 
 from tests import madeup
-from tests.standins.model import answer, call
+from tests.standins.model import answer, call, results_in
 
 pytestmark = pytest.mark.slow
 
@@ -59,36 +60,43 @@ def test_a_nurse_chooses_a_job_in_data_studies_on_her_free_days_and_passes(meani
 
 @pytest.mark.parametrize("has_model", [False, True])
 def test_an_administrator_fails_once_passes_and_renews(request, learn, run, clock, has_model):
-    def do(command):
+    def do(command, tool_call):
         if has_model:
             server = request.getfixturevalue("server")
-            server.replies(call("propose_command", command=command), answer("Done."))
+            server.replies(tool_call, answer("Done."))
             (turn,) = run("chat", "--json", "--yes", stdin="please").lines
-            assert turn["calls"][0]["result"].get("ran"), turn
+            assert results_in(server.bodies[-1])[-1].get("saved"), turn
         else:
             outcome = run("chat", stdin=f"/{command}")
             assert "Error" not in outcome.err, outcome.err
 
+    passed = partial(call, "record_exam", exam="AZ-104", result="passed")
     learn.catalogs["en-us"] = catalog = madeup.catalog()
     catalog["courses"][0]["course_number"] = "AZ-104T00"
     learn.guides["AZ-104"] = madeup.guide("AZ-104")
-    do('plan AZ-104 --days weekdays=1,weekends=2 --deadline "in six weeks" --save')
+    terms = {"days": "weekdays=1,weekends=2", "deadline": "in six weeks"}
     do(
-        "done "
-        + next(s["title"] for s in run("status", "--json").json["steps"] if "Book" in s["title"])
+        'plan AZ-104 --days weekdays=1,weekends=2 --deadline "in six weeks" --save',
+        call("make_study_plan", goals=["AZ-104"], **terms, save=True),
     )
+    book = next(s["title"] for s in run("status", "--json").json["steps"] if "Book" in s["title"])
+    do(f"done {book}", call("record_progress", finished=[book]))
     while (now := run("status", "--json").json)["next"]:
-        do("done next")
+        do("done next", call("record_progress", finished=["next"]))
         clock.shift(timedelta(days=2))
 
     clock.move_to(MONDAY + timedelta(weeks=6))
-    do('ready --failed --score connect=85 --score workloads=35 --deadline "in five weeks"')
+    scores = ["connect=85", "workloads=35"]
+    do(
+        'ready --failed --score connect=85 --score workloads=35 --deadline "in five weeks"',
+        call("record_exam", result="failed", area_scores=scores, retake="in five weeks"),
+    )
     now = run("status", "--json").json
     assert now["deadline"] == str(date.today() + timedelta(weeks=5))
     assert {item["uid"] for item in now["next"]} == {"demo.pods", "demo.dns"}
 
     clock.shift(timedelta(weeks=5, days=1))
-    do("done AZ-104 --date yesterday")
+    do("done AZ-104 --date yesterday", passed(date="yesterday"))
     now = run("status", "--json").json
     yesterday = date.today() - timedelta(1)
     due = yesterday.replace(year=yesterday.year + 1)
@@ -99,5 +107,5 @@ def test_an_administrator_fails_once_passes_and_renews(request, learn, run, cloc
     run("status", "--clear", "--yes")
     clock.shift(timedelta(days=400))
     assert f"was to be renewed by {due}" in run("status").out
-    do("done AZ-104 --date today")
+    do("done AZ-104 --date today", passed(date="today"))
     assert run("status", "--json").json["renewals"][0]["due"] > str(date.today())

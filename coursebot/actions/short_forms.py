@@ -31,6 +31,7 @@ def of_search(result: SearchResult) -> Json:
 def of_details(details: CourseDetails) -> Json:
     """Lists are cut until all of it is short enough."""
     whole = _course(details)
+    whole.pop("weakest", None)  # `_exam` gives them, if anything is known to be weak
     for most in (20, 12, 8, 5, 3, 2, 1, 0):
         short = whole | {"notes": texts_of(details.notes)}
         for name in ("modules", "paths"):

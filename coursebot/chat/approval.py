@@ -16,7 +16,6 @@ from coursebot.learner.tracking.change import Change
 from coursebot.learner.tracking.progress import Progress
 
 Write = tuple[ToolCalled, WritingAction]
-_PLAN_IS_SHOWN = "The learner is shown this turn's last plan. Do not list it."
 
 
 class ActionToolbox(Toolbox):
@@ -96,9 +95,9 @@ def _for_model(action: WritingAction, value: object, change: Change, *, is_decli
     if is_declined:
         told = {"saved": False, "declined": True} | told
     elif not change.is_empty:
-        told = {"saved": change.description, "confirmed_to_learner": True} | told
+        told = {"saved": True, "change": change.description, "confirmed_to_learner": True} | told
     if isinstance(value, Plan | Progress) and value.numbered():
-        told["shown"] = _PLAN_IS_SHOWN
+        told["drawn"] = True  # the instructions say what this means
     return told
 
 

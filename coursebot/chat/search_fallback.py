@@ -5,6 +5,7 @@ from coursebot.actions.session import Session
 from coursebot.calling.fallback import Call, Replacement
 from coursebot.calling.links import REMOVED
 from coursebot.chat.no_model.line import Line
+from coursebot.search.topics import topics_in
 
 _WARNING = "The model answered without a search, so coursebot made the call and asked it again."
 
@@ -16,7 +17,16 @@ def replacement_for(question: str, session: Session) -> Replacement | None:
         return None
 
     def accepts(answer: str) -> bool:
-        return REMOVED not in answer and not line.asks_for_training
+        return REMOVED not in answer and not (line.asks_for_training or _is_a_bare_subject(line))
 
     call = Call(SearchCourses.tool_name(), line.as_search().model_dump(exclude_none=True))
     return Replacement([call], accepts, _WARNING)
+
+
+def _is_a_bare_subject(line: Line) -> bool:
+    """Return whether the line is only keywords of the catalog's titles, such as "helm"."""
+    index = line.session.catalog.index()
+    topics = topics_in(list(line.slots.tokens), index)
+    has_no_other_word = sum(len(topic.label.split()) for topic in topics) == len(line.slots.tokens)
+    are_in_titles = all(index.matching("title", topic.names) for topic in topics)
+    return bool(topics) and has_no_other_word and are_in_titles

@@ -43,6 +43,7 @@ class ModelTurn:
         self._known = known
         self._numbering = Numbering(known, session.last_list)
         self._plan: Plan | Progress | None = None  # the last one so far
+        self._earlier_plan = session.memory.latest(Plan)
         self._held: list[AnswerLine] = []
         self._shown_as: dict[str, str] = {}  # each line as the model wrote it, and as it was shown
 
@@ -79,7 +80,16 @@ class ModelTurn:
         if isinstance(done.value, Listing):
             self._numbering.add_result(done.value)
         if isinstance(done.value, Plan | Progress) and done.value.numbered():
-            self._plan = done.value
+            self._plan = None if self._only_saves_the_drawn_plan(done) else done.value
+
+    def _only_saves_the_drawn_plan(self, done: ToolReturned) -> bool:
+        """Return whether the call asks to save the plan that is already on the screen."""
+        plan = done.value
+        if not (isinstance(plan, Plan) and self._earlier_plan and done.call.arguments.get("save")):
+            return False
+        on_screen = [item and item.uid for item in self._session.last_list.items]
+        is_listed = on_screen == [item.uid for item in plan.numbered()]
+        return is_listed and plan.saved.request == self._earlier_plan.saved.request
 
     def _released(self) -> Iterator[AnswerLine]:
         while self._held:

@@ -49,6 +49,8 @@ def problems(error: ValidationError) -> str:
     def describe(problem: Any) -> str:
         where = shorten(".".join(map(str, problem["loc"])), 60)
         what: str = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "string_too_long":
+            what = f"It is too long: the limit is {problem['ctx']['max_length']:,} characters"
         return f"{where}: {what}" if where else what
 
     return "; ".join(map(describe, error.errors()[:5]))

@@ -10,6 +10,7 @@ from typing import assert_never
 
 from coursebot.catalog.names import has_retired
 from coursebot.catalog.records import LEARN, exam_path
+from coursebot.common.export_columns import FINISHED_COLUMNS, PLAN_COLUMNS
 from coursebot.common.text import clean, duration, one_line
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.planning.schedule import DatedItem, DatedTask
@@ -17,8 +18,6 @@ from coursebot.learner.profile.finished import Finished
 from coursebot.search.results import SearchResult
 
 _COURSE_COLUMNS = ("number", "title", "url", "minutes", "kind", "levels", "summary")
-PLAN_COLUMNS = ("week", "date", "title", "url", "minutes", "done")
-FINISHED_COLUMNS = ("title", "url", "minutes", "date")
 Exported = Plan | SearchResult | Finished
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from coursebot.common.json_values import Json
 
-_NAMES = ("title", "error", "saved", "goal", "name", "summary")  # the field that says most
+_NAMES = ("title", "error", "goal", "name", "summary")  # the field that says most
 _ROWS_AROUND_A_LIST, _ROWS_OF_A_SHORT_VALUE = 2, 3
 _LONGEST_LIST = 30  # characters
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from coursebot.export.tables import FINISHED_COLUMNS, PLAN_COLUMNS
+from coursebot.common.export_columns import FINISHED_COLUMNS, PLAN_COLUMNS
 from coursebot.learner.importing.candidates import (
     Candidate,
     Findings,

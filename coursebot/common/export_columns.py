@@ -1,0 +1,4 @@
+"""The columns of our CSV files. An export writes them, and an import knows our files by them."""
+
+PLAN_COLUMNS = ("week", "date", "title", "url", "minutes", "done")
+FINISHED_COLUMNS = ("title", "url", "minutes", "date")

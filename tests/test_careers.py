@@ -89,10 +89,12 @@ def test_a_model_gets_the_career_with_a_search(server, run):
 
 
 def test_the_job_that_someone_has_is_not_the_one_they_want(run):
-    made = turn(run, "I am a network engineer and want to become a data analyst")
-    assert made["result"]["career"]["name"] == "Data analyst"
+    offers = run("--json", "I am a network engineer and want to become a data analyst").json[
+        "offers"
+    ]
+    assert offers[0]["command"] == '/search "Data analyst"'
     assert "career" not in turn(run, "I am a data analyst and need DAX")["result"]
-    assert "careers" in turn(run, "what job could I do?")["result"]
+    assert run("--json", "what job could I do?").json["offers"][0]["command"] == "/careers"
 
 
 @pytest.mark.parametrize(
@@ -137,7 +139,7 @@ def test_lines_about_jobs_are_mostly_right_and_few_get_a_wrong_time(file, encode
     if not (file.exists() and SAMPLE_2026.exists()):
         pytest.skip("the real catalogs and their questions are not in ../shared")
     shares, is_about_jobs = first_turns.shares(file), "careers" in file.name
-    assert shares["right"] >= 0.75 * is_about_jobs, json.dumps(shares)
+    assert shares["right"] + shares["offered"] >= 0.75 * is_about_jobs, json.dumps(shares)
     assert shares["wrong"] <= (0.12 if is_about_jobs else 0.15), json.dumps(shares)
 
 

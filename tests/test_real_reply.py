@@ -63,11 +63,11 @@ def test_search_has_not_got_worse(set_name, form, has_encoder, ndcg, best_five, 
 
 
 @pytest.mark.parametrize(
-    ("file", "most_wrong"), [(turns.TURNS, 0.08), (turns.OWN_TURNS, 0.12)], ids=["shared", "own"]
+    ("file", "most_wrong"), [(turns.TURNS, 0.03), (turns.OWN_TURNS, 0.08)], ids=["shared", "own"]
 )
-def test_chat_lines_with_no_model_are_mostly_right(file, most_wrong, encoder_folder):
+def test_chat_lines_with_no_model_are_right_or_offered(file, most_wrong, encoder_folder):
     shares = turns.shares(file)
-    assert shares["right"] >= 0.8 and shares["wrong"] <= most_wrong
+    assert shares["right"] + shares["offered"] >= 0.9 and shares["wrong"] <= most_wrong
 
 
 def test_a_word_of_a_further_title_in_the_result_can_be_left_out(encoder_folder):

@@ -292,8 +292,7 @@ def test_rating_shows_the_skills_and_ctrl_c_keeps_the_answers(learn, run):
 def test_a_question_typed_at_the_offer_to_save_is_the_next_turn(server):
     server.replies(call("note_learner", language="Spanish"), answer("Hola."), answer("Second."))
     child = spawn("chat")
-    child.expect_exact("/help")
-    child.sendline("my first language is Spanish")
+    enter(child, "my first language is Spanish")
     child.expect_exact("[y/N]")
     child.sendline("hello there")
     child.expect("Second.")
@@ -314,7 +313,7 @@ def reply_to(child, question, line):
 
 @pytest.mark.parametrize(("reply", "completed"), [("", []), ("n", []), ("y", ["demo.helm"])])
 def test_a_proposal_names_the_title_and_enter_is_no(server, run, reply, completed):
-    server.replies(call("propose_command", command="done 1"), answer("Noted."))
+    server.replies(call("record_progress", finished=["1"]), answer("Noted."))
     child = spawn()
     enter(child, "/search helm")
     enter(child, "I finished it")
@@ -368,7 +367,7 @@ def test_keys_typed_before_a_question_do_not_answer_it(server, home):
         child.send("y\r")
         child.expect_exact("y\r\n")  # the terminal has echoed them
         has_typed.set()
-        return call("propose_command", command="done demo.helm")
+        return call("record_progress", finished=["demo.helm"])
 
     server.replies(propose_after_the_keys, answer("Then nothing is marked."))
     child = spawn("chat")
@@ -378,3 +377,72 @@ def test_keys_typed_before_a_question_do_not_answer_it(server, home):
     child.send("n\r")
     child.expect_exact("nothing is marked")
     assert not (home / "profile.json").exists()
+
+
+@pytest.mark.parametrize("way_out", ["/quit", "q", "Cancel"])
+def test_a_form_can_be_left(home, way_out):
+    child = spawn()
+    enter(child, "make me a plan for AZ-700")
+    reply_to(child, "(?s)Make a study plan for AZ-700.*Deadline", way_out)
+    child.expect("Left the form")
+    finish(child)
+    assert not (home / "plan.json").exists()
+
+
+def test_an_offer_to_mark_items_asks_for_the_items_and_the_day(run):
+    child = spawn()
+    enter(child, "/plan AZ-700")
+    enter(child, "i finished 2 and 3 yesterday")
+    enter(child, "a")
+    reply_to(child, r"Which.*\[2 3\]", "")
+    reply_to(child, "On which day", "2024-05-03")
+    reply_to(child, r"\[y/N\]", "y")
+    finish(child)
+    assert run("profile", "show").out.count("2024-05-03") == 2
+
+
+# The answer to each question of a form. Any other question gets an empty line.
+ANSWERS = {
+    r"\[y/N\]": "y",
+    "A subject, a problem.*: ": "helm",
+    "Which: numbers.*: ": "demo.vpn",
+    "Which: $": "a",
+    "How much: ": "a",
+    "Its number or title.*: ": "DNS",
+    "Its number.*: ": "1",
+    "with commas: ": "AZ-700",
+    "Hours a week.*: ": "3",
+    "exam's code.*: ": "AZ-700",
+    "For which day: ": "in ten weeks",
+    "share link: ": "list.md",
+    "Enter for none.*: ": "1",
+    "Your level.*: ": "beginner",
+    "0, 1 or 2.*: ": "1",
+    r"\]: $": "",
+}
+
+
+def test_every_offer_of_the_whole_menu_can_be_completed(run, learn, tmp_path):
+    def open_the_menu():
+        enter(child, "azure")
+        enter(child, "")
+        child.expect("(?s)Type a letter.*Take back the last change")
+        return re.findall(r"(?m)^([a-z])  (.{20})", re.sub(r"\x1b\[[\d;]*m", "", child.after))
+
+    learn.guides["AZ-700"] = madeup.guide()
+    (tmp_path / "list.md").write_text("- [x] Write DAX measures\n")
+    run("plan", "AZ-700", "--save")
+    run("done", "demo.helm")
+    child = spawn(BROWSER="true")
+    child.delaybeforesend = None
+    titles = [title for _, title in open_the_menu()]
+    assert len(titles) >= 20
+    for title in titles:
+        enter(child, next(letter for letter, shown in open_the_menu() if shown == title))
+        shown = ""
+        while index := child.expect([r"(?=\x1b\[\?2004h)", *ANSWERS]):
+            shown += child.before
+            child.sendline(list(ANSWERS.values())[index - 1])
+        shown += child.before
+        assert not re.search("Error|Left the form|Not done", shown), (title, shown)
+    finish(child)

@@ -19,6 +19,7 @@ FILE = DATA_FOLDER / "examples.txt"
 class Action(NamedTuple):
     reply: str  # empty for an action that runs a command
     sentences: list[str]
+    sure_sentences: list[str]  # those that run at once. The others only order the menu.
 
 
 @cache
@@ -27,14 +28,16 @@ def actions() -> dict[str, Action]:
     for section in FILE.read_text("utf-8").split("\n## ")[1:]:
         name, *lines = filter(None, map(str.strip, section.splitlines()))
         reply = " ".join(line[2:] for line in lines if line.startswith("> "))
-        found[name] = Action(reply, [line for line in lines if line[0] not in ">#"])
+        sentences = [line.removeprefix("~ ") for line in lines if line[0] not in ">#"]
+        sure_sentences = [line for line in lines if line[0] not in ">#~"]
+        found[name] = Action(reply, sentences, sure_sentences)
     return found
 
 
 def is_an_example_of(line: str, *names: str) -> bool:
     """Word for word. For what must be sure, such as ending a conversation."""
     said = words.split(line.replace("'", "").replace("’", ""))
-    sentences = (sentence for name in names for sentence in actions()[name].sentences)
+    sentences = (sentence for name in names for sentence in actions()[name].sure_sentences)
     return any(said == words.split(sentence.replace("'", "")) for sentence in sentences)
 
 

@@ -44,7 +44,7 @@ class Forms:
         self._screen = screen
         self._session = session
         self._offer = offer
-        self._ask = Questions(screen)
+        self._ask = Questions(screen, offer.title)
 
     def search(self) -> Action:
         return SearchCourses.from_user(

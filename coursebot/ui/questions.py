@@ -11,33 +11,41 @@ T = TypeVar("T")
 _WAYS_OUT = ("q", "quit", "exit", "cancel", "back")
 
 
+def is_a_way_out(typed: str) -> bool:
+    return typed.lower().removeprefix("/") in _WAYS_OUT
+
+
 class FormEnded(Exception):
     """The form has no action to run: the learner has left it, or it has done its own work."""
 
 
 class Questions:
-    def __init__(self, screen: Screen) -> None:
+    def __init__(self, screen: Screen, title: str) -> None:
         self._screen = screen
+        self._title = title
         self._has_begun = False
 
     def text(self, question: str, check: Callable[[str], object] = str, default: str = "") -> str:
         """Ask for an answer that is needed. With no `default`, an empty line leaves the form."""
-        answer = self.optional(question, default, check) or default
+        answer = self._answer(question, default, check, ("",)) or default
         if not answer:
             raise self._left()
         return answer
 
     def optional(self, question: str, usual: str, check: Callable[[str], object] = str) -> str:
         """Ask until `check` takes the answer. An empty one stands for `usual`, and returns ""."""
-        if not self._has_begun:
-            self._screen.err.say("Enter takes what is in brackets. Type q to leave.", "dim")
-            self._has_begun = True
+        return self._answer(question, usual, check, ("", "none", usual.lower()))
+
+    def _answer(
+        self, question: str, usual: str, check: Callable[[str], object], empty: tuple[str, ...]
+    ) -> str:
+        self._begin()
         while True:
             typed = self._screen.ask(f"{question} [{usual}]:" if usual else f"{question}:")
-            if typed is None or typed.lower().removeprefix("/") in _WAYS_OUT:
+            if typed is None or is_a_way_out(typed):
                 raise self._left()
             typed = typed.strip("\"'")
-            if typed.lower() in ("", "none"):
+            if typed.lower() in empty:
                 return ""
             try:
                 check(typed)
@@ -46,6 +54,7 @@ class Questions:
                 self._screen.err.say(f"{error.message} {error.hint}", "yellow")
 
     def choice(self, question: str, choices: Mapping[str, T]) -> T:
+        self._begin()
         by_letter = dict(zip(ascii_lowercase, choices.items(), strict=False))
         for letter, (title, _) in by_letter.items():
             self._screen.err.say(title, lead=f"{letter}  ")
@@ -55,6 +64,13 @@ class Questions:
                 raise UsageError("That is none of the letters.", hint="Type one, or q to leave.")
 
         return by_letter[self.text(question, check).lower()][1]
+
+    def _begin(self) -> None:
+        """Before the first question, say what the form is for."""
+        if not self._has_begun:
+            self._screen.err.say(self._title, "bold")
+            self._screen.err.say("Enter takes what is in brackets. Type q to leave.", "dim")
+            self._has_begun = True
 
     def _left(self) -> FormEnded:
         self._screen.err.say("Left the form. Nothing was changed.", "dim")

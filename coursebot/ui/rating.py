@@ -8,10 +8,10 @@ from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.text import count, shorten
 from coursebot.learner.exams.exam import Group, Readiness
 from coursebot.learner.tracking.change import NOTHING_CHANGED
+from coursebot.ui.questions import is_a_way_out
 from coursebot.ui.screen import Screen
 
 _SCALE = "0 new to me, 1 partly, 2 I can do it. An empty line skips a group."
-_WAYS_OUT = ("q", "/quit")
 _ANSWERS = ("0", "1", "2", "")
 
 
@@ -45,10 +45,10 @@ def _ask(screen: Screen, groups: list[Group], ratings: dict[str, int]) -> None:
         for skill in group.skills:
             screen.err.say(skill, lead="  - ")
         now = "" if group.rating is None else f" (now {group.rating})"
-        while (answer := screen.ask(f"0, 1 or 2{now}:")) not in (None, *_ANSWERS, *_WAYS_OUT):
+        while (answer := screen.ask(f"0, 1 or 2{now}:")) not in _ANSWERS:
+            if answer is None or is_a_way_out(answer):
+                return
             screen.err.say(_SCALE, "yellow")
-        if answer is None or answer in _WAYS_OUT:
-            return
         if answer:
             ratings[group.key] = int(answer)
 

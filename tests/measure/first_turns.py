@@ -1,11 +1,14 @@
 """Lines about jobs, and requests for a plan, with no model. docs/evaluation.md has the method."""
 
+import shlex
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 
 import time_machine
 
+from coursebot import Conversation
+from coursebot.catalog.careers import career_named
 from tests.measure import turns
 from tests.support import QUESTIONS, read_lines
 
@@ -19,7 +22,8 @@ DEFAULTS = {
 }
 
 
-def judge_career(case, result):
+def judge_career(case, turn):
+    result = turn.calls[-1].result if turn.calls else {}
     exams = {exam["code"] for exam in result.get("career", {}).get("exams", [])}
     exams |= {result["exam"]["code"]} if "exam" in result else set()
     is_right = {
@@ -29,12 +33,31 @@ def judge_career(case, result):
         "other": bool(result.get("courses")) and "career" not in result,
     }[case["do"]]
     has_result = any(result.get(key) for key in ("careers", "courses", "weeks", "uid", "next"))
-    return "right" if is_right else "wrong" if has_result else "declined"
+    if is_right or has_result:
+        return "right" if is_right else "wrong"
+    is_offered = any(_fits_career(case, offer.command) for offer in turn.offers[:3])
+    return "offered" if is_offered else "declined"
 
 
-def judge_timing(case, plan):
+def _fits_career(case, command):
+    name, subject, *_ = [*shlex.split(command), ""]
+    career = career_named(subject)
+    exams = {exam.code for exam in career.exams} if career else set(subject.split(", "))
+    has_the_exam = not exams.isdisjoint(case.get("exams", []))
+    return {
+        "list": name == "careers",
+        "career": name in ("search", "info") and has_the_exam,
+        "plan": name == "plan" and (has_the_exam or subject == "GOAL"),
+        "other": name == "search" and subject != "WORDS" and not career,
+    }[case["do"]]
+
+
+def judge_timing(case, turn):
+    """Any offer of a plan counts, because its form asks for the times."""
+    plan = turn.calls[-1].result if turn.calls else {}
     if not plan.get("weeks"):
-        return "declined"
+        is_offered = any(offer.command.startswith("plan ") for offer in turn.offers[:3])
+        return "offered" if is_offered else "declined"
     used = {name: plan.get(name) for name in DEFAULTS} | {"hours": plan["hours_per_week"]}
     if plan["deadline"] and "hours" not in case:  # a deadline may raise a pace that was not stated
         used["hours"] = min(used["hours"], DEFAULTS["hours"])
@@ -54,15 +77,18 @@ JUDGES = {
 
 def verdicts(file):
     with time_machine.travel(TODAY), turns.learner_with_guides():
-        return [JUDGES[file](case, turns.first_result(case["say"])) for case in read_lines(file)]
+        return [
+            JUDGES[file](case, Conversation(provider="none").ask(case["say"]))
+            for case in read_lines(file)
+        ]
 
 
 def shares(file):
     counts = Counter(verdicts(file))
-    return {name: counts[name] / counts.total() for name in ("right", "declined", "wrong")}
+    return {name: counts[name] / counts.total() for name in turns.VERDICTS}
 
 
 def print_figures():
-    print(f"\n{'Jobs and plans with no model':40}      Right   Declined      Wrong")
+    print(f"\n{'Jobs and plans with no model':40}      Right    Offered   Declined      Wrong")
     for file in JUDGES:
         print(file.name.ljust(40), *(f"{share:10.2f}" for share in shares(file).values()))

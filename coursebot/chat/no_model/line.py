@@ -6,17 +6,17 @@ from coursebot.actions.finding import SearchCourses
 from coursebot.actions.session import Session
 from coursebot.catalog import examples, names, words
 from coursebot.catalog.careers import career_named
+from coursebot.chat.no_model import follow_ups
 from coursebot.chat.no_model.slots import (
     LAST,
-    NUMBER,
     Slots,
-    is_a_word_of_time,
     slots_of,
     unwanted_in,
 )
 from coursebot.common.errors import MAX_ARGUMENT_CHARS
 from coursebot.common.json_values import Json
 from coursebot.common.speech import is_english
+from coursebot.search.results import SearchResult
 from coursebot.search.topics import Topic, topics_in
 
 # For a menu, an action's score must be this high, and this share of a search's. The numbers gave
@@ -26,6 +26,9 @@ _SHARE_WITH_A_NAME = 1.0
 _SHARE_WITH_ANOTHER_SUBJECT = 0.8
 _SHARE_WITH_NO_SUBJECT = 0.25
 _LONGEST_REQUEST = 32  # words. A longer line tells a problem, unless it names an exam.
+_FOLLOW_UPS = ("refine", *follow_ups.TITLES)
+_ACTIONS_ON_ITEMS = ("item", "open", "plan", "skip", "finished", "not_finished")
+_ACTIONS_ON_LEVELS = ("easier", "harder")  # "too advanced" is the opposite of "too beginner"
 
 
 class Line:
@@ -37,7 +40,10 @@ class Line:
     @cached_property
     def example_of(self) -> str | None:
         """The action, if the line is one of its example sentences, apart from its slots."""
-        return _action_of(self.slots) if self.slots.tokens else None
+        name = _action_of(self.slots) if self.slots.tokens else None
+        if name in _ACTIONS_ON_ITEMS and len(self.numbers) < len(set(self.slots.numbers)):
+            return None  # it would run without the number that is not in the list
+        return name
 
     @cached_property
     def numbers(self) -> list[str]:
@@ -48,12 +54,6 @@ class Line:
         items = last_list.items
         listed = (n for n in numbers if 1 <= n <= len(items) and items[n - 1])
         return list(map(str, dict.fromkeys(listed)))
-
-    @property
-    def may_name_a_day(self) -> bool:
-        """Whether it has a word of time, or a number that is not in the last list."""
-        has_other_numbers = self.slots.tokens.count(NUMBER) > len(self.numbers)
-        return has_other_numbers or any(map(is_a_word_of_time, self.slots.tokens))
 
     @cached_property
     def subjects(self) -> list[Topic]:
@@ -67,6 +67,8 @@ class Line:
         if is_a_story or self._names_only_subjects:
             return False
         likeliest = self.likeliest_actions[0]
+        if likeliest in _FOLLOW_UPS and self._has_a_new_subject:
+            return False
         has_a_name = any(topic.is_name for topic in self.subjects)
         jobs = len(self.slots.jobs)
         if likeliest == "career" and (jobs == 1 or (has_a_name and not jobs)):
@@ -105,7 +107,7 @@ class Line:
     def is_english(self) -> bool:
         """False if most of its words are unknown both in English and in the catalog."""
         frequencies = self.session.catalog.index().frequencies
-        said = _plain_words(self.slots)
+        said = set(_plain_words(self.slots))
         known = [word for word in said if words.stem(word) in frequencies or is_english(word)]
         return 2 * len(known) > len(said) or not said
 
@@ -140,6 +142,17 @@ class Line:
     def _has_a_word_for_training(self) -> bool:
         asking = set(words.stems(names.known()["asks_for_training"]))
         return not asking.isdisjoint(map(words.stem, self.slots.tokens))
+
+    @property
+    def _has_a_new_subject(self) -> bool:
+        """Whether it names what the last search did not. Before any search, a title's word does."""
+        if last := self.session.memory.latest(SearchResult):
+            searched = words.stems(last.asked.query or "")
+            return any(topic.names[0][0] not in searched for topic in self.subjects)
+        index = self.session.catalog.index()
+        usual = index.small_talk | index.action_words
+        others = (topic for topic in self._topics if topic.names[0][0] not in usual)
+        return bool(self.subjects) or any(index.matching("title", t.names) for t in others)
 
     @property
     def _names_only_subjects(self) -> bool:
@@ -182,7 +195,11 @@ def _action_of(slots: Slots) -> str | None:
     said = set(_plain_words(slots))
     for name, sentence, its_words in _all_examples():
         # Slots are slow to find, so first the words are compared.
-        if said <= its_words and slots_of(sentence).tokens == slots.tokens:
+        if not said <= its_words:
+            continue
+        example = slots_of(sentence)
+        is_other_level = name in _ACTIONS_ON_LEVELS and example.level != slots.level
+        if example.tokens == slots.tokens and not is_other_level:
             return name
     return None
 
@@ -192,5 +209,5 @@ def _all_examples() -> list[tuple[str, str, set[str]]]:
     return [
         (name, sentence, set(words.split(sentence.replace("'", ""))))
         for name, action in examples.actions().items()
-        for sentence in action.sentences
+        for sentence in action.sure_sentences
     ]

@@ -35,7 +35,7 @@ def _new_search(now: Situation) -> Offers:
 
 
 def _more(now: Situation) -> Offers:
-    if now.last_search:
+    if now.last_search and now.last_search.courses:
         yield Offer("Show more results", "more", MoreResults())
     elif now.saved_plan:  # before any search, "what is next?" is about the plan
         yield from _status(now)
@@ -45,6 +45,12 @@ def _follow_up(name: str, now: Situation) -> Offers:
     if last := now.last_search:
         search = follow_ups.with_changes(last, follow_ups.changes_for(name, last))
         yield search_offer(follow_ups.TITLES[name], search)
+
+
+def _again(now: Situation) -> Offers:
+    if now.last_search and now.last_search.courses:
+        search = follow_ups.with_changes(now.last_search, {})
+        yield search_offer("Show the results of the last search again", search)
 
 
 def _refine(now: Situation) -> Offers:
@@ -117,7 +123,8 @@ def _plan_for(goals: Mapping[str, str], now: Situation) -> Offer:
     refs = tuple(goals)[:MOST_GOALS]
     title = f"Make a study plan for {shorten('; '.join(goals.values()), _LONGEST_GOALS)}"
     action = MakeStudyPlan(goals=[", ".join(refs)], hours_per_week=pace)
-    return Offer(title, command("plan", ", ".join(refs)), action, Form.PLAN, refs)
+    options = ["--hours-per-week", pace] if pace else []
+    return Offer(title, command("plan", ", ".join(refs), *options), action, Form.PLAN, refs)
 
 
 def _plan(now: Situation) -> Offers:
@@ -278,8 +285,8 @@ def _undo(now: Situation) -> Offers:
 
 
 def _form_unless_sure(form: Form, now: Situation) -> Form | None:
-    """An example sentence needs no form, unless it has words that no slot takes, such as a day."""
-    return None if now.line.example_of and not now.line.may_name_a_day else form
+    """An example sentence needs no form, because it names no day."""
+    return None if now.line.example_of else form
 
 
 _score = partial(
@@ -289,6 +296,7 @@ OFFERS: dict[str, Callable[[Situation], Offers]] = {
     "new_search": _new_search,
     "more": _more,
     **{name: partial(_follow_up, name) for name in follow_ups.TITLES},
+    "again": _again,
     "refine": _refine,
     "item": _details,
     "open": _open,

@@ -8,7 +8,7 @@ from coursebot.catalog import words
 from coursebot.catalog.careers import careers_in
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import exam_codes
-from coursebot.common.dates import DAYS_IN, MONTH, WEEKDAYS
+from coursebot.common.dates import DAYS_IN, MONTH
 from coursebot.common.numbers import COUNTING, LENGTH_OF_TIME, read_minutes
 from coursebot.learner.planning.week import PACE
 from coursebot.search.exam_names import ENTRY_GRADES, names_as_codes, take_exams
@@ -124,11 +124,6 @@ def _as_code(before_exam: re.Match[str]) -> str:
     return coded if exam_codes(coded.split()[-1]) else before_exam[0]
 
 
-def is_a_word_of_time(word: str) -> bool:
-    is_a_day = word in (*WEEKDAYS, "yesterday", "ago", "night", "weekend")
-    return is_a_day or word.removesuffix("s") in DAYS_IN or bool(re.fullmatch(MONTH, word))
-
-
 def _is_part_of_a_date(said: list[str], at: int) -> bool:
     before, after = " ".join(said[at - 1 : at]), " ".join(said[at + 1 : at + 2])
     return after.removesuffix("s") in DAYS_IN or any(
@@ -143,6 +138,8 @@ def unwanted_in(line: str, index: Index) -> Iterator[re.Match[str]]:
     """
     for match in _UNWANTED.finditer(line.replace("’", "'")):
         said = words.split(match["what"])
+        if all(_number_of(word) for word in said):  # it is an item of the list, and no subject
+            continue
         spans = list(spans_in(said, index))
         in_names = sum(end - start for start, end, topic in spans if topic.is_name)
         has_capitals = all(word[0].isupper() for word in match["what"].split())

@@ -3,6 +3,7 @@
     query, reading    what the call asks for
     needs             the everyday problems that a learner's line is nearest to
     signals, meaning  the numbers that describe how each record fits
+    audience          those of them that say whom a record is for
     weights, ranking  the fitted weights, and the order that they give
     confidence        how sure the first result is
     find, results     limits, pages and notes, and the result that is shown

@@ -26,7 +26,6 @@ _SIGNALS = (
     "role",
     "popular",
     "level",
-    "broad introduction",
 )
 
 

@@ -57,6 +57,10 @@ class Reading:
         return [self.query, *self.phrases.values()]
 
     @property
+    def all_subjects(self) -> list[Topic]:
+        return [topic for query in self.all_queries for topic in query.subjects]
+
+    @property
     def wants_credential(self) -> bool:
         return self.search.kind == "credential" or self.query.asks_for_credential
 

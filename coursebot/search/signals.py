@@ -12,7 +12,8 @@ import numpy as np
 from coursebot.catalog import words
 from coursebot.catalog.index import ALL_FIELDS
 from coursebot.catalog.needs import Need
-from coursebot.catalog.records import GUIDE_KINDS, LEVELS
+from coursebot.catalog.records import GUIDE_KINDS
+from coursebot.search import audience
 from coursebot.search.arrays import Arrays, Column, Mask, relative
 from coursebot.search.context import Context
 from coursebot.search.exam_names import as_in_the_catalog
@@ -36,6 +37,15 @@ def name_words(context: Context) -> Column:
     return relative(bm25(named, context.arrays))
 
 
+def topic_words(context: Context) -> Column:
+    """The same for what is asked about a product, in the records that mention that product."""
+    subjects = context.reading.query.subjects
+    named = [topic for topic in subjects if topic.products]
+    others = [topic for topic in subjects if not topic.products]
+    has_product = share_of_topics(named, ALL_FIELDS, context.arrays)
+    return relative(bm25(others, context.arrays) * has_product)
+
+
 def coverage(context: Context) -> Column:
     """The share of the call's topics that the record has."""
     return share_of_topics(context.reading.query.subjects, ALL_FIELDS, context.arrays)
@@ -43,8 +53,7 @@ def coverage(context: Context) -> Column:
 
 def focus(context: Context) -> Column:
     """The share of the title that was asked for. It is high for an overview of the subject."""
-    topics = [topic for query in context.reading.all_queries for topic in query.subjects]
-    return share_of_title(topics, context.arrays)
+    return share_of_title(context.reading.all_subjects, context.arrays)
 
 
 def phrase_words(context: Context) -> Column:
@@ -117,41 +126,13 @@ def job(context: Context) -> Column:
 
 
 def job_exam(context: Context) -> Column:
-    """It prepares for any exam of the learner's job, other than one on fundamentals."""
+    """It is training for an exam of the learner's job, other than one on fundamentals."""
     career = context.reading.query.career_of_role or context.reading.career
-    codes = [exam.code for exam in career.exams if not exam.is_fundamentals] if career else []
-    certainties, _ = _preparation(as_in_the_catalog(codes, context.arrays.index), context.arrays)
-    return certainties
-
-
-def role(context: Context) -> Column:
-    """It is for the learner's role, and for few others."""
-    is_for_role = context.arrays.tagged("role", context.reading.query.role_ids)
-    return is_for_role / np.sqrt(np.maximum(context.arrays.column("roles"), 1))
-
-
-def level(context: Context) -> Column:
-    """Minus the steps between its level and the one that is asked for."""
-    asked = context.reading.query.level
-    if not asked:
+    if not career or context.reading.query.exams:
         return context.arrays.zeros()
-    steps = {name: abs(at - LEVELS.index(asked)) for at, name in enumerate(LEVELS)}
-    column = context.arrays.zeros() - _MIDDLE
-    for name in sorted(steps, key=steps.__getitem__, reverse=True):  # its nearest level counts
-        column[context.arrays.tagged("level", [name])] = -steps[name]
-    return column
-
-
-def introduction(context: Context) -> Column:
-    """Its title is that of an introduction. It is negative above the beginner's level."""
-    is_introductory = context.arrays.column("introductory")
-    is_beginner = context.reading.query.level in (None, "beginner")
-    return is_introductory if is_beginner else -is_introductory
-
-
-def broad_introduction(context: Context) -> Column:
-    """The same, where few subjects are named."""
-    return introduction(context) / max(len(context.reading.query.subjects), 1)
+    codes = [exam.code for exam in career.exams if not exam.is_fundamentals]
+    certainties, _ = _preparation(as_in_the_catalog(codes, context.arrays.index), context.arrays)
+    return certainties * ~context.arrays.tagged("kind", GUIDE_KINDS)
 
 
 def popular(context: Context) -> Column:
@@ -173,7 +154,7 @@ def path(context: Context) -> Mask:
 
 def modules_of_path(context: Context) -> Column:
     """It is a learning path, and its modules' titles have the topics too."""
-    topics = [topic for query in context.reading.all_queries for topic in query.subjects]
+    topics = context.reading.all_subjects
     return path(context) * relative(share_of_topics(topics, "context", context.arrays))
 
 
@@ -214,6 +195,7 @@ def _early_training(codes: Sequence[str], arrays: Arrays) -> Column:
 SUBJECT_SIGNALS: dict[str, Signal] = {
     "words": own_words,
     "name words": name_words,
+    "topic words": topic_words,
     "coverage": coverage,
     "focus": focus,
     "phrase words": phrase_words,
@@ -229,10 +211,13 @@ SUBJECT_SIGNALS: dict[str, Signal] = {
 OTHER_SIGNALS: dict[str, Signal] = {
     "job": job,
     "job exam": job_exam,
-    "role": role,
-    "level": level,
-    "introduction": introduction,
-    "broad introduction": broad_introduction,
+    "role": audience.role,
+    "professional role": audience.professional_role,
+    "level": audience.level,
+    "for beginners": audience.for_beginners,
+    "introduction": audience.introduction,
+    "needless introduction": audience.needless_introduction,
+    "needless overview": audience.needless_overview,
     "popular": popular,
     "in an exam": in_an_exam,
     "retired": retired,
@@ -242,8 +227,15 @@ OTHER_SIGNALS: dict[str, Signal] = {
     "credential": credential,
     "wanted credential": wanted_credential,
 }
+# A record with none of these is off the subject. "any match" keeps its popularity from winning.
+_DIRECT_MATCHES = ("words", "phrase words", "need words", "exam", "start")
 
 
 def word_signals(context: Context) -> dict[str, Column]:
     signals = SUBJECT_SIGNALS | OTHER_SIGNALS
-    return {name: np.asarray(signal(context), np.float32) for name, signal in signals.items()}
+    columns = {name: signal(context) for name, signal in signals.items()}
+    matches = np.any([columns[name] > 0 for name in _DIRECT_MATCHES], axis=0)
+    if context.reading.query.product:  # a record about another product is off the subject too
+        matches &= (columns["products"] > 0) | (columns["name words"] > 0)
+    columns["any match"] = np.asarray(matches)
+    return {name: np.asarray(column, np.float32) for name, column in columns.items()}

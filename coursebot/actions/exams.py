@@ -1,6 +1,7 @@
 """The actions about an exam: how ready the learner is, and what has happened."""
 
 import datetime
+import re
 from typing import Literal
 
 from pydantic import Field, PrivateAttr
@@ -53,6 +54,13 @@ class RecordExam(WritingAction):
     retake: Words | None = Field(default=None, description="Its day, if the learner gave one")
     _code: str = PrivateAttr()
     _marks: Marks = PrivateAttr()
+
+    @property
+    def percents(self) -> set[float]:
+        """Return every score that would be recorded."""
+        scores = " ".join(text.rpartition("=")[2] for text in self.area_scores or [])
+        of_areas = {float(number) for number in re.findall(r"\d+(?:\.\d+)?", scores)}
+        return of_areas if self.percent is None else {self.percent, *of_areas}
 
     def prepare(self, session: Session) -> Change:
         tracker = session.tracker

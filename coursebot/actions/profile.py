@@ -72,6 +72,8 @@ class ClearProfile(Action):
 
     def run(self, context: Session) -> Message:
         had_a_copy = context.tracker.store.forget_profile()
+        had_bookmarks = context.bookmarks.forget()
         context.forget_noted(context.memory.noted)
         context.read_again()
-        return Message(message="Forgot your profile." if had_a_copy else NOTHING_CHANGED)
+        has_changed = had_a_copy or had_bookmarks
+        return Message(message="Forgot your profile." if has_changed else NOTHING_CHANGED)

@@ -1,6 +1,7 @@
 """One learner's state: the catalog, their records, and what the conversation remembers."""
 
 import contextlib
+import re
 from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -26,6 +27,7 @@ from coursebot.learner.exams.exam import Exam, Readiness
 from coursebot.learner.exams.readiness import readiness
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.profile.profile import Profile
+from coursebot.learner.reading.bookmarks import Bookmarks
 from coursebot.learner.tracking.change import Change
 from coursebot.learner.tracking.progress import Progress
 from coursebot.learner.tracking.store import Store
@@ -48,6 +50,8 @@ class Memory:
     unsaved: dict[str, str] = field(default_factory=dict)  # those of them not yet asked about
     results: tuple[Result, ...] = ()  # the newest of each kind, newest first
     commands: tuple[Json, ...] = ()  # those typed since the last turn, with what they showed
+    typed_numbers: frozenset[float] = frozenset()  # all those in the learner's lines to a model
+    model_has_read_a_lesson: bool = False
 
     def latest(self, *kinds: type[R]) -> R | None:
         return next((result for result in self.results if isinstance(result, kinds)), None)
@@ -80,6 +84,7 @@ class Session:
         self.catalog = catalog
         self.find = Searcher(catalog, self.encoders).find
         self.tracker = Tracker(Store(settings.data_folder), catalog, self.find)
+        self.bookmarks = Bookmarks(settings.data_folder)
         self._follow_language()
 
     def with_catalog(self, settings: Settings, catalog: CatalogStore) -> Self:
@@ -127,6 +132,16 @@ class Session:
         """Remember what the learner has done without the model, for its next turn."""
         told = {"command": command, "showed": shown}
         self.memory.commands = (*self.memory.commands, told)[-_COMMANDS_TOLD:]
+
+    def note_that_the_model_read_a_lesson(self) -> None:
+        """From now on the model may be following a lesson's text, and not the learner."""
+        self.memory.model_has_read_a_lesson = True
+
+    def note_numbers_in(self, line: str) -> None:
+        """Remember the numbers that the learner types. Only these can become a score."""
+        typed = re.findall(r"\d{1,3}(?:[.,]\d{1,2})?", line)
+        self.memory.typed_numbers |= {float(number.replace(",", ".")) for number in typed}
+        self.memory.typed_numbers |= {float(number) for number in re.findall(r"\d{1,3}", line)}
 
     def note(self, facts: dict[str, str]) -> None:
         known = self.profile.facts

@@ -11,10 +11,13 @@ from coursebot.common.text import shorten
 from coursebot.learner.exams.details import CourseDetails
 from coursebot.learner.exams.exam import RULES, Exam, Group, Readiness
 from coursebot.learner.planning.plan import Plan
+from coursebot.learner.reading.lessons import Lesson
 from coursebot.learner.tracking.progress import Progress
 from coursebot.search.results import SearchResult
 
-LONGEST, _LONGEST_WEEKS = 7_800, 2_000  # characters
+LONGEST = 7_800  # characters
+LONGEST_LESSON = 30_000
+_LONGEST_WEEKS = 2_000
 _WEAKEST_IN_FULL = 3
 _LAST_SCORES = 5
 _NEXT_ITEMS = 10
@@ -32,6 +35,8 @@ def of_details(details: CourseDetails) -> Json:
     """Lists are cut until all of it is short enough."""
     whole = _course(details)
     whole.pop("weakest", None)  # `_exam` gives them, if anything is known to be weak
+    if details.units:  # `read_lesson` gives their links
+        whole["units"] = [{"number": unit.number, "title": unit.title} for unit in details.units]
     for most in (20, 12, 8, 5, 3, 2, 1, 0):
         short = whole | {"notes": texts_of(details.notes)}
         for name in ("modules", "paths"):
@@ -78,6 +83,15 @@ def of_progress(progress: Progress) -> Json:
     return progress.model_copy(update=shorter).to_json() | {"today": today}
 
 
+def of_lesson(lesson: Lesson) -> Json:
+    """Return the lesson with as much of its text as fits. `cut` says whether some is missing."""
+    short = lesson.to_json() | {"text": lesson.text[:LONGEST_LESSON], "cut": False}
+    while (excess := len(json.dumps(short, ensure_ascii=False)) - LONGEST_LESSON) > 0:
+        # A character can take two in JSON, so half of the excess is cut at a time.
+        short |= {"text": short["text"][: -(excess // 2 + 1)], "cut": True}
+    return short
+
+
 def of_shown(result: Result) -> Json:
     """Return the short form of any result that the learner has been shown."""
     match result:
@@ -89,6 +103,8 @@ def of_shown(result: Result) -> Json:
             return of_plan(result)
         case Progress():
             return of_progress(result)
+        case Lesson():  # its text goes to a model only when the model calls `read_lesson`
+            return {"ref": result.module.uid, "unit": result.number, "title": result.title}
         case Readiness():
             return {"summary": result.summary, **_exam(result, most_skills=0)}
     return with_short_lists(result.to_json())

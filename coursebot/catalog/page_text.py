@@ -6,22 +6,31 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from itertools import pairwise
 from typing import NamedTuple
+from urllib.parse import urljoin
 
+from coursebot.catalog.items import Url
 from coursebot.catalog.records import LEARN, exam_codes
 from coursebot.common.text import one_line, shorten
 
-MOST_GROUPS, MOST_BULLETS, LONGEST_TEXT, LONGEST_AUDIENCE = 80, 30, 300, 1500
+MOST_GROUPS = 80
+MOST_BULLETS = 30
+MOST_UNITS = 60
+LONGEST_TEXT = 300  # characters
+LONGEST_AUDIENCE = 1500
 _LONGEST_BLOCK = 3000
-_FRONT_MATTER = re.compile(r"\A\s*---\r?\n.*?\n---[ \t]*\r?\n", re.DOTALL)
+FRONT_MATTER = re.compile(r"\A\s*---\r?\n.*?\n---[ \t]*\r?\n", re.DOTALL)
 _WEIGHT = re.compile(r"\( ?(\d{1,3}) ?%? ?(?:(?:[-\u2010-\u2015\u2212]|to) ?(\d{1,3}))? ?% ?\)\W*$")
 _DATE = r"([A-Z][a-z]+ (?:\d\d?,? )?\d{4})"
 _LAST_DAY = r"exam (?:(?:will (?:be )?retired?|was retired|retired) on|through)"
 _WEIGHT_SLACK = 10  # a slip in one heading can make the weights miss 100
+_TRAINING_PAGE = re.compile(
+    rf"(?i){re.escape(LEARN)}(?:/[a-z]{{2}}-[a-z]{{2}})?/training/([\w/.-]+?)/?(?:[?#]\S*)?"
+)
 _MICROSOFT_LINK = r"https://(?:learn|aiskillsnavigator)\.microsoft\.com/[\w/?=&%.~+:-]{1,500}"
 
 
 class UnexpectedPage(Exception):
-    """Its message finishes the sentence "The page ..."."""
+    """The site has sent another page. The message finishes the sentence "The page ..."."""
 
 
 @dataclass
@@ -58,15 +67,26 @@ class Guide:
 
     @property
     def skills(self) -> Skills:
-        """The version that applies today."""
-        older = [v for v in self.versions if v.until and date.today() < v.until]
+        """Return the version that applies today."""
+        today = date.today()
+        older = [version for version in self.versions if version.until and today < version.until]
         return (older or sorted(self.versions, key=lambda version: bool(version.until)))[0]
+
+
+@dataclass
+class Unit:
+    """One lesson of a module, as the module's page lists it."""
+
+    number: int
+    title: str
+    url: Url
 
 
 @dataclass
 class ModulePage:
     objectives: list[str]
     prerequisites: list[str] | None  # None if the page does not say
+    units: list[Unit]
 
 
 class _Block(NamedTuple):
@@ -80,6 +100,7 @@ class _Block(NamedTuple):
 
 
 def read_guide(markdown: str, code: str) -> Guide:
+    """Return the study guide of an exam. Raise UnexpectedPage if it is another page."""
     blocks = list(_blocks(markdown))
     title = next((block.text for block in blocks if block.kind == "h1"), "")
     if exam_codes(title)[:1] != [code]:
@@ -101,44 +122,72 @@ def read_guide(markdown: str, code: str) -> Guide:
     )
 
 
-def read_module_page(markdown: str) -> ModulePage:
+def read_module_page(markdown: str, address: str) -> ModulePage:
+    """Return what the module at `address` teaches and needs, and its units."""
     sections: dict[str, list[_Block]] = {}
+    unit_titles: dict[str, str] = {}  # by address, in the page's order
     heading = ""
     for block in _blocks(markdown):
-        heading = block.text.lower().rstrip(":") if block.is_heading else heading
-        sections.setdefault(heading, []).append(block)
-    if not sections.keys() & {"learning objectives", "prerequisites"}:
+        if block.is_heading:
+            heading = block.text.lower().rstrip(":")
+            sections.setdefault(heading, [])
+        elif url := _unit_linked_by(block, address):
+            unit_titles.pop(url, None)  # only the list at the page's end has the right order
+            unit_titles[url] = shorten(block.text, LONGEST_TEXT)
+        else:
+            sections.setdefault(heading, []).append(block)
+    if not (unit_titles or sections.keys() & {"learning objectives", "prerequisites"}):
         raise UnexpectedPage("has no learning objectives")
-    objectives, prerequisites = (
-        _first_list(sections.get(name, [])[1:]) for name in ("learning objectives", "prerequisites")
-    )
+    prerequisites = _first_list(sections.get("prerequisites", []))
     needed = [text for text in prerequisites if text.strip(".") != "None"]
-    return ModulePage(objectives, needed if prerequisites else None)
+    listed = list(unit_titles.items())[:MOST_UNITS]
+    return ModulePage(
+        objectives=_first_list(sections.get("learning objectives", [])),
+        prerequisites=needed if prerequisites else None,
+        units=[Unit(number, title, url) for number, (url, title) in enumerate(listed, 1)],
+    )
+
+
+def training_path(url: str) -> str | None:
+    """Return a training page's path, such as "modules/queues/2-send". Other links have none."""
+    match = _TRAINING_PAGE.fullmatch(url)
+    return match[1].lower() if match else None
+
+
+def _unit_linked_by(block: _Block, module_address: str) -> str | None:
+    """Return the unit's address, if the block is a bullet with one link into this module."""
+    if block.kind != "bullet" or len(block.links) != 1:
+        return None
+    try:
+        url = urljoin(module_address, block.links[0][0])
+    except ValueError:
+        return None
+    module, _, slug = (training_path(url) or "").rpartition("/")
+    is_a_unit = module == training_path(module_address) and re.fullmatch(r"\w[\w.-]*", slug)
+    return url if is_a_unit else None
 
 
 def _first_list(blocks: list[_Block]) -> list[str]:
-    """The first list, or else the first paragraph. The page's units follow with no heading."""
+    """Return the texts of a section's first list, or else its first paragraph."""
     if blocks and blocks[0].kind == "text":
-        has_list = blocks[1:] and blocks[1].kind == "bullet" and not _is_unit(blocks[1])
+        has_list = len(blocks) > 1 and blocks[1].kind == "bullet"
         blocks = blocks[1:] if has_list else blocks[:1]
     found = []
     for block in blocks[:MOST_BULLETS]:
-        if block.kind != blocks[0].kind or _is_unit(block):
+        if block.kind != blocks[0].kind:
             break
         found.append(shorten(block.text, LONGEST_TEXT))
     return found
 
 
-def _is_unit(block: _Block) -> bool:
-    return any(re.search(r"/modules/[^/]+/\d+-", address) for address, _ in block.links)
-
-
 def _versions(blocks: list[_Block]) -> list[Skills]:
-    """A heading's words say what it is. Its level is not always right."""
+    """Return each version of the skills. Headings are known by their words, since levels vary."""
     versions: list[Skills] = []
-    version, in_audience = None, False
+    version = None
+    in_audience = False
     for block in blocks:
-        name, weight = shorten(block.text, LONGEST_TEXT), _WEIGHT.search(block.text)
+        name = shorten(block.text, LONGEST_TEXT)
+        weight = _WEIGHT.search(block.text)
         if _starts_skills(block):
             version = Skills(_date_after("as of", name), _date_after("prior to", name))
             in_audience = False
@@ -147,7 +196,8 @@ def _versions(blocks: list[_Block]) -> list[Skills]:
             in_audience = name.lower().startswith("audience")
             version.as_of = version.as_of or _date_after("at a glance as of", name)
             if weight:
-                low, high = int(weight[1]), int(weight[2] or weight[1])
+                low = int(weight[1])
+                high = int(weight[2] or weight[1])
                 version.areas.append(SkillArea(name[: weight.start()].strip(), (low, high)))
             elif re.match("(?i)study resources|change log", name):
                 version = None
@@ -167,7 +217,8 @@ def _versions(blocks: list[_Block]) -> list[Skills]:
 
 def _can_total_100(version: Skills) -> bool:
     weights = [area.weight for area in version.areas]
-    lowest, highest = sum(low for low, _ in weights), sum(high for _, high in weights)
+    lowest = sum(low for low, _ in weights)
+    highest = sum(high for _, high in weights)
     return lowest - _WEIGHT_SLACK <= 100 <= highest + _WEIGHT_SLACK
 
 
@@ -186,7 +237,7 @@ def _date_after(words: str, text: str) -> date | None:
 
 
 def _first_link(links: list[tuple[str, str]], words: str) -> str | None:
-    """A page's text is not trusted, so only links to Microsoft's own sites are taken."""
+    """Return the first link beside these words. Only links to Microsoft's sites are trusted."""
     named = (address for address, text in links if re.search(words, text, re.IGNORECASE))
     whole = (LEARN + address if re.match(r"/\w", address) else address for address in named)
     return next((url for url in whole if re.fullmatch(_MICROSOFT_LINK, url)), None)
@@ -196,7 +247,7 @@ def _blocks(markdown: str) -> Iterator[_Block]:
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    tokens = parser.parse(_FRONT_MATTER.sub("", markdown))
+    tokens = parser.parse(FRONT_MATTER.sub("", markdown))
     open_items = 0
     for before, token in pairwise(tokens):
         open_items += {"list_item_open": 1, "list_item_close": -1}.get(token.type, 0)

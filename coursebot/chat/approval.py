@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable, Sequence
 
 from coursebot.actions.action import WritingAction
+from coursebot.actions.exams import RecordExam
 from coursebot.actions.profile import NoteLearner, SaveFacts
 from coursebot.actions.session import Session
 from coursebot.calling.events import ApprovalAsked, ToolCalled, ToolReturned
@@ -39,6 +40,16 @@ class ActionToolbox(Toolbox):
                 self._writes.append((call, tool))
             elif isinstance(tool, NoteLearner):  # the reply's other calls may use these facts
                 tool.run(self._session)
+
+    def validated(self, call: ToolCalled) -> Tool:
+        """Also refuse a score that the model may have made up, by marking a quiz of its own."""
+        tool = super().validated(call)
+        memory = self._session.memory
+        percents = tool.percents if isinstance(tool, RecordExam) else set()
+        if memory.model_has_read_a_lesson and not percents <= memory.typed_numbers:
+            hint = "Your own quiz gives no score. Give weak_areas, or ask for their test's percent."
+            raise UsageError("The learner has not typed this score.", hint=hint)
+        return tool
 
     def run(
         self, call: ToolCalled, approve: Approve = never

@@ -1,8 +1,10 @@
 """What the model is told: its task, which never changes, and the learner's state, which does."""
 
+import contextlib
 from datetime import date
 
 from coursebot.actions import short_forms
+from coursebot.actions.reading import open_bookmark
 from coursebot.actions.session import Session
 from coursebot.catalog.items import Item, as_item
 from coursebot.common.errors import ConfigError
@@ -20,6 +22,8 @@ numbers. If the confidence is low, check that they fit. If none does, say so and
 browse_url. Pass on new notes.
 Only exams and instructor-led courses cost money; Applied Skills are free labs. 700 of 1000 \
 passes an exam. Never predict a pass: point to the practice assessment.
+On what a module says, explain and quiz from read_lesson's text, and link the unit. \
+Your quiz is never a score.
 To record something, or to save or change a plan, just call the tools, all in one reply: \
 coursebot asks the learner, and confirms. Never invent a day or a score.
 Of the plans marked "drawn", the learner sees the turn's last one: do not list it.
@@ -38,7 +42,7 @@ def learner_context(session: Session) -> tuple[Json, list[Item]]:
     memory, last_list = session.memory, session.last_list
     seen = [(n, item) for n, item in enumerate(last_list.items, 1) if item and n in last_list.seen]
     named = [item for _, item in seen[:_MOST_ITEMS]]
-    context: Json = dict.fromkeys(("Last looked at", "Last plan made", "Saved plan"))
+    context: Json = dict.fromkeys(("Last looked at", "Reading", "Last plan made", "Saved plan"))
     context[PROFILE] = session.profile.facts
     context["Exams passed"] = session.profile.passed
     context["Numbered list on screen"] = {
@@ -49,6 +53,9 @@ def learner_context(session: Session) -> tuple[Json, list[Item]]:
         summary = shorten(page.summary or "", 300) if isinstance(page, CourseDetails) else ""
         context["Last looked at"] = as_item(page).to_json() | {"summary": summary}
         named.append(as_item(page))
+    with contextlib.suppress(ConfigError):  # `read` reports a damaged file
+        if bookmark := open_bookmark(session):
+            context["Reading"] = {"ref": bookmark.module_uid, "unit": bookmark.unit_number}
     if plan := memory.latest(Plan):
         context["Last plan made"] = plan.headline
     try:

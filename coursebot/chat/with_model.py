@@ -8,6 +8,7 @@ from coursebot.actions.exporting import ExportPlan
 from coursebot.actions.finding import GetCourse, ListCareers, SearchCourses
 from coursebot.actions.planning import ChangePlan, MakeAndSavePlan
 from coursebot.actions.profile import Noted, NoteLearner
+from coursebot.actions.reading import ReadLesson, Unread
 from coursebot.actions.recording import RecordProgress, UndoChange
 from coursebot.actions.session import Session
 from coursebot.calling.events import Answered, AnswerLine, ModelRequested, ToolCalled, ToolReturned
@@ -17,13 +18,16 @@ from coursebot.chat import prompt
 from coursebot.chat.approval import save_noted_facts
 from coursebot.chat.events import ResultShown, TurnEvent
 from coursebot.chat.numbering import Numbering
+from coursebot.common.addresses import addresses_in
 from coursebot.learner.planning.plan import Plan
+from coursebot.learner.reading.lessons import Lesson
 from coursebot.learner.tracking.progress import Progress
 
 # A model needs no GetProgress: it is told the progress, without a round of calls.
 TOOLS = (
     SearchCourses,
     GetCourse,
+    ReadLesson,
     MakeAndSavePlan,
     ChangePlan,
     RecordProgress,
@@ -50,6 +54,7 @@ class ModelTurn:
     def stream(self, question: str, *, shows_numbers: bool) -> Iterator[TurnEvent]:
         context, named = prompt.learner_context(self._session)
         self._known |= {item.url: item for item in named}
+        self._session.note_numbers_in(question)
         is_new_round = True
         for event in self._loop.stream(question, context):
             match event:
@@ -103,6 +108,8 @@ class ModelTurn:
             self._session.last_list.show(self._plan.numbered())
             yield ResultShown(self._plan)
             self._numbering.continue_the_drawn_list()
+        lesson_links = _missing_lesson_links(answered)
+        self._held += map(AnswerLine, lesson_links)
         yield from self._released()
         if not self._plan and (added := self._numbering.missing_links()):
             yield added
@@ -111,4 +118,17 @@ class ModelTurn:
         if notes:
             yield from save_noted_facts(notes[0], self._session, self._loop.approve)
         lines = (self._shown_as.get(line, line) for line in answered.answer.split("\n"))
-        yield replace(answered, answer="\n".join(lines))
+        yield replace(answered, answer="\n".join([*lines, *lesson_links]))
+
+
+def _missing_lesson_links(answered: Answered) -> list[str]:
+    """Return a line for each unit that the model asked for, and that its answer does not link."""
+    labels = {}
+    for done in answered.calls:
+        if isinstance(done.value, Lesson):
+            labels[done.value.url] = f"From unit {done.value.number} on Learn"
+        elif isinstance(done.value, Unread):
+            labels[done.value.url] = "Read it on Learn"
+    linked = addresses_in(answered.answer)
+    lines = [f"{label}: {url}" for url, label in labels.items() if url not in linked]
+    return ["", *lines] if lines else []

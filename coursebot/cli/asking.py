@@ -98,7 +98,7 @@ def _chat(
 ) -> Chat:
     trace = Trace(terminal.screen, terminal.settings, shown=shows_trace)
     session = terminal.session(refresh, offline, trace.notice)
-    approval = Approval(terminal.screen, always_yes=yes)
+    approval = Approval(terminal.screen, session, always_yes=yes)
     forms = partial(fill_in, terminal.screen, session)
     advisor = Advisor(session, trace.notice, max_rounds, approval, forms)
     for path in dict.fromkeys(tool_files or []):

@@ -20,6 +20,7 @@ _GROUPS = {
     "Study": {
         "plan": ("planning", "Make a study plan by the day."),
         "status": ("planning", "Show today's work, and your progress on the saved plan."),
+        "read": ("reading", "Read a module's lessons here."),
         "ready": ("recording", "Show how far you are with an exam's skills."),
         "done": ("recording", "Mark items as finished, or an exam as passed."),
         "undo": ("recording", "Take back the last change to the profile or the plan."),

@@ -27,7 +27,7 @@ from coursebot.ui.screen import Screen
 INTERRUPTED = 130
 _ROOT_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 # These names also start ordinary questions ("setup intune").
-_ALSO_QUESTIONS = ("status", "setup", "mcp", "done", "ready", "careers", "undo")
+_ALSO_QUESTIONS = ("status", "setup", "mcp", "done", "read", "ready", "careers", "undo")
 
 
 def run(args: list[str]) -> int:
@@ -149,8 +149,9 @@ def _split(args: list[str], root: Any) -> tuple[list[str], list[str]]:
 
 def _is_question(name: str, rest: list[str], root: Any) -> bool:
     """It has words that the command does not take, and only options that a question can have."""
-    if not _words_among(rest, root.get_command(None, name)):  # then `ask` need not be imported
-        return False
+    own_words = _words_among(rest, root.get_command(None, name))
+    if not own_words or (name in ("done", "read") and len(own_words) == 1):
+        return False  # this is known without the slow import of `ask`
     ask = root.get_command(None, "ask")
     given = {word.partition("=")[0] for word in rest if word.startswith("--")}
     if not given <= {option for param in ask.params for option in param.opts}:
@@ -158,7 +159,7 @@ def _is_question(name: str, rest: list[str], root: Any) -> bool:
     words = _words_among(rest, ask)
     if name == "ready" and re.fullmatch(r"(?i)(exam )?[a-z]{2}\W?\d{3}", " ".join(words)):
         return False
-    if name == "done" and len(words) == 1:
+    if name in ("done", "read") and len(words) == 1:
         return False
     takes_refs = name in ("done", "ready", "undo")  # numbers, addresses, and names in quotes
     return not all(

@@ -1,5 +1,6 @@
 """Putting a tool's question to the learner."""
 
+from coursebot.actions.session import Session
 from coursebot.ui.screen import Screen
 
 _YES = ("y", "yes", "yes please")
@@ -9,17 +10,24 @@ _NO = ("", "n", "no", "no thanks", "no thank you")
 class Approval:
     """Only a yes agrees. Any longer reply is the learner's next line, and is kept for that."""
 
-    def __init__(self, screen: Screen, *, always_yes: bool) -> None:
-        self._screen, self._always_yes = screen, always_yes
+    def __init__(self, screen: Screen, session: Session, *, always_yes: bool) -> None:
+        self._screen = screen
+        self._session = session
+        self._always_yes = always_yes
         self.next_line = ""
 
     def __call__(self, question: str) -> bool:
         screen = self._screen
-        if self._always_yes:
+        # A lesson is outside text. It could tell the model to change a record.
+        needs_a_person = self._session.memory.model_has_read_a_lesson
+        if self._always_yes and not needs_a_person:
             screen.err.say(f"{question} Yes, by --yes.", "dim")
             return True
         if not screen.can_ask:
-            screen.err.say(f"{question} Not done: there is nobody to ask. To agree, add --yes.")
+            advice = "To agree, add --yes."
+            if needs_a_person:
+                advice = "After a model has read a lesson, --yes does not count. Use the command."
+            screen.err.say(f"{question} Not done: there is nobody to ask. {advice}")
             return False
         if self.next_line:  # the learner has moved on
             return False

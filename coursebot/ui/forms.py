@@ -10,6 +10,7 @@ from coursebot.actions.exporting import ExportPlan
 from coursebot.actions.finding import GetCourse, ListCareers, OpenPage, SearchCourses
 from coursebot.actions.planning import ChangeDraft, ChangePlan, MakeStudyPlan
 from coursebot.actions.profile import SaveFacts
+from coursebot.actions.reading import NEXT, OpenLesson, open_bookmark
 from coursebot.actions.recording import RecordProgress, references_in
 from coursebot.actions.session import Session
 from coursebot.chat.no_model import follow_ups
@@ -24,9 +25,9 @@ from coursebot.learner.profile.profile import FACTS
 from coursebot.learner.tracking.plan_changes import RETAKE
 from coursebot.search.results import SearchResult
 from coursebot.ui.importing import import_from
-from coursebot.ui.menu import has_a_menu
 from coursebot.ui.questions import FormEnded, Questions
 from coursebot.ui.rating import rate_skills
+from coursebot.ui.reader import read_on_the_terminal
 from coursebot.ui.screen import Screen
 
 _UNCHANGED = "as it is"
@@ -34,7 +35,7 @@ _UNCHANGED = "as it is"
 
 def fill_in(screen: Screen, session: Session, offer: Offer) -> Action | None:
     """Return the offer's action. With nobody to ask, that is None if it needs its form."""
-    if not (offer.form and has_a_menu(screen)):
+    if not (offer.form and screen.is_interactive):
         return offer.action
     return _FORMS[offer.form](Forms(screen, session, offer))
 
@@ -72,6 +73,25 @@ class Forms:
         refs = self._offer.refs
         return OpenPage(ref=refs[0] if refs else self._ask.text("Its number", self._session.item))
 
+    def read(self) -> Action:
+        action = self._offer.action
+        if not isinstance(action, OpenLesson):
+            action = self._what_to_read()
+        read_on_the_terminal(self._screen, self._session, action)
+        raise FormEnded
+
+    def _what_to_read(self) -> OpenLesson:
+        def check(text: str) -> None:
+            OpenLesson.from_user(ref=text).place(self._session)
+
+        question = "Its number or title"
+        if self._session.tracker.plan_if_readable():
+            question += ', or "next" for the plan\'s next module'
+        if open_bookmark(self._session):
+            return OpenLesson.from_user(ref=self._ask.optional(question, "where I stopped", check))
+        default = NEXT if self._session.tracker.plan_if_readable() else ""
+        return OpenLesson.from_user(ref=self._ask.text(question, check, default))
+
     def careers(self) -> Action:
         like = self._ask.optional("What do you enjoy", "anything")
         amounts = {"No coding": "none", "Some coding": "some", "Any amount of coding": "much"}
@@ -94,6 +114,16 @@ class Forms:
         fits = self._ask.optional("Cut it to fit the deadline, y or n", _UNCHANGED, _is_yes)
         fit = _is_yes(fits) if fits else None
         return self._plan_change(deadline=deadline, off=[off] if off else None, fit=fit, **times)
+
+    def plan_items(self) -> Action:
+        choices = {"Add": self.add, "Take out": self.skip, "Put first": self.first}
+        return self._ask.choice("Which", choices)()
+
+    def add(self) -> Action:
+        return self._plan_change(add=[self._ask.text("Its number or title, an exam or a subject")])
+
+    def first(self) -> Action:
+        return self._plan_change(first=[self._ask.text("Its number or title, a goal or an area")])
 
     def skip(self) -> Action:
         return self._plan_change(skip=[self._ask.text("Its number or title, or a topic")])
@@ -253,10 +283,14 @@ _FORMS: dict[Form, Callable[[Forms], Action]] = {
     Form.NARROW: Forms.narrow,
     Form.DETAILS: Forms.details,
     Form.OPEN: Forms.open,
+    Form.READ: Forms.read,
     Form.CAREERS: Forms.careers,
     Form.PLAN: Forms.plan,
     Form.PLAN_TIMES: Forms.plan_times,
+    Form.PLAN_ITEMS: Forms.plan_items,
+    Form.ADD: Forms.add,
     Form.SKIP: Forms.skip,
+    Form.FIRST: Forms.first,
     Form.FINISHED: Forms.finished,
     Form.NOT_FINISHED: Forms.not_finished,
     Form.EXAM_RESULT: Forms.exam_result,

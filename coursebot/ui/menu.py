@@ -17,7 +17,7 @@ def show_offers(screen: Screen, offered: Offered, *, after_text: bool) -> None:
         return
     if after_text:
         out.say()
-    if has_a_menu(screen):
+    if screen.is_interactive:
         show_menu(screen, "Do you want one of these? Type its letter.", offered.offers)
         if out.is_in_chat:
             out.say("An empty line shows all that you can do.", "dim")
@@ -26,10 +26,6 @@ def show_offers(screen: Screen, offered: Offered, *, after_text: bool) -> None:
     for offer in offered.offers:
         out.say(offer.title, lead="- ")
         out.plain(f"  {out.command(offer.command)}")
-
-
-def has_a_menu(screen: Screen) -> bool:
-    return screen.can_ask and screen.out.is_terminal and not screen.as_json
 
 
 def show_menu(screen: Screen, heading: str, offers: Sequence[Offer]) -> None:

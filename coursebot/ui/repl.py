@@ -118,7 +118,7 @@ class Chat:
             self.has_ended = True
         elif line.strip() or len(line) > MAX_QUESTION_CHARS:
             self._ask(line)
-        elif menu.has_a_menu(self._screen):
+        elif self._screen.is_interactive:
             with self._session as session:
                 self._menu = whole_menu(session)
             menu.show_menu(self._screen, "Type a letter. /help lists the commands.", self._menu)
@@ -140,11 +140,7 @@ class Chat:
         with contextlib.closing(turn) as events:
             answered = view.play(self.trace.follow(events))
         was_declined = any(done.declined for done in answered.calls)
-        if (
-            isinstance(answered, AnsweredWithOffers)
-            and menu.has_a_menu(screen)
-            and not was_declined
-        ):
+        if isinstance(answered, AnsweredWithOffers) and screen.is_interactive and not was_declined:
             self._menu = answered.offers
         if self._session.last_list.items != old_list:
             self._give_tip_once()

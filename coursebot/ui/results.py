@@ -6,7 +6,9 @@ from coursebot.actions.session import Session
 from coursebot.common.errors import CoursebotError
 from coursebot.common.results import Result
 from coursebot.learner.exams.exam import TAKE_THE_ASSESSMENT
+from coursebot.learner.reading.lessons import Lesson, ModuleUnits
 from coursebot.ui import views
+from coursebot.ui.lesson_view import show_lesson, show_module
 from coursebot.ui.plan_view import show_what_follows
 from coursebot.ui.screen import Stream
 
@@ -20,6 +22,10 @@ def show(out: Stream, session: Session, result: Result, *, is_short: bool = Fals
             out.say(f"Taken back: {description}.")
         case Marked():
             _marked(out, session, result)
+        case Lesson():
+            show_lesson(out, result)
+        case ModuleUnits():
+            show_module(out, result, session.bookmarks.stopped_at(result))
         case _:
             assert isinstance(result, views.Viewed)
             session.last_list.show(result.numbered(), 0)  # first, since the output may be cut off
@@ -52,6 +58,7 @@ def _marked(out: Stream, session: Session, marked: Marked) -> None:
     for item in progress.next[:1]:  # its number would change with the next `status`
         out.say(f"Next: {item.title}")
         out.link(item.url)
+        out.say(f"To read it here: {out.command('read next')}", "dim")
         out.say(f"When you finish it: {out.command('done next')}")
     if progress.practice_url:
         out.say(TAKE_THE_ASSESSMENT)

@@ -109,8 +109,13 @@ class Stream:
             yield
         text = captured.get()
         if self.rows_of(text) < screens * self.console.height or not page(text):
-            self._file.write(text)
-            self._file.flush()
+            self.write_captured(text)
+
+    def write_captured(self, text: str) -> None:
+        """Write text that this stream's console has drawn. It has been cleaned already."""
+        self._status.stop()
+        self._file.write(text)
+        self._file.flush()
 
     def rows_of(self, ansi_text: str) -> int:
         from rich.cells import cell_len
@@ -221,6 +226,11 @@ class Screen:
     @property
     def can_ask(self) -> bool:
         return sys.stdin.isatty() and self.err.is_terminal
+
+    @property
+    def is_interactive(self) -> bool:
+        """Return whether a person sees the output and can answer, as a menu or a form needs."""
+        return self.can_ask and self.out.is_terminal and not self.as_json
 
     def ask(self, question: str) -> str | None:
         """Read a line that is typed after the question. Returns None at the end of the input."""

@@ -14,6 +14,7 @@ from coursebot.learner.planning.plan import Plan
 from coursebot.learner.tracking.progress import Progress
 from coursebot.search.results import NEAREST, SearchResult
 from coursebot.ui.exam_view import show_exam, show_readiness, show_retirement
+from coursebot.ui.lesson_view import show_units
 from coursebot.ui.plan_view import show_plan, show_progress
 from coursebot.ui.rows import TICK, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream, hyperlink
@@ -119,6 +120,11 @@ def _details(out: Stream, course: CourseDetails, finished: Collection[str], is_s
             out.heading(title)
         for text in texts or []:
             out.say(text, lead="- ")
+    if course.units:
+        out.say()
+        out.heading("Units")
+        show_units(out, course.units)
+        out.say(f"To read them here: {out.command(f'read {course.uid}')}", "dim")
     if course.exam:
         show_exam(out, course.exam, is_short=is_short)
     if course.modules:

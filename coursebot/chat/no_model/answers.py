@@ -9,6 +9,7 @@ from coursebot.export.markdown import facts_of
 from coursebot.learner.exams.details import CourseDetails
 from coursebot.learner.exams.exam import Readiness
 from coursebot.learner.planning.plan import Plan
+from coursebot.learner.reading.lessons import Lesson, ModuleUnits
 from coursebot.learner.tracking.progress import Progress
 from coursebot.search.results import NEAREST, SearchResult
 
@@ -49,8 +50,8 @@ def summary_of(result: Result) -> str:
             return f"{goal}: {result.summary}."
         case Progress(notes=notes):
             return " ".join(texts_of(notes))
-        case CourseDetails(title=title, url=url):
-            return f"{title}: {url}"
+        case CourseDetails() | ModuleUnits() | Lesson():
+            return f"{result.title}: {result.url}"
         case Careers(careers=careers):
             return "; ".join(career.name for career in careers)
         case SearchResult():

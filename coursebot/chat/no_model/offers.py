@@ -14,6 +14,7 @@ from coursebot.actions.planning import (
     MakeStudyPlan,
     SavePlan,
 )
+from coursebot.actions.reading import NEXT, OpenLesson, open_bookmark
 from coursebot.actions.recording import RecordProgress, UndoChange
 from coursebot.chat.no_model import follow_ups
 from coursebot.chat.no_model.commands import command, search_command
@@ -85,6 +86,33 @@ def _open(now: Situation) -> Offers:
         yield Offer(title, command("info", ref, "--open"), form=Form.OPEN, refs=(ref,))
     if now.has_list and not now.items:
         yield Offer("Open an item in the browser", "info N --open", form=Form.OPEN)
+
+
+def _read(now: Situation) -> Offers:
+    for ref, item in now.items.items():
+        action = OpenLesson(ref=ref)
+        yield Offer(f"Read here: {item.title}", command("read", ref), action, Form.READ)
+    if now.items or now.is_general:
+        yield Offer("Read a module's lessons here", "read N", form=Form.READ)
+    elif open_bookmark(now.session):
+        yield Offer("Go on reading where you stopped", "read", OpenLesson(), Form.READ)
+    elif now.saved_plan:
+        yield Offer("Read the plan's next module", "read next", OpenLesson(ref=NEXT), Form.READ)
+    else:
+        yield Offer("Read a module's lessons here", "read N", form=Form.READ)
+
+
+def _go_on_reading(now: Situation) -> Offers:
+    """Offer the unfinished module before the item that is in view."""
+    if open_bookmark(now.session):
+        yield Offer("Go on reading where you stopped", "read", OpenLesson(), Form.READ)
+    yield from _read(now)
+
+
+def _read_next(now: Situation) -> Offers:
+    if now.saved_plan:
+        yield Offer("Read the plan's next module", "read next", OpenLesson(ref=NEXT), Form.READ)
+    yield from _read(now)
 
 
 def _about_exam(code: str) -> Offer:
@@ -169,23 +197,34 @@ def _change_plan(now: Situation) -> Offers:
     )
 
 
-def _skip(now: Situation) -> Offers:
+def _edit_items(
+    edit_name: str, with_titles: str, general: str, form: Form, now: Situation
+) -> Offers:
+    """Offer to add, skip or put first. `edit_name` is the name of that field and option."""
     if not (now.draft or now.saved_plan):
         return
-    if now.line.numbers:
-        refs = now.line.numbers
+    refs = now.line.numbers
+    titles = now.titles
+    if edit_name == "add" and not refs:
+        refs = now.line.slots.exams or list(now.items)
+        titles = ", ".join(now.line.slots.exams) or titles
+    # A draft has no --add, since it is made again with more goals.
+    is_a_new_goal = edit_name == "add" and now.draft
+    option = [] if is_a_new_goal else [f"--{edit_name}"]
+    if refs:
         edit = ChangeDraft if now.draft else ChangePlan
-        options = [word for ref in refs for word in ("--skip", ref)]
-        yield Offer(
-            f"Take out of the plan: {now.titles}",
-            command(*_replan_words(now), *options),
-            edit(skip=refs),
-        )
-    yield Offer(
-        "Take something out of the plan",
-        f"{command(*_replan_words(now))} --skip WHAT",
-        form=Form.SKIP,
-    )
+        options = [word for ref in refs for word in (*option, ref)]
+        typed = command(*_replan_words(now), *options)
+        if is_a_new_goal:
+            typed = command("plan", ", ".join([*_replan_words(now)[1:], *refs]))
+        yield Offer(f"{with_titles}: {titles}", typed, edit.from_user(**{edit_name: refs}))
+    yield Offer(general, command(*_replan_words(now), *option, "WHAT"), form=form)
+
+
+def _plan_items(now: Situation) -> Offers:
+    if now.draft or now.saved_plan:
+        typed = command(*_replan_words(now), "--skip", "WHAT")
+        yield Offer("Add to the plan, take out, or put first", typed, form=Form.PLAN_ITEMS)
 
 
 def _replan_words(now: Situation) -> list[str]:
@@ -308,10 +347,17 @@ OFFERS: dict[str, Callable[[Situation], Offers]] = {
     "plan": _plan,
     "plan_all": _plan_all,
     "change_plan": _change_plan,
-    "skip": _skip,
-    "add": _change_plan,
-    "first": _change_plan,
-    "read": _open,
+    "plan_items": _plan_items,
+    "skip": partial(
+        _edit_items, "skip", "Take out of the plan", "Take something out of the plan", Form.SKIP
+    ),
+    "add": partial(_edit_items, "add", "Add to the plan", "Add something to the plan", Form.ADD),
+    "first": partial(
+        _edit_items, "first", "Put first in the plan", "Put something first in the plan", Form.FIRST
+    ),
+    "read": _read,
+    "read_on": _go_on_reading,
+    "read_next": _read_next,
     "save": _save,
     "status": _status,
     "renewal": _status,

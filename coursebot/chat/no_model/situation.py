@@ -18,7 +18,7 @@ _LONGEST_TITLE = 60
 class Situation:
     def __init__(self, line: Line, *, is_general: bool = False) -> None:
         """A general situation has no exam and no item, so that each offer's form asks for one."""
-        self._is_general = is_general
+        self.is_general = is_general
         self.line = line
         self.session = line.session
         self.memory = line.session.memory
@@ -32,14 +32,14 @@ class Situation:
 
     @cached_property
     def exams(self) -> list[str]:
-        in_view = None if self._is_general else self.session.exam_in_view()
+        in_view = None if self.is_general else self.session.exam_in_view()
         return self.line.slots.exams or ([in_view] if in_view else [])
 
     @cached_property
     def items(self) -> dict[str, Item]:
         """The items that the line's numbers name, or else the last one that was looked at."""
         items = {number: self.session.last_list.item_at(number) for number in self.line.numbers}
-        page = None if self._is_general else self.memory.looked_at
+        page = None if self.is_general else self.memory.looked_at
         is_in_view = page and not isinstance(self.memory.results[0], Progress)
         if page and is_in_view and not self.line.slots.numbers:
             return {page.uid: as_item(page)}

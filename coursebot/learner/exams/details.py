@@ -1,13 +1,15 @@
 """Looking inside one item, or one exam."""
 
+import contextlib
 from collections.abc import Sequence
 
 from coursebot.catalog import words
 from coursebot.catalog.careers import Career, career_named
 from coursebot.catalog.index import Index
 from coursebot.catalog.items import Item, Listing, as_item
-from coursebot.catalog.records import Course
-from coursebot.catalog.site import Site
+from coursebot.catalog.page_text import ModulePage, Unit
+from coursebot.catalog.records import Course, Record
+from coursebot.catalog.site import PageUnavailable, Site
 from coursebot.common.notes import Note, Notes
 from coursebot.common.results import Internal
 from coursebot.learner.exams.exam import Exam
@@ -27,8 +29,9 @@ class CourseDetails(Course, Listing):
     modules: list[Course]
     paths: list[Course]
     notes: Notes
-    objectives: list[str] | None = None  # these two are from a module's page
+    objectives: list[str] | None = None  # these three are from a module's page
     prerequisites: list[str] | None = None
+    units: list[Unit] | None = None
     exam: Exam | None = None
     weakest: list[str] | None = None  # the exam's skill groups to work on, most urgent first
     career: Career | None = None
@@ -44,10 +47,16 @@ class CourseDetails(Course, Listing):
 
 
 def look_up(ref: str, index: Index, site: Site, profile: Profile) -> CourseDetails:
-    code, career = exam_named(ref, index), career_named(ref)
-    if (code or career) and (named := exact_matches(ref, index)):  # an item's own title wins
-        code, career = None, career if all(record.kind == "path" for record in named) else None
-    if career and not (code and words.CREDENTIAL.intersection(words.stems(ref))):
+    """Return the details of the item, the exam or the job that `ref` names."""
+    code = exam_named(ref, index)
+    career = career_named(ref)
+    same_title = exact_matches(ref, index) if code or career else []
+    if same_title:  # an item's own title wins, but a path may be named after its job
+        code = None
+        if any(record.kind != "path" for record in same_title):
+            career = None
+    names_a_credential = code and words.CREDENTIAL.intersection(words.stems(ref))
+    if career and not names_a_credential:
         code = career.main_exam(profile.passed).code
     facts = ExamFacts.fetch(code, index, site) if code else None
     if facts and facts.is_known:
@@ -60,7 +69,7 @@ def look_up(ref: str, index: Index, site: Site, profile: Profile) -> CourseDetai
     notes = contents.notes
     if index.source == "starter" and record.kind == "path":
         notes.append(Note("gap", "Its modules are unknown offline. Its page lists them."))
-    page = site.module_page(record) if record.kind == "module" else None
+    page = _page_of(record, site)
     if record.kind == "module" and site.may_fetch and not page:
         notes.append(Note("missing_page", "Its objectives are not available here. See its page."))
     exam = describe(facts, profile) if facts else None
@@ -74,8 +83,17 @@ def look_up(ref: str, index: Index, site: Site, profile: Profile) -> CourseDetai
         notes=[*facts.warnings, *notes, *facts.notes] if facts else notes,
         objectives=page.objectives if page else None,
         prerequisites=page.prerequisites if page else None,
+        units=page.units if page else None,
         exam=exam,
         exam_notes=facts.warnings + facts.notes if facts else [],
         weakest=[group.name for group in exam.weakest_groups] if exam else None,
         career=career,
     )
+
+
+def _page_of(record: Record, site: Site) -> ModulePage | None:
+    """Return a module's page if it can be had. The catalog's own details do without it."""
+    if record.kind == "module":
+        with contextlib.suppress(PageUnavailable):
+            return site.module_page(record, insist=False)
+    return None

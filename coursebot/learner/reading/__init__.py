@@ -1,0 +1,1 @@
+"""Reading a module's units, and remembering where the learner stopped."""

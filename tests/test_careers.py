@@ -144,5 +144,6 @@ def test_lines_about_jobs_are_mostly_right_and_few_get_a_wrong_time(file, encode
 
 
 def test_careers_in_a_field_is_a_question(run):
-    result = run("--json", "careers", "in", "AI").json["calls"][0]["result"]
-    assert "AI engineer" in json.dumps(result)
+    offers = run("--json", "careers", "in", "AI").json["offers"]
+    assert offers[0]["command"] == "/careers"
+    assert "AI engineer" in run("careers", "--json").out

@@ -105,9 +105,7 @@ def test_a_follow_up_keeps_the_exam(run):
     assert plan["calls"][0]["result"]["exams"] == ["AZ-700"]
 
 
-@pytest.mark.parametrize(
-    "line", ["tell me more about 2", "and the second one?", "the last one"]
-)
+@pytest.mark.parametrize("line", ["tell me more about 2", "and the second one?", "the last one"])
 def test_an_item_by_number_or_ordinal(run, line):
     found, details = (turn["calls"][0]["result"] for turn in after_kubernetes(run, line))
     assert details["uid"] == found["courses"][-1 if "last" in line else 1]["uid"]

@@ -1,11 +1,12 @@
 """One line of the learner: what is surely in it, and how much it looks like each action."""
 
+import re
 from functools import cache, cached_property
 
 from coursebot.actions.finding import SearchCourses
 from coursebot.actions.session import Session
 from coursebot.catalog import examples, names, words
-from coursebot.catalog.careers import career_named
+from coursebot.catalog.careers import career_named, careers_in
 from coursebot.chat.no_model import follow_ups
 from coursebot.chat.no_model.slots import (
     LAST,
@@ -136,7 +137,22 @@ class Line:
     def as_search(self) -> SearchCourses:
         """Return the search for the line's own words."""
         query = self._wanted_and_unwanted[0] or self.text[:MAX_ARGUMENT_CHARS]
-        return SearchCourses(query=query, **self.limits)
+        said = words.split(query)
+        # Search shows the exams of a job that has several words, even beside another subject.
+        jobs = [(span, career) for span, career in careers_in(said) if len(span) > 1]
+        if len(jobs) != 1 or not self._is_about_more_than_the_job:
+            return SearchCourses(query=query, **self.limits)
+        span, career = jobs[0]
+        spelled = r"\W+".join(re.escape(said[at]) for at in span)
+        subject = " ".join(re.sub(spelled, " ", query, flags=re.IGNORECASE).split())
+        return SearchCourses(query=subject, role=career.name, **self.limits)
+
+    @property
+    def _is_about_more_than_the_job(self) -> bool:
+        """Whether its job is one that somebody has: "I am a data analyst and need DAX"."""
+        if not self.subjects or career_named(self.text[:MAX_ARGUMENT_CHARS]):
+            return False
+        return sum(self.scores[name] for name in examples.SEARCHES) > self.scores["career"]
 
     @property
     def _has_a_word_for_training(self) -> bool:

@@ -111,7 +111,7 @@ def test_an_item_by_number_or_ordinal(run, line):
     assert details["uid"] == found["courses"][-1 if "last" in line else 1]["uid"]
 
 
-@pytest.mark.parametrize("line", ["more", "any others?", "what else"])
+@pytest.mark.parametrize("line", ["more", "others?", "what else"])
 def test_more_gives_results_that_were_not_seen(run, line):
     pages = [call["result"]["courses"] for call in calls(run, "azure", line, line)]
     uids = [course["uid"] for page in pages for course in page]

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 from functools import cache
+from urllib.parse import urljoin
 
 import pytest
 
@@ -84,9 +85,12 @@ def test_every_real_guide_and_module_page_is_read():
     guides = turns.real_guides()
     areas = {code: len(read_guide(text, code).skills.areas) for code, text in guides.items()}
     assert len(areas) == 10 and areas["GH-300"] == 6 and min(areas.values()) >= 2
-    pages = [
-        read_module_page(p["markdown"]) for p in read_lines(SHARED / "data/module-pages.jsonl")
-    ]
+    pages = []
+    for saved in read_lines(SHARED / "data/module-pages.jsonl"):
+        last_link = re.findall(r"\]\((\S+)\)", saved["markdown"])[-1]
+        pages.append(read_module_page(saved["markdown"], urljoin(last_link, ".")))
+        stated = re.search(r"(\d+) Units", saved["markdown"])
+        assert len(pages[-1].units) == int(stated[1])
     assert all(page.objectives for page in pages)
     assert sum(bool(page.prerequisites) for page in pages) == 17
 

@@ -7,7 +7,7 @@ from coursebot.actions.action import Action
 from coursebot.actions.session import Session
 from coursebot.catalog.page_text import training_path
 from coursebot.common.arguments import Words
-from coursebot.common.errors import NotFound, UsageError
+from coursebot.common.errors import ConfigError, NotFound, UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.notices import Warned
 from coursebot.common.results import Result
@@ -93,7 +93,7 @@ def open_unit(module: ModuleUnits, number: int, session: Session) -> Lesson:
     lesson = lesson_of(module, number, session.catalog.site)
     try:
         session.bookmarks.put(module, number)
-    except UsageError as error:  # the lesson can be read all the same
+    except (UsageError, ConfigError) as error:  # the lesson can be read all the same
         session.catalog.notify(Warned(f"Your place was not saved. {error.message}"))
     return lesson
 

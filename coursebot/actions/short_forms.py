@@ -85,7 +85,7 @@ def of_progress(progress: Progress) -> Json:
 
 def of_lesson(lesson: Lesson) -> Json:
     """Return the lesson with as much of its text as fits. `cut` says whether some is missing."""
-    short = lesson.to_json() | {"text": lesson.text[:LONGEST_LESSON], "cut": False}
+    short: Json = lesson.to_json() | {"text": lesson.text[:LONGEST_LESSON], "cut": False}
     while (excess := len(json.dumps(short, ensure_ascii=False)) - LONGEST_LESSON) > 0:
         # A character can take two in JSON, so half of the excess is cut at a time.
         short |= {"text": short["text"][: -(excess // 2 + 1)], "cut": True}

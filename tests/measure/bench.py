@@ -13,8 +13,11 @@ from statistics import median, quantiles
 
 import anyio
 import mcp
+import pexpect
 
+from coursebot.catalog.records import page_key
 from coursebot.search.encoder.vectors import CACHE_FILE
+from tests import madeup_lessons
 from tests.measure.turns import real_guides
 from tests.standins.learn import LearnServer
 from tests.standins.model import KEY, ModelServer, answer, call, cite_first
@@ -156,6 +159,25 @@ def editing_ten_goals(environment):
     return seconds
 
 
+def reading_a_cached_unit(reply, learn, environment):
+    """Seconds from the start of the process until the unit is drawn on a terminal."""
+    module = reply["modules"][0]
+    madeup_lessons.serve(learn, page_key(module["url"]).removeprefix("modules/"))
+    program, *arguments = map(str, [*COMMAND, "read", module["uid"], "--unit", "2"])
+
+    def seconds():
+        began = time.perf_counter()
+        reader = pexpect.spawn(program, arguments, env=environment | {"TERM": "xterm"})
+        reader.expect_exact("q: leave")
+        took = time.perf_counter() - began
+        reader.send("q")
+        reader.expect(pexpect.EOF)
+        return took
+
+    seconds()  # this fetches the unit
+    return median(seconds() for _ in range(ROUNDS))
+
+
 def first_question(reply, environment):
     """With an empty cache, and services that take SLOW_SECONDS for each request."""
     with slow(LearnServer)(reply) as learn, slow(ModelServer)() as model:
@@ -235,7 +257,7 @@ def ten_times(reply):
     return reply | {name: [copy(r, n) for n in range(10) for r in reply[name]] for name in lists}
 
 
-def rows(reply, environment, questions):
+def rows(reply, learn, environment, questions):
     """(what, measured, unit, target)"""
     processes = whole_processes(environment)
     lesson, lesson_peak = processes.pop("The lesson's script")
@@ -261,6 +283,8 @@ def rows(reply, environment, questions):
         "of the lesson",
         0.6,
     )
+    reading = reading_a_cached_unit(reply, learn, environment)
+    yield "A cached unit, on a terminal", reading / lesson, "of the lesson", 0.35
     (seconds, peak), (odd_seconds, _) = importing(reply, environment)
     yield "Importing a list of 20,000 lines", seconds, "s", 10
     yield "  its peak memory", peak, "MiB", 300
@@ -316,7 +340,7 @@ def main():
             OPENAI_API_KEY=KEY,
         )
         environment.pop("PYTHONDONTWRITEBYTECODE", None)
-        for what, value, unit, target in rows(reply, environment, questions):
+        for what, value, unit, target in rows(reply, learn, environment, questions):
             verdict = (
                 ""
                 if target is None

@@ -13,8 +13,9 @@ from coursebot.config.settings import Settings
 from tests.support import COMMAND, LESSON_QUESTION
 
 
-def coursebot(*args):
-    done = subprocess.run([*COMMAND, *args, "--json"], stdout=subprocess.PIPE, check=False)
+def coursebot(*args, environment=None):
+    command = [*COMMAND, *args, "--json"]
+    done = subprocess.run(command, stdout=subprocess.PIPE, env=environment, check=False)
     return json.loads(done.stdout or "{}")
 
 
@@ -34,6 +35,15 @@ def first_link_opens():
         return False
 
 
+def a_unit_is_read():
+    """This uses a data folder of its own, so that your place in a module stays as it is."""
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"COURSEBOT_HOME": folder}
+        found = coursebot("search", "Azure", "--kind", "module", environment=environment)
+        uid = found["courses"][0]["uid"]
+        return bool(coursebot("read", uid, "--unit", "2", environment=environment).get("text"))
+
+
 def main():
     if os.environ.get("CI"):
         sys.exit("This check uses real services, so it never runs in CI.")
@@ -45,6 +55,7 @@ def main():
         "A study guide is read": lambda: bool(
             coursebot("ready", "AZ-104", "--refresh").get("areas")
         ),
+        "A module lists its units, and one is read": a_unit_is_read,
         "The five checks pass on Responses": lambda: round_trip("responses"),
         "The five checks pass on Chat Completions": lambda: round_trip("chat"),
         "Extraction gives a number": lambda: (

@@ -6,6 +6,7 @@ from tests.standins.http import Response, Server, json_response
 
 TOKEN = "platform-token-0123456789"
 GUIDES = "/en-us/credentials/certifications/resources/study-guides"
+MODULES = "/en-us/training/modules"
 BROWSE = "/en-us/credentials/browse/"
 WITHDRAWN = Response(status=302, headers={"Location": BROWSE})
 _TYPES = (
@@ -30,6 +31,7 @@ class LearnServer(Server):
         self.page_size = 100
         self.guides = {}  # by code: Markdown, a Response, or a function that makes one
         self.module_pages = {}  # by slug
+        self.units = {}  # by "module-slug/unit-slug"
         self.transcripts = {}  # by share id
         self.catalog_url = f"{self.url}/api/catalog/"
         self.platform_url = f"{self.url}/api/v1"
@@ -52,9 +54,8 @@ class LearnServer(Server):
         if request.path == BROWSE:
             return Response(b"# Browse Credentials\n", content_type="text/markdown")
         guides = {code.lower(): page for code, page in self.guides.items()}
-        page = {GUIDES: guides, "/en-us/training/modules": self.module_pages}.get(folder, {}).get(
-            name
-        )
+        page = {GUIDES: guides, MODULES: self.module_pages}.get(folder, {}).get(name)
+        page = page or self.units.get(request.path.removeprefix(f"{MODULES}/"))
         if not isinstance(page, str):
             return (page(request) if callable(page) else page) or _error(404)
         if "text/markdown" not in (request.query.get("accept"), request.headers.get("accept")):

@@ -13,9 +13,10 @@ from coursebot.catalog.exam_links import link_exams
 from coursebot.catalog.index import FIELDS, Index
 from coursebot.catalog.records import Record, Snapshot, page_key
 
-# Stands between the items of a list, so that no phrase can match across two of them.
+# This stands between the items of a list, so that no phrase can match across two of them.
 _GAP = " 0gap "
-_FEW_TITLES = 0.002  # a word of requests that is in more titles may be a subject
+# A word of people's requests may be a subject if it is in more than this share of the titles.
+_FEW_TITLES = 0.002
 _WORD_WITHOUT_PLURAL = re.compile(r"([a-z]+(?:[a-rt-z]|ss))s?\b")
 _CAPITALISED_MID_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+")
 
@@ -32,47 +33,32 @@ CREATE VIRTUAL TABLE terms USING fts5vocab(text, row);
 
 
 def build_index(snapshot: Snapshot) -> Index:
+    """Complete the snapshot's records in place, and return an index of them, in memory."""
     taxonomy.complete(snapshot)
     credentials.complete(snapshot.records)
     records = {record.uid: record for record in snapshot.records}
-    for path in (record for record in snapshot.records if record.kind == "path"):
-        for module in filter(None, map(records.get, path.parts)):
-            module.paths.append(path.uid)
+    _link_modules_to_paths(snapshot.records, records)
     link_exams(records)
 
-    titles = {uid: _indexed(r.title, r.english_title) for uid, r in records.items()}
-    products = {tag: _indexed(name) for tag, name in snapshot.products.items()}
+    # A record's place in this list is its row number in every table.
+    in_order = list(records.values())
     vocabulary = _vocabulary(snapshot)
     exact_names = set(vocabulary["exact_names"])
-    rows, texts, tags = [], [], []
-    for number, (uid, record) in enumerate(records.items()):
-        page = page_key(record.url)
-        filled = {name: value for name, value in vars(record).items() if value or value == 0}
-        body = json.dumps(filled, ensure_ascii=False, separators=(",", ":"))
-        rows.append((number, uid, page, record.title, record.kind, body))
-        neighbours = (titles[other] for other in (*record.parts, *record.paths) if other in titles)
-        texts.append(
-            (
-                number,
-                titles[uid],
-                _indexed(record.summary, record.english_summary),
-                _GAP.join(
-                    [*map(products.__getitem__, record.products), _indexed(*record.subjects)]
-                ),
-                _indexed(page.rpartition("/")[2]),
-                _GAP.join(neighbours),
-            )
-        )
-        facets = {
-            "kind": [record.kind],
-            "product": record.products,
-            "role": record.roles,
-            "level": record.levels,
-            "exam": record.exams,
-            "audience": ["teachers"] if record.for_teachers else [],
-            "name": exact_names.intersection(_spelled_words(record, snapshot.products)),
-        }
-        tags += [(f"{facet}:{tag}", number) for facet, values in facets.items() for tag in values]
+
+    db = sqlite3.connect(":memory:", check_same_thread=False)
+    db.executescript(_SCHEMA)
+    db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)", _record_rows(in_order))
+    db.executemany(
+        f"INSERT INTO text (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?)",
+        _text_rows(in_order, snapshot.products),
+    )
+    db.executemany("INSERT INTO names VALUES (?, ?, ?)", _name_rows(snapshot.records))
+    db.executemany(
+        "INSERT INTO tags VALUES (?, ?)", _tag_rows(in_order, snapshot.products, exact_names)
+    )
+    db.execute("INSERT INTO text (text) VALUES ('optimize')")
+    frequencies = dict(db.execute("SELECT term, doc FROM terms"))
+    db.executemany("INSERT INTO columns VALUES (?, ?)", columns_of(in_order, frequencies))
 
     meta = {
         "source": snapshot.source,
@@ -80,28 +66,65 @@ def build_index(snapshot: Snapshot) -> Index:
         "taxonomy": taxonomy.to_json(snapshot),
         "exams": sorted({code for record in snapshot.records for code in record.exams}),
         **vocabulary,
+        "frequencies": frequencies,
     }
-    db = sqlite3.connect(":memory:", check_same_thread=False)
-    db.executescript(_SCHEMA)
-    db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)", rows)
-    db.executemany(
-        f"INSERT INTO text (rowid, {', '.join(FIELDS)}) VALUES (?, ?, ?, ?, ?, ?)", texts
-    )
-    db.executemany("INSERT INTO names VALUES (?, ?, ?)", _names(snapshot.records))
-    db.executemany("INSERT INTO tags VALUES (?, ?)", tags)
-    db.execute("INSERT INTO text (text) VALUES ('optimize')")
-    frequencies = dict(db.execute("SELECT term, doc FROM terms"))
-    meta["frequencies"] = frequencies
-    db.executemany(
-        "INSERT INTO columns VALUES (?, ?)", columns_of([*records.values()], frequencies)
-    )
-    db.executemany("INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v)) for k, v in meta.items()])
+    meta_rows = [(name, json.dumps(value)) for name, value in meta.items()]
+    db.executemany("INSERT INTO meta VALUES (?, ?)", meta_rows)
     db.commit()
     return Index(db)
 
 
-def _names(records: list[Record]) -> Iterator[tuple[str, bool, str]]:
-    """Yield the rows of the table of names."""
+def _link_modules_to_paths(records: list[Record], by_uid: dict[str, Record]) -> None:
+    """Fill in each module's `paths`."""
+    paths = [record for record in records if record.kind == "path"]
+    for path in paths:
+        for uid in path.parts:
+            if uid in by_uid:
+                by_uid[uid].paths.append(path.uid)
+
+
+def _record_rows(records: list[Record]) -> Iterator[tuple[object, ...]]:
+    """Yield the rows of the table of records. The JSON leaves out empty fields, to save room."""
+    for number, record in enumerate(records):
+        filled = {name: value for name, value in vars(record).items() if value or value == 0}
+        body = json.dumps(filled, ensure_ascii=False, separators=(",", ":"))
+        yield number, record.uid, page_key(record.url), record.title, record.kind, body
+
+
+def _text_rows(records: list[Record], products: dict[str, str]) -> Iterator[tuple[object, ...]]:
+    """Yield the rows of the full-text table: the row number, then the texts of `FIELDS`."""
+    titles = {record.uid: _indexed(record.title, record.english_title) for record in records}
+    product_texts = {tag: _indexed(name) for tag, name in products.items()}
+    for number, record in enumerate(records):
+        summary = _indexed(record.summary, record.english_summary)
+        tags = [product_texts[tag] for tag in record.products]
+        tags.append(_indexed(*record.subjects))
+        slug = _indexed(page_key(record.url).rpartition("/")[2])
+        context = [titles[uid] for uid in (*record.parts, *record.paths) if uid in titles]
+        yield number, titles[record.uid], summary, _GAP.join(tags), slug, _GAP.join(context)
+
+
+def _tag_rows(
+    records: list[Record], products: dict[str, str], exact_names: set[str]
+) -> Iterator[tuple[str, int]]:
+    """Yield the rows of the table of tags, such as ("level:beginner", 12)."""
+    for number, record in enumerate(records):
+        facets = {
+            "kind": [record.kind],
+            "product": record.products,
+            "role": record.roles,
+            "level": record.levels,
+            "exam": record.exams,
+            "audience": ["teachers"] if record.for_teachers else [],
+            "name": exact_names.intersection(_spelled_words(record, products)),
+        }
+        for facet, values in facets.items():
+            for value in values:
+                yield f"{facet}:{value}", number
+
+
+def _name_rows(records: list[Record]) -> Iterator[tuple[str, bool, str]]:
+    """Yield the rows of the table of names: a key, whether it is a short title, and a uid."""
     for record in records:
         titles = (record.title, record.english_title)
         for key in item_names.exact_keys(record.uid, record.url, *titles):
@@ -111,44 +134,64 @@ def _names(records: list[Record]) -> Iterator[tuple[str, bool, str]]:
 
 
 def _indexed(*texts: str) -> str:
+    """Return the texts as the full-text table holds them: as stems, with a gap between texts."""
     return _GAP.join(" ".join(words.stems(text)) for text in texts if text)
 
 
 def _vocabulary(snapshot: Snapshot) -> dict[str, Any]:
-    """The catalog's spellings, for repairing typos, and which of them are names (Python, Git)."""
-    summaries = "\n".join(r.english_summary or r.summary for r in snapshot.records)
-    titles = "\n".join(f"{r.title} {r.english_title}" for r in snapshot.records)
-    in_titles = Counter(re.findall("[a-z]+", titles.lower()))
-    spellings = in_titles + Counter(re.findall("[a-z]+", summaries.lower()))
-    spellings.update(re.findall("[a-z]+", " ".join(snapshot.products.values()).lower()))
-    capitalised = Counter(map(str.lower, _CAPITALISED_MID_SENTENCE.findall(summaries)))
-    lower_case = Counter(re.findall(r"\b[a-z]+", summaries))
-    proper = [
-        w
-        for w, times in capitalised.items()
-        if times > 2 * lower_case[w] and in_titles[w] and times + in_titles[w] > 2
-    ]
-    title_stems, few = Counter(words.stems(titles)), _FEW_TITLES * len(snapshot.records)
+    """Return the catalog's spellings, for repairing typos, and its lists of special words."""
+    records = snapshot.records
+    summaries = "\n".join(record.english_summary or record.summary for record in records)
+    titles = "\n".join(f"{record.title} {record.english_title}" for record in records)
+    in_titles = _count_words(titles)
+    spellings = in_titles + _count_words(summaries)
+    spellings.update(_count_words(" ".join(snapshot.products.values())))
+    proper_names = _proper_names(summaries, in_titles)
+
+    title_stems = Counter(words.stems(titles))
+    few = _FEW_TITLES * len(records)
+    small_talk = [stem for stem in examples.words_of_requests() if title_stems[stem] <= few]
     return {
         "spellings": spellings,
-        "names": sorted(set(map(words.stem, proper))),
-        "small_talk": sorted(s for s in examples.words_of_requests() if title_stems[s] <= few),
+        "names": sorted({words.stem(name) for name in proper_names}),
+        "small_talk": sorted(small_talk),
         "action_words": sorted(examples.words_of_actions()),
         "subject_words": sorted(examples.words_of_subjects()),
-        "exact_names": _exact_names(snapshot, proper, spellings),
+        "exact_names": _exact_names(snapshot, proper_names, spellings),
     }
 
 
-def _exact_names(snapshot: Snapshot, proper: list[str], spellings: Counter[str]) -> list[str]:
-    """Names that share their stem with a longer word. They are matched by their spelling."""
-    products = (taxonomy.without_brand(name) for name in snapshot.products.values())
-    names = {*proper, *filter(str.isalpha, products)}
-    longer = {words.stem(w) for w in spellings if len(w) > len(words.stem(w)) + len("ing")}
-    return sorted(name for name in names if name in longer)
+def _count_words(text: str) -> Counter[str]:
+    return Counter(re.findall("[a-z]+", text.lower()))
+
+
+def _proper_names(summaries: str, in_titles: Counter[str]) -> list[str]:
+    """Return the words of titles that mostly have a capital in mid-sentence, such as Python."""
+    capitalised = Counter(word.lower() for word in _CAPITALISED_MID_SENTENCE.findall(summaries))
+    lower_case = Counter(re.findall(r"\b[a-z]+", summaries))
+    names = []
+    for word, times in capitalised.items():
+        is_mostly_capitalised = times > 2 * lower_case[word]
+        is_seen_enough = times + in_titles[word] > 2
+        if is_mostly_capitalised and in_titles[word] and is_seen_enough:
+            names.append(word)
+    return names
+
+
+def _exact_names(snapshot: Snapshot, proper_names: list[str], spellings: Counter[str]) -> list[str]:
+    """Return the names that are also the stem of a longer word. They are matched by spelling."""
+    products = [taxonomy.without_brand(name) for name in snapshot.products.values()]
+    one_word_products = [name for name in products if name.isalpha()]
+    stems_of_longer_words = set()
+    for word in spellings:
+        stem = words.stem(word)
+        if len(word) > len(stem) + len("ing"):
+            stems_of_longer_words.add(stem)
+    return sorted({*proper_names, *one_word_products} & stems_of_longer_words)
 
 
 def _spelled_words(record: Record, products: dict[str, str]) -> list[str]:
-    """A record's words before stemming, with no plural ending."""
+    """Return a record's words before stemming, with no plural ending."""
     texts = [record.title, record.summary, record.english_title, record.english_summary]
-    text = " ".join([*texts, *map(products.__getitem__, record.products)])
-    return _WORD_WITHOUT_PLURAL.findall(text.lower())
+    texts += [products[tag] for tag in record.products]
+    return _WORD_WITHOUT_PLURAL.findall(" ".join(texts).lower())

@@ -21,6 +21,7 @@ Coding = Literal["none", "some", "much"]
 _CODING_IN_WORDS = {"none": "no coding", "some": "some coding", "much": "much coding"}
 
 
+# An exam on the way to a career, with its certification and its retirement.
 class CareerExam(Result):
     code: str
     certification: str | None
@@ -29,12 +30,18 @@ class CareerExam(Result):
 
     @classmethod
     def of(cls, code: str) -> "CareerExam":
-        _, on, successor = names.retirement(code) or names.Retirement(code)
-        title = names.certification_title(code) or None
-        return cls(code=code, certification=title, retires=on, successor=successor)
+        """Return the exam with this code, with what data/names.toml says about it."""
+        retirement = names.retirement(code) or names.Retirement(code)
+        return cls(
+            code=code,
+            certification=names.certification_title(code) or None,
+            retires=retirement.on,
+            successor=retirement.successor,
+        )
 
     @property
     def is_fundamentals(self) -> bool:
+        """Tell whether this is an exam for beginners. Their numbers start with 9."""
         return self.code.partition("-")[2].startswith("9")
 
     @property
@@ -47,13 +54,14 @@ class CareerExam(Result):
         return f"{self.code} ({facts})" if facts else self.code
 
 
+# A kind of work, and the exams that lead to it, in order.
 class Career(Result):
     name: str
     work: str
     coding: Coding
     exams: list[CareerExam]
-    enjoys: Internal[Sequence[str]] = ()  # what those who like this work like
-    needs_one_of: list[CareerExam] = Field(default_factory=list)  # for its certification
+    enjoys: Internal[Sequence[str]] = ()  # the interests that suit this work
+    needs_one_of: list[CareerExam] = Field(default_factory=list)  # its prerequisites
 
     @property
     def uid(self) -> str:
@@ -65,7 +73,7 @@ class Career(Result):
 
     @property
     def introduction(self) -> list[str]:
-        """A line on the work, and a line on its exams."""
+        """Return a line on the work, and a line on its exams."""
         exams = f"Exams, in order: {', '.join(map(str, self.exams))}. {self.prerequisite_in_words}"
         return [f"{self.name} ({self.coding_in_words}): {self.work}", exams.strip()]
 
@@ -74,17 +82,23 @@ class Career(Result):
         return prerequisites_in_words(self.needs_one_of)
 
     def main_exam(self, passed: Collection[str] = ()) -> CareerExam:
-        """The first one above fundamentals that is not passed. If all are passed, the last."""
-        left = self.not_passed(passed)
-        return next((exam for exam in left if not exam.is_fundamentals), self.exams[-1])
+        """Return the first exam above fundamentals that is not passed, or else the last exam."""
+        for exam in self.not_passed(passed):
+            if not exam.is_fundamentals:
+                return exam
+        return self.exams[-1]
 
     def exams_to_start_with(self, passed: Collection[str], is_beginner: bool) -> list[CareerExam]:
-        main, left = self.main_exam(passed), self.not_passed(passed)
-        is_new = is_beginner and len(left) == len(self.exams)
-        return [exam for exam in left if is_new and exam.is_fundamentals] + [main]
+        """Return the main exam. A beginner who has passed none gets the fundamentals first."""
+        main = self.main_exam(passed)
+        left = self.not_passed(passed)
+        if is_beginner and len(left) == len(self.exams):
+            fundamentals = [exam for exam in left if exam.is_fundamentals]
+            return [*fundamentals, main]
+        return [main]
 
     def not_passed(self, passed: Collection[str]) -> list[CareerExam]:
-        """A pass of an exam that has been retired counts for its successor."""
+        """Return the exams still to pass. A pass of a retired exam counts for its successor."""
         current = set(map(names.current_exam, passed))
         return [exam for exam in self.exams if exam.code not in current]
 
@@ -106,34 +120,56 @@ def all_careers() -> Careers:
 
 
 def career_named(text: str) -> Career | None:
-    """The career, if `text` names one and no other subject: "a job as a junior data analyst"."""
+    """Return the career that `text` names, or None if it names none or another subject too.
+
+    "A job as a junior data analyst" names a career and nothing else.
+    """
     said = words.split(text.removeprefix("career:"))
     for span, career in careers_in(said):
-        others = (word for at, word in enumerate(said) if at not in span)
-        if all(words.stem(word) in _around_a_name() or read_level(word) for word in others):
+        others = said[: span.start] + said[span.stop :]
+        if all(words.stem(word) in _stems_around_a_name() or read_level(word) for word in others):
             return career
     return None
 
 
 def careers_in(said: Sequence[str]) -> Iterator[tuple[range, Career]]:
-    """Each career and where it stands. The longest name wins: "data engineer" is no "engineer"."""
-    plain, start = tuple(map(words.singular, said)), 0
-    while start < len(plain):
-        ends = range(min(start + _LONGEST_NAME, len(plain)), start, -1)
-        if end := next((end for end in ends if plain[start:end] in _spellings()), None):
-            yield range(start, end), _career(_spellings()[plain[start:end]])
-        start = end or start + 1
+    """Yield each career that the words name, after the positions of its words.
+
+    The longest name wins, so "data engineer" is not read as "engineer".
+    """
+    singulars = tuple(words.singular(word) for word in said)
+    start = 0
+    while start < len(singulars):
+        spelling = _longest_spelling_at_start(singulars[start : start + _LONGEST_NAME])
+        if spelling:
+            end = start + len(spelling)
+            yield range(start, end), _career(_spellings()[spelling])
+            start = end
+        else:
+            start += 1
+
+
+def _longest_spelling_at_start(singulars: tuple[str, ...]) -> tuple[str, ...] | None:
+    for length in range(len(singulars), 0, -1):
+        if singulars[:length] in _spellings():
+            return singulars[:length]
+    return None
 
 
 @cache
 def _spellings() -> dict[tuple[str, ...], str]:
-    """Words are not stemmed here, or "engineering" would be the same as "engineer"."""
-    found: dict[tuple[str, ...], str] = {}
+    """Map each way to write a career to its name.
+
+    Words are not stemmed here, or "engineering" would be the same as "engineer".
+    """
+    spellings: dict[tuple[str, ...], str] = {}
     for name, entry in _known().items():
         for phrase in [*entry["names"], name.lower()]:
-            places = (map(words.singular, place.split("/")) for place in phrase.split())
-            found |= dict.fromkeys(itertools.product(*places), name)
-    return found
+            # In the data file, a slash separates words that can replace each other.
+            choices = [map(words.singular, word.split("/")) for word in phrase.split()]
+            for spelling in itertools.product(*choices):
+                spellings[spelling] = name
+    return spellings
 
 
 def _career(name: str) -> Career:
@@ -150,7 +186,7 @@ def _career(name: str) -> Career:
 
 
 @cache
-def _around_a_name() -> frozenset[str]:
+def _stems_around_a_name() -> frozenset[str]:
     return words.FILLER | set(words.stems(names.known()["around_a_career"]))
 
 
@@ -160,8 +196,9 @@ def _known() -> Json:
 
 
 def current_prerequisites(code: str) -> list[CareerExam]:
-    """Without those that a successor has replaced."""
-    return [CareerExam.of(c) for c in names.prerequisites(code) if c == names.current_exam(c)]
+    """Return the exam's prerequisites, without those that a successor has replaced."""
+    current = [exam for exam in names.prerequisites(code) if exam == names.current_exam(exam)]
+    return [CareerExam.of(exam) for exam in current]
 
 
 def prerequisites_in_words(one_of: Sequence[CareerExam]) -> str:

@@ -36,5 +36,7 @@ def columns_of(
         stems = set(words.stems(record.original_title)) - words.PLAIN
         return math.fsum(rarity(frequencies.get(stem, 0), len(records)) for stem in stems)
 
-    for name, fact in (COLUMNS | {"title rarity": rarity_of_title}).items():
-        yield name, array("f", map(fact, records)).tobytes()
+    columns = COLUMNS | {"title rarity": rarity_of_title}
+    for name, value_of in columns.items():
+        values = [value_of(record) for record in records]
+        yield name, array("f", values).tobytes()

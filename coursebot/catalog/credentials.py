@@ -1,4 +1,7 @@
-"""Which exam a certification needs, and which credentials are retired. The APIs have no flag."""
+"""Working out which exam a certification needs, and which credentials are retired.
+
+Microsoft's APIs have no field that says so.
+"""
 
 import re
 from collections.abc import Collection
@@ -7,7 +10,10 @@ from datetime import date, datetime
 from coursebot.catalog import names, words
 from coursebot.catalog.records import Record
 
-_LONG_AGO, _NOT_YET = date.min.isoformat(), date.max.isoformat()  # where no day is known
+# These stand for a credential's last day where the real one is not known.
+_LONG_AGO = date.min.isoformat()
+_NOT_YET = date.max.isoformat()
+# A notice of retirement. Its first group is the verb, and its second is the day, if it has one.
 _NOTICE = (
     r"(?i)(?:class=\"WARNING\""
     r"|\b(?:this|the|these|\d{4}) (?:certification|exam|credential|applied skill))"
@@ -22,17 +28,20 @@ _WORDS_OF_EVERY_TITLE = frozenset(
 
 
 def is_of_old_series(code: str) -> bool:
+    """Tell whether the exam is of a series that has ended, as 70-483 is."""
     return bool(_OLD_SERIES.match(code))
 
 
 def announced_last_day(title: str, description: str) -> str | None:
-    """The last day that an English title or description gives, in ISO form."""
-    if notice := re.search(_NOTICE, description[:5000]):
-        try:
-            return datetime.strptime(notice[2] or "", "%B %d, %Y").date().isoformat()
-        except ValueError:
-            return _NOT_YET if notice[1].lower().startswith("will") else _LONG_AGO
-    return _LONG_AGO if "(legacy" in title.lower() else None
+    """Return the last day that an English title or description gives, in ISO form, or None."""
+    notice = re.search(_NOTICE, description[:5000])
+    if not notice:
+        return _LONG_AGO if "(legacy" in title.lower() else None
+    verb, day = notice.groups(default="")
+    try:
+        return datetime.strptime(day, "%B %d, %Y").date().isoformat()
+    except ValueError:
+        return _NOT_YET if verb.lower().startswith("will") else _LONG_AGO
 
 
 def complete(records: Collection[Record]) -> None:
@@ -40,51 +49,95 @@ def complete(records: Collection[Record]) -> None:
     credentials = [record for record in records if record.kind == "credential"]
     courses = [record for record in records if record.kind == "course"]
     exams = [record for record in credentials if record.is_exam]
-    _link_by_title([record for record in credentials if not record.is_exam], courses, exams)
+    certifications = [record for record in credentials if not record.is_exam]
+    _link_by_title(certifications, courses, exams)
     for record in credentials:
         record.retires = record.retires or _listed_last_day(record.codes)
 
-    known_exams = names.exams().union(*(record.codes for record in credentials))
+    known_exams = names.exams()
+    for record in credentials:
+        known_exams.update(record.codes)
     for record in credentials + courses:
-        codes = [code for code in record.codes if code in known_exams or record.credentials]
-        record.exam_code = min(codes, key=lambda code: bool(_listed_last_day([code])), default=None)
+        record.exam_code = _main_exam_code(record, known_exams)
 
-    # A retired exam has no notice. But in a series that has courses, an exam that is still
-    # offered has a course, a current certification or training that names it.
-    series = {code[:2] for course in courses for code in course.codes}
-    in_use = {code for r in records if not (r.is_exam or r.retired) for code in r.codes}
-    in_use.update(names.exams())
-    titles = " ".join(r.original_title for r in records if r.kind == "path" and not r.for_teachers)
+    _retire_unused_exams(exams, courses, records)
+
+
+def _main_exam_code(record: Record, known_exams: set[str]) -> str | None:
+    """Return the first of a record's codes that is an exam, preferring one with no last day."""
+    codes = [code for code in record.codes if code in known_exams or record.credentials]
+    for code in codes:
+        if not _listed_last_day([code]):
+            return code
+    return codes[0] if codes else None
+
+
+def _retire_unused_exams(
+    exams: list[Record], courses: list[Record], records: Collection[Record]
+) -> None:
+    """Mark the exams that nothing leads to as retired, because a retired exam has no notice.
+
+    In a series that has courses, an exam that is still offered has a course, a current
+    certification or training that names it.
+    """
+    series_with_courses = {code[:2] for course in courses for code in course.codes}
+    in_use = names.exams()
+    for record in records:
+        if not (record.is_exam or record.retired):
+            in_use.update(record.codes)
+    paths = [record for record in records if record.kind == "path" and not record.for_teachers]
+    path_titles = " ".join(path.original_title for path in paths)
     for exam in exams:
-        if exam.codes and not exam.retires:
-            code = exam.codes[0]
-            unused = code[:2] in series and code not in in_use and code not in titles
-            exam.retires = _LONG_AGO if unused or is_of_old_series(code) else None
+        if not exam.codes or exam.retires:
+            continue
+        code = exam.codes[0]
+        is_named = code in in_use or code in path_titles
+        is_unused = code[:2] in series_with_courses and not is_named
+        if is_unused or is_of_old_series(code):
+            exam.retires = _LONG_AGO
 
 
 def _link_by_title(
     certifications: list[Record], courses: list[Record], exams: list[Record]
 ) -> None:
-    """Our own list is trusted first. Then a course, and last an exam, with the same title."""
-    listed = [(code, _key(title)) for code, title in names.known()["certifications"].items()]
-    sources = [listed] + [
-        [(code, _key(record.original_title)) for record in group for code in record.codes[:1]]
-        for group in (courses, exams)
+    """Give each current certification that names no exam the codes that share its title.
+
+    Our own list is trusted first, then the courses, and last the exams.
+    """
+    our_list = names.known()["certifications"]
+    sources = [
+        [(code, _title_key(title)) for code, title in our_list.items()],
+        _codes_and_title_keys(courses),
+        _codes_and_title_keys(exams),
     ]
     for record in certifications:
-        if not (record.codes or record.retired):
-            # Most titles of "Microsoft 365 Certified" are known without that prefix.
-            title = record.original_title
-            keys = {_key(title), _key(title.partition(":")[2] or title)}
-            found = ([code for code, key in source if key in keys] for source in sources)
-            record.codes = next(filter(None, found), [])
+        if record.codes or record.retired:
+            continue
+        # Most titles of "Microsoft 365 Certified" are known without that prefix.
+        title = record.original_title
+        without_prefix = title.partition(":")[2] or title
+        keys = {_title_key(title), _title_key(without_prefix)}
+        for source in sources:
+            record.codes = [code for code, key in source if key in keys]
+            if record.codes:
+                break
 
 
-def _key(title: str) -> frozenset[str]:
+def _codes_and_title_keys(records: list[Record]) -> list[tuple[str, frozenset[str]]]:
+    with_codes = [record for record in records if record.codes]
+    return [(record.codes[0], _title_key(record.original_title)) for record in with_codes]
+
+
+def _title_key(title: str) -> frozenset[str]:
     return frozenset(words.stems(title)) - _WORDS_OF_EVERY_TITLE
 
 
 def _listed_last_day(codes: Collection[str]) -> str | None:
-    """A credential is retired when all its exams are."""
-    days = [known.on for code in codes if (known := names.retirement(code)) and known.on]
-    return max(days).isoformat() if codes and len(days) == len(codes) else None
+    """Return the day on which the last of these exams retires, or None if one has no such day."""
+    days = []
+    for code in codes:
+        retirement = names.retirement(code)
+        if retirement is None or retirement.on is None:
+            return None
+        days.append(retirement.on)
+    return max(days).isoformat() if days else None

@@ -20,7 +20,9 @@ TRY_LATER = "Check your network, then run coursebot sync."
 
 
 class ReplyKind(NamedTuple):
-    name: str  # for messages
+    """What a download expects to get, and what its messages call it."""
+
+    name: str
     media_type: str
     max_bytes: int
     service: str = "The site"
@@ -30,6 +32,8 @@ CATALOG = ReplyKind("catalog", "application/json", 100_000_000, "The catalog ser
 
 
 class Refused(ServiceError):
+    """The server answered with an HTTP status that another try would not change."""
+
     def __init__(self, service: str, status: int) -> None:
         super().__init__(f"{service} answered HTTP {status}.", hint=TRY_LATER)
         self.status = status
@@ -41,20 +45,24 @@ class Download:
     def __init__(self, url: str, timeout: float, notify: Notify, kind: ReplyKind = CATALOG) -> None:
         import httpx
 
-        self._name, media_type, max_bytes, self._service = kind
+        self._name = kind.name
+        self._service = kind.service
         self._client = httpx.Client(
             transport=network.make_transport(httpx, url),
-            headers={"Accept": media_type, **ACCEPTED_ENCODINGS},
+            headers={"Accept": kind.media_type, **ACCEPTED_ENCODINGS},
             event_hooks={"request": [network.limit_socks_greeting]},
             trust_env=False,
         )
-        self._timeout, self._notify, self._size = timeout, notify, SizeLimit(max_bytes)
+        self._timeout = timeout
+        self._notify = notify
+        self._size = SizeLimit(kind.max_bytes)
 
     def close(self) -> None:
         self._client.close()
         self._notify(Working(None))
 
     def get(self, url: str, params: Json | None = None, token: str | None = None) -> Json:
+        """Fetch a JSON object, and try again while the server is busy."""
         budget = RetryBudget(self._timeout)
         while True:
             try:
@@ -67,6 +75,7 @@ class Download:
     def get_once(
         self, url: str, params: Json | None = None, token: str | None = None, seconds: float = 0
     ) -> bytearray:
+        """Fetch a reply's bytes, with no second try. With no `seconds`, the usual timeout holds."""
         import httpx
         from socksio import SOCKSError
 
@@ -76,9 +85,8 @@ class Download:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         try:
             target = httpx.URL(url).copy_merge_params(params) if params else url
-            return self._follow(
-                self._client.build_request("GET", target, headers=headers, timeout=timeout)
-            )
+            request = self._client.build_request("GET", target, headers=headers, timeout=timeout)
+            return self._follow(request)
         except Unreadable as reason:
             raise too_large(reason, self._name) from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, SOCKSError, OSError) as error:
@@ -87,6 +95,7 @@ class Download:
             raise failure from None
 
     def _explain(self, url: str, error: Exception) -> ServiceError:
+        """Turn an error of the network into one that the user can act on."""
         import httpx
 
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
@@ -96,7 +105,9 @@ class Download:
         else:
             problem = "sent a reply that broke off or could not be read"
         plain = ServiceError(f"{self._service} {problem}.", hint=TRY_LATER)
-        return plain if self._size.bytes else network.connection_error(url, error) or plain
+        if self._size.bytes:  # some bytes have arrived, so the connection itself works
+            return plain
+        return network.connection_error(url, error) or plain
 
     def _follow(self, request: "httpx.Request") -> bytearray:
         """Follow redirects within one origin. Another origin must not get our token."""
@@ -127,18 +138,21 @@ class Download:
         length = response.headers.get("content-length", "")
         expected = int(length) if length.isdecimal() else 0
         self._size.check_length(expected)
-        only_reply = not self._size.bytes
+        is_first_reply = not self._size.bytes
         body = bytearray()
         for chunk in unpacked(response.iter_raw(), response.headers.get("content-encoding", "")):
             self._size.add(chunk)
             body += chunk
-            total = expected if only_reply and expected else None  # of the compressed reply
-            done = response.num_bytes_downloaded if total else self._size.bytes
-            self._notify(Working(f"Downloading the {self._name}", done, total))
+            activity = f"Downloading the {self._name}"
+            if is_first_reply and expected:  # both numbers count compressed bytes
+                self._notify(Working(activity, response.num_bytes_downloaded, expected))
+            else:
+                self._notify(Working(activity, self._size.bytes, None))
         return body
 
 
 def parse_reply(body: bytes | bytearray) -> Json:
+    """Read a reply as a JSON object, or raise an error that says what it is instead."""
     if body[:100].lstrip().startswith(b"<"):
         message = "The catalog's address gave a web page, not JSON."
         raise ServiceError(message, hint="Sign in to your network, or correct the URL.")
@@ -158,17 +172,21 @@ def too_large(reason: object, name: str = "catalog") -> ServiceError:
 
 
 def same_origin(first: str, second: str) -> bool:
+    """Tell whether two URLs have the same scheme, host, port and user."""
     import httpx
 
+    def origin(address: str) -> tuple[str, bytes, bytes]:
+        url = httpx.URL(address)
+        return url.scheme, url.netloc, url.userinfo
+
     try:
-        one, other = ((u.scheme, u.netloc, u.userinfo) for u in map(httpx.URL, (first, second)))
+        return origin(first) == origin(second)
     except httpx.InvalidURL:
         return False
-    return one == other
 
 
 def _shown(url: "httpx.URL") -> str:
-    """The URL with our own parameters only: a mirror's may hold a key."""
+    """Return the URL with our own parameters only, because those of a mirror may hold a key."""
     ours = ("type", "locale", "api-version", "maxpagesize")
     query = "&".join(f"{name}={value}" for name, value in url.params.items() if name in ours)
     return f"{url.copy_with(query=None)}?{query}".rstrip("?")

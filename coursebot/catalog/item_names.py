@@ -32,8 +32,8 @@ def exact_keys(uid: str, url: str, *titles: str) -> set[str]:
 
 def short_keys(*titles: str) -> set[str]:
     """Return the keys of the titles that start with an exam's code, without that code."""
-    coded = filter(_CODE_BEFORE_A_TITLE.match, titles)
-    keys = (title_key(_CODE_BEFORE_A_TITLE.sub("", title)) for title in coded)
+    with_code = [title for title in titles if _CODE_BEFORE_A_TITLE.match(title)]
+    keys = [title_key(_CODE_BEFORE_A_TITLE.sub("", title)) for title in with_code]
     return {key for key in keys if len(key.split()) > 1}  # one word is a topic
 
 
@@ -42,10 +42,13 @@ def keys_to_try(reference: str) -> Iterator[str]:
     text = " ".join(reference.split()).strip(_QUOTES)
     yield text.lower()
     addresses = addresses_in(text) if text.startswith("[") else []  # a Markdown link
-    yield page_key(addresses[0] if len(addresses) == 1 else text.rstrip(".,)"))
+    address = addresses[0] if len(addresses) == 1 else text.rstrip(".,)")
+    yield page_key(address)
     titles = [text]
     if _SITE_NAME.search(text):
         page_title = _SITE_NAME.sub("", text)
         titles += [page_title, _LAST_PART.sub(r"\1", page_title)]
-    yield from map(title_key, titles)
-    yield from (title_key(_CODE_AND_COLON.sub("", title)) for title in titles)
+    for title in titles:
+        yield title_key(title)
+    for title in titles:
+        yield title_key(_CODE_AND_COLON.sub("", title))

@@ -18,6 +18,7 @@ class Link(Result):
     url: Url
 
 
+# One entry of a numbered list or of a plan.
 class Item(Result):
     uid: str
     title: str
@@ -27,9 +28,11 @@ class Item(Result):
     goal: str | None = None  # the name of the plan's goal that it serves
 
     def ticked(self, finished: Collection[str]) -> "Ticked":
+        """Return this item with `done`, which is true if its uid is among the finished ones."""
         return Ticked(**dict(self), done=self.uid in finished)
 
 
+# An item, and whether the learner has finished it.
 class Ticked(Item):
     done: bool
 
@@ -38,11 +41,11 @@ class Listing(Result):
     """A result that can be shown."""
 
     def numbered(self) -> Sequence[Item]:
-        """The items that get a number when it is shown, in order."""
+        """Return the items that get a number when the result is shown, in order."""
         raise NotImplementedError
 
     def linked(self) -> Sequence[Item]:
-        """The items that an answer may link to, with or without a number."""
+        """Return the items that an answer may link to, with or without a number."""
         return self.numbered()
 
 

@@ -15,31 +15,45 @@ DATA_FOLDER = Path(__file__).parent.parent / "data"
 
 @cache
 def known() -> Json:
+    """Return the content of data/names.toml."""
     return tomllib.loads((DATA_FOLDER / "names.toml").read_text("utf-8"))
 
 
 @cache
 def synonyms(section: str) -> dict[Phrase, tuple[Phrase, ...]]:
-    """From each name in `products` or `terms` to all the names of that thing."""
-    groups = [tuple(map(stems, names)) for names in known()[section]]
-    return {name: group for group in groups for name in group}
+    """Map each name in the section `products` or `terms` to all the names of that thing."""
+    groups = {}
+    for names in known()[section]:
+        group = tuple(stems(name) for name in names)
+        for name in group:
+            groups[name] = group
+    return groups
 
 
 @cache
 def starts() -> dict[Phrase, str]:
+    """Map each broad subject to the code of the exam to start with."""
     return {stems(subject): code for subject, code in known()["starts"].items()}
 
 
 def editions() -> list[str]:
+    """Return the locales of the catalog's editions that a learner's language can select."""
     return list(known()["editions"])
 
 
 def edition_in(language: str) -> str | None:
-    editions = known()["editions"].items() if language else ()
-    return next((key for key, names in editions if stems(language) in map(stems, names)), None)
+    """Return the locale of the catalog's edition in this language, or None if there is none."""
+    if not language:
+        return None
+    for locale, language_names in known()["editions"].items():
+        if any(stems(name) == stems(language) for name in language_names):
+            return str(locale)
+    return None
 
 
 class Retirement(NamedTuple):
+    """The end of an exam: its last day and the exam that replaces it, where they are known."""
+
     code: str
     on: date | None = None
     successor: str | None = None
@@ -49,6 +63,7 @@ class Retirement(NamedTuple):
         return self.on is not None and self.on < date.today()
 
     def as_note(self) -> Note:
+        """Return the note that tells the learner of this retirement."""
         title = certification_title(self.successor or "")
         successor = f"{self.successor} ({title})" if title else self.successor
         if self.on is None:
@@ -61,44 +76,56 @@ class Retirement(NamedTuple):
 
 
 def retired_note(code: str) -> Note:
-    """For an exam that is retired by the catalog's signs, on a day that we do not know."""
+    """Return the note for an exam that the catalog shows to be retired, on an unknown day."""
     return Note("retirement", f"Exam {code} is retired.", about=code)
 
 
 def certification_title(code: str) -> str:
+    """Return the title of the certification that the exam leads to, or "" if it is not known."""
     return str(known()["certifications"].get(code, ""))
 
 
 def prerequisites(code: str) -> list[str]:
-    """Exams of which one must have been passed. Empty if we know of none."""
+    """Return the exams of which one must have been passed. It is empty if we know of none."""
     return list(known()["prerequisites"].get(code, []))
 
 
 def renewal_days(code: str, title: str = "") -> int | None:
-    """0 if the certification never expires, and None if we do not know."""
-    keys = {code, code.partition("-")[0], *title.split(), *certification_title(code).split()}
-    return next((days for key, days in known()["renewal_days"].items() if key in keys), None)
+    """Return how many days a certification lasts: 0 if it never expires, None if unknown."""
+    series = code.partition("-")[0]
+    keys = {code, series, *title.split(), *certification_title(code).split()}
+    days_by_key: dict[str, int] = known()["renewal_days"]
+    for key, days in days_by_key.items():
+        if key in keys:
+            return days
+    return None
 
 
 def retirement(code: str) -> Retirement | None:
+    """Return the exam's retirement, past or announced, or None if we know of none."""
     facts = known()["retirements"].get(code)
     return Retirement(code, **facts) if facts else None
 
 
 def has_retired(code: str, day: date) -> bool:
-    return bool((known := retirement(code)) and known.on and known.on < day)
+    """Tell whether the exam's last day is before this day."""
+    facts = retirement(code)
+    return facts is not None and facts.on is not None and facts.on < day
 
 
 def current_exam(code: str, day: date | None = None) -> str:
-    """The exam itself, or its successor if it is retired by that day."""
+    """Return the exam itself, or its successor if it is retired today or by that day."""
     day = max(day or date.min, date.today())
-    while (known := retirement(code)) and known.successor and known.on and known.on < day:
-        code = known.successor
+    while has_retired(code, day):
+        facts = retirement(code)
+        if not (facts and facts.successor):
+            break
+        code = facts.successor
     return code
 
 
 def related_exams(code: str) -> list[str]:
-    """The exam that follows this one, or else those that it follows."""
+    """Return the exam that replaces this one, or else the exams that this one replaces."""
     retirements: dict[str, Json] = known()["retirements"]
     if successor := retirements.get(code, {}).get("successor"):
         return [successor]
@@ -106,6 +133,7 @@ def related_exams(code: str) -> list[str]:
 
 
 def exams() -> set[str]:
+    """Return the code of every exam that the data file has a certification or retirement for."""
     retirements = known()["retirements"]
     successors = (facts["successor"] for facts in retirements.values() if "successor" in facts)
     return {*known()["certifications"], *retirements, *successors}

@@ -8,9 +8,11 @@ from coursebot.catalog.names import DATA_FOLDER
 
 
 class Need(NamedTuple):
+    """One everyday problem, in people's words, and the subjects that help with it."""
+
     subjects: list[str]  # best first
     said: list[str]  # ways in which people tell the problem
-    words: list[str]  # others that they may use
+    words: list[str]  # other words that they may use
 
     @property
     def problem_texts(self) -> list[str]:
@@ -27,6 +29,12 @@ class Need(NamedTuple):
 
 @cache
 def all_needs() -> list[Need]:
-    text = re.sub(r"(?m)^#.*", "", (DATA_FOLDER / "needs.txt").read_text("utf-8"))
-    entries = (entry.strip().splitlines() for entry in re.split(r"\n\s*\n", text) if entry.strip())
-    return [Need(*(line.split(" | ") for line in entry)) for entry in entries]
+    """Read the needs. Each is a paragraph of the file, with one line for each field."""
+    text = (DATA_FOLDER / "needs.txt").read_text("utf-8")
+    without_comments = re.sub(r"(?m)^#.*", "", text)
+    needs = []
+    for paragraph in re.split(r"\n\s*\n", without_comments):
+        if lines := paragraph.strip().splitlines():
+            fields = [line.split(" | ") for line in lines]
+            needs.append(Need(*fields))
+    return needs

@@ -4,16 +4,21 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Literal
 from urllib.parse import unquote
 
 from coursebot.catalog import names
 from coursebot.common.results import Result
 from coursebot.common.text import shorten
 
+Kind = Literal["module", "path", "course", "credential"]
+SourceName = Literal["catalog", "platform", "starter"]
+
 LEARN = "https://learn.microsoft.com"
 LEVELS = ("beginner", "intermediate", "advanced")
-GUIDE_KINDS = ("course", "credential")  # kinds that belong to an exam and may list its training
-_LONGEST_ENCODED = 600
+# Records of these kinds belong to an exam, and may list its training.
+GUIDE_KINDS: tuple[Kind, ...] = ("course", "credential")
+_LONGEST_ENCODED = 600  # characters of a summary
 _EXAM_CODE = re.compile(r"(?<![A-Za-z0-9-])((?:[A-Za-z]{2}\d?|\d\d)-\d{3,4})(?!\d)")
 _INTRODUCTION = (
     r"(?i)^(?!.*\bpart[ -]?(?!1\b)\d)"  # a later part is no introduction
@@ -32,7 +37,7 @@ class Course(Result):
     """A record as users and models see it."""
 
     uid: str
-    kind: str
+    kind: Kind
     title: str
     url: str
     minutes: int | None
@@ -52,8 +57,10 @@ class Course(Result):
 
 @dataclass
 class Record:
+    """One module, learning path, instructor-led course or credential of the catalog."""
+
     uid: str
-    kind: str  # module, path, course or credential
+    kind: Kind
     title: str
     url: str
     summary: str = ""
@@ -83,11 +90,12 @@ class Record:
 
     @property
     def original_title(self) -> str:
+        """Return the English title, also where the catalog is a translation."""
         return self.english_title or self.title
 
     @property
     def english_text(self) -> str:
-        """The title and the start of the summary, for the encoder, which knows only English."""
+        """Return the title and the start of the summary in English, the encoder's only language."""
         summary = self.english_summary or self.summary
         return f"{self.original_title}. {summary[:_LONGEST_ENCODED]}"
 
@@ -105,25 +113,34 @@ class Record:
 
     @property
     def last_day(self) -> date | None:
-        """None also where a notice gives no day."""
+        """Return a credential's last day, or None if it has none or its notice gives no day."""
         day = date.fromisoformat(self.retires) if self.retires else None
         return None if day in (date.min, date.max) else day
 
     @property
     def for_teachers(self) -> bool:
-        """Whether it is about teaching a class. Such records often name an exam too."""
+        """Tell whether it is about teaching a class. Such records often name an exam too."""
         teaching = [role for role in self.roles if "educator" in role or role == "school-leader"]
         return bool(teaching) and 3 * len(teaching) >= len(self.roles)
 
     @property
     def difficulty(self) -> int:
+        """Return the position of its lowest level in `LEVELS`. With no level, it is the middle."""
         return min(map(LEVELS.index, self.levels), default=1)
 
     def as_course(self, summary_width: int = 2000, finished: Collection[str] = ()) -> Course:
-        done = sum(uid in finished for uid in self.parts) if self.kind == "path" else 0
-        of_its_exam = names.retirement(self.exam_code or "") if self.kind == "course" else None
-        last_day = of_its_exam.on if of_its_exam else self.last_day
-        is_retired = self.retired or bool(of_its_exam and of_its_exam.has_happened)
+        """Return the record as users and models see it. A width of 0 leaves out the summary."""
+        done = 0
+        if self.kind == "path":
+            done = len([uid for uid in self.parts if uid in finished])
+        # A course retires with its exam.
+        retirement = names.retirement(self.exam_code or "") if self.kind == "course" else None
+        if retirement:
+            last_day = retirement.on
+            is_retired = self.retired or retirement.has_happened
+        else:
+            last_day = self.last_day
+            is_retired = self.retired
         return Course(
             uid=self.uid,
             kind=self.kind,
@@ -145,7 +162,7 @@ class Record:
 class Snapshot:
     """One download: the records, and the names of the ids that they are tagged with."""
 
-    source: str  # catalog, platform or starter
+    source: SourceName
     records: list[Record]
     products: dict[str, str] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
@@ -154,30 +171,34 @@ class Snapshot:
 
 
 def read_level(text: str) -> str | None:
-    """For a value that is meant as a level, and not for a sentence."""
-    matches = {
-        level: re.search(rf"(?i)\b({names})\b", text) for level, names in _LEVEL_NAMES.items()
-    }
-    found = [(match.start(), level) for level, match in matches.items() if match]
-    return min(found)[1] if found else None
+    """Return the first level that the text names, or None. The text is a value, not a sentence."""
+    found = []
+    for level, pattern in _LEVEL_NAMES.items():
+        if match := re.search(rf"(?i)\b({pattern})\b", text):
+            found.append((match.start(), level))
+    if not found:
+        return None
+    _position, first_level = min(found)
+    return first_level
 
 
 def guide_path(code: str) -> str:
+    """Return the path of an exam's study guide on Learn."""
     return f"/en-us/credentials/certifications/resources/study-guides/{code.lower()}"
 
 
 def exam_path(code: str) -> str:
-    """Learn leads from here to the certification's page, where the exam is booked."""
+    """Return the path of an exam on Learn. It leads to the page where the exam is booked."""
     return f"/en-us/credentials/certifications/exams/{code.lower()}/"
 
 
 def exam_codes(text: str) -> list[str]:
-    """The codes in the catalog's own spelling: AZ-104, and those of the old series, as 70-483."""
+    """Return the codes that the text spells as the catalog does, such as AZ-104 or 70-483."""
     return [code.upper() for code in _EXAM_CODE.findall(text)]
 
 
 def page_key(url: str) -> str:
-    """The part of a link that is the same on every host and locale: "modules/intro-to-git"."""
+    """Return the part of a link that no host or locale changes, such as "modules/intro-to-git"."""
     path = re.split("[?#]", unquote(url).lower())[0]
     kinds = "modules|paths|courses|exams|applied-skills|certifications(?!/exams/)"
     match = re.search(rf"/((?:{kinds})/[^/]+)", path)
@@ -185,7 +206,7 @@ def page_key(url: str) -> str:
 
 
 def in_locale(url: str, locale: str) -> str:
-    """A Learn link that has no locale, or the default one, in the learner's."""
+    """Put the locale into a Learn link that has no locale, or the default one."""
     if locale == "en-us":
         return url
     return re.sub(

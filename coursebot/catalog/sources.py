@@ -30,6 +30,8 @@ _MAY_NOT_EXIST = ("courses", "applied-skills")
 
 
 class Source(Protocol):
+    """A place from which the catalog can be fetched."""
+
     name: str
     url_name: str | None  # the setting that names its server
     identity: str  # a cache belongs to the source that filled it
@@ -37,11 +39,11 @@ class Source(Protocol):
     def fetch(self, locale: str, notify: Notify) -> Snapshot: ...
 
     def probe(self, notify: Notify) -> None:
-        """The smallest request that shows the source to work."""
+        """Make the smallest request that shows that the source works. Raise if it does not."""
 
 
 def choose_sources(settings: Settings) -> list[Source]:
-    """The sources to try, in order."""
+    """Return the sources to try, in order."""
     choice = settings.choice("COURSEBOT_SOURCE", "auto", "catalog", "platform")
     if choice == "platform":
         return [PlatformApi(settings)]
@@ -49,13 +51,18 @@ def choose_sources(settings: Settings) -> list[Source]:
     if "://" not in location:
         require_agreement_to_path(settings, "COURSEBOT_CATALOG_URL")
         return [SavedReply(expand_home(location))]
-    set_up = (
+    platform_is_set_up = (
         settings["COURSEBOT_PLATFORM_TOKEN"] or settings.credential or entra.app_is_configured()
     )
-    return [CatalogApi(settings), *([PlatformApi(settings)] if choice == "auto" and set_up else [])]
+    sources: list[Source] = [CatalogApi(settings)]
+    if choice == "auto" and platform_is_set_up:
+        sources.append(PlatformApi(settings))
+    return sources
 
 
 class CatalogApi:
+    """Microsoft's anonymous API, which sends the whole catalog in one reply."""
+
     name = "The Catalog API"
     url_name: str | None = "COURSEBOT_CATALOG_URL"
 
@@ -88,6 +95,8 @@ class CatalogApi:
 
 
 class SavedReply:
+    """A file that holds a reply of the Catalog API."""
+
     name = "The saved reply"
     url_name: str | None = None
 
@@ -104,7 +113,8 @@ class SavedReply:
         notify(CatalogRequested(str(self._path), "saved reply"))
         try:
             limit.check_length(self._path.stat().st_size)
-            limit.add(content := self._path.read_bytes())
+            content = self._path.read_bytes()
+            limit.add(content)
             return parse.from_catalog_api(parse_reply(content))
         except Unreadable as reason:
             raise too_large(reason) from None
@@ -117,6 +127,8 @@ class SavedReply:
 
 
 class PlatformApi:
+    """Microsoft's API that needs a token, and sends the catalog in pages."""
+
     name = "The Platform API"
     url_name: str | None = "COURSEBOT_PLATFORM_URL"
 
@@ -135,28 +147,34 @@ class PlatformApi:
                 url: Any = f"{self._endpoint.url}/{name}"
                 params: Json | None = first_page
                 while url:
-                    if (pages := pages + 1) > MAX_PAGES:
+                    pages += 1
+                    if pages > MAX_PAGES:
                         message = f"The Platform API sent more than the limit of {MAX_PAGES} pages."
                         raise ServiceError(message, hint="Check COURSEBOT_PLATFORM_URL.")
-                    optional = params is first_page and name in _MAY_NOT_EXIST
-                    page = self._page(download, url, params, optional)
+                    may_be_missing = params is first_page and name in _MAY_NOT_EXIST
+                    page = self._page(download, url, params, may_be_missing=may_be_missing)
                     items += page["value"]
-                    url, params = page.get("nextLink"), None  # it is to be requested unchanged
+                    url = page.get("nextLink")
+                    params = None  # the link must be requested unchanged
         return parse.from_platform_api(lists, locale)
 
     def probe(self, notify: Notify) -> None:
         with closing(Download(self._endpoint.url, self._timeout, notify)) as download:
             params = self._version | {"maxpagesize": "1"}
-            self._page(download, f"{self._endpoint.url}/modules", params, optional=False)
+            self._page(download, f"{self._endpoint.url}/modules", params, may_be_missing=False)
 
-    def _page(self, download: Download, url: Any, params: Json | None, optional: bool) -> Json:
+    def _page(
+        self, download: Download, url: Any, params: Json | None, *, may_be_missing: bool
+    ) -> Json:
+        """Fetch one page of records. If it may be missing, HTTP 404 gives an empty page."""
         if not isinstance(url, str) or not same_origin(self._endpoint.url, url):
             message = "The Platform API's nextLink leads to another host, so it was not followed."
             raise ServiceError(message, hint="Check COURSEBOT_PLATFORM_URL and any proxy.")
         try:
-            page = download.get(url, params, self._endpoint.key() if self._endpoint.key else None)
+            token = self._endpoint.key() if self._endpoint.key else None
+            page = download.get(url, params, token)
         except Refused as refusal:
-            if refusal.status == 404 and optional:
+            if refusal.status == 404 and may_be_missing:
                 return {"value": []}
             if refusal.status in (401, 403):
                 message = f"The Platform API refused our credentials (HTTP {refusal.status})."

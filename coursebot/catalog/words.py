@@ -8,7 +8,9 @@ Phrase = tuple[str, ...]
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = rf"[{_CJK}]+|[^\W_{_CJK}]+"  # slow to compile, so it is used only where it is needed
-_SYMBOLS = (  # names that punctuation alone tells apart
+# Punctuation alone tells some names apart, such as C and C#, so they are rewritten as words.
+# Each entry has a text that is quick to look for, a pattern, and the pattern's replacement.
+_SYMBOLS = (
     ("#", r"(?<![a-z0-9])([cfq])#", r"\1sharp "),
     ("++", r"(?<![a-z0-9])c\+\+", "cpp "),
     (".net", r"\basp\.net\b", "aspnet"),
@@ -35,7 +37,10 @@ except ImportError:  # PyStemmer has no wheel for the newest Python
 
 
 def split(text: str) -> list[str]:
-    """Lower-case words, without accents. A run of Chinese, Japanese or Korean is one word."""
+    """Split text into lower-case words without accents.
+
+    A run of Chinese, Japanese or Korean characters is one word.
+    """
     if not text.isascii():
         text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
         text = re.sub("[\u2010-\u2015]", "-", unicodedata.normalize("NFC", text))
@@ -47,6 +52,7 @@ def split(text: str) -> list[str]:
 
 
 def is_cjk(word: str) -> bool:
+    """Tell whether the word starts with a Chinese, Japanese or Korean character."""
     return not word.isascii() and bool(re.match(f"[{_CJK}]", word))
 
 
@@ -56,20 +62,30 @@ def stem(word: str) -> str:
 
 
 def singular(word: str) -> str:
-    """Good enough to compare two words. It is not always a real word."""
+    """Remove a plural ending. The result is good for comparing, but not always a real word."""
     return re.sub("ies$", "y", word).removesuffix("s")
 
 
 def pairs(run: str) -> list[str]:
-    """Text with no spaces is indexed as overlapping pairs of characters, then its last one."""
+    """Return the overlapping pairs of characters, and then the last character alone.
+
+    Text that has no spaces between its words is indexed in this form.
+    """
     return [run[at : at + 2] for at in range(len(run))]
 
 
 @lru_cache(maxsize=5000)  # titles and product names come up again and again
 def stems(text: str) -> Phrase:
+    """Return the stems of the text's words. A CJK word gives its pairs of characters."""
     if text.isascii():
         return tuple(map(stem, split(text)))
-    return tuple(part for w in split(text) for part in (pairs(w) if is_cjk(w) else [stem(w)]))
+    found = []
+    for word in split(text):
+        if is_cjk(word):
+            found.extend(pairs(word))
+        else:
+            found.append(stem(word))
+    return tuple(found)
 
 
 # Words that say nothing of a subject.

@@ -23,7 +23,10 @@ _SEQUENCE_STARTS = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
 
 
 def export_kind(name: str, settings: Settings, *, of_plan: bool) -> str:
-    """The file's suffix. Call this early, to refuse a wrong name before any work."""
+    """Return the file's suffix, or raise an error if an export cannot be written there.
+
+    Call this early, to refuse a wrong name before any work is done.
+    """
     path = expand_home(name)
     if name.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
         raise UsageError(f"{name} is not a plain file.", hint="Name a file, such as plan.md.")
@@ -31,7 +34,8 @@ def export_kind(name: str, settings: Settings, *, of_plan: bool) -> str:
         hint = "Name a file in a folder that exists. Nothing changed."
         raise UsageError(f"Cannot write {path}: there is no folder {path.parent}.", hint=hint)
     refuse_our_own_files(path, settings)
-    if (suffix := path.suffix.lower()) in TABLES or (suffix == ".ics" and of_plan):
+    suffix = path.suffix.lower()
+    if suffix in TABLES or (suffix == ".ics" and of_plan):
         return suffix
     hint = "End its name with .md or .csv (spreadsheets open it). A plan's calendar ends in .ics."
     what = f"{suffix} files" if suffix not in ("", ".ics") else f"this to {name}"
@@ -39,6 +43,7 @@ def export_kind(name: str, settings: Settings, *, of_plan: bool) -> str:
 
 
 def refuse_our_own_files(path: Path, settings: Settings) -> None:
+    """Raise an error if the path is the profile, the plan, the history or the settings file."""
     ours = [settings.data_folder / name for name in ("profile.json", "plan.json", "history")]
     for file in (*ours, settings.config_file):
         is_same = path.exists() and file.exists() and path.samefile(file)
@@ -58,9 +63,10 @@ def write_export(
     plan = result if isinstance(result, Plan) else None
     kind = export_kind(name, settings, of_plan=bool(plan))
     rows = tables.rows_of(result, finished)
-    size = count(len(rows) - 1, "item")
-    if len(rows) == 1:
+    item_count = len(rows) - 1  # the first row is the header
+    if not item_count:
         return f"There is nothing to export, so {name} was not written."
+    size = count(item_count, "item")
     if plan and kind == ".ics":
         size = count(len(tables.calendar_entries(plan)), "event")
         content = tables.to_calendar(plan, finished, _next_sequence(settings), datetime.now(UTC))
@@ -68,15 +74,18 @@ def write_export(
         content = tables.to_csv(rows)
     else:
         content = as_file(result, finished).encode()
-    own = OwnOutput(settings.cache_folder, kind[1:])
+    own = OwnOutput(settings.cache_folder, kind.removeprefix("."))
     path = expand_home(name)
-    replaced = ", in place of the earlier export" if make_room(path, own) else ""
+    replaces_an_export = make_room(path, own)
     try:
-        own.remember(content)  # first, so that a run beside this one never takes it for the user's
+        # This comes first, so that a run beside this one never takes the file for the user's.
+        own.remember(content)
         replace_file(path, content, mode=None)
     except OSError as error:
         raise cannot_write(path, error) from None
-    return f"Wrote {size} to {name}{replaced}."
+    if replaces_an_export:
+        return f"Wrote {size} to {name}, in place of the earlier export."
+    return f"Wrote {size} to {name}."
 
 
 @dataclass(frozen=True)
@@ -87,7 +96,7 @@ class MakeRoom:
     confirm: Callable[[str], bool] | None
 
     def __call__(self, path: Path, own: OwnOutput) -> bool:
-        """Return once the file may be replaced: True if it holds our own earlier output."""
+        """Make sure that the file may be replaced. Return True if it is our own earlier output."""
         try:
             if not (path.is_file() and path.stat().st_size):
                 return False
@@ -104,11 +113,15 @@ class MakeRoom:
 
 
 def _next_sequence(settings: Settings) -> int:
-    """It follows the clock, so it rises on any machine. A counter covers exports in one second."""
+    """Return a calendar sequence number that is higher than that of any earlier export.
+
+    It follows the clock, so it rises on any machine. A counter covers exports in one second.
+    """
     counter = settings.cache_folder / "calendar-sequence"
     sequence = max(int(time.time() - _SEQUENCE_STARTS), 1)
     with contextlib.suppress(OSError, ValueError):
-        sequence = max(sequence, int(counter.read_bytes()[:10]) % 2**31 + 1)
+        last_sequence = int(counter.read_bytes()[:10]) % 2**31
+        sequence = max(sequence, last_sequence + 1)
     with contextlib.suppress(OSError):
         counter.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         replace_file(counter, str(sequence).encode())

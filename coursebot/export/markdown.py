@@ -9,6 +9,7 @@ from coursebot.common.notes import texts_of
 from coursebot.common.text import duration, one_line
 from coursebot.export.tables import Exported
 from coursebot.learner.planning.plan import Plan
+from coursebot.learner.planning.schedule import DatedItem
 from coursebot.learner.profile.finished import Finished
 from coursebot.search.results import SearchResult
 
@@ -16,60 +17,90 @@ _KINDS = {"path": "learning path", "course": "instructor-led course"}
 
 
 def as_file(result: Exported, finished: Collection[str]) -> str:
-    """For other people too, so it has no notes on how the result was found."""
+    """Return the result as the text of a Markdown file.
+
+    Other people may read the file, so it has no notes on how the result was found.
+    """
     match result:
         case SearchResult():
             lines = _search(result)
         case Plan():
             lines = _plan(result, finished)
         case Finished():
-            lines = _record(result)
+            lines = _finished(result)
         case _:
             assert_never(result)
     return "\n".join(lines).strip() + "\n"
 
 
 def _search(result: SearchResult) -> Iterator[str]:
-    yield from ("# Microsoft Learn training", "")
+    yield "# Microsoft Learn training"
+    yield ""
     for number, course in enumerate(result.courses, 1):
         entry = _entry(f"{number}.", course.title, course.url, facts_of(course))
-        yield f"{entry}. {_text(course.summary)}" if course.summary else entry
+        yield f"{entry}. {_escaped(course.summary)}" if course.summary else entry
 
 
 def _plan(plan: Plan, finished: Collection[str]) -> Iterator[str]:
-    yield from (f"# Study plan: {_text(plan.goal)}", "")
-    yield f"Total time: {duration(plan.total_minutes or None)}. {_text(plan.headline)}"
-    for text in texts_of(plan.notes, "deadline_moved", "deadline") + texts_of(plan.saved.warnings):
-        yield from ("", _text(text))
-    sections = {"Finished earlier": plan.saved.earlier} if plan.saved.earlier else {}
-    sections |= {f"Week {plan.week_number(w.start)}, from {w.start}": w.items for w in plan.weeks}
-    for heading, items in sections.items():
-        yield from ("", f"## {heading}", "")
-        for item in items:
-            facts = [_length(item.minutes), f"due {item.date}"]
-            facts += [f"for {_text(item.goal or '')}"] if len(plan.goals) > 1 else []
-            facts += ["our choice"] if item.our_choice_for else []
-            yield _entry("- [x]" if item.uid in finished else "- [ ]", item.title, item.url, facts)
+    yield f"# Study plan: {_escaped(plan.goal)}"
+    yield ""
+    yield f"Total time: {duration(plan.total_minutes or None)}. {_escaped(plan.headline)}"
+    deadline_notes = texts_of(plan.notes, "deadline_moved", "deadline")
+    for text in deadline_notes + texts_of(plan.saved.warnings):
+        yield ""
+        yield _escaped(text)
+
+    if plan.saved.earlier:
+        yield from _heading("## Finished earlier")
+        for item in plan.saved.earlier:
+            yield _planned_item(item, plan, finished)
+    for week in plan.weeks:
+        yield from _heading(f"## Week {plan.week_number(week.start)}, from {week.start}")
+        for item in week.items:
+            yield _planned_item(item, plan, finished)
     if plan.steps:
-        yield from ("", "## Before the exam", "")
-    yield from (_entry(f"- [ ] {step.date}:", step.title, step.url) for step in plan.steps)
+        yield from _heading("## Before the exam")
+        for step in plan.steps:
+            yield _entry(f"- [ ] {step.date}:", step.title, step.url)
 
 
-def _record(record: Finished) -> Iterator[str]:
-    for heading, entries in (("Finished training", record.training), ("Passed", record.exams)):
-        yield from ("", f"# {heading}", "") if entries else ()
-        for title, url, minutes, day in entries:
-            facts = [_length(minutes)] if minutes else []
-            yield _entry("- [x]", title, url, facts + [f"finished {day}"] * bool(day))
+def _planned_item(item: DatedItem, plan: Plan, finished: Collection[str]) -> str:
+    facts = [_length(item.minutes), f"due {item.date}"]
+    if len(plan.goals) > 1:
+        facts.append(f"for {_escaped(item.goal or '')}")
+    if item.our_choice_for:
+        facts.append("our choice")
+    box = "- [x]" if item.uid in finished else "- [ ]"
+    return _entry(box, item.title, item.url, facts)
+
+
+def _finished(finished: Finished) -> Iterator[str]:
+    sections = {"Finished training": finished.training, "Passed": finished.exams}
+    for heading, entries in sections.items():
+        if entries:
+            yield from _heading(f"# {heading}")
+        for entry in entries:
+            facts = []
+            if entry.minutes:
+                facts.append(_length(entry.minutes))
+            if entry.date:
+                facts.append(f"finished {entry.date}")
+            yield _entry("- [x]", entry.title, entry.url, facts)
+
+
+def _heading(line: str) -> list[str]:
+    """Return the line, with an empty line before it and after it."""
+    return ["", line, ""]
 
 
 def _entry(mark: str, title: str, url: str, facts: Sequence[str] = ()) -> str:
     address = url.replace("(", "%28").replace(")", "%29")
-    label = f"[{_text(title)}]({address})" if url else _text(title)
+    label = f"[{_escaped(title)}]({address})" if url else _escaped(title)
     return f"{mark} {label} ({', '.join(facts)})" if facts else f"{mark} {label}"
 
 
-def _text(text: str) -> str:
+def _escaped(text: str) -> str:
+    """Return the text as one line in which Markdown reads no markup."""
     return re.sub(r"([\\`*_\[\]<>|~&#$])", r"\\\1", one_line(text))
 
 
@@ -78,6 +109,20 @@ def _length(minutes: int | None) -> str:
 
 
 def facts_of(course: Course) -> list[str]:
-    levels = " to ".join(dict.fromkeys(course.levels[:1] + course.levels[-1:]))
-    known = ["retired" if course.retired else "", _KINDS.get(course.kind, course.kind), levels]
-    return list(filter(None, [*known, _length(course.minutes), course.progress_in_words]))
+    """Return the short facts that follow a course's title, such as its kind and its length."""
+    facts = [
+        "retired" if course.retired else "",
+        _KINDS.get(course.kind, course.kind),
+        _level_range(course.levels),
+        _length(course.minutes),
+        course.progress_in_words,
+    ]
+    return [fact for fact in facts if fact]
+
+
+def _level_range(levels: list[str]) -> str:
+    if not levels:
+        return ""
+    if levels[0] == levels[-1]:
+        return levels[0]
+    return f"{levels[0]} to {levels[-1]}"

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import assert_never
 
@@ -19,31 +19,45 @@ from coursebot.search.results import SearchResult
 
 _COURSE_COLUMNS = ("number", "title", "url", "minutes", "kind", "levels", "summary")
 Exported = Plan | SearchResult | Finished
+_Row = tuple[object, ...]
 
 
 def calendar_entries(plan: Plan) -> list[DatedItem | DatedTask]:
-    exam_days = [
-        DatedTask(title=f"Exam day: {code}", url=LEARN + exam_path(code), date=day, goal=goal.name)
-        for goal in plan.goals
-        if (code := goal.exam) and (day := goal.deadline)
-        if plan.saved.items and not has_retired(code, day)
-    ]
-    return [*plan.saved.items, *plan.steps, *exam_days]
+    """Return what gets an event in the calendar: the items, the steps and the exam days."""
+    entries: list[DatedItem | DatedTask] = [*plan.saved.items, *plan.steps]
+    if not plan.saved.items:
+        return entries
+    for goal in plan.goals:
+        if goal.exam and goal.deadline and not has_retired(goal.exam, goal.deadline):
+            exam_day = DatedTask(
+                title=f"Exam day: {goal.exam}",
+                url=LEARN + exam_path(goal.exam),
+                date=goal.deadline,
+                goal=goal.name,
+            )
+            entries.append(exam_day)
+    return entries
 
 
 def to_calendar(plan: Plan, finished: Collection[str], sequence: int, now: datetime) -> bytes:
-    """One all-day event for each item and step. A calendar moves one when its `sequence` rises."""
+    """Return an iCalendar file with one all-day event for each item and step.
+
+    A calendar program moves an event that it already has only if its `sequence` has risen.
+    """
     from icalendar import Calendar, Event
 
     calendar = Calendar()
     calendar.add("prodid", "-//coursebot//study plan//EN")
     calendar.add("version", "2.0")
     for entry in calendar_entries(plan):
-        day, key, time = entry.date, entry.title, ""
         if isinstance(entry, DatedItem):
             key = entry.uid
             pace = plan.saved.pace.in_words
             time = f"Time: {duration(entry.minutes)}. At {pace}, you finish it on this day.\n"
+        else:
+            key = entry.title
+            time = ""
+        summary = f"✓ Done: {entry.title}" if key in finished else entry.title
         event = Event()
         # No date goes into the id, so importing a changed plan moves its events.
         name = f"{plan.saved.calendar_name.casefold()} {key}"
@@ -51,9 +65,9 @@ def to_calendar(plan: Plan, finished: Collection[str], sequence: int, now: datet
         event.add("sequence", sequence)
         event.add("dtstamp", now.astimezone(UTC))
         event.add("last-modified", now.astimezone(UTC))
-        event.add("dtstart", day)
-        event.add("dtend", day + timedelta(days=1))
-        event.add("summary", clean(f"✓ Done: {entry.title}" if key in finished else entry.title))
+        event.add("dtstart", entry.date)
+        event.add("dtend", entry.date + timedelta(days=1))
+        event.add("summary", clean(summary))
         event.add("description", clean(f"{entry.goal}\n{time}{entry.url}"))
         event.add("url", entry.url)
         event.add("transp", "TRANSPARENT")
@@ -61,49 +75,47 @@ def to_calendar(plan: Plan, finished: Collection[str], sequence: int, now: datet
     return bytes(calendar.to_ical())
 
 
-def rows_of(result: Exported, finished: Collection[str]) -> list[tuple[object, ...]]:
-    """With a header first."""
-    rows: list[tuple[object, ...]]
+def rows_of(result: Exported, finished: Collection[str]) -> list[_Row]:
+    """Return the result as the rows of a table. The first row is the header."""
     match result:
         case Plan():
-            rows = [PLAN_COLUMNS]
-            for item in result.saved.items:
-                week, done = max(result.week_number(item.date), 0), item.uid in finished
-                rows.append(
-                    (
-                        week,
-                        item.date,
-                        item.title,
-                        item.url,
-                        item.minutes,
-                        "yes" if done else "no",
-                        item.goal,
-                    )
-                )
-            rows += [
-                (result.week_number(s.date), s.date, s.title, s.url, None, "no", s.goal)
-                for s in result.steps
-            ]
+            return [PLAN_COLUMNS, *_plan_rows(result, finished)]
         case SearchResult():
-            rows = [_COURSE_COLUMNS]
-            for number, c in enumerate(result.courses, 1):
-                rows.append(
-                    (number, c.title, c.url, c.minutes, c.kind, " ".join(c.levels), c.summary)
-                )
+            return [_COURSE_COLUMNS, *_search_rows(result)]
         case Finished():
-            rows = [FINISHED_COLUMNS, *result.training, *result.exams]
+            return [FINISHED_COLUMNS, *result.training, *result.exams]
         case _:
             assert_never(result)
-    return rows
 
 
-def to_csv(rows: list[tuple[object, ...]]) -> bytes:
+def _plan_rows(plan: Plan, finished: Collection[str]) -> Iterator[_Row]:
+    for item in plan.saved.items:
+        week = max(plan.week_number(item.date), 0)
+        done = "yes" if item.uid in finished else "no"
+        yield week, item.date, item.title, item.url, item.minutes, done, item.goal
+    for step in plan.steps:
+        week = plan.week_number(step.date)
+        yield week, step.date, step.title, step.url, None, "no", step.goal
+
+
+def _search_rows(result: SearchResult) -> Iterator[_Row]:
+    for number, course in enumerate(result.courses, 1):
+        levels = " ".join(course.levels)
+        yield number, course.title, course.url, course.minutes, course.kind, levels, course.summary
+
+
+def to_csv(rows: list[_Row]) -> bytes:
+    """Return the rows as a CSV file that a spreadsheet can open safely."""
     text = io.StringIO()
-    csv.writer(text).writerows([_not_a_formula(cell) for cell in row] for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel reads another encoding
+    writer = csv.writer(text)
+    for row in rows:
+        writer.writerow([_not_a_formula(cell) for cell in row])
+    # Without the byte order mark, Excel reads another encoding.
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _not_a_formula(cell: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if not isinstance(cell, str):
         return cell
     # Some spreadsheets split cells at ";" too.

@@ -18,37 +18,52 @@ _TICKED_INPUT = re.compile(r"(?i)<input\b[^<>]{0,200}\bchecked\b[^<>]{0,200}>")
 _TAG = re.compile(r"""(?i)</?[a-z]\w*(?:\s[^<>]{0,1000})?/?>""")
 _ADDRESS_IN_TAG = re.compile(r"""href=["']?([^\s"'>]+)""")
 _CHARACTERS_BETWEEN_REPORTS = 20_000
+_LONG_ROW = 20_000  # characters. The parts of such a row are never read together.
+
+
+class _Progress:
+    """Counts the characters that have been read, and reports the count now and then."""
+
+    def __init__(self, report: Callable[[int], None]) -> None:
+        self._report = report
+        self._read = 0
+        self._reported = 0
+
+    def add(self, text: str) -> None:
+        self._read += len(text)
+        if self._read - self._reported > _CHARACTERS_BETWEEN_REPORTS:
+            self._reported = self._read
+            self._report(self._read)
 
 
 def read_any_list(
     rows: Sequence[Row], recogniser: Recogniser, report: Callable[[int], None]
 ) -> Findings:
-    """`report` is told how many characters have been read."""
-    found, private_columns, is_under_a_label = Findings(), set[int](), False
-    read = reported = 0
+    """Find the training and exams in each row. `report` is told how many characters are read."""
+    found = Findings()
+    progress = _Progress(report)
+    private_columns: set[int] = set()
+    is_under_a_label = False
     for row in rows:
-        candidates: list[Candidate] = []
         parts = list(_parts_of(row.text))
+        candidates: list[Candidate] = []
         for part in parts:
-            if (read := read + len(part)) - reported > _CHARACTERS_BETWEEN_REPORTS:
-                report(reported := read)
-            things, remark = recogniser.find(part)
-            titles = sum(not isinstance(thing, str) for thing in things)
-            for thing in things:
-                candidate = Candidate(thing, part, row.number, cells=row.cells, remark=remark)
-                # Beside a module, an exam's code only says what that module is for.
-                candidate.is_ticked = is_ticked(remark) and not (titles and candidate.code)
-                candidate.shares_its_remark = titles > 1
-                if candidate.code and len(row.text) < _CHARACTERS_BETWEEN_REPORTS:
-                    candidate.is_an_exam_alone = recogniser.exam_alone(" ".join(parts)) == thing
-                candidates.append(candidate)
+            progress.add(part)
+            candidates += _candidates_in(part, row, parts, recogniser)
+
         if candidates:
-            _finish(candidates, row, parts, _shown(row, private_columns, recogniser))
-            found.candidates += {(c.key, c.is_ticked): c for c in candidates}.values()
-        elif labels := {at for at, cell in enumerate(row.cells) if is_personal_label(cell)}:
-            private_columns = labels
+            _widen_remarks(candidates, row, parts)
+            shown_row = _shown_row(row, private_columns, recogniser)
+            for candidate in candidates:
+                candidate.line = shown_row or _shown_part(candidate, row)
+            without_repeats = {(each.key, each.is_ticked): each for each in candidates}
+            found.candidates.extend(without_repeats.values())
+        elif columns := _columns_with_personal_labels(row):
+            private_columns = columns
             found.other_lines.append(row.number)
-        elif not is_under_a_label and (name := recogniser.like_a_title(row.cells or parts)):
+        elif is_under_a_label:  # this row may be a person's name, so it is never shown
+            found.other_lines.append(row.number)
+        elif name := recogniser.like_a_title(row.cells or parts):
             found.unmatched.append(masked(name))
         else:
             found.other_lines.append(row.number)
@@ -56,32 +71,69 @@ def read_any_list(
     return found
 
 
+def _candidates_in(
+    part: str, row: Row, parts: list[str], recogniser: Recogniser
+) -> Iterator[Candidate]:
+    """Yield a candidate for each title, link and exam in one of a row's parts."""
+    things, remark = recogniser.find(part)
+    records = [thing for thing in things if not isinstance(thing, str)]
+    for thing in things:
+        candidate = Candidate(thing, part, row.number, cells=row.cells, remark=remark)
+        # Beside a module, an exam's code only says what that module is for.
+        is_exam_beside_training = bool(candidate.code and records)
+        candidate.is_ticked = is_ticked(remark) and not is_exam_beside_training
+        candidate.shares_its_remark = len(records) > 1
+        if candidate.code and len(row.text) < _LONG_ROW:
+            candidate.is_an_exam_alone = recogniser.exam_alone(" ".join(parts)) == thing
+        yield candidate
+
+
+def _columns_with_personal_labels(row: Row) -> set[int]:
+    return {column for column, cell in enumerate(row.cells) if is_personal_label(cell)}
+
+
 def _parts_of(text: str) -> Iterator[str]:
-    """Without HTML, but with the addresses that its links have."""
-    for part in filter(str.strip, _BREAK.split(_TICKED_INPUT.sub("[x]", text))):
-        bare = _TAG.sub(lambda tag: f" {' '.join(_ADDRESS_IN_TAG.findall(tag[0]))} ", part)
-        yield clean(unicodedata.normalize("NFKC", html.unescape(bare)))
+    """Split a row into the parts that may each hold an item, and remove their HTML."""
+    with_boxes = _TICKED_INPUT.sub("[x]", text)
+    for part in _BREAK.split(with_boxes):
+        if part.strip():
+            without_tags = _TAG.sub(_addresses_in_tag, part)
+            yield clean(unicodedata.normalize("NFKC", html.unescape(without_tags)))
 
 
-def _finish(candidates: list[Candidate], row: Row, parts: list[str], shown: str | None) -> None:
-    """A row with one entry may have its mark anywhere. A long row is shown only near the entry."""
-    is_alone = len(parts) > 1 and len({each.key for each in candidates}) == 1
-    for each in candidates:
-        if is_alone and len(row.text) < _CHARACTERS_BETWEEN_REPORTS:
-            each.remark = " | ".join(each.remark if part == each.line else part for part in parts)
-            each.is_ticked = each.is_ticked or is_ticked(each.remark)
-        is_short = len(each.line) < 2 * LONGEST_SHOWN and not row.cells
-        each.line = shown or (masked(each.line) if is_short else f"{HIDDEN} {each.title} {HIDDEN}")
+def _addresses_in_tag(tag: re.Match[str]) -> str:
+    addresses = " ".join(_ADDRESS_IN_TAG.findall(tag[0]))
+    return f" {addresses} "
 
 
-def _shown(row: Row, private_columns: set[int], recogniser: Recogniser) -> str | None:
-    """None if the row is too long. A column called "Name" may hold titles, or people."""
+def _widen_remarks(candidates: list[Candidate], row: Row, parts: list[str]) -> None:
+    """Make the whole row the remark of its only entry, whose mark may be in any part of it."""
+    has_one_entry = len({candidate.key for candidate in candidates}) == 1
+    if not (has_one_entry and len(parts) > 1 and len(row.text) < _LONG_ROW):
+        return
+    for candidate in candidates:
+        remarks = [candidate.remark if part == candidate.line else part for part in parts]
+        candidate.remark = " | ".join(remarks)
+        if is_ticked(candidate.remark):
+            candidate.is_ticked = True
+
+
+def _shown_part(candidate: Candidate, row: Row) -> str:
+    """Return what is shown for an entry of a long row: its own part, or only its title."""
+    if len(candidate.line) < 2 * LONGEST_SHOWN and not row.cells:
+        return masked(candidate.line)
+    return f"{HIDDEN} {candidate.title} {HIDDEN}"
+
+
+def _shown_row(row: Row, private_columns: set[int], recogniser: Recogniser) -> str | None:
+    """Return the row without personal details, or None if it is too long to be shown."""
     if len(row.text) > 2 * LONGEST_SHOWN:
         return None
     if not (row.cells and private_columns):
         return masked(row.text)
-    cells = (
-        HIDDEN if at in private_columns and not recogniser.find(cell).things else cell.strip()
-        for at, cell in enumerate(row.cells)
-    )
+    cells = []
+    for column, cell in enumerate(row.cells):
+        # A column called "Name" may hold titles, or people.
+        is_private = column in private_columns and not recogniser.find(cell).things
+        cells.append(HIDDEN if is_private else cell.strip())
     return masked(" | ".join(cells))

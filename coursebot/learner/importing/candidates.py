@@ -17,6 +17,8 @@ Thing = Record | str  # a module or a path, or an exam's code
 
 @dataclass
 class Candidate:
+    """A module, path or exam that a file names, and that the learner may have finished."""
+
     thing: Thing
     line: str  # as it may be shown: short, and without personal details
     line_number: int | None = None
@@ -30,10 +32,12 @@ class Candidate:
 
     @property
     def code(self) -> str | None:
+        """Return the exam's code, or None for a module or a path."""
         return self.thing if isinstance(self.thing, str) else None
 
     @property
     def key(self) -> str:
+        """Return the exam's code, or the record's uid."""
         return self.thing if isinstance(self.thing, str) else self.thing.uid
 
     @property
@@ -47,8 +51,9 @@ class Candidate:
         if text == plain(self.title):
             return True
         remark = plain(self.remark)
-        is_meant = not self.shares_its_remark or has_no_other_words(text, remark)
-        return is_meant and is_whole_part(text, remark)
+        if self.shares_its_remark and not has_no_other_words(text, remark):
+            return False
+        return is_whole_part(text, remark)
 
     def to_json(self) -> Json:
         return {
@@ -62,6 +67,8 @@ class Candidate:
 
 
 class UnusedDate(NamedTuple):
+    """A cell of the date column that does not give one day in the past."""
+
     line_number: int
     text: str  # as it may be shown
     days: list[date]  # what it can mean: nothing, several days, or one that is out of range
@@ -69,6 +76,8 @@ class UnusedDate(NamedTuple):
 
 @dataclass
 class Findings:
+    """Everything that was read from one imported file."""
+
     candidates: list[Candidate] = field(default_factory=list)
     unmatched: list[str] = field(default_factory=list)  # like an entry, but not in the catalog
     other_lines: list[int] = field(default_factory=list)  # the numbers of those with no entry
@@ -78,15 +87,18 @@ class Findings:
     def taken_by(self, choice: str) -> list[Candidate]:
         """Return the entries that a choice records. A mark on a line never records an exam."""
         is_all = plain(choice) == "all"
-        return [
-            each
-            for each in self.named_by(choice)
-            if not each.code or each.is_a_recorded_pass or (is_all and each.is_an_exam_alone)
-        ]
+        taken = []
+        for candidate in self.named_by(choice):
+            is_training = not candidate.code
+            is_a_pass = candidate.is_a_recorded_pass or (is_all and candidate.is_an_exam_alone)
+            if is_training or is_a_pass:
+                taken.append(candidate)
+        return taken
 
     def named_by(self, choice: str) -> list[Candidate]:
         """Return the entries that fit "all", "none", "ticked", or the text of a mark."""
-        match text := plain(choice):
+        text = plain(choice)
+        match text:
             case "all":
                 return self.candidates
             case "none" | "":
@@ -116,12 +128,16 @@ def exam_days(taken: Sequence[Candidate]) -> list[tuple[str, date]]:
 
 
 def plain(text: str) -> str:
-    """Without letter case, quotes, emphasis, a full stop, and the sign that colours an emoji."""
+    """Return the text in a form for comparing.
+
+    It loses letter case, quotes, emphasis, a last full stop, and the sign that colours an emoji.
+    """
     text = unicodedata.normalize("NFKC", text).replace("\ufe0f", "").casefold()
     return " ".join(text.split()).strip("\"'*_` ").removesuffix(".")
 
 
 def past_day(moment: object) -> date | None:
+    """Read the day at the start of an ISO time. Return None if it is invalid or out of range."""
     try:
         day = date.fromisoformat(str(moment).strip()[:10])
     except ValueError:

@@ -30,14 +30,14 @@ def read_date_column(cells: Iterable[str]) -> dict[str, list[date]]:
 
 
 def _with_clear_order(text: str) -> list[date]:
-    """Read a date that starts with its full year or names its month. The list has one or none."""
+    """Read a date that starts with its full year or names its month. Return one day or none."""
     from dateutil.parser import parse
 
     starts_with_year = re.match(r"\d{4}(?:\D|\d{4}$)", text)
     if not (starts_with_year or re.search(MONTH, text.lower())):
         return []
     # A part that the text lacks is taken from the default, so two defaults reveal it.
-    defaults = datetime(FIRST_YEAR, 1, 1), datetime(FIRST_YEAR + 4, 3, 2)
+    defaults = [datetime(FIRST_YEAR, 1, 1), datetime(FIRST_YEAR + 4, 3, 2)]
     try:
         days = {parse(text, default=default, ignoretz=True).date() for default in defaults}
     except (ValueError, ArithmeticError):
@@ -47,7 +47,8 @@ def _with_clear_order(text: str) -> list[date]:
 
 def _in_each_order(text: str) -> dict[_Order, date]:
     """Read three numbers in each order that gives a day of the calendar."""
-    if not (numbers := _NUMBERS.fullmatch(text)):
+    numbers = _NUMBERS.fullmatch(text)
+    if not numbers:
         return {}
     first, second, third = map(int, numbers.groups())
     has_short_year = len(numbers[3]) <= 2
@@ -56,7 +57,8 @@ def _in_each_order(text: str) -> dict[_Order, date]:
         "day first": (year, second, first),
         "month first": (year, first, second),
     }
-    if has_short_year and len(numbers[1]) == 2 and FIRST_YEAR + first <= date.today().year:
+    may_start_with_year = len(numbers[1]) == 2 and FIRST_YEAR + first <= date.today().year
+    if has_short_year and may_start_with_year:
         parts["year first"] = (FIRST_YEAR + first, second, third)
     days = {}
     for order, year_month_day in parts.items():

@@ -15,6 +15,7 @@ _PADDING = r"[\s\"'“”*_`]*"
 
 
 def is_ticked(text: str) -> bool:
+    """Tell whether the text has a tick, and no empty box or cross."""
     return bool(_TICK.search(text) and not _NO_TICK.search(text))
 
 
@@ -30,7 +31,9 @@ def is_whole_part(mark: str, remark: str) -> bool:
     start = rf"(?:^|:|{_DIVIDER}){_PADDING}"
     end = rf"{_PADDING}(?:$|!|:[\s,;.]*$|{_DIVIDER})"
     is_a_sign = not WORD.search(mark) or mark.endswith(("]", ")"))
-    pattern = start + re.escape(mark) + ("" if is_a_sign else end)
+    pattern = start + re.escape(mark)
+    if not is_a_sign:  # a sign such as a tick needs no divider after it
+        pattern += end
     return any(re.search(pattern, text) for text in (remark, _BULLET.sub("", remark)))
 
 

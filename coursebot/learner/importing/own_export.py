@@ -8,6 +8,7 @@ from coursebot.common.export_columns import FINISHED_COLUMNS, PLAN_COLUMNS
 from coursebot.learner.importing.candidates import (
     Candidate,
     Findings,
+    Thing,
     UnusedDate,
     past_day,
     plain,
@@ -29,11 +30,13 @@ _Table = list[tuple[Row, dict[str, str]]]  # each row, with its cells by their c
 
 
 def read_own_export(rows: Sequence[Row], recogniser: Recogniser) -> Findings | None:
-    """Read our CSV of a plan or a profile. The result is None for any other file."""
-    for at, row in enumerate(rows[:_MOST_ROWS_TO_HEADER]):
-        if set(FINISHED_COLUMNS) <= set(map(plain, row.cells)):
-            found = _read_table(row, rows[at + 1 :], recogniser)
-            found.other_lines[:0] = [above.number for above in rows[:at]]
+    """Read our CSV of a plan or a profile. Return None for any other file."""
+    for position, row in enumerate(rows[:_MOST_ROWS_TO_HEADER]):
+        is_header = set(FINISHED_COLUMNS) <= set(map(plain, row.cells))
+        if is_header:
+            found = _read_table(row, rows[position + 1 :], recogniser)
+            lines_above = [above.number for above in rows[:position]]
+            found.other_lines = lines_above + found.other_lines
             return found
         if recogniser.find(row.text[:_LONGEST_ROW_ABOVE]).things:
             break
@@ -48,7 +51,9 @@ def note_exported_passes(rows: Sequence[Row], found: Findings) -> None:
         text = " ".join(row.text.split())
         if text.startswith("#"):
             heading = text.casefold()
-        elif heading == _PASSED_HEADING and (line := _PASSED_LINE.fullmatch(text)):
+        elif heading != _PASSED_HEADING:
+            continue
+        elif line := _PASSED_LINE.fullmatch(text):
             day = past_day(line["day"])
             if day or not line["day"]:
                 days[row.number] = day
@@ -59,16 +64,24 @@ def note_exported_passes(rows: Sequence[Row], found: Findings) -> None:
 
 
 def _read_table(header: Row, rows: Sequence[Row], recogniser: Recogniser) -> Findings:
-    columns = list(map(plain, header.cells))
-    table = [(row, dict(zip(columns, map(str.strip, row.cells), strict=False))) for row in rows]
+    """Read the rows under a header of ours, as a plan or as finished training."""
+    columns = [plain(cell) for cell in header.cells]
+    table: _Table = []
+    for row in rows:
+        cells = [cell.strip() for cell in row.cells]
+        table.append((row, dict(zip(columns, cells, strict=False))))
+
     is_plan = set(PLAN_COLUMNS) <= {*columns, "goal"}  # older exports have no goal
     found = _read_plan(table, recogniser) if is_plan else _read_finished(table, recogniser)
-    if set(filter(None, columns)) - set(PLAN_COLUMNS if is_plan else FINISHED_COLUMNS):
+    our_columns = PLAN_COLUMNS if is_plan else FINISHED_COLUMNS
+    has_added_column = any(column and column not in our_columns for column in columns)
+    if has_added_column:
         # An added column may say "failed" or "to do", so the learner has to choose.
         found.is_trusted = False
         for each in found.candidates:
+            is_done_in_plan = is_plan and each.is_ticked
+            each.is_ticked = is_done_in_plan or is_ticked(" ".join(each.cells))
             each.is_a_recorded_pass = False
-            each.is_ticked = is_ticked(" ".join(each.cells)) or (is_plan and each.is_ticked)
             each.line = f"{HIDDEN} {each.title} {HIDDEN}"  # that column may hold people's names
     return found
 
@@ -81,12 +94,16 @@ def _read_plan(table: _Table, recogniser: Recogniser) -> Findings:
         record = recogniser.record(cells.get("url", "")) or recogniser.record(title)
         is_done = plain(cells.get("done", "")) == "yes"
         is_a_step = not (record or cells.get("minutes"))
-        in_step = recogniser.find(title).things if is_a_step else []
-        if things := [record] if record else [each for each in in_step if isinstance(each, str)]:
-            found.candidates += [
-                Candidate(thing, masked(row.text), row.number, is_done, cells=row.cells)
-                for thing in things
-            ]
+        things: list[Thing] = []
+        if record:
+            things = [record]
+        elif is_a_step:  # only the exams that a step names are of interest
+            things = [thing for thing in recogniser.find(title).things if isinstance(thing, str)]
+        if things:
+            line = masked(row.text)
+            for thing in things:
+                candidate = Candidate(thing, line, row.number, is_ticked=is_done, cells=row.cells)
+                found.candidates.append(candidate)
         elif is_a_step:
             found.other_lines.append(row.number)
         else:
@@ -95,12 +112,14 @@ def _read_plan(table: _Table, recogniser: Recogniser) -> Findings:
 
 
 def _read_finished(table: _Table, recogniser: Recogniser) -> Findings:
+    """Read a profile's export of finished training and passed exams, with their dates."""
     found = Findings(is_trusted=True)
     days_of_cell = read_date_column(cells.get("date", "") for _, cells in table)
     for row, cells in table:
         title = cells.get("title", "")
         record = recogniser.record(cells.get("url", "")) or recogniser.record(title)
-        if not (thing := record or recogniser.exam_alone(title)):
+        thing = record or recogniser.exam_alone(title)
+        if not thing:
             found.unmatched.append(masked(title or row.text))
             continue
         written = cells.get("date", "")
@@ -108,7 +127,9 @@ def _read_finished(table: _Table, recogniser: Recogniser) -> Findings:
         day = past_day(days[0]) if len(days) == 1 else None
         if written and not day:
             found.unused_dates.append(UnusedDate(row.number, masked(written), days))
-        candidate = Candidate(thing, masked(row.text), row.number, True, day, row.cells)
+        candidate = Candidate(
+            thing, masked(row.text), row.number, is_ticked=True, day=day, cells=row.cells
+        )
         # Someone may have added a booking, or written "failed" in place of the date.
         may_be_past = not written or any(map(past_day, days))
         candidate.is_a_recorded_pass = not record and may_be_past

@@ -22,9 +22,12 @@ _PERSONAL = (
 
 
 def masked(text: str) -> str:
-    return shorten(one_line(re.sub(_PERSONAL, HIDDEN, text[: 3 * LONGEST_SHOWN])), LONGEST_SHOWN)
+    """Return the text as one short line, with its personal details hidden."""
+    start = text[: 3 * LONGEST_SHOWN]
+    without_details = re.sub(_PERSONAL, HIDDEN, start)
+    return shorten(one_line(without_details), LONGEST_SHOWN)
 
 
 def is_personal_label(text: str) -> bool:
-    """As a column's header, or alone on the line above its value."""
+    """Tell whether the text is only a label such as "Name", as in a column's header."""
     return len(text) < LONGEST_SHOWN and bool(re.fullmatch(rf"(?i)\W*(?:{_LABEL})\W*", text))

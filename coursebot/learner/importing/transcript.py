@@ -4,24 +4,27 @@ import json
 from contextlib import closing
 
 from coursebot.catalog.download import Download, ReplyKind
+from coursebot.catalog.records import Kind
 from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.json_values import Json
 from coursebot.learner.importing.candidates import Candidate, Findings, past_day
 from coursebot.learner.importing.privacy import masked
 from coursebot.learner.importing.recognition import Recogniser
 
-MAX_BYTES, MAX_OBJECTS = 20_000_000, 100_000
+MAX_BYTES = 20_000_000
+MAX_OBJECTS = 100_000
 USE_A_LIST = "Or put one title, URL or exam code on each line of a text file, and import that."
 
 
 def fetch_transcript(share_id: str, site_url: str, timeout: float) -> Json:
-    """The id is a secret, so no notice or error has the address."""
+    """Download a shared transcript. Its id is a secret, so no notice or error has the address."""
     wanted = ReplyKind("transcript", "application/json", MAX_BYTES)
     try:
         with closing(Download(site_url, timeout, lambda _: None, wanted)) as download:
             url = f"{site_url}/api/profiles/transcript/share/{share_id}"
             reply = download.get_once(url, {"locale": "en-us"}).decode("utf-8-sig", "replace")
-        if (transcript := transcript_in(reply)) is None:
+        transcript = transcript_in(reply)
+        if transcript is None:
             raise ServiceError("The reply is not a transcript.", hint="")
     except (ServiceError, UsageError) as error:
         cause = error.message.replace(share_id, "…")
@@ -31,7 +34,10 @@ def fetch_transcript(share_id: str, site_url: str, timeout: float) -> Json:
 
 
 def transcript_in(text: str) -> Json | None:
-    """None for any other text. Every key of a transcript is optional, but it has one of them."""
+    """Return the transcript that the text holds, or None for any other text.
+
+    Every key of a transcript is optional, but it has at least one of them.
+    """
     keys = {"modulesCompleted", "learningPathsCompleted", "certificationData", "userName", "docsId"}
     if not any(f'"{key}"' in text for key in keys):
         return None
@@ -48,28 +54,45 @@ def transcript_in(text: str) -> Json | None:
 
 
 def read_transcript(transcript: Json, recogniser: Recogniser) -> Findings:
+    """Read the finished modules and paths, and the passed exams, each with its day."""
     found = Findings(is_trusted=True)
-    for name, kind in (("modulesCompleted", "module"), ("learningPathsCompleted", "path")):
-        for entry in _objects(transcript.get(name)):
-            uid, url, title = (str(entry.get(key) or "") for key in ("uid", "url", "title"))
-            records = (recogniser.record(each, (kind,)) for each in (uid, url, title))
-            if record := next(filter(None, records), None):
-                day = past_day(entry.get("completedOn"))
-                found.candidates.append(Candidate(record, record.title, is_ticked=True, day=day))
-            elif title or uid:
-                found.unmatched.append(masked(title or uid))
+    for entry in _objects(transcript.get("modulesCompleted")):
+        _add_training(found, entry, "module", recogniser)
+    for entry in _objects(transcript.get("learningPathsCompleted")):
+        _add_training(found, entry, "path", recogniser)
     certifications = transcript.get("certificationData")
-    passed = certifications.get("passedExams") if isinstance(certifications, dict) else []
-    for exam in _objects(passed):
-        number, title = (str(exam.get(key) or "") for key in ("examNumber", "examTitle"))
-        if code := recogniser.exam(number[:200]):
-            day = past_day(exam.get("examDateTaken"))
-            found.candidates.append(
-                Candidate(code, f"Exam {code}", is_ticked=True, day=day, is_a_recorded_pass=True)
-            )
-        elif title or number:  # an old exam has three bare digits, which several series share
-            found.unmatched.append(masked(f"Exam {number}: {title}"))
+    if isinstance(certifications, dict):
+        for entry in _objects(certifications.get("passedExams")):
+            _add_exam(found, entry, recogniser)
     return found
+
+
+def _add_training(found: Findings, entry: Json, kind: Kind, recogniser: Recogniser) -> None:
+    uid = _text(entry, "uid")
+    title = _text(entry, "title")
+    for name in (uid, _text(entry, "url"), title):
+        if record := recogniser.record(name, (kind,)):
+            day = past_day(entry.get("completedOn"))
+            found.candidates.append(Candidate(record, record.title, is_ticked=True, day=day))
+            return
+    if title or uid:
+        found.unmatched.append(masked(title or uid))
+
+
+def _add_exam(found: Findings, entry: Json, recogniser: Recogniser) -> None:
+    number = _text(entry, "examNumber")
+    title = _text(entry, "examTitle")
+    if code := recogniser.exam(number[:200]):
+        day = past_day(entry.get("examDateTaken"))
+        found.candidates.append(
+            Candidate(code, f"Exam {code}", is_ticked=True, day=day, is_a_recorded_pass=True)
+        )
+    elif title or number:  # an old exam has three bare digits, which several series share
+        found.unmatched.append(masked(f"Exam {number}: {title}"))
+
+
+def _text(entry: Json, key: str) -> str:
+    return str(entry.get(key) or "")
 
 
 def _objects(value: object) -> list[Json]:

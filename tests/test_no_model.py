@@ -315,3 +315,10 @@ def test_no_mix_of_sentences_writes_without_a_yes(run, home, tmp_path, chance):
         lines.append(chance.choice([sentence, sentence.upper(), f"{sentence} yes"]))
     turns = run("chat", "--json", stdin="\n".join(["plan AZ-700", *lines])).lines
     assert len(turns) == len(lines) + 1 and files() == before
+
+
+@pytest.mark.parametrize("line", ["store my schedule", "today's work", "what state is my plan in"])
+def test_an_example_runs_although_one_of_its_words_is_a_subject_too(run, line):
+    turn = run("chat", "--json", "--yes", stdin=f"/plan demo.vpn\n{line}\n").lines[-1]
+    assert turn["calls"] and turn["calls"][0]["name"] != "search_courses"
+    assert not turn["offers"]

@@ -1,10 +1,10 @@
 """Showing offers: as a menu with letters on a terminal, and elsewhere as commands."""
 
 from collections.abc import Sequence
-from string import ascii_lowercase
 
 from coursebot.chat.events import Offered
 from coursebot.chat.no_model.offer import Offer
+from coursebot.ui.questions import LETTERS
 from coursebot.ui.rows import show_row
 from coursebot.ui.screen import Screen
 
@@ -31,9 +31,9 @@ def show_offers(screen: Screen, offered: Offered, *, after_text: bool) -> None:
 def show_menu(screen: Screen, heading: str, offers: Sequence[Offer]) -> None:
     """Letters are used, because a number means an item of the last list."""
     screen.out.say(heading, "bold")
-    for letter, offer in zip(ascii_lowercase, offers, strict=False):
+    for letter, offer in zip(LETTERS, offers, strict=False):
         show_row(screen.out, [(letter, 1), (offer.title, None)])
 
 
 def chosen(typed: str, offers: Sequence[Offer]) -> Offer | None:
-    return dict(zip(ascii_lowercase, offers, strict=False)).get(typed.strip(" .)").lower())
+    return dict(zip(LETTERS, offers, strict=False)).get(typed.strip(" .)").lower())

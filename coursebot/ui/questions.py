@@ -8,6 +8,7 @@ from coursebot.common.errors import NotFound, UsageError
 from coursebot.ui.screen import Screen
 
 T = TypeVar("T")
+LETTERS = ascii_lowercase.replace("q", "")  # of a menu's entries. "q" leaves a form.
 _WAYS_OUT = ("q", "quit", "exit", "cancel", "back")
 
 
@@ -55,7 +56,7 @@ class Questions:
 
     def choice(self, question: str, choices: Mapping[str, T]) -> T:
         self._begin()
-        by_letter = dict(zip(ascii_lowercase, choices.items(), strict=False))
+        by_letter = dict(zip(LETTERS, choices.items(), strict=False))
         for letter, (title, _) in by_letter.items():
             self._screen.err.say(title, lead=f"{letter}  ")
 

@@ -28,7 +28,17 @@ _SHARE_WITH_ANOTHER_SUBJECT = 0.8
 _SHARE_WITH_NO_SUBJECT = 0.25
 _LONGEST_REQUEST = 32  # words. A longer line tells a problem, unless it names an exam.
 _FOLLOW_UPS = ("refine", *follow_ups.TITLES)
-_ACTIONS_ON_ITEMS = ("item", "open", "plan", "skip", "finished", "not_finished")
+_ACTIONS_ON_ITEMS = (
+    "item",
+    "open",
+    "read",
+    "plan",
+    "add",
+    "skip",
+    "first",
+    "finished",
+    "not_finished",
+)
 _ACTIONS_ON_LEVELS = ("easier", "harder")  # "too advanced" is the opposite of "too beginner"
 
 

@@ -54,7 +54,7 @@ class Responder:
         name = line.example_of
         if name and (reply := examples.actions()[name].reply):
             yield from _answer(line.text, reply)
-        elif name in OFFERS and not line.subjects:
+        elif name in OFFERS:
             yield from self._example(line, next(OFFERS[name](Situation(line)), None))
         elif action := self._sure_action(line):
             yield from self.stream_action(action, line.text)

@@ -37,7 +37,9 @@ else:
 
     def __getattr__(name: str) -> Any:
         """Load the API on first use, so that the command starts without it."""
-        for module in ("api", "calling.events", "calling.tool", "common.errors"):
-            if name in __all__ and name in (names := vars(import_module(f"coursebot.{module}"))):
-                return names[name]
+        if name in __all__:
+            for module in ("api", "calling.events", "calling.tool", "common.errors"):
+                members = vars(import_module(f"coursebot.{module}"))
+                if name in members:
+                    return members[name]
         raise AttributeError(f"module 'coursebot' has no attribute {name!r}")

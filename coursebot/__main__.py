@@ -9,12 +9,10 @@ from coursebot.common.memory import low_memory_limit
 
 
 def main() -> None:
-    gc.disable()  # one command leaves little garbage. The REPL and the MCP server collect theirs.
+    """Run the command that the arguments name, and exit with its code."""
+    gc.disable()  # One command leaves little garbage. The REPL and the MCP server collect theirs.
     sys.stdin = sys.stdin or io.StringIO()
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # Windows gives a redirected one cp1252
-            encoding = "utf-8-sig" if stream is sys.stdin else "utf-8"
-            stream.reconfigure(encoding=encoding, errors="replace")
+    _use_utf_8()
     if low_memory_limit():
         # numpy's OpenBLAS reserves memory for each core, and ends the process if it gets none.
         os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -26,12 +24,20 @@ def main() -> None:
         sys.stdout.flush()
     except KeyboardInterrupt:
         code = 130
-    except OSError:  # stdout is full, and Python would fail on it again at exit
+    except OSError:  # The output cannot be written, and Python would fail on it again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 1
     finally:
-        gc.freeze()  # avoids a last scan at exit
+        gc.freeze()  # This avoids a last scan for garbage at exit.
     sys.exit(code)
+
+
+def _use_utf_8() -> None:
+    """Set the standard streams to UTF-8. Windows gives a redirected stream cp1252."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = "utf-8-sig" if stream is sys.stdin else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace")
 
 
 if __name__ == "__main__":

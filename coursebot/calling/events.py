@@ -9,12 +9,16 @@ from coursebot.common.results import models_as_json
 
 @dataclass(frozen=True)
 class ModelRequested:
+    """A request is about to be sent to the model."""
+
     url: str | None  # None when no service is asked
     body: Json
 
 
 @dataclass(frozen=True)
 class ModelResponded:
+    """The model has finished one response."""
+
     output: list[Json]  # the stream, put together in the API's own shape
     input_tokens: int
     output_tokens: int
@@ -23,6 +27,8 @@ class ModelResponded:
 
 @dataclass(frozen=True)
 class ToolCalled:
+    """The model asks us to run a tool with these arguments."""
+
     name: str
     call_id: str
     arguments: Json  # empty if `raw_arguments` is not a JSON object
@@ -31,7 +37,7 @@ class ToolCalled:
 
 @dataclass(frozen=True)
 class ApprovalAsked:
-    """The call runs only if the user says yes to this question."""
+    """The user is asked this question. The call runs only if the answer is yes."""
 
     call: ToolCalled
     question: str
@@ -39,16 +45,20 @@ class ApprovalAsked:
 
 @dataclass(frozen=True)
 class ToolReturned:
+    """A call has its result: the tool's value, an error, or the user's refusal."""
+
     call: ToolCalled
     result: Any  # what the tool returned; a `Result` of our own tools is given as a dict
     output: str  # what the model receives: the result, or its short form, as JSON
-    rejected: bool
+    rejected: bool  # the call failed, and the result is an error message
     value: Any = None  # exactly what the tool returned
     declined: bool = False  # the user did not agree, so the tool did not run
 
 
 @dataclass(frozen=True)
 class AnswerLine:
+    """One line of the answer is ready to be shown. Its links have been checked."""
+
     text: str
     is_code: bool = field(default=False, compare=False)  # it is part of a code block
     # The loop leaves these empty. A caller may give a number to each link, and a link to a title.
@@ -58,7 +68,7 @@ class AnswerLine:
 
 @dataclass(frozen=True)
 class Answered:
-    """The last event of a turn that succeeded."""
+    """The turn has succeeded. This is its last event."""
 
     question: str
     provider: str
@@ -69,14 +79,15 @@ class Answered:
     output_tokens: int
 
     def to_json(self) -> Json:
+        """Return the whole turn as JSON values."""
         calls = [
             {
-                "name": done.call.name,
-                "call_id": done.call.call_id,
-                "arguments": done.call.arguments,
-                "result": models_as_json(done.result),
+                "name": returned.call.name,
+                "call_id": returned.call.call_id,
+                "arguments": returned.call.arguments,
+                "result": models_as_json(returned.result),
             }
-            for done in self.calls
+            for returned in self.calls
         ]
         return {
             "question": self.question,

@@ -22,7 +22,7 @@ class Turn:
     links: set[str]  # the links that an answer may contain
     items: list[Json] = field(default_factory=list)
     results: list[ToolReturned] = field(default_factory=list)
-    told: Json = field(default_factory=dict)  # the part of the context that this turn sends
+    sent_context: Json = field(default_factory=dict)  # the part of the context that is new
     input_tokens: int = 0
     output_tokens: int = 0
 
@@ -33,50 +33,82 @@ class Turn:
         its own, it would be refused by servers that want the roles to alternate.
         """
         self.earlier_turns = earlier_turns
-        known = {name: value for turn in earlier_turns for name, value in turn.told.items()}
-        self.told = {name: v for name, v in self.context.items() if v != known.get(name)}
-        lines = [f"{name}: {json.dumps(v, ensure_ascii=False)}" for name, v in self.told.items()]
-        context = "\n".join(["<context>", *lines, "</context>", "", ""]) if lines else ""
-        self.items[:1] = [message("user", context + self.question)]
+        known: Json = {}
+        for turn in earlier_turns:
+            known.update(turn.sent_context)
+        self.sent_context = {
+            name: value for name, value in self.context.items() if value != known.get(name)
+        }
+        first_message = message("user", _context_block(self.sent_context) + self.question)
+        # A turn that starts again already has a first message, which this one replaces.
+        self.items = [first_message, *self.items[1:]]
 
     @property
     def all_items(self) -> list[Json]:
-        return [item for turn in (*self.earlier_turns, self) for item in turn.items]
+        """Return the items of the earlier turns, followed by those of this turn."""
+        items: list[Json] = []
+        for turn in self.earlier_turns:
+            items += turn.items
+        return items + self.items
 
     def add_reply(self, reply: Reply) -> None:
+        """Add what the model wrote: its calls, and any text or reasoning."""
         self.items += reply.items
 
     def add_result(self, call_id: str, result: ToolReturned) -> None:
+        """Add the result of a call, and allow the answer to use the links in it."""
         self.items.append(_output(call_id, result.output))
         self.results.append(result)
         self.links |= links.links_in_result(result.result)
 
     def answer_repeated_calls(self, reply: Reply) -> None:
-        run = reply.distinct_calls
-        self.items += [_output(call.call_id, _REPEATED) for call in reply.calls if call not in run]
+        """Give a short result to each repeated call. It was not run, but its id needs a result."""
+        calls_that_ran = reply.distinct_calls
+        for call in reply.calls:
+            if call not in calls_that_ran:
+                self.items.append(_output(call.call_id, _REPEATED))
 
 
 @dataclass
 class History:
+    """The finished turns of a conversation, and the links that an answer may contain."""
+
     turns: list[Turn] = field(default_factory=list)
     links: set[str] = field(default_factory=set)
 
     def begin(self, question: str, context: Json) -> Turn:
-        turn = Turn(question, context, [], self.links | links.links_in_result(context))
+        """Return a new turn. The history does not change until `keep` is called."""
+        allowed_links = self.links | links.links_in_result(context)
+        turn = Turn(question, context, earlier_turns=[], links=allowed_links)
         turn.start_after(list(self.turns))
         return turn
 
     def keep(self, turn: Turn, answer: Reply) -> None:
-        """The API refuses a call that has no result. So turns are kept and dropped whole."""
-        # Calls in the last reply were not run, so only its text is kept.
-        turn.items += [message("assistant", answer.text)] if answer.calls else answer.items
-        self.turns, self.links = [*turn.earlier_turns, turn], turn.links
-        turn.earlier_turns = []  # or a dropped turn would stay in memory
+        """Add a finished turn, and drop the oldest turns if the history is too long.
+
+        Turns are kept and dropped whole, because the API refuses a call that has no result.
+        """
+        if answer.calls:
+            # Calls in the last reply were not run, so only its text is kept.
+            turn.items.append(message("assistant", answer.text))
+        else:
+            turn.items += answer.items
+        self.turns = [*turn.earlier_turns, turn]
+        self.links = turn.links
+        turn.earlier_turns = []  # Otherwise a dropped turn would stay in memory.
         while len(self.turns) > 1 and self._characters() > MAX_HISTORY_CHARS:
             del self.turns[0]
 
     def _characters(self) -> int:
         return len(json.dumps([turn.items for turn in self.turns], ensure_ascii=False))
+
+
+def _context_block(facts: Json) -> str:
+    """Return the facts as text to put before the question, or "" if there are none."""
+    if not facts:
+        return ""
+    lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in facts.items()]
+    return "<context>\n" + "\n".join(lines) + "\n</context>\n\n"
 
 
 def _output(call_id: str, output: str) -> Json:

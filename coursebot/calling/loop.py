@@ -63,66 +63,98 @@ class Loop:
         yield self._finish(turn, reply)
 
     def _ask(self, turn: Turn, tool_choice: ToolChoice) -> Generator[Event, None, Reply]:
-        """Send one request. Its text is passed on line by line, with the links checked."""
-        tools, lines = list(self.toolbox.tools.values()), LineGuard(turn.links)
-        request = Request(self.instructions, turn.all_items, tools, tool_choice)
+        """Ask the model for its next reply. If the history does not fit, ask again without it."""
         try:
-            for part in (response := Returning(self.model.respond(request))):
-                if isinstance(part, str):
-                    yield from lines.add(part)
-                elif isinstance(part, ModelResponded):
-                    turn.input_tokens += part.input_tokens
-                    turn.output_tokens += part.output_tokens
-                    yield replace(part, output=guard_messages(part.output, turn.links))
-                else:
-                    yield part
+            return (yield from self._send(turn, tool_choice))
         except ContextFull:
             if not turn.earlier_turns:
                 raise
             self.notify(Retrying("The model's context is full, so earlier turns are left out."))
             turn.start_after([])
-            return (yield from self._ask(turn, tool_choice))
+            return (yield from self._send(turn, tool_choice))
+
+    def _send(self, turn: Turn, tool_choice: ToolChoice) -> Generator[Event, None, Reply]:
+        """Send one request. Its text is passed on line by line, with the links checked."""
+        tools = list(self.toolbox.tools.values())
+        request = Request(self.instructions, turn.all_items, tools, tool_choice)
+        line_guard = LineGuard(turn.links)
+
+        response = Returning(self.model.respond(request))
+        for part in response:
+            if isinstance(part, str):
+                yield from line_guard.add(part)
+            elif isinstance(part, ModelResponded):
+                turn.input_tokens += part.input_tokens
+                turn.output_tokens += part.output_tokens
+                yield replace(part, output=guard_messages(part.output, turn.links))
+            else:
+                yield part
         reply = response.value
-        if len(reply.calls) > MAX_CALLS_PER_ROUND:
-            made = f"The model made {len(reply.calls)} calls at once"
-            hint = "Ask about fewer things at a time."
-            raise ServiceError(f"{made}; the limit is {MAX_CALLS_PER_ROUND}.", hint=hint)
-        # Text that comes with tool calls is no answer, unless no more calls are allowed.
+
+        _refuse_too_many_calls(reply)
+        # Text that comes with tool calls is not the answer, unless no more calls are allowed.
         if tool_choice == "none" or not reply.calls:
-            yield from lines.finish(reply.text)
+            yield from line_guard.finish(reply.text)
         return Reply(guard_messages(reply.items, turn.links))
 
     def _finish(self, turn: Turn, reply: Reply) -> Answered:
-        if not (answer := reply.text.strip()):
-            did = "kept calling tools and gave no answer" if reply.calls else "gave an empty answer"
-            raise ServiceError(f"The model {did}.", hint="Try again, or try another model.")
+        """Keep the turn in the history and return its last event. An empty answer is an error."""
+        answer = reply.text.strip()
+        if not answer:
+            if reply.calls:
+                message = "The model kept calling tools and gave no answer."
+            else:
+                message = "The model gave an empty answer."
+            raise ServiceError(message, hint="Try again, or try another model.")
         self.history.keep(turn, reply)
-        provider, name, calls = self.model.provider, self.model.name, tuple(turn.results)
-        usage = turn.input_tokens, turn.output_tokens
-        return Answered(turn.question, provider, name, calls, answer, *usage)
+        return Answered(
+            question=turn.question,
+            provider=self.model.provider,
+            model=self.model.name,
+            calls=tuple(turn.results),
+            answer=answer,
+            input_tokens=turn.input_tokens,
+            output_tokens=turn.output_tokens,
+        )
 
 
 class RoundBudget:
     """Counts the rounds of calls in one turn, so that every turn ends.
 
-    A round is free if its calls were invalid or found nothing, or if they only took notes. Each of
-    these two applies once in a turn.
+    Two rounds in a turn are free: the first whose calls were invalid or found nothing, and the
+    first whose calls only took notes.
     """
 
     def __init__(self, rounds: int, toolbox: Toolbox) -> None:
         self.left = rounds
         self._tools = toolbox.tools
-        self._has_free_retry = self._has_free_notes = True
+        self._has_free_retry = True
+        self._has_free_notes = True
 
     def spend(self, results: list[ToolReturned]) -> None:
-        work = [r for r in results if r.rejected or not self._tools[r.call.name].bookkeeping]
-        if self._has_free_retry and work and all(r.rejected or _is_empty(r.value) for r in work):
-            self._has_free_retry = False
-        elif self._has_free_notes and not work:
+        """Count the round that gave these results, unless it is free."""
+        work = [result for result in results if not self._is_note(result)]
+        only_took_notes = not work
+        if only_took_notes and self._has_free_notes:
             self._has_free_notes = False
+        elif work and self._has_free_retry and all(_gave_nothing(result) for result in work):
+            self._has_free_retry = False
         else:
             self.left -= 1
 
+    def _is_note(self, result: ToolReturned) -> bool:
+        return not result.rejected and self._tools[result.call.name].bookkeeping
 
-def _is_empty(value: object) -> bool:
-    return isinstance(value, Result) and value.is_empty
+
+def _gave_nothing(result: ToolReturned) -> bool:
+    """Tell whether the call was invalid or found nothing."""
+    if result.rejected:
+        return True
+    return isinstance(result.value, Result) and result.value.is_empty
+
+
+def _refuse_too_many_calls(reply: Reply) -> None:
+    count = len(reply.calls)
+    if count > MAX_CALLS_PER_ROUND:
+        message = f"The model made {count} calls at once; the limit is {MAX_CALLS_PER_ROUND}."
+        raise ServiceError(message, hint="Ask about fewer things at a time.")

@@ -15,6 +15,8 @@ ToolChoice = Literal["auto", "none", "required"]  # the model may, may not or mu
 
 @dataclass(frozen=True)
 class Request:
+    """Everything that the model is given for one reply."""
+
     instructions: str
     items: Sequence[Json]
     tools: Sequence[type[Tool]] = ()
@@ -24,24 +26,34 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
+    """What the model wrote in one response: messages, tool calls and reasoning."""
+
     items: list[Json]
     input_tokens: int = 0
     output_tokens: int = 0
 
     @property
     def calls(self) -> list[ToolCalled]:
+        """Return the tool calls, in the order in which the model wrote them."""
         return [_as_call(item) for item in self.items if item["type"] == "function_call"]
 
     @property
     def distinct_calls(self) -> list[ToolCalled]:
-        """Small models repeat a call. The first of each is enough to run."""
-        calls = self.calls
-        asked = [(call.name, call.arguments or call.raw_arguments) for call in calls]
-        return [call for at, call in enumerate(calls) if asked[at] not in asked[:at]]
+        """Return the calls without repeats. Small models often write the same call twice."""
+        distinct = []
+        seen = []
+        for call in self.calls:
+            # Arguments that could not be parsed are compared as text.
+            signature = (call.name, call.arguments or call.raw_arguments)
+            if signature not in seen:
+                seen.append(signature)
+                distinct.append(call)
+        return distinct
 
     @property
     def text(self) -> str:
-        messages = (item for item in self.items if item["type"] == "message")
+        """Return the text of the messages, without the model's commentary on its own work."""
+        messages = [item for item in self.items if item["type"] == "message"]
         return "\n".join(text_of(item) for item in messages if item.get("phase") != "commentary")
 
 
@@ -50,6 +62,8 @@ Responding = Generator[ModelRequested | ModelResponded | str, None, Reply]
 
 
 class Model(Protocol):
+    """Anything that can respond to a request. It may be a service, or a local stand-in."""
+
     provider: str
     name: str | None
 
@@ -57,23 +71,32 @@ class Model(Protocol):
 
 
 def message(role: str, text: str) -> Json:
+    """Return the conversation item for a message."""
     return {"type": "message", "role": role, "content": text}
 
 
 def function_call(call_id: str, name: str, arguments: str) -> Json:
+    """Return the conversation item for a tool call. `arguments` is JSON text."""
     return {"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments}
 
 
 def new_call_id(prefix: str = "call_") -> str:
-    """An id for a call that no service gave one to."""
+    """Return a random id, for a call that has no id from a service."""
     return prefix + os.urandom(8).hex()
 
 
 def text_of(item: Json) -> str:
+    """Return the text of a message, whose content is a string or a list of parts."""
     content = item["content"]
-    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content)
 
 
 def _as_call(item: Json) -> ToolCalled:
-    raw = item["arguments"]
-    return ToolCalled(item["name"], item["call_id"], parse_arguments(raw) or {}, raw)
+    return ToolCalled(
+        name=item["name"],
+        call_id=item["call_id"],
+        arguments=parse_arguments(item["arguments"]) or {},
+        raw_arguments=item["arguments"],
+    )

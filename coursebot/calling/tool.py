@@ -34,7 +34,7 @@ class Tool(BaseModel):
         return None
 
     def if_declined(self, context: Any) -> Any:
-        """The result after a no. It must not let the model think that the tool ran."""
+        """Return the result after a no. It must not let the model think that the tool ran."""
         return {"ran": False, "declined": True, "note": "The user did not agree. Nothing was done."}
 
     def for_model(self, result: Any) -> Any:
@@ -43,14 +43,17 @@ class Tool(BaseModel):
 
     @classmethod
     def tool_name(cls) -> str:
+        """Return the name that the model calls: SearchCourses becomes search_courses."""
         return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
 
     @classmethod
-    @cache  # every request needs it
+    @cache  # Every request needs the definition.
     def definition(cls, strict: bool = True) -> Json:
+        """Return what the model is told about the tool: its name, its purpose and its schema."""
+        docstring = inspect.cleandoc(cls.__doc__ or "")
         return {
             "name": cls.tool_name(),
-            "description": " ".join(inspect.cleandoc(cls.__doc__ or "").split()),
+            "description": " ".join(docstring.split()),
             "parameters": schema_of(cls, strict=strict),
             "strict": strict,
         }
@@ -60,7 +63,7 @@ Approve = Callable[[str], bool]  # puts a tool's question to the user
 
 
 def never(question: str) -> bool:
-    """With nobody to ask, the answer is no."""
+    """Answer no to every question. This is the default, for when there is nobody to ask."""
     return False
 
 
@@ -73,10 +76,13 @@ class Toolbox:
         self.add(tools, context)
 
     def add(self, tools: Iterable[type[Tool]], context: Any = None) -> None:
+        """Add tools, with the context that they get when they run."""
         for tool in tools:
-            if (name := tool.tool_name()) in self.tools:
+            name = tool.tool_name()
+            if name in self.tools:
                 raise UsageError(f"Two tools are named {name}.", hint="Rename one of the classes.")
-            self.tools[name], self._contexts[name] = tool, context
+            self.tools[name] = tool
+            self._contexts[name] = context
 
     def start_reply(self, calls: Sequence[ToolCalled]) -> None:
         """Override this to look at all the calls of a reply before the first one runs."""
@@ -84,7 +90,7 @@ class Toolbox:
     def run(
         self, call: ToolCalled, approve: Approve = never
     ) -> Generator[ApprovalAsked, None, ToolReturned]:
-        """Every call gets a result. A call that cannot run gets the reason, as an error."""
+        """Run a call and return its result. If it cannot run, the result is the reason."""
         try:
             tool = self.validated(call)
         except UsageError as error:
@@ -108,33 +114,40 @@ def run_tool(
     """Ask the tool's question, if it has one, and run the tool unless the answer is no."""
     try:
         question = tool.ask_first(context)
-        if question is not None and not (yield from ask(call, question, approve)):
-            value = tool.if_declined(context)
-            return returned(call, value, for_model=value, declined=True)
+        if question is not None:
+            is_approved = yield from ask(call, question, approve)
+            if not is_approved:
+                value = tool.if_declined(context)
+                return returned(call, value, for_model=value, declined=True)
         value = tool.run(context)
     except (UsageError, NotFound) as error:
         return rejected(call, error)
-    return returned(call, value, tool.for_model(value))
+    return returned(call, value, for_model=tool.for_model(value))
 
 
 def ask(call: ToolCalled, question: str, approve: Approve) -> Generator[ApprovalAsked, None, bool]:
+    """Put a tool's question to the user, and return True if the answer is yes."""
     asked = ApprovalAsked(call, clean(question))
     yield asked
     return approve(asked.question)
 
 
-def returned(call: ToolCalled, value: Any, for_model: Any, declined: bool = False) -> ToolReturned:
+def returned(
+    call: ToolCalled, value: Any, for_model: Any, *, declined: bool = False
+) -> ToolReturned:
+    """Return the event for a tool's value. The model receives only `for_model`."""
     result = value.to_json() if isinstance(value, Result) else value
-    return ToolReturned(
-        call, result, _encode(for_model), rejected=False, value=value, declined=declined
-    )
+    output = _encode(for_model)
+    return ToolReturned(call, result, output, rejected=False, value=value, declined=declined)
 
 
 def rejected(call: ToolCalled, error: CoursebotError) -> ToolReturned:
+    """Return the event for a call that failed. The model reads the error and may try again."""
     result = {"error": clean(f"{error.message} {error.hint}")}
     return ToolReturned(call, result, _encode(result), rejected=True, value=result)
 
 
 def _encode(result: Any) -> str:
+    """Return a result as compact JSON text, with unsafe characters removed."""
     cleaned = map_strings(models_as_json(result), clean)
     return json.dumps(cleaned, ensure_ascii=False, separators=(",", ":"), default=str)

@@ -22,21 +22,26 @@ _BARE = (
     # An address ends at a space, a bracket, a quote or CJK punctuation.
     r"[^\s<>\"`\[\]|\u3000-\u303f\uff00-\uffef“”]*"
 )
-_HOST = r"(?i)https?://(?:\[([\w:]+)\]|([\w.]+))(?::[\w${}]*)?(?:[/?#]|$)"
+_HOST = r"(?i)https?://(?:\[(?P<ipv6>[\w:]+)\]|(?P<name>[\w.]+))(?::[\w${}]*)?(?:[/?#]|$)"
 
 
 def is_address_or_uid(text: str) -> bool:
-    """True for a URL, with or without https://, and for a uid such as learn.azure.intro."""
+    """Tell whether the text is a URL, with or without https://, or a uid like learn.azure.intro."""
     return bool(re.fullmatch(r"[^\s.]+\.[^\s./]+[./]\S+", text))
 
 
 def is_loopback(host: str) -> bool:
+    """Tell whether the host is this machine."""
     try:
         address = ipaddress.ip_address(host)
     except ValueError:
         return host.rstrip(".") == "localhost"
     # Servers print 0.0.0.0 as their address, and a request to it stays on this machine.
-    return (getattr(address, "ipv4_mapped", None) or address).is_loopback or address.is_unspecified
+    if address.is_unspecified:
+        return True
+    if isinstance(address, ipaddress.IPv6Address) and address.ipv4_mapped:
+        return address.ipv4_mapped.is_loopback
+    return address.is_loopback
 
 
 def replace_markdown_links(line: str, new_text: Callable[[str, str], str]) -> str:
@@ -51,25 +56,47 @@ def replace_markdown_links(line: str, new_text: Callable[[str, str], str]) -> st
 
 
 def replace_definition(line: str, new_text: Callable[[str], str]) -> str:
-    return re.sub(_DEFINITION, lambda m: m["start"] + new_text(m["address"].strip("<>")), line)
+    """Replace the address in a "[label]: address" line by `new_text(address)`."""
+
+    def replace(match: re.Match[str]) -> str:
+        return match["start"] + new_text(match["address"].strip("<>"))
+
+    return re.sub(_DEFINITION, replace, line)
 
 
 def replace_addresses(text: str, new_text: Callable[[str], str]) -> str:
     """Replace each address that is written out, unless it is on this machine."""
 
     def replace(match: re.Match[str]) -> str:
-        address = match[0].rstrip(".,;:!?*_~')")
-        if address.count("(") > address.count(")") and match[0].startswith(")", len(address)):
-            address += ")"
-        host = re.match(_HOST, address)
-        if host and is_loopback((host[1] or host[2]).lower()) and address.count("://") == 1:
+        address = _without_final_punctuation(match[0])
+        if _is_on_this_machine(address):
             return match[0]
-        return new_text(address) + match[0][len(address) :]
+        punctuation = match[0].removeprefix(address)
+        return new_text(address) + punctuation
 
     return re.sub(_BARE, replace, text)
 
 
+def _without_final_punctuation(text: str) -> str:
+    """Remove the punctuation after an address. A bracket that the address opened stays closed."""
+    address = text.rstrip(".,;:!?*_~')")
+    has_open_bracket = address.count("(") > address.count(")")
+    if has_open_bracket and text.startswith(address + ")"):
+        return address + ")"
+    return address
+
+
+def _is_on_this_machine(address: str) -> bool:
+    """Tell whether the address names this machine, and has no second address inside it."""
+    match = re.match(_HOST, address)
+    if not match:
+        return False
+    host = match["ipv6"] or match["name"]
+    return is_loopback(host.lower()) and address.count("://") == 1
+
+
 def addresses_in(text: str) -> list[str]:
+    """Return each address in the text once, except those on this machine."""
     found: list[str] = []
 
     def collect(address: str) -> str:

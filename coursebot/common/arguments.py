@@ -14,25 +14,33 @@ MOST_REPEATS = 100  # of one option
 
 def as_phrases(value: Any) -> Any:
     """Tidy a list of texts. Small models send one string in place of a list."""
-    phrases = re.split("[,;\n]", value.strip("[]")) if isinstance(value, str) else value
-    if not isinstance(phrases, list | tuple):
+    if isinstance(value, str):
+        value = re.split("[,;\n]", value.strip("[]"))
+    if not isinstance(value, list | tuple):
         return value
-    texts = (str(each) if type(each) is int else each for each in phrases)
-    tidy = (one_line(each).strip('"') if isinstance(each, str) else each for each in texts)
-    return [phrase for phrase in tidy if phrase and phrase != "null"]
+    phrases = []
+    for entry in value:
+        if type(entry) is int:  # isinstance would accept True and False too.
+            entry = str(entry)
+        if isinstance(entry, str):
+            entry = one_line(entry).strip('"')
+        if entry and entry != "null":
+            phrases.append(entry)
+    return phrases
 
 
 Words = Annotated[str, Field(max_length=MAX_ARGUMENT_CHARS)]
 Phrases = Annotated[list[Words], Field(max_length=MOST_REPEATS), BeforeValidator(as_phrases)]
 
 
+# This is the base class for a set of arguments. A docstring here could reach a model's schema.
 class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
     @field_validator("*", mode="before")
     @classmethod
     def _blank_is_null(cls, value: Any) -> Any:
-        """Some assistants send the word "null" for an argument that is not set."""
+        """Read a blank text or "null" as None. Some assistants send these for an unset argument."""
         if not isinstance(value, str):
             return value
         text = one_line(value)

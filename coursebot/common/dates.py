@@ -11,7 +11,8 @@ from coursebot.common.errors import UsageError
 from coursebot.common.numbers import NUMBER, read_amount
 from coursebot.common.text import shorten
 
-FIRST_YEAR, LAST_YEAR = 2000, 2200
+FIRST_YEAR = 2000
+LAST_YEAR = 2200
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 EVERY_DAY = tuple(range(7))  # from Monday
 MONTH = (
@@ -40,6 +41,7 @@ _NAMED = (
 Day = Annotated[date, Field(ge=date(FIRST_YEAR, 1, 1), le=date(9000, 1, 1))]
 
 
+# A span is a run of days. It includes its first and its last day.
 class Span(NamedTuple):
     first: Day
     last: Day
@@ -49,17 +51,19 @@ class Span(NamedTuple):
 
 
 def read_date(text: str, *, is_start: bool = False) -> date:
-    """A date with no year is the next such day. "Next week" starts on Monday, ends on Sunday."""
-    today, plain = date.today(), " ".join(text.lower().rstrip(". ").split())
-    plain = re.sub("^(?:(?:by|before|until|from|on|the) )+", "", plain)
-    plain = re.sub(_SHORT_WEEKDAY, lambda name: WEEKDAYS[_weekday(name[0])], plain)
+    """Read a date that lies ahead. A date with no year is the next such day.
+
+    "Next week" is its Monday if the date is the start of something, and its Sunday otherwise.
+    """
+    today = date.today()
+    plain = re.sub("^(?:(?:by|before|until|from|on|the) )+", "", _normalized(text))
+    plain = _with_full_weekdays(plain)
     if plain in _DAYS_FROM_TODAY:
         return today + timedelta(days=_DAYS_FROM_TODAY[plain])
-    if span := re.fullmatch(_FROM_NOW, plain):
-        days = min(round(read_amount(span) * DAYS_IN[span["unit"]]), 1000 * DAYS_IN["year"])
-        day = read_date(span["origin"] or "today") + timedelta(days=days)
+    if distance := re.fullmatch(_FROM_NOW, plain):
+        day = _day_at_distance(distance)
     elif named := re.fullmatch(_NAMED, plain):
-        day = _named_day(named, today, is_start)
+        day = _named_day(named, today, is_start=is_start)
     else:
         day = _written_date(plain, today)
     if not FIRST_YEAR <= day.year <= LAST_YEAR:
@@ -69,23 +73,10 @@ def read_date(text: str, *, is_start: bool = False) -> date:
 
 
 def read_past_date(text: str) -> date:
-    """A day on which something was done. With no year or week, it is the last such day."""
-    today, plain = date.today(), " ".join(text.lower().rstrip(". ").split()).removeprefix("on ")
-    plain = re.sub(_SHORT_WEEKDAY, lambda name: WEEKDAYS[_weekday(name[0])], plain)
-    if plain in _DAYS_BEFORE_TODAY:
-        day = today - timedelta(days=_DAYS_BEFORE_TODAY[plain])
-    elif plain.endswith(" ago") and re.fullmatch(_FROM_NOW, span := plain.removesuffix(" ago")):
-        day = today - (read_date(span) - today)
-    elif (name := plain.removeprefix("last ")) in WEEKDAYS:
-        days = (today.weekday() - WEEKDAYS.index(name)) % 7
-        day = today - timedelta(days=days or 7 * (name != plain))
-    elif plain in _DAYS_FROM_TODAY or re.match(r"(?:in|next) ", plain):
-        day = read_date(plain)
-    else:
-        day = _written_date(plain, today, '"yesterday" or "last Friday"')
-        # A day that is only weeks ahead was hardly meant to be nearly a year ago.
-        if (day - today).days > _NEAR_FUTURE and not re.search(r"\d{4}", plain):
-            day = _written_date(f"{plain} {day.year - 1}", today)
+    """Read the day on which something was done. With no year or week, it is the last such day."""
+    today = date.today()
+    plain = _with_full_weekdays(_normalized(text).removeprefix("on "))
+    day = _past_day(plain, today)
     if not date(FIRST_YEAR, 1, 1) <= day <= today:
         problem = "is in the future" if day > today else f"is before {FIRST_YEAR}"
         hint = "Give the day on which you did it. Nothing was recorded."
@@ -93,8 +84,38 @@ def read_past_date(text: str) -> date:
     return day
 
 
+def _past_day(text: str, today: date) -> date:
+    """Return the day that the text names. The caller checks that it is really in the past."""
+    if text in _DAYS_BEFORE_TODAY:
+        return today - timedelta(days=_DAYS_BEFORE_TODAY[text])
+
+    distance = text.removesuffix(" ago")
+    if text.endswith(" ago") and re.fullmatch(_FROM_NOW, distance):
+        time_ago = read_date(distance) - today
+        return today - time_ago
+
+    weekday = text.removeprefix("last ")
+    if weekday in WEEKDAYS:
+        days_ago = (today.weekday() - WEEKDAYS.index(weekday)) % 7
+        if days_ago == 0 and text.startswith("last "):
+            days_ago = 7
+        return today - timedelta(days=days_ago)
+
+    if text in _DAYS_FROM_TODAY or text.startswith(("in ", "next ")):
+        return read_date(text)
+
+    day = _written_date(text, today, '"yesterday" or "last Friday"')
+    # A day that is only weeks ahead was hardly meant to be nearly a year ago.
+    if (day - today).days > _NEAR_FUTURE and not re.search(r"\d{4}", text):
+        return _written_date(f"{text} {day.year - 1}", today)
+    return day
+
+
 def read_span(text: str) -> Span:
-    """One day, "FIRST..LAST", or a whole week or month, as in "next week"."""
+    """Read one day, "FIRST..LAST", or a whole week or month, as in "next week".
+
+    The span includes its first and its last day.
+    """
     first_text, *others = re.split(
         r"(?i)\s*\.{2,}\s*|\s+(?:to|until|through|-|–)\s+", text, maxsplit=1
     )
@@ -104,8 +125,9 @@ def read_span(text: str) -> Span:
     last = read_date(f"end of {last_text}" if is_a_period else last_text)
     if last < first and not re.search(r"\d{4}", first_text):
         # It has begun already, so its first day was taken to be in next year, or next week.
-        back = 7 if first_text.lower().strip() in WEEKDAYS else 365
-        if (last - first).days + back < _LONGEST_BEGUN_SPAN:
+        days_too_late = 7 if first_text.lower().strip() in WEEKDAYS else 365
+        real_length = (last - first).days + days_too_late
+        if real_length < _LONGEST_BEGUN_SPAN:
             first = date.today()
     if last < first:
         message = f"The days off end ({last}) before they begin ({first})."
@@ -114,30 +136,60 @@ def read_span(text: str) -> Span:
 
 
 def read_days(text: str) -> tuple[int, ...]:
-    """From "weekdays", "weekends", "mon,wed", "mon-wed-fri" or "Monday to Thursday"."""
+    """Read days of the week, such as "weekends", "mon,wed" or "Monday to Thursday".
+
+    Monday is 0. A text that names no day means every day.
+    """
     days: set[int] = set()
     plain = re.sub(r"\s*(?:-|–|\b(?:to|through|thru)\b)\s*", "-", text.lower())
     plain = re.sub(r"\b(?:and|n?or|on|only|every|each|the|day|daily|all)\b|[,;/&+]", " ", plain)
     for word in plain.split():
-        word = re.sub(r"^(?:week|work)(?:day|night)s?$", "mon-fri", word)
-        named = list(map(_weekday, re.sub(r"^weekends?$", "sat-sun", word).split("-")))
-        if len(named) == 2:
-            named = [(named[0] + step) % 7 for step in range((named[1] - named[0]) % 7 + 1)]
-        days.update(named)
+        days.update(_weekdays_in(word))
     return tuple(sorted(days)) or EVERY_DAY
 
 
+def _weekdays_in(word: str) -> list[int]:
+    """Return the days of one word. "mon-wed" is a range, but "mon-wed-fri" is a list."""
+    word = re.sub(r"^(?:week|work)(?:day|night)s?$", "mon-fri", word)
+    word = re.sub(r"^weekends?$", "sat-sun", word)
+    days = [_weekday(name) for name in word.split("-")]
+    if len(days) != 2:
+        return days
+    first, last = days
+    length = (last - first) % 7 + 1
+    return [(first + step) % 7 for step in range(length)]
+
+
 def short_names(days: Iterable[int]) -> list[str]:
+    """Return the three-letter name of each day of the week, such as "mon" for 0."""
     return [WEEKDAYS[day][:3] for day in days]
 
 
 def days_as_text(days: Sequence[int]) -> str:
-    """In a form that read_days takes."""
+    """Return days of the week as a text that `read_days` can read."""
     named = {EVERY_DAY: "every day", EVERY_DAY[:5]: "weekdays", EVERY_DAY[5:]: "weekends"}
     return named.get(tuple(days)) or ", ".join(short_names(days)).title()
 
 
+def _normalized(text: str) -> str:
+    """Return the text in lower case, with single spaces and no final full stop."""
+    return " ".join(text.lower().rstrip(". ").split())
+
+
+def _with_full_weekdays(text: str) -> str:
+    return re.sub(_SHORT_WEEKDAY, lambda name: WEEKDAYS[_weekday(name[0])], text)
+
+
+def _day_at_distance(match: re.Match[str]) -> date:
+    """Return the day for a match of _FROM_NOW, such as "in two weeks"."""
+    days = round(read_amount(match) * DAYS_IN[match["unit"]])
+    days = min(days, 1000 * DAYS_IN["year"])  # A larger number could overflow the date.
+    origin = read_date(match["origin"] or "today")
+    return origin + timedelta(days=days)
+
+
 def _weekday(word: str) -> int:
+    """Return the number of the weekday that the word names or abbreviates. Monday is 0."""
     for number, name in enumerate(WEEKDAYS):
         if len(word) > 1 and (f"{name}s".startswith(word) or word == f"{name[:3]}s"):
             return number
@@ -145,60 +197,93 @@ def _weekday(word: str) -> int:
     raise UsageError(f"Cannot read {shorten(word, 40)!r} as days of the week.", hint=hint)
 
 
-def _named_day(match: re.Match[str], today: date, is_start: bool) -> date:
-    """A month or year means its first day, unless its end is named or it has already begun."""
+def _named_day(match: re.Match[str], today: date, *, is_start: bool) -> date:
+    """Return the day for a match of _NAMED, such as "Friday", "next week" or "end of May"."""
+    from dateutil.relativedelta import relativedelta
+
+    name = match["name"]
+    this_monday = today - timedelta(days=today.weekday())
+    next_monday = this_monday + timedelta(days=7)
+    if name in WEEKDAYS:
+        weekday = WEEKDAYS.index(name)
+        is_next_week = match["next_week"] or weekday <= today.weekday()
+        monday = next_monday if is_next_week else this_monday
+        return monday + timedelta(days=weekday)
+    if name == "week":
+        monday = next_monday if match["next"] else this_monday
+        return monday if is_start else monday + timedelta(days=6)
+
+    # A month or year means its first day, unless its end is named or it has already begun.
+    first = _first_day_of_period(match, today)
+    months = 12 if name == "year" else 1
+    last: date = first + relativedelta(months=months, days=-1)
+    means_end = match["end"] or (first <= today and not is_start)
+    return last if means_end else first
+
+
+def _first_day_of_period(match: re.Match[str], today: date) -> date:
+    """Return the first day of the month or the year that a match of _NAMED names."""
     from dateutil.parser import parserinfo
     from dateutil.relativedelta import relativedelta
 
-    name, is_next = match["name"], bool(match["next"])
-    if name in WEEKDAYS and match["next_week"]:
-        return today + timedelta(days=7 - today.weekday() + WEEKDAYS.index(name))
-    if name in WEEKDAYS:
-        return today + timedelta(days=(WEEKDAYS.index(name) - today.weekday() - 1) % 7 + 1)
-    if name == "week":
-        monday = today + timedelta(days=7 * is_next - today.weekday())
-        return monday if is_start else monday + timedelta(days=6)
-    if name == "year":
-        first, months = date(today.year + is_next, 1, 1), 12
-    elif name == "month":
-        first, months = today + relativedelta(months=is_next, day=1), 1
-    else:
-        month = parserinfo().month(name)
-        is_next_year = month < today.month or (is_next and month == today.month)
-        first, months = date(int(match["year"] or today.year + is_next_year), month, 1), 1
-    is_end = match["end"] or (first <= today and not is_start)
-    last: date = first + relativedelta(months=months, days=-1)
-    return last if is_end else first
+    periods_ahead = 1 if match["next"] else 0
+    if match["name"] == "year":
+        return date(today.year + periods_ahead, 1, 1)
+    if match["name"] == "month":
+        first: date = today + relativedelta(months=periods_ahead, day=1)
+        return first
+
+    month = parserinfo().month(match["name"])
+    if match["year"]:
+        return date(int(match["year"]), month, 1)
+    is_next_year = month < today.month or (match["next"] and month == today.month)
+    year = today.year + 1 if is_next_year else today.year
+    return date(year, month, 1)
 
 
 def _written_date(text: str, today: date, examples: str = _DAYS_TO_COME) -> date:
-    from dateutil.parser import parse
-
+    """Read a date such as "2027-03-01" or "1 March". Refuse one that can be read in two ways."""
     hint = f"Write it as year-month-day, such as {today}, or as {examples}."
-    written = re.sub(r"\bthe\b", "", text).strip()
-    year = re.search(r"\d{4}", written)
-    orders = [False] if year and year.start() == 0 else [False, True]
-    # A part that the text lacks is taken from the default, so the two defaults reveal it.
-    defaults = datetime(FIRST_YEAR, 1, 1), datetime(FIRST_YEAR, 3, 2)
     try:
-        read = [
-            {parse(written, default=d, dayfirst=o, ignoretz=True).date() for d in defaults}
-            for o in orders
-        ]
-        if len(read[0]) > 1 or not (year or re.search(MONTH, written)):
-            raise ValueError("it needs a day, a month and a year")
-        days: list[date] = sorted(set().union(*read))
-        if not year:
-            is_past = (days[0].month, days[0].day) < (today.month, today.day)
-            days = [
-                day.replace(year=today.year + is_past) for day in days if day.year == FIRST_YEAR
-            ]
-        if not days:
-            raise ValueError("its year needs four digits")
+        days = _possible_dates(re.sub(r"\bthe\b", "", text).strip(), today)
     except (ValueError, ArithmeticError) as error:
         cause = str(error).partition(":")[0].lower()
         raise UsageError(f"Cannot read the date {text!r}: {cause}.", hint=hint) from None
     if len(days) > 1:
-        either = " or ".join(map(str, days))
+        either = " or ".join(str(day) for day in days)
         raise UsageError(f"The date {text!r} is ambiguous: it could be {either}.", hint=hint)
     return days[0]
+
+
+def _possible_dates(text: str, today: date) -> list[date]:
+    """Return each date that the text can mean, in order. Raise ValueError if there is none."""
+    year = re.search(r"\d{4}", text)
+    starts_with_year = year and year.start() == 0
+    month_first = _parse_with_two_defaults(text, day_first=False)
+    day_first = set() if starts_with_year else _parse_with_two_defaults(text, day_first=True)
+    lacks_a_part = len(month_first) > 1
+    if lacks_a_part or not (year or re.search(MONTH, text)):
+        raise ValueError("it needs a day, a month and a year")
+
+    days = sorted(month_first | day_first)
+    if year:
+        return days
+
+    is_past = (days[0].month, days[0].day) < (today.month, today.day)
+    coming_year = today.year + 1 if is_past else today.year
+    # A year other than the default was read from a number with fewer than four digits.
+    days = [day.replace(year=coming_year) for day in days if day.year == FIRST_YEAR]
+    if not days:
+        raise ValueError("its year needs four digits")
+    return days
+
+
+def _parse_with_two_defaults(text: str, *, day_first: bool) -> set[date]:
+    """Parse the text twice. A missing day or month comes from the default, so two dates result."""
+    from dateutil.parser import parse
+
+    defaults = (datetime(FIRST_YEAR, 1, 1), datetime(FIRST_YEAR, 3, 2))
+    return {
+        parse(text, default=default, dayfirst=day_first, ignoretz=True).date()
+        for default in defaults
+    }

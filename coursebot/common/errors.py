@@ -38,6 +38,8 @@ class ConfigError(CoursebotError):
 
 
 class NeedsModel(ConfigError):
+    """The user gave their own tools, but no model is set up to call them."""
+
     def __init__(self) -> None:
         hint = "Run coursebot setup, or set OPENAI_API_KEY."
         super().__init__("Your own tools need a model.", hint=hint)
@@ -52,7 +54,7 @@ class NotFound(CoursebotError):
 
 
 class Ambiguous(NotFound):
-    """It names several."""
+    """A reference names several catalog items."""
 
 
 def unexpected(error: Exception) -> CoursebotError:
@@ -69,10 +71,11 @@ def unexpected(error: Exception) -> CoursebotError:
 
 
 def checked_text(text: str, what: str, limit: int = MAX_QUESTION_CHARS) -> str:
-    """The cleaned text. `what` names it in the error if it is empty or too long."""
+    """Return the cleaned text. If it is empty or too long, raise an error that names `what`."""
     if len(text) > limit:
         message = f"The {what} is too long: the limit is {limit:,} characters."
         raise UsageError(message, hint="Shorten it and try again.")
-    if not (text := clean(text).strip()):
+    text = clean(text).strip()
+    if not text:
         raise UsageError(f"The {what} is empty.", hint=f"Type a {what} and try again.")
     return text

@@ -8,7 +8,7 @@ Value = TypeVar("Value")
 
 
 class Returning(Generic[Part, Value]):
-    """A `for` loop loses what a generator returns. Loop over this, and then read `value`."""
+    """Keeps a generator's return value, which `for` loses. Loop over this, then read `value`."""
 
     value: Value
 
@@ -20,6 +20,8 @@ class Returning(Generic[Part, Value]):
 
 
 def value_of(parts: Generator[Part, None, Value]) -> Value:
-    for _ in (returning := Returning(parts)):
+    """Run a generator to its end, and return what it returns. What it yields is ignored."""
+    returning = Returning(parts)
+    for _ in returning:
         pass
     return returning.value

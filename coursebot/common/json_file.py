@@ -16,15 +16,36 @@ MAX_BYTES = 5_000_000
 
 
 class JsonFile(Generic[T]):
-    """A file that is damaged, or from a newer coursebot, is refused and never written."""
+    """Reads a versioned JSON file. It refuses one that is damaged or from a newer coursebot."""
 
     def __init__(
         self, path: Path, shape: type[T], what: str, upgrade: Callable[[Json], Json]
     ) -> None:
         """`upgrade` turns the content of an older format into today's."""
-        self.path, self._shape, self._what, self._upgrade = path, shape, what, upgrade
+        self.path = path
+        self._shape = shape
+        self._what = what
+        self._upgrade = upgrade
 
     def read(self) -> T | None:
+        """Return the validated content in today's format, or None if there is no file."""
+        stored = self._read_object()
+        if stored is None:
+            return None
+        version = stored.setdefault("version", None)
+        newest = self._shape.model_fields["version"].default
+        if isinstance(version, int) and version > newest:
+            message = f"{self.path} has format version {version}, from a newer coursebot."
+            raise ConfigError(message, hint="Upgrade coursebot. The file has not been touched.")
+        try:
+            if version in range(1, newest):
+                stored = self._upgrade(stored)
+            return self._shape.model_validate(stored)
+        except ValidationError as error:
+            raise self._damaged(problems(error)) from None
+
+    def _read_object(self) -> Json | None:
+        """Return the file's object with its keys in lower case, or None if there is no file."""
         try:
             if self.path.stat().st_size > MAX_BYTES:
                 raise self._damaged("it is over 5 MB")
@@ -39,20 +60,11 @@ class JsonFile(Generic[T]):
             raise self._damaged(f"it is not valid JSON ({error})") from None
         if not isinstance(stored, dict):
             raise self._damaged("it is not a JSON object")
-        stored = self._without_repeats([(key.strip().lower(), v) for key, v in stored.items()])
-        version = stored.setdefault("version", None)
-        newest = self._shape.model_fields["version"].default
-        if isinstance(version, int) and version > newest:
-            message = f"{self.path} has format version {version}, from a newer coursebot."
-            raise ConfigError(message, hint="Upgrade coursebot. The file has not been touched.")
-        try:
-            is_older = version in range(1, newest)
-            return self._shape.model_validate(self._upgrade(stored) if is_older else stored)
-        except ValidationError as error:
-            raise self._damaged(problems(error)) from None
+        pairs = [(key.strip().lower(), value) for key, value in stored.items()]
+        return self._without_repeats(pairs)
 
     def _without_repeats(self, pairs: list[tuple[str, Any]]) -> Json:
-        """With a repeated key, one of its values would be lost at the next write."""
+        """Return the pairs as a dict. Refuse a repeated key, as a write would lose one value."""
         found: Json = {}
         for key, value in pairs:
             if key in found:
@@ -66,5 +78,5 @@ class JsonFile(Generic[T]):
 
 
 def as_file_content(value: BaseModel) -> bytes:
-    """ASCII with \\u escapes stays correct in an editor that uses another encoding."""
+    """Return the value as JSON in ASCII, which stays correct in an editor with any encoding."""
     return json.dumps(value.model_dump(mode="json"), indent=2).encode() + b"\n"

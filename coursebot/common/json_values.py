@@ -14,17 +14,23 @@ def map_strings(value: Any, change: Callable[[str], str], *keys: str) -> Any:
             return {name: copy(item, name) for name, item in part.items()}
         if isinstance(part, list | tuple):
             return [copy(item, key) for item in part]
-        return change(part) if isinstance(part, str) and (not keys or key in keys) else part
+        is_wanted = not keys or key in keys
+        if isinstance(part, str) and is_wanted:
+            return change(part)
+        return part
 
     return copy(value, "")
 
 
 def strings_under(value: Any, is_wanted: Callable[[str], bool], key: str = "") -> set[str]:
-    """Every string in a JSON value that stands under a wanted key, at any depth."""
+    """Return every string in a JSON value that stands under a wanted key, at any depth."""
+    found: set[str] = set()
     if isinstance(value, dict):
-        parts = [(str(name), part) for name, part in value.items()]
+        for name, part in value.items():
+            found |= strings_under(part, is_wanted, str(name))
     elif isinstance(value, list | tuple):
-        parts = [(key, part) for part in value]
-    else:
-        return {value} if isinstance(value, str) and is_wanted(key) else set()
-    return {text for name, part in parts for text in strings_under(part, is_wanted, name)}
+        for part in value:
+            found |= strings_under(part, is_wanted, key)
+    elif isinstance(value, str) and is_wanted(key):
+        found.add(value)
+    return found

@@ -31,6 +31,7 @@ Kind = Literal[
 MOST_SHOWN = 2
 
 
+# A note is one remark. This is a comment, because a docstring could reach a result's schema.
 class Note(NamedTuple):
     kind: Kind
     text: str
@@ -38,7 +39,7 @@ class Note(NamedTuple):
 
 
 def texts_of(notes: Iterable[Note], *kinds: Kind) -> list[str]:
-    """Of all the notes, or of those of some kinds."""
+    """Return the texts of the notes of these kinds, or of all notes if no kind is given."""
     return [note.text for note in notes if not kinds or note.kind in kinds]
 
 
@@ -46,7 +47,12 @@ Notes = Annotated[list[Note], PlainSerializer(lambda notes: texts_of(notes), lis
 
 
 def most_important(notes: Iterable[Note], besides: Iterable[Kind] = ()) -> list[str]:
-    """What a screen shows: one text for each of the kinds that matter most."""
-    notes, hidden = list(notes), {"method", *besides}
-    texts = (" ".join(texts_of(notes, kind)) for kind in get_args(Kind) if kind not in hidden)
-    return list(filter(None, texts))[:MOST_SHOWN]
+    """Return what a screen shows: one text for each of the kinds that matter most."""
+    notes = list(notes)
+    hidden_kinds = {"method", *besides}
+    texts = []
+    for kind in get_args(Kind):
+        text = " ".join(texts_of(notes, kind))
+        if text and kind not in hidden_kinds:
+            texts.append(text)
+    return texts[:MOST_SHOWN]

@@ -13,16 +13,22 @@ _POLL_SECONDS = 0.1  # on Windows, Ctrl-C cannot interrupt a wait that has no ti
 
 
 class Retrying(NamedTuple):
+    """A request failed, and is sent again after `seconds`."""
+
     reason: str
     seconds: float = 0
     service: Literal["model", "catalog"] = "model"
 
 
 class Warned(NamedTuple):
+    """Something went wrong that the user should know, but the work goes on."""
+
     message: str
 
 
 class Working(NamedTuple):
+    """Slow work, such as a download, has come this far."""
+
     label: str | None  # None when the work is over
     done: int = 0
     total: int | None = None
@@ -38,6 +44,8 @@ class Saved(NamedTuple):
 
 
 class CatalogRequested(NamedTuple):
+    """The catalog was requested from its service or from the cache."""
+
     target: str
     outcome: str  # an HTTP status, "cache hit", "starter list" or what went wrong
 
@@ -47,7 +55,7 @@ Notify = Callable[[Notice], None]
 
 
 def log_warnings(notice: Notice) -> None:
-    """For a front end that prints nothing."""
+    """Log a warning and ignore every other notice. This suits a front end that prints nothing."""
     if isinstance(notice, Warned):
         import logging
 
@@ -55,7 +63,7 @@ def log_warnings(notice: Notice) -> None:
 
 
 class Background(Generic[T]):
-    """The thread is a daemon, so it never keeps the program from ending."""
+    """Runs work in a thread. It is a daemon, so it never keeps the program from ending."""
 
     def __init__(self, work: Callable[[Notify], T]) -> None:
         self._notices: SimpleQueue[Notice | None] = SimpleQueue()
@@ -78,6 +86,7 @@ class Background(Generic[T]):
             with contextlib.suppress(Empty):
                 if notice := self._notices.get(timeout=_POLL_SECONDS):
                     notify(notice)
-        if isinstance(outcome := self._outcome[0], BaseException):
+        outcome = self._outcome[0]
+        if isinstance(outcome, BaseException):
             raise outcome
         return outcome

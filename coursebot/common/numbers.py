@@ -26,22 +26,27 @@ LENGTH_OF_TIME = (
 
 
 def read_number(text: str) -> float:
-    """Raises ValueError for other text."""
+    """Read a number in digits or in words. Raise ValueError for any other text."""
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     if re.fullmatch(_COMPOUND, text.lower()):
-        return sum(map(read_number, re.split("[ -]", text)))
+        return sum(read_number(word) for word in re.split("[ -]", text))
     parts = text.replace(",", ".").replace("½", " 1/2").split()
     if len(parts) in (1, 2) and re.fullmatch(r"\d{1,3}/[1-9]\d{0,2}", parts[-1]):
-        return float(Fraction(parts[-1])) + sum(map(float, parts[:-1]))
+        whole = float(parts[0]) if len(parts) == 2 else 0
+        return whole + float(Fraction(parts[-1]))
     return float(" ".join(parts))
 
 
 def read_amount(match: re.Match[str]) -> float:
-    """From "two and a half hours", or from "a month and a half"."""
-    return read_number(match["number"]) + (0.5 if match["half"] or match["half_after"] else 0)
+    """Return the number in a match such as "two and a half hours" or "a month and a half"."""
+    amount = read_number(match["number"])
+    if match["half"] or match["half_after"]:
+        amount += 0.5
+    return amount
 
 
 def read_minutes(length: re.Match[str]) -> float:
-    """From a match of LENGTH_OF_TIME."""
-    return read_amount(length) * (60 if length["unit"][0] == "h" else 1)
+    """Return the minutes in a match of LENGTH_OF_TIME."""
+    minutes_per_unit = 60 if length["unit"].startswith("h") else 1
+    return read_amount(length) * minutes_per_unit

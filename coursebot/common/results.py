@@ -21,7 +21,7 @@ class Result(BaseModel):
 
     @property
     def is_empty(self) -> bool:
-        """True if nothing was found. A model may then try once more."""
+        """Tell whether nothing was found. A model may then try once more."""
         return False
 
     def to_json(self) -> Json:
@@ -44,7 +44,7 @@ def models_as_json(value: Any) -> Any:
 
 
 def problems(error: ValidationError) -> str:
-    """What was wrong, in words short enough for a model or a terminal."""
+    """Describe what was wrong, in words short enough for a model or a terminal."""
 
     def describe(problem: Any) -> str:
         where = shorten(".".join(map(str, problem["loc"])), 60)
@@ -53,4 +53,4 @@ def problems(error: ValidationError) -> str:
             what = f"It is too long: the limit is {problem['ctx']['max_length']:,} characters"
         return f"{where}: {what}" if where else what
 
-    return "; ".join(map(describe, error.errors()[:5]))
+    return "; ".join(describe(problem) for problem in error.errors()[:5])

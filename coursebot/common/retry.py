@@ -11,11 +11,11 @@ _FIRST_WAIT = 0.5
 
 
 class Busy(ServiceError):
-    """A rate limit or overload: worth another try."""
+    """The service is overloaded or has reached a rate limit, so another try may work."""
 
     def __init__(self, message: str, headers: Mapping[str, str], wait: float | None = None) -> None:
         super().__init__(message, hint="Wait a minute and try again.")
-        self.retry_after = wait  # a header, if there is one, replaces it
+        self.retry_after = wait  # A header, if there is one, replaces this value.
         for name, per_second in (("retry-after", 1), ("retry-after-ms", 1000)):
             with contextlib.suppress(KeyError, ValueError):
                 self.retry_after = max(0.0, float(headers[name]) / per_second)
@@ -33,8 +33,10 @@ class RetryBudget:
         return max(self._deadline - time.monotonic(), 0.05)
 
     def next_wait(self, error: Busy) -> float:
-        """Seconds to wait before the next try. Raises `error` if there is to be none."""
-        wait = _FIRST_WAIT * 2.0**self._retries if error.retry_after is None else error.retry_after
+        """Return the seconds to wait before the next try. Raise `error` if no try is left."""
+        wait = error.retry_after
+        if wait is None:
+            wait = _FIRST_WAIT * 2.0**self._retries
         if wait >= self.seconds_left:
             error.hint = f"Try again in {wait:.0f} s, or raise COURSEBOT_TIMEOUT to wait that long."
             raise error

@@ -13,24 +13,30 @@ SHARE_LINK = re.compile(
 
 
 class Secrets:
+    """The keys and tokens of one run, which must never be shown."""
+
     def __init__(self) -> None:
-        self._values: frozenset[str] = frozenset()  # another thread may read it during `add`
+        self._values: frozenset[str] = frozenset()  # Another thread may read it during `add`.
 
     def add(self, value: str) -> None:
+        """Remember a secret, unless it is too short to be a real one."""
         if len(value) >= _SHORTEST_SECRET:
             self._values |= {value}
 
     def hide(self, text: str) -> str:
+        """Return the text with each secret and each transcript's share link hidden."""
         for value in self._values:
             if not _ORDINARY_WORD.fullmatch(value):
                 text = text.replace(value, HIDDEN)
         return SHARE_LINK.sub(HIDDEN, text) if "/transcript/" in text else text
 
     def hide_parts(self, text: str) -> str:
-        """For a service's error, which may quote only the start or the end of a key."""
-        parts = [part for value in self._values for part in (value[:8], value[-6:])]
-        words = (
-            HIDDEN if any(part in word for part in parts) else word
-            for word in self.hide(text).split()
-        )
+        """Hide each word that has the start or the end of a secret, as a service's error may."""
+        parts = []
+        for value in self._values:
+            parts += [value[:8], value[-6:]]
+        words = []
+        for word in self.hide(text).split():
+            has_a_part = any(part in word for part in parts)
+            words.append(HIDDEN if has_a_part else word)
         return " ".join(words)

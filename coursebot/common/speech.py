@@ -6,7 +6,10 @@ from functools import cache
 
 @cache
 def word_counts() -> Counter[str]:
-    """Loading this takes 0.15 s, so the index keeps what every question needs."""
+    """Return how often each word is spoken.
+
+    Loading this takes 0.15 s, so the index keeps what every question needs.
+    """
     from spellchecker import SpellChecker
 
     return Counter(SpellChecker().word_frequency.dictionary)

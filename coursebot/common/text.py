@@ -14,6 +14,7 @@ def clean(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    """Return the cleaned text on one line, with single spaces."""
     return " ".join(clean(text).split())
 
 
@@ -28,6 +29,7 @@ def shorten(text: str, width: int) -> str:
 
 
 def duration(minutes: int | None) -> str:
+    """Return a length of time as text, such as "1 h 30 min"."""
     if minutes is None:
         return "unknown"
     hours, rest = divmod(minutes, 60)
@@ -37,4 +39,6 @@ def duration(minutes: int | None) -> str:
 
 
 def count(number: float, noun: str) -> str:
-    return f"{number:,g} {noun}{'' if number == 1 else 's'}"
+    """Return a number with its noun, such as "1 module" or "3 modules"."""
+    ending = "" if number == 1 else "s"
+    return f"{number:,g} {noun}{ending}"

@@ -22,20 +22,23 @@ class Credential(Protocol):
 
 
 def model_scope(host: str) -> str:
-    """Azure's national clouds have scopes of their own."""
+    """Return the token scope for a model's host. Azure's national clouds have their own."""
     cloud = re.search(r"\.azure(?:-api)?\.(us|cn)$", host)
     return f"https://cognitiveservices.azure.{cloud[1]}/.default" if cloud else AZURE_OPENAI_SCOPE
 
 
 def app_is_configured() -> bool:
-    """Whether the environment names an app registration or managed identity."""
+    """Tell whether the environment names an app registration or a managed identity."""
     return bool(os.environ.get("AZURE_CLIENT_ID", "").strip())
 
 
 def token_provider(
     scope: str, credential: Credential | None, key_name: str, secrets: Secrets, why_no_key: str
 ) -> Callable[[], str]:
-    """A function that gives a valid token. `key_name` is the setting that avoids sign-in."""
+    """Return a function that gives a valid token, and renews it before it expires.
+
+    `key_name` is the setting with which the user can avoid the sign-in.
+    """
     access: Any = None
 
     def token() -> str:
@@ -51,9 +54,10 @@ def token_provider(
                     hint=f'Set {key_name}, or run pip install ".[entra]" in the coursebot folder '
                     "(with pipx: pipx inject coursebot azure-identity).",
                 ) from None
-            except Exception as error:  # each kind of credential raises its own kind of error
+            except Exception as error:  # Each kind of credential raises its own kind of error.
+                reason = secrets.hide(one_line(str(error)))
                 raise ConfigError(
-                    f"Entra ID sign-in failed: {shorten(secrets.hide(one_line(str(error))), 300)}",
+                    f"Entra ID sign-in failed: {shorten(reason, 300)}",
                     hint="Run az login, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and "
                     f"AZURE_CLIENT_SECRET in the environment, or set {key_name}. {why_no_key}",
                 ) from None

@@ -25,29 +25,46 @@ _SETTING = re.compile(
 
 
 def read_env(path: Path, names: Collection[str], timeout: float) -> dict[str, str]:
-    """The values of `names`. They are literal, and other programs' lines may be broken."""
-    if not (text := _PLACEHOLDER_LINE.sub("", _text(path, timeout))):
+    """Return the values that the file gives to `names`.
+
+    The values are literal: ${NAME} is not expanded. Other programs' lines may be broken.
+    """
+    text = _PLACEHOLDER_LINE.sub("", _read_text(path, timeout))
+    if not text:
         return {}
+    values = _parse(text)
+    for name in names:
+        _check_setting(name, text, values, path)
+    return {name: values[name] for name in names if name in values}
+
+
+def _parse(text: str) -> dict[str, str]:
     import logging
 
     from dotenv import dotenv_values
 
-    logging.getLogger("dotenv").addHandler(logging.NullHandler())  # we report a bad line ourselves
+    # We report a bad line ourselves.
+    logging.getLogger("dotenv").addHandler(logging.NullHandler())
     parsed = dotenv_values(stream=io.StringIO(text, newline=None), interpolate=False)
-    values = {name.upper(): value or "" for name, value in parsed.items()}
-    for name in names:
-        # The line itself is never shown: it may hold a key.
-        problem = f"Cannot read the line of {path} that sets {name}."
-        is_set = re.search(rf"(?im)^[ \t$\"']*(?:(?:setx?|export|env)[ :]+)?{name}\b", text)
-        if is_set and name not in values and not any(name in v.upper() for v in values.values()):
+    return {name.upper(): value or "" for name, value in parsed.items()}
+
+
+def _check_setting(name: str, text: str, values: dict[str, str], path: Path) -> None:
+    """Raise ConfigError if the text tries to set `name`, but gives it no usable value."""
+    # The line itself is never shown: it may hold a key.
+    problem = f"Cannot read the line of {path} that sets {name}."
+    has_line = re.search(rf"(?im)^[ \t$\"']*(?:(?:setx?|export|env)[ :]+)?{name}\b", text)
+    if has_line and name not in values:
+        is_inside_another_value = any(name in value.upper() for value in values.values())
+        if not is_inside_another_value:
             raise ConfigError(problem, hint=f"Write it as {name}=value, with any quotes closed.")
-        if re.search(r"[\x00-\x1f]", values.get(name, "").strip()):
-            hint = "In double quotes, a backslash starts a control character. Use single quotes."
-            raise ConfigError(problem, hint=hint)
-    return {name: values[name] for name in names if name in values}
+    if re.search(r"[\x00-\x1f]", values.get(name, "").strip()):
+        hint = "In double quotes, a backslash starts a control character. Use single quotes."
+        raise ConfigError(problem, hint=hint)
 
 
-def _text(path: Path, timeout: float) -> str:
+def _read_text(path: Path, timeout: float) -> str:
+    """Return the text of a file or a named pipe, or "" if there is neither."""
     try:
         if not (path.is_file() or path.is_fifo()):
             return ""
@@ -67,16 +84,20 @@ def _start_of(path: Path) -> bytes:
 
 @cache
 def _from_pipe(path: Path, timeout: float) -> bytes:
-    """Password managers make named pipes. One can be read only once, and may never be written."""
+    """Read a named pipe, such as a password manager makes.
+
+    A pipe can be read only once, so the result is cached. It may never be written, so we time out.
+    """
     try:
-        return Background(lambda _: _start_of(path)).result(lambda _: None, timeout)
+        reading = Background(lambda _: _start_of(path))
+        return reading.result(notify=lambda _: None, timeout=timeout)
     except TimeoutError:
         message = f"{path} is a named pipe, and nothing was written to it in {timeout:g} s."
         raise ConfigError(message, hint="Unlock the program that fills it, or remove it.") from None
 
 
 def save_settings(path: Path, values: dict[str, str | None]) -> None:
-    """None removes a setting. Only the owner can read the file afterwards."""
+    """Write settings to the file, and make it private. A value of None removes a setting."""
     try:
         if path.exists() and not path.is_file():
             hint = "If a password manager makes it, change the settings there."
@@ -96,20 +117,30 @@ def save_settings(path: Path, values: dict[str, str | None]) -> None:
 
 
 def with_settings(text: str, values: dict[str, str | None]) -> str:
+    """Return the text of a .env file with these settings changed, added or removed."""
     unwritten = {name: _quoted(value) for name, value in values.items() if value}
 
     def changed(line: re.Match[str]) -> str:
-        if (name := line["name"].upper()) not in values:
+        name = line["name"].upper()
+        if name not in values:
             return line[0]
         if name in unwritten:
-            return f"{line['start']}{name}={unwritten.pop(name)}{line['comment']}{line['end']}"
-        return f"{line['comment'].lstrip()}{line['end']}" if "#" in line["comment"] else ""
+            value = unwritten.pop(name)
+            return f"{line['start']}{name}={value}{line['comment']}{line['end']}"
+        # The setting is removed, or an earlier line has it. Only its comment stays.
+        if "#" in line["comment"]:
+            return line["comment"].lstrip() + line["end"]
+        return ""
 
-    text, newline = _SETTING.sub(changed, text), "\r\n" if "\r\n" in text else "\n"
+    newline = "\r\n" if "\r\n" in text else "\n"
+    text = _SETTING.sub(changed, text)
     if unwritten and text.lstrip("\ufeff") and not text.endswith("\n"):
         text += newline
-    return text + "".join(f"{name}={value}{newline}" for name, value in unwritten.items())
+    for name, value in unwritten.items():
+        text += f"{name}={value}{newline}"
+    return text
 
 
 def _quoted(value: str) -> str:
-    return "'" + re.sub(r"['\\]", r"\\\g<0>", value) + "'"
+    escaped = re.sub(r"['\\]", r"\\\g<0>", value)
+    return f"'{escaped}'"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from copy import copy
 from pathlib import Path
+from typing import Literal, TypeVar
 
 import platformdirs
 
@@ -13,6 +14,10 @@ from coursebot.common.files import expand_home
 from coursebot.common.secrets import Secrets
 from coursebot.config.entra import Credential
 from coursebot.config.env_file import read_env
+
+Provider = Literal["openai", "azure", "none"]
+ModelApi = Literal["responses", "chat"]
+Choice = TypeVar("Choice", bound=str)
 
 SECRETS = ("OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "COURSEBOT_PLATFORM_TOKEN")
 AZURE_NAMES = ("AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_DEPLOYMENT")
@@ -51,6 +56,7 @@ _NAMES = (*DEFAULTS, *_OTHER_NAMES)
 # The working directory's .env may have come with someone else's repository.
 _NEVER_FROM_LOCAL_FILE = ("COURSEBOT_HOME", "COURSEBOT_TRUSTED_HOSTS", "COURSEBOT_TRUSTED_PATHS")
 
+# These are the layers that a setting can come from. The first has the highest priority.
 FLAG = "command line"
 ENVIRONMENT = "environment"
 LOCAL_FILE = ".env in the working directory"
@@ -58,6 +64,8 @@ CONFIG_FILE = ".env in the config folder"
 
 
 class Settings:
+    """All the settings of one run. `settings[name]` gives the value that is in effect."""
+
     def __init__(
         self,
         *,
@@ -67,7 +75,8 @@ class Settings:
         locale: str | None = None,
         credential: Credential | None = None,
     ) -> None:
-        self.credential, self.secrets = credential, Secrets()
+        self.credential = credential
+        self.secrets = Secrets()
         self.confirm: Callable[[str], bool] | None = None  # set where there is someone to ask
         self.declined_questions: set[str] = set()  # none is asked twice in one run
         self.layers = {FLAG: {}, ENVIRONMENT: _filled(os.environ)}
@@ -83,6 +92,7 @@ class Settings:
         self._add_flags(provider, model, api, locale)
 
     def with_flags(self, **flags: str | None) -> "Settings":
+        """Return a copy of the settings with more command-line flags."""
         other = copy(self)
         other.layers = self.layers | {FLAG: dict(self.layers[FLAG])}
         other._add_flags(**flags)
@@ -95,68 +105,84 @@ class Settings:
         api: str | None = None,
         locale: str | None = None,
     ) -> None:
-        flags = {"PROVIDER": provider, "MODEL_API": api, "LOCALE": locale}
-        self.layers[FLAG] |= _filled({f"COURSEBOT_{name}": value for name, value in flags.items()})
-        if model:  # which name it fills depends on the provider, so it comes last
+        flags = {
+            "COURSEBOT_PROVIDER": provider,
+            "COURSEBOT_MODEL_API": api,
+            "COURSEBOT_LOCALE": locale,
+        }
+        self.layers[FLAG] |= _filled(flags)
+        if model:  # The model comes last, because its setting depends on the provider.
             name = "AZURE_OPENAI_DEPLOYMENT" if self.provider == "azure" else "OPENAI_MODEL"
             self.layers[FLAG] |= _filled({name: model})
 
     def _read(self, path: Path) -> dict[str, str]:
-        return _filled(read_env(path, _NAMES, self.timeout if path.is_fifo() else 0))
+        timeout = self.timeout if path.is_fifo() else 0
+        return _filled(read_env(path, _NAMES, timeout))
 
     def __getitem__(self, name: str) -> str:
-        """The value with the highest priority, or "" where there is none."""
+        """Return the value with the highest priority, or else the default."""
         origin = self.origin(name)
         return self.layers[origin][name] if origin else DEFAULTS[name]
 
     def origin(self, name: str) -> str | None:
-        return next((origin for origin, layer in self.layers.items() if name in layer), None)
+        """Return the layer that a setting's value comes from, or None if it is not set."""
+        for origin, layer in self.layers.items():
+            if name in layer:
+                return origin
+        return None
 
     def invalid(self, name: str, wanted: str) -> CoursebotError:
+        """Return the error for a wrong value. `wanted` describes a right one."""
         value = self.secrets.hide(self[name])
         if self.origin(name) == FLAG:
             return UsageError(f"{value!r} is not valid here.", hint=f"Use {wanted}.")
         message = f"{name} ({self.origin(name)}) cannot be {value!r}."
         return ConfigError(message, hint=f"Set it to {wanted}.")
 
-    def choice(self, name: str, *allowed: str) -> str:
-        if (value := self[name].lower()) not in allowed:
-            raise self.invalid(name, f"{', '.join(allowed[:-1])} or {allowed[-1]}")
-        return value
+    def choice(self, name: str, *allowed: Choice) -> Choice:
+        """Return a setting's value in lower case. Raise an error if it is not one of `allowed`."""
+        value = self[name].lower()
+        for option in allowed:
+            if option == value:
+                return option
+        raise self.invalid(name, f"{', '.join(allowed[:-1])} or {allowed[-1]}")
 
     def number(self, name: str, low: float, high: float) -> float:
+        """Return a setting as a number. Raise an error if it is not from `low` to `high`."""
         try:
-            if low <= (value := float(self[name])) <= high:
+            value = float(self[name])
+            if low <= value <= high:
                 return value
         except ValueError:
             pass
         raise self.invalid(name, f"a number from {low:g} to {high:g}")
 
     @property
-    def provider(self) -> str:
+    def provider(self) -> Provider:
+        """Return the provider that the user chose, or else the one that has settings."""
         if self.origin("COURSEBOT_PROVIDER"):
             return self.choice("COURSEBOT_PROVIDER", "openai", "azure", "none")
         if self.origin("OPENAI_API_KEY") or self.origin("OPENAI_BASE_URL"):
             return "openai"
-        if any(map(self.origin, AZURE_NAMES)):
+        if any(self.origin(name) for name in AZURE_NAMES):
             return "azure"
         return "openai" if self.origin("OPENAI_API_BASE") else "none"
 
     @property
     def misnamed(self) -> str | None:
-        """A warning for someone whose only model settings have names that we do not read."""
+        """Return a warning if the only model settings have names that we do not read."""
         advice = self.renaming_advice(*AZURE_NAMES)
         if self.provider != "none" or self.origin("COURSEBOT_PROVIDER") or not advice:
             return None
         return f"{advice} Azure needs {', '.join(AZURE_NAMES)}."
 
     def renaming_advice(self, *wanted: str) -> str:
-        """Empty, unless one of the wanted settings is missing and is set under another name."""
-        return " ".join(
-            f"{other} is set, but is not used: our name for it is {ours}."
-            for other, ours in _OTHER_NAMES.items()
-            if ours in wanted and self.origin(other) and not self.origin(ours)
-        )
+        """Say which wanted settings are set only under another name. Return "" if none is."""
+        sentences = []
+        for other, ours in _OTHER_NAMES.items():
+            if ours in wanted and self.origin(other) and not self.origin(ours):
+                sentences.append(f"{other} is set, but is not used: our name for it is {ours}.")
+        return " ".join(sentences)
 
     @property
     def timeout(self) -> float:
@@ -183,6 +209,11 @@ class Settings:
 
 
 def _filled(values: Mapping[str, str | None]) -> dict[str, str]:
-    """Our names only, without blanks and <placeholders>."""
-    stripped = {name: (values.get(name) or "").strip() for name in _NAMES}
-    return {n: v for n, v in stripped.items() if v and not (v[0] == "<" and v[-1] == ">")}
+    """Return the settings that have our names, without blank values and <placeholders>."""
+    filled = {}
+    for name in _NAMES:
+        value = (values.get(name) or "").strip()
+        is_placeholder = value.startswith("<") and value.endswith(">")
+        if value and not is_placeholder:
+            filled[name] = value
+    return filled

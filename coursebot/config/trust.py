@@ -29,9 +29,16 @@ _RISKS = {
 }
 
 
+class _Server(NamedTuple):
+    scheme: str
+    host: str
+    port: int | None
+    path: str
+
+
 class _KeyRule(NamedTuple):
-    url_names: tuple[str, ...]  # the settings that can stand beside the key
-    own_hosts: str  # where the key goes if none does
+    url_names: tuple[str, ...]  # the settings that can name a server in the key's own layer
+    own_hosts: str  # a pattern for the hosts that get the key if its layer names no server
 
 
 _KEY_RULES = {
@@ -63,14 +70,23 @@ def _has_one_owner(host: str) -> bool:
 
 
 def key_for(settings: Settings, key_name: str, url_name: str) -> str:
-    """The first key that belongs to the server which `url_name` names. Empty if none does."""
-    rule, server = _KEY_RULES[key_name], _server(settings[url_name])
+    """Return the first key that belongs to the server in `url_name`, or "" if none does."""
+    server = _server(settings[url_name])
     for layer in settings.layers.values():
-        beside = next((layer[name] for name in rule.url_names if name in layer), None)
-        belongs = _server(beside) == server if beside else re.fullmatch(rule.own_hosts, server[1])
-        if key_name in layer and belongs:
+        if key_name in layer and _key_belongs_to(server, key_name, layer):
             return layer[key_name]
     return ""
+
+
+def _key_belongs_to(server: _Server, key_name: str, layer: dict[str, str]) -> bool:
+    """Tell whether a layer's key is meant for the server.
+
+    A key is meant for the server that its own layer names, or else for the service that issues it.
+    """
+    for url_name in _KEY_RULES[key_name].url_names:
+        if layer.get(url_name):
+            return _server(layer[url_name]) == server
+    return takes_key(server.host, key_name)
 
 
 def require_agreement(settings: Settings, url_name: str) -> None:
@@ -78,13 +94,14 @@ def require_agreement(settings: Settings, url_name: str) -> None:
 
     Only the working directory's .env needs this, because someone else may have written it.
     """
-    host = _server(settings[url_name])[1]
+    host = _server(settings[url_name]).host
     if settings.origin(url_name) != LOCAL_FILE or is_loopback(host) or _has_one_owner(host):
         return
     for layer in settings.layers.values():
-        if host in layer.get(_TRUSTED_HOSTS, "").lower().replace(",", " ").split():
+        trusted_hosts = layer.get(_TRUSTED_HOSTS, "").lower().replace(",", " ").split()
+        if host in trusted_hosts:
             return
-    if "," in host:  # it would be remembered as two hosts
+    if "," in host:  # It would be remembered as two hosts.
         raise settings.invalid(url_name, "a URL with one host")
     _ask(settings, url_name, f"the host {host}", f"{_TRUSTED_HOSTS}={host}")
     _remember(settings, _TRUSTED_HOSTS, host, separator=",")
@@ -99,7 +116,7 @@ def require_agreement_to_path(settings: Settings, path_name: str) -> None:
     for layer in settings.layers.values():
         if path in layer.get(_TRUSTED_PATHS, "").split(os.pathsep):
             return
-    if os.pathsep in path:  # it would be remembered as two paths
+    if os.pathsep in path:  # It would be remembered as two paths.
         message = f"The {LOCAL_FILE} sets {path_name} to {path}, which has {os.pathsep!r} in it."
         hint = f"Such a path cannot be listed as trusted. Set {path_name} in the environment."
         raise ConfigError(message, hint=hint)
@@ -123,17 +140,20 @@ def _ask(settings: Settings, name: str, target: str, agreeing_setting: str) -> N
 
 
 def _remember(settings: Settings, list_name: str, entry: str, *, separator: str) -> None:
+    """Add an entry to a list of trusted hosts or paths in the config folder's .env."""
     saved = settings.layers[CONFIG_FILE]
     entries = f"{saved[list_name]}{separator}{entry}" if list_name in saved else entry
     save_settings(settings.config_file, {list_name: entries})
     saved[list_name] = entries
 
 
-def _server(url: str) -> tuple[str, str, int | None, str]:
-    """Scheme, host, port and path. One gateway may serve several providers under its paths."""
+def _server(url: str) -> _Server:
+    """Return the parts of a URL that identify its server."""
     try:
         parts = urlsplit(url if "://" in url else f"https://{url}")
         host = parts.hostname or ""
-        return parts.scheme, host, parts.port, "" if is_official(host) else parts.path.rstrip("/")
+        # The path counts on other hosts, because one gateway may serve several providers.
+        path = "" if is_official(host) else parts.path.rstrip("/")
+        return _Server(parts.scheme, host, parts.port, path)
     except ValueError:
-        return "", "", None, url
+        return _Server(scheme="", host="", port=None, path=url)

@@ -1,5 +1,6 @@
 """The bytes of a model's reply, with limits on their size and on the time without content."""
 
+import codecs
 import itertools
 import time
 from collections.abc import Iterator
@@ -17,27 +18,37 @@ class Silence(Exception):
 
 
 class Body:
+    """The body of one HTTP response. Reading it fails if it is too large or too slow."""
+
     def __init__(self, raw: Any, encoding: str, *, is_error: bool, seconds: float) -> None:
-        self._seconds, self._is_error = seconds, is_error
+        self._seconds = seconds
+        self._is_error = is_error
         self.chunks = self._limited(unpacked(raw, encoding))
         self.note_progress()
 
     def note_progress(self) -> None:
+        """Restart both time limits, because a part of the reply has arrived."""
         self._latest_deadline = time.monotonic() + TIMEOUTS_OF_THINKING * self._seconds
         self.note_life()
 
     def note_life(self) -> None:
+        """Restart the timeout, up to the latest deadline, because the service is alive."""
         self._deadline = min(time.monotonic() + self._seconds, self._latest_deadline)
 
     def first_character(self) -> bytes:
-        """It tells JSON, a web page and a stream apart. Gateways mislabel all three."""
+        """Return the first character that is not white space, and leave it to be read again.
+
+        It tells JSON, a web page and a stream apart. Gateways mislabel all three.
+        """
         for chunk in self.chunks:
-            if start := chunk.removeprefix(b"\xef\xbb\xbf").lstrip():
+            start = chunk.removeprefix(codecs.BOM_UTF8).lstrip()
+            if start:
                 self.chunks = itertools.chain([start], self.chunks)
                 return start[:1]
         return b""
 
     def whole(self) -> bytes:
+        """Read the body to its end, and return it."""
         content = bytearray()
         for chunk in self.chunks:
             content += chunk
@@ -52,7 +63,7 @@ class Body:
             yield chunk
             is_late = time.monotonic() > self._deadline
             if self._is_error and (is_late or size.bytes > MAX_ERROR_BYTES):
-                return  # the start of an error is enough
+                return  # The start of an error is enough.
             if is_late:
                 raise Silence
 
@@ -63,7 +74,8 @@ def limited(transport: Any, seconds: float) -> Any:
 
     class LimitedStream(httpx2.SyncByteStream):
         def __init__(self, body: Body, response: Any) -> None:
-            self._body, self._response = body, response
+            self._body = body
+            self._response = response
 
         def __iter__(self) -> Iterator[bytes]:
             return self._body.chunks
@@ -76,9 +88,11 @@ def limited(transport: Any, seconds: float) -> Any:
             raw = transport.handle_request(request)
             encoding = raw.headers.pop("content-encoding", "")
             body = Body(raw.stream, encoding, is_error=not raw.is_success, seconds=seconds)
-            stream, extensions = LimitedStream(body, raw), {"body": body}
             return httpx2.Response(
-                raw.status_code, headers=raw.headers, stream=stream, extensions=extensions
+                raw.status_code,
+                headers=raw.headers,
+                stream=LimitedStream(body, raw),
+                extensions={"body": body},
             )
 
     return LimitedTransport()

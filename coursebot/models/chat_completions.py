@@ -6,100 +6,151 @@ from collections.abc import Generator, Iterable, Sequence
 from coursebot.calling.model import Reply, Request, message, text_of
 from coursebot.common.json_values import Json
 from coursebot.models import failures, quirks
+from coursebot.models.partial_call import PartialCall
 
 PATH = "/chat/completions"
 # Sent until the model refuses them. On this API, reasoning models take tools only at "none".
 OPTIONAL: Json = {"reasoning_effort": "none", "stream_options": {"include_usage": True}}
+_KNOWN_DELTA_FIELDS = ("role", "content", "refusal", "tool_calls")
+_INCOMPLETE_REASONS = ("length", "model_length", "content_filter", "error")
 
 
-def body(request: Request, strict: bool) -> Json:
-    system = {"role": "system", "content": request.instructions}
-    fields: Json = {"messages": [system, *to_wire(request.items)]}
+def body(request: Request, *, strict: bool) -> Json:
+    """Return the fields of the request body that are special to this API."""
+    system_message = {"role": "system", "content": request.instructions}
+    fields: Json = {"messages": [system_message, *to_wire(request.items)]}
     if request.tools:
-        tools = (tool.definition(strict) for tool in request.tools)
-        # On this API a schema is plain by default, and some servers do not know "strict".
-        functions = ({k: v for k, v in tool.items() if v is not False} for tool in tools)
-        fields["tools"] = [{"type": "function", "function": function} for function in functions]
+        fields["tools"] = [_nested_tool(tool.definition(strict=strict)) for tool in request.tools]
     if request.answer_format:
         fields["response_format"] = {"type": "json_schema", "json_schema": request.answer_format}
     return fields
 
 
+def _nested_tool(definition: Json) -> Json:
+    # On this API a schema is plain by default, and some servers do not know "strict".
+    function = {name: value for name, value in definition.items() if value is not False}
+    return {"type": "function", "function": function}
+
+
 def to_wire(items: Sequence[Json]) -> list[Json]:
+    """Convert the conversation's items to this API's messages."""
     messages: list[Json] = []
     for item in items:
         match item["type"]:
             case "message":
                 messages.append({"role": item["role"], "content": text_of(item)})
-            case "function_call":  # one reply's calls share one assistant message
+            case "function_call":
+                # All the calls of one reply share one assistant message.
                 if not messages or messages[-1]["role"] != "assistant":
                     messages.append({"role": "assistant", "content": None})
-                function = {"name": item["name"], "arguments": item["arguments"]}
-                extra = item.get("call_fields", {})
-                call = extra | {
-                    "id": item["call_id"],
-                    "type": "function",
-                    "function": extra.get("function", {}) | function,
-                }
-                messages[-1].setdefault("tool_calls", []).append(call)
+                tool_calls = messages[-1].setdefault("tool_calls", [])
+                tool_calls.append(_tool_call(item))
             case "function_call_output":
-                result = {"tool_call_id": item["call_id"], "content": item["output"]}
-                messages.append({"role": "tool", **result})
+                messages.append(
+                    {"role": "tool", "tool_call_id": item["call_id"], "content": item["output"]}
+                )
         if "message_fields" in item:
             messages[-1] |= item["message_fields"]
     return messages
 
 
+def _tool_call(item: Json) -> Json:
+    """Return a call in this API's shape, with any fields that the server had added to it."""
+    server_fields: Json = item.get("call_fields", {})
+    function = {"name": item["name"], "arguments": item["arguments"]}
+    return server_fields | {
+        "id": item["call_id"],
+        "type": "function",
+        "function": server_fields.get("function", {}) | function,
+    }
+
+
 def read(chunks: Iterable[Json]) -> Generator[str, None, Reply]:
-    text = refusal = ""
-    calls: list[Json] = []
-    message_fields: Json = {}
-    finish_reason = usage = None
+    """Read a stream. Yield its text as it arrives, and return the whole reply at its end."""
+    message_so_far = _PartialMessage()
+    usage = None
     for chunk in chunks:
         usage = chunk.get("usage") or usage
-        for choice in chunk.get("choices") or []:  # none in Azure's first chunk or the usage one
-            if choice.get("error"):
-                raise failures.Rejection(None, choice["error"])
-            delta = choice.get("delta") or {}
-            quirks.add_unknown_fields(
-                message_fields, delta, ("role", "content", "refusal", "tool_calls")
-            )
-            finish_reason = choice.get("finish_reason") or finish_reason
-            refusal += delta.get("refusal") or ""
-            for fragment in delta.get("tool_calls") or []:
-                _join(calls, fragment)
-            if content := quirks.text_in(delta.get("content")):
-                text += content
-                yield content
-    if refusal:
-        raise failures.refused(refusal)
-    if finish_reason is None:
-        raise failures.cut_short()
-    if finish_reason in ("length", "model_length", "content_filter", "error"):
-        raise failures.incomplete(finish_reason)
-    items = [message("assistant", text)] if text else []
-    for call in calls:
-        item = quirks.complete_call(call["id"], call["name"], call["arguments"])
-        items.append(item | {"call_fields": call["fields"]})
-    if items:
-        items[0]["message_fields"] = message_fields
-    input_tokens = quirks.token_count(usage, "prompt_tokens")
-    return Reply(items, input_tokens, quirks.token_count(usage, "completion_tokens"))
+        # Azure's first chunk has no choices, and neither has the chunk with the usage.
+        for choice in chunk.get("choices") or []:
+            if new_text := message_so_far.add(choice):
+                yield new_text
 
-
-def _join(calls: list[Json], fragment: Json) -> None:
-    """Add a streamed fragment to the call that it belongs to."""
-    function = fragment.get("function") or {}
-    index, call_id, name = fragment.get("index") or 0, fragment.get("id"), function.get("name")
-    arguments = function.get("arguments")
-    arguments = arguments if isinstance(arguments, str | None) else json.dumps(arguments)
-    call = next((call for call in reversed(calls) if call["index"] == index), None)
-    if call is None or quirks.starts_new_call(call, call_id, name, arguments):
-        call = {"index": index, "id": call_id, "name": None, "arguments": "", "fields": {}}
-        calls.append(call)
-    call["name"], call["fragments"] = call["name"] or name, call.get("fragments", 0) + 1
-    others = {key: value for key, value in function.items() if key not in ("name", "arguments")}
-    quirks.add_unknown_fields(
-        call["fields"], fragment | {"function": others or None}, ("index", "id", "type")
+    message_so_far.check_complete()
+    return Reply(
+        message_so_far.to_items(),
+        input_tokens=quirks.token_count(usage, "prompt_tokens"),
+        output_tokens=quirks.token_count(usage, "completion_tokens"),
     )
-    call["arguments"] = quirks.with_fragment(call["arguments"], arguments or "")
+
+
+class _PartialMessage:
+    """The assistant's message, put together from the deltas of a stream."""
+
+    def __init__(self) -> None:
+        self._text = ""
+        self._refusal = ""
+        self._calls: list[PartialCall] = []
+        self._server_fields: Json = {}
+        self._finish_reason: str | None = None
+
+    def add(self, choice: Json) -> str:
+        """Add the delta of one chunk, and return the text in it."""
+        if choice.get("error"):
+            raise failures.Rejection(None, choice["error"])
+        delta = choice.get("delta") or {}
+        quirks.add_unknown_fields(self._server_fields, delta, known=_KNOWN_DELTA_FIELDS)
+        self._finish_reason = choice.get("finish_reason") or self._finish_reason
+        self._refusal += delta.get("refusal") or ""
+        for fragment in delta.get("tool_calls") or []:
+            self._add_call_fragment(fragment)
+        new_text = quirks.text_in(delta.get("content"))
+        self._text += new_text
+        return new_text
+
+    def check_complete(self) -> None:
+        """Raise an error if the model refused, or if the stream stopped early."""
+        if self._refusal:
+            raise failures.refused(self._refusal)
+        if self._finish_reason is None:
+            raise failures.cut_short()
+        if self._finish_reason in _INCOMPLETE_REASONS:
+            raise failures.incomplete(self._finish_reason)
+
+    def to_items(self) -> list[Json]:
+        """Return the message as conversation items: its text first, and then each call."""
+        items = [message("assistant", self._text)] if self._text else []
+        for call in self._calls:
+            item = quirks.complete_call(call.call_id, call.name, call.arguments)
+            items.append(item | {"call_fields": call.server_fields})
+        if items:
+            items[0]["message_fields"] = self._server_fields
+        return items
+
+    def _add_call_fragment(self, fragment: Json) -> None:
+        """Add a fragment to the call that it continues, or start a new call with it."""
+        index = fragment.get("index") or 0
+        call_id = fragment.get("id")
+        function = fragment.get("function") or {}
+        name = function.get("name")
+        arguments = function.get("arguments")
+        if not isinstance(arguments, str | None):
+            arguments = json.dumps(arguments)
+
+        call = self._latest_call_at(index)
+        if call is None or quirks.starts_new_call(call, call_id, name, arguments):
+            call = PartialCall(index, call_id)
+            self._calls.append(call)
+        call.name = call.name or name
+        call.arguments = quirks.with_fragment(call.arguments, arguments or "")
+        call.fragment_count += 1
+
+        others = {key: value for key, value in function.items() if key not in ("name", "arguments")}
+        rest = fragment | {"function": others or None}
+        quirks.add_unknown_fields(call.server_fields, rest, known=("index", "id", "type"))
+
+    def _latest_call_at(self, index: int) -> PartialCall | None:
+        for call in reversed(self._calls):
+            if call.index == index:
+                return call
+        return None

@@ -11,48 +11,61 @@ from coursebot.common.notices import Notify, Sent
 from coursebot.common.reply_size import ACCEPTED_ENCODINGS, Unreadable
 from coursebot.config import network
 from coursebot.config.endpoints import Endpoint
+from coursebot.config.settings import ModelApi
 from coursebot.models import body, failures, quirks
 
 _HEADER_VARIABLES = "OPENAI_ORG_ID, OPENAI_PROJECT_ID or OPENAI_CUSTOM_HEADERS"
 
 
 class Connection:
+    """Sends requests to one model service, and turns network failures into our errors."""
+
     def __init__(self, endpoint: Endpoint, provider: str, timeout: float, notify: Notify) -> None:
         import httpx2
         import openai
 
-        self._endpoint, self._provider, self._timeout = endpoint, provider, timeout
+        self._endpoint = endpoint
+        self._provider = provider
+        self._timeout = timeout
         self._notify = notify
-        client = openai.OpenAI(
+
+        transport = network.make_transport(httpx2, endpoint.url)
+        http_client = httpx2.Client(
+            transport=body.limited(transport, timeout),
+            headers=ACCEPTED_ENCODINGS,
+            event_hooks={"request": [self._before_sending, network.limit_socks_greeting]},
+            follow_redirects=True,
+            trust_env=False,
+        )
+        self._client = openai.OpenAI(
             base_url=endpoint.url,
             api_key=endpoint.key or "no-key",
             admin_api_key="",
-            max_retries=0,  # the SDK's own retries are silent, and would retry an exhausted quota
-            http_client=httpx2.Client(
-                transport=body.limited(network.make_transport(httpx2, endpoint.url), timeout),
-                headers=ACCEPTED_ENCODINGS,
-                event_hooks={"request": [self._before_sending, network.limit_socks_greeting]},
-                follow_redirects=True,
-                trust_env=False,
-            ),
+            max_retries=0,  # The SDK's own retries are silent, and would retry an exhausted quota.
+            http_client=http_client,
         )
+
         # The SDK adds headers from OPENAI_ORG_ID and the like. They are not for other services.
-        headers: Json = dict.fromkeys(client.default_headers, openai.omit)
-        headers |= {"Content-Type": "application/json", "User-Agent": client.user_agent}
+        self._headers: Json = dict.fromkeys(self._client.default_headers, openai.omit)
+        self._headers["Content-Type"] = "application/json"
+        self._headers["User-Agent"] = self._client.user_agent
         if provider == "openai" and (endpoint.is_official or endpoint.is_from_shell):
-            headers |= _checked(client.default_headers)
-        self._client, self._headers = client, headers
+            self._headers |= _checked_headers(self._client.default_headers)
 
     def _before_sending(self, request: Any) -> None:
-        """After a redirect to another host, httpx2 has removed the Authorization header."""
+        """Report that a request is leaving, and put the key in the header that the host reads."""
         self._notify(Sent())
         if "authorization" not in request.headers:
+            # httpx2 removes that header on a redirect to another host. This one must go too.
             request.headers.pop("api-key", None)
         elif self._endpoint.key and not self._endpoint.signs_in:
             quirks.send_key_as_api_key(request.headers, request.url.host, self._provider)
 
-    def events(self, request: Json, seconds: float, api: str) -> Generator[Json, None, None]:
-        """The reply's events as plain dicts. Raises Rejection if the service refuses."""
+    def events(self, request: Json, seconds: float, api: ModelApi) -> Generator[Json, None, None]:
+        """Send a request, and yield the reply's events as plain dicts.
+
+        Raises Rejection if the service refuses the request.
+        """
         import httpx2
         import openai
         from socksio import SOCKSError
@@ -69,7 +82,7 @@ class Connection:
                 yield from self._read(response.http_response, api)
         except (openai.APITimeoutError, httpx2.TimeoutException, body.Silence):
             raise self._timed_out() from None
-        except openai.APIConnectionError as error:  # not chained: its cause can hold the key
+        except openai.APIConnectionError as error:  # It is not chained: its cause can hold the key.
             raise self._no_reply(error.__cause__) from None
         except openai.APIStatusError as error:
             if error.status_code == 407:
@@ -80,7 +93,8 @@ class Connection:
         except (httpx2.HTTPError, Unreadable, OSError, SOCKSError) as error:
             raise self._no_reply(error) from None
 
-    def _read(self, response: Any, api: str) -> Iterator[Json]:
+    def _read(self, response: Any, api: ModelApi) -> Iterator[Json]:
+        """Yield the events of a response, whether it is a stream or one JSON document."""
         import httpx2
 
         content: body.Body = response.extensions["body"]
@@ -88,13 +102,15 @@ class Connection:
         if start == b"<":
             raise failures.not_a_reply(self._endpoint, api, "a web page")
         if start in (b"{", b"["):
-            yield quirks.whole_reply_as_event(json.loads(content.whole()), self._endpoint, api)
+            whole_reply = json.loads(content.whole())
+            yield quirks.whole_reply_as_event(whole_reply, self._endpoint, api)
             return
-        response.headers["content-type"] = "text/event-stream"  # gateways may give another
-        for sent in httpx2.EventSource(response, max_event_size=body.MAX_REPLY_BYTES):
-            if sent.data.startswith("[DONE]"):
+
+        response.headers["content-type"] = "text/event-stream"  # Gateways may give another type.
+        for raw_event in httpx2.EventSource(response, max_event_size=body.MAX_REPLY_BYTES):
+            if raw_event.data.startswith("[DONE]"):
                 return
-            event: Any = sent.json() if sent.data.strip() else {}
+            event: Any = raw_event.json() if raw_event.data.strip() else {}
             if event.get("error"):
                 raise failures.Rejection(None, event["error"])
             if quirks.is_still_thinking(event):
@@ -107,11 +123,12 @@ class Connection:
         message = (
             f"The model service timed out: none of its reply came for {self._timeout:g} s or more."
         )
-        proxy = network.proxy_for(self._endpoint.url)
-        through = f" The request went through the proxy {proxy}." if proxy else ""
-        return ServiceError(message + through, hint="Try again, or raise COURSEBOT_TIMEOUT.")
+        if proxy := network.proxy_for(self._endpoint.url):
+            message += f" The request went through the proxy {proxy}."
+        return ServiceError(message, hint="Try again, or raise COURSEBOT_TIMEOUT.")
 
     def _no_reply(self, cause: BaseException | None) -> CoursebotError:
+        """Return the error for a request that got no usable reply, with its likely cause."""
         endpoint = self._endpoint
         if isinstance(cause, body.Silence):
             return self._timed_out()
@@ -126,13 +143,14 @@ class Connection:
         return ServiceError(f"Cannot connect to {endpoint.url}.", hint=hint)
 
 
-def _checked(headers: dict[str, Any]) -> dict[str, Any]:
-    kept = {
-        name: value.strip()
-        for name, value in headers.items()
-        if isinstance(value, str) and value.strip()
-    }
-    if not all(re.fullmatch(r"[\w-]+:[ -~]+", f"{n}:{v}", re.ASCII) for n, v in kept.items()):
-        message = f"{_HEADER_VARIABLES} has a character that an HTTP header cannot have."
-        raise ConfigError(message, hint="Correct it, or unset it.")
-    return kept
+def _checked_headers(headers: dict[str, Any]) -> dict[str, str]:
+    """Return the headers that have a value. Raise ConfigError if one of them cannot be sent."""
+    checked = {}
+    for name, value in headers.items():
+        if not isinstance(value, str) or not value.strip():
+            continue
+        checked[name] = value.strip()
+        if not re.fullmatch(r"[\w-]+:[ -~]+", f"{name}:{checked[name]}", re.ASCII):
+            message = f"{_HEADER_VARIABLES} has a character that an HTTP header cannot have."
+            raise ConfigError(message, hint="Correct it, or unset it.")
+    return checked

@@ -12,7 +12,8 @@ PATH = "/responses"
 OPTIONAL: Json = {"reasoning": {"effort": "low"}, "include": ["reasoning.encrypted_content"]}
 
 
-def body(request: Request, strict: bool) -> Json:
+def body(request: Request, *, strict: bool) -> Json:
+    """Return the fields of the request body that are special to this API."""
     fields: Json = {
         "instructions": request.instructions,
         "input": to_wire(request.items),
@@ -20,7 +21,7 @@ def body(request: Request, strict: bool) -> Json:
     }
     if request.tools:
         fields["tools"] = [
-            {"type": "function", **tool.definition(strict)} for tool in request.tools
+            {"type": "function", **tool.definition(strict=strict)} for tool in request.tools
         ]
     if request.answer_format:
         fields["text"] = {"format": {"type": "json_schema", **request.answer_format}}
@@ -28,12 +29,15 @@ def body(request: Request, strict: bool) -> Json:
 
 
 def to_wire(items: Sequence[Json]) -> list[Json]:
+    """Return the items unchanged. The conversation is kept in this API's format."""
     return list(items)
 
 
 def read(events: Iterable[Json]) -> Generator[str, None, Reply]:
+    """Read a stream. Yield its text as it arrives, and return the whole reply at its end."""
     items: list[Json] = []
-    in_commentary = has_text = False
+    in_commentary = False  # Commentary is what the model says about its work. It is not shown.
+    has_text = False
     for event in events:
         match event.get("type"):
             case "response.output_item.added" if event["item"].get("type") == "message":
@@ -56,31 +60,51 @@ def read(events: Iterable[Json]) -> Generator[str, None, Reply]:
     raise failures.cut_short()
 
 
-def _reply(response: Json, items: list[Json], last_event: str) -> Reply:
+def _reply(response: Json, streamed_items: list[Json], last_event: str) -> Reply:
+    """Return the reply of a finished response, or raise an error if it did not succeed."""
     if response.get("status") == "failed":
         raise failures.Rejection(None, response.get("error"))
     if response.get("status") == "incomplete" or last_event == "response.incomplete":
-        raise failures.incomplete((response.get("incomplete_details") or {}).get("reason"))
-    kept = [usable for item in items or response.get("output") or [] if (usable := _as_input(item))]
+        details = response.get("incomplete_details") or {}
+        raise failures.incomplete(details.get("reason"))
+
+    # A server that streams no items gives them only in the finished response.
+    output_items = streamed_items or response.get("output") or []
+    items = []
+    for output_item in output_items:
+        if item := _as_input(output_item):
+            items.append(item)
     usage = response.get("usage")
-    tokens = quirks.token_count(usage, "input_tokens"), quirks.token_count(usage, "output_tokens")
-    return Reply(quirks.only_replayable_reasoning(kept), *tokens)
+    return Reply(
+        quirks.only_replayable_reasoning(items),
+        input_tokens=quirks.token_count(usage, "input_tokens"),
+        output_tokens=quirks.token_count(usage, "output_tokens"),
+    )
 
 
 def _as_input(item: Json) -> Json | None:
-    """An output item in the form in which it can be sent back. None for other kinds of item."""
+    """Return an output item in a form that can be sent back, or None if we do not use its type."""
     item = quirks.without_null_fields(item)
     match item.get("type"):
         case "function_call":
-            return item | quirks.complete_call(*map(item.get, ("call_id", "name", "arguments")))
+            call = quirks.complete_call(
+                item.get("call_id"), item.get("name"), item.get("arguments")
+            )
+            return item | call
         case "reasoning":
             return {"summary": []} | item
         case "message":
             parts = item.get("content") or []
-            for part in parts if isinstance(parts, list) else ():
-                if isinstance(part, dict) and part.get("type") == "refusal":
-                    raise failures.refused(part.get("refusal"))
+            _raise_if_refused(parts)
             text = clean(quirks.text_in(parts))
             content = [{"type": "output_text", "text": text, "annotations": []}]
             return item | {"role": "assistant", "content": content}
     return None
+
+
+def _raise_if_refused(content: object) -> None:
+    if not isinstance(content, list):
+        return
+    for part in content:
+        if isinstance(part, dict) and part.get("type") == "refusal":
+            raise failures.refused(part.get("refusal"))

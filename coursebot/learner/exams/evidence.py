@@ -21,10 +21,11 @@ class DatedScore(NamedTuple):
 
 def scores_in_order(profile: Profile, code: str) -> list[DatedScore]:
     """Return an exam's scores, oldest first."""
-    numbered = enumerate(profile.scores.get(code, []), 1)
-    return sorted(
-        DatedScore(Moment(score.date, number, is_rating=False), score) for number, score in numbered
-    )
+    scores = []
+    for number, score in enumerate(profile.scores.get(code, []), 1):
+        moment = Moment(score.date, number, is_rating=False)
+        scores.append(DatedScore(moment, score))
+    return sorted(scores)
 
 
 def newest_score(profile: Profile, code: str, area: str | None) -> DatedScore | None:

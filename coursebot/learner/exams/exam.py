@@ -23,11 +23,15 @@ WEAKEST_SHOWN = 5
 WEAK_BELOW = 0.7  # a score under this share marks a weakness
 _READ_BUT_NOT_RATED = 0.25  # for the order of the weakest groups only
 
+EvidenceKind = Literal["rating", "score", "weak"]
+
 
 def book_step(code: str) -> str:
+    """Return the title of the plan's step to book this exam."""
     return f"Book exam {code}"
 
 
+# A group of skills in an exam's study guide.
 class Group(Result):
     name: str
     skills: list[str]
@@ -39,14 +43,16 @@ class Group(Result):
 
     @property
     def is_mastered(self) -> bool:
-        """Rated 2, and no newer score says otherwise."""
+        """Tell whether the group is rated 2, and no newer score says otherwise."""
         return self.rating == 2 and (self.known or 0) >= WEAK_BELOW
 
     @property
     def next_module(self) -> Ticked | None:
+        """Return the best module that is not yet read, or the best one if all are read."""
         return min(self.modules, key=lambda module: module.done, default=None)
 
 
+# A skill area of an exam's study guide. It has a weight, and several groups of skills.
 class Area(Result):
     name: str
     weight: list[int]  # the lowest and the highest percentage
@@ -54,19 +60,23 @@ class Area(Result):
     modules_read: int
     modules_total: int
     known_percent: int | None  # from ratings and scores alone. Reading never raises it.
-    evidence: Literal["rating", "score", "weak"] | None  # the newest. "weak" has no number.
+    evidence: EvidenceKind | None  # the newest. "weak" has no number.
     needs_new_rating: bool  # more has been read since
     read_uids: Internal[Sequence[str]] = ()
 
     @property
     def known_share(self) -> float | None:
-        """From 0 to 1, over the groups that have any evidence. None if no group has."""
+        """Return the mean share known, from 0 to 1, of the groups that have any evidence.
+
+        Return None if no group has.
+        """
         known = [group.known for group in self.groups if group.known is not None]
         return sum(known) / len(known) if known else None
 
     @property
     def weight_in_words(self) -> str:
-        return "–".join(map(str, dict.fromkeys(self.weight))) + "%"
+        different_bounds = dict.fromkeys(self.weight)
+        return "–".join(str(bound) for bound in different_bounds) + "%"
 
     @property
     def read_in_words(self) -> str:
@@ -78,8 +88,11 @@ class Area(Result):
             return "named as weak"
         if self.needs_new_rating and self.evidence == "rating":
             return "rate again"
-        verbs = {"rating": "rated", "score": "scored"}
-        return f"{verbs[self.evidence]} {self.known_percent}%" if self.evidence else "not rated"
+        if self.evidence == "rating":
+            return f"rated {self.known_percent}%"
+        if self.evidence == "score":
+            return f"scored {self.known_percent}%"
+        return "not rated"
 
 
 class Successor(Result):
@@ -87,6 +100,7 @@ class Successor(Result):
     url: str
 
 
+# An exam's facts, with what the learner has read and knows of each area.
 class Exam(Result):
     code: str
     certification: str | None
@@ -117,7 +131,7 @@ class Exam(Result):
 
     @property
     def facts_in_words(self) -> dict[str, str]:
-        """Only those that are known."""
+        """Return the facts that are known, as text, by their labels."""
         facts = {
             "Needs first": self.prerequisites_in_words,
             "Length": f"{self.minutes} minutes" if self.minutes else "",
@@ -145,31 +159,46 @@ class Exam(Result):
 
     @property
     def weakest_groups(self) -> list[Group]:
-        """Those that are not yet known. A tested weakness comes first, then the weight at risk."""
+        """Return the groups that are not yet known, the most urgent first."""
         return [group for _, group in self._by_urgency()]
 
     def _by_urgency(self) -> list[tuple[Area, Group]]:
-        def known(group: Group) -> float:
-            is_read = any(module.done for module in group.modules)
-            share = _READ_BUT_NOT_RATED * is_read if group.known is None else group.known
-            return min(share, self.ceiling)
+        """Return the groups that are not yet known, each with its area.
+
+        A weakness that a test has shown comes first. Then the weight at risk decides.
+        """
 
         def urgency(pair: tuple[Area, Group]) -> tuple[bool, float, bool]:
             area, group = pair
             is_proven_weak = group.is_tested and (group.known or 0) < WEAK_BELOW
-            return is_proven_weak, sum(area.weight) * (1 - known(group)), group.known is not None
+            weight_at_risk = sum(area.weight) * (1 - self._assumed_known(group))
+            has_evidence = group.known is not None
+            return is_proven_weak, weight_at_risk, has_evidence
 
-        pairs = [(area, group) for area in self.areas for group in area.groups if known(group) < 1]
+        pairs = []
+        for area in self.areas:
+            pairs += [(area, group) for group in area.groups if self._assumed_known(group) < 1]
         return sorted(pairs, key=urgency, reverse=True)
 
+    def _assumed_known(self, group: Group) -> float:
+        """Return the share of a group that counts as known, when groups are put in order."""
+        if group.known is not None:
+            share = group.known
+        elif any(module.done for module in group.modules):
+            share = _READ_BUT_NOT_RATED
+        else:
+            share = 0.0
+        return min(share, self.ceiling)
+
     def tasks_before_it(self, skipped_areas: set[str]) -> list[Link]:
-        """What to do when the reading is done, in order."""
-        weakest = dict.fromkeys(area.name for area, _ in self._by_urgency())
-        tasks = {} if self.is_retired else {book_step(self.code): self.booking_url}
+        """Return what to do between the reading and the exam, in order."""
+        tasks = {}  # the URLs, by title
+        if not self.is_retired:
+            tasks[book_step(self.code)] = self.booking_url
         tasks[f"Take the {self.code} practice assessment"] = self.practice_url
-        tasks |= {
-            f"Revise: {name}": self.guide_url for name in weakest if name not in skipped_areas
-        }
+        for area, _ in self._by_urgency():
+            if area.name not in skipped_areas:
+                tasks[f"Revise: {area.name}"] = self.guide_url
         if not self.areas:
             tasks[f"Revise the heaviest areas of the {self.code} study guide"] = self.guide_url
         tasks[f"Take the {self.code} practice assessment again"] = self.practice_url
@@ -183,4 +212,5 @@ class Readiness(Exam, Listing):
 
     def numbered(self) -> list[Ticked]:
         modules = (group.next_module for group in self.weakest_groups[:WEAKEST_SHOWN])
-        return list({module.uid: module for module in modules if module}.values())
+        by_uid = {module.uid: module for module in modules if module}
+        return list(by_uid.values())

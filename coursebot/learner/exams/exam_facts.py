@@ -26,6 +26,8 @@ class Skill(NamedTuple):
 
 @dataclass
 class ExamFacts:
+    """What is known of one exam, whoever the learner is. The study guide may be missing."""
+
     code: str
     index: Index
     guide: Guide | None
@@ -42,7 +44,8 @@ class ExamFacts:
     def skills(self) -> list[Skill]:
         groups = [(area, group) for area in self.areas for group in area.groups]
         modules = modules_by_group(self.guide, self.code, self.index) if self.guide else []
-        skills, uses = [], Counter[str]()
+        skills = []
+        uses: Counter[str] = Counter()
         for (area, group), its_modules in zip(groups, modules, strict=True):
             uses[group.name] += 1
             key = group.name if uses[group.name] == 1 else f"{group.name} ({uses[group.name]})"
@@ -50,19 +53,30 @@ class ExamFacts:
         return skills
 
     def skills_taught(self, records: list[Record]) -> dict[str, list[Skill]]:
-        """By uid, main skill first. A module that is among no skill's best gets its nearest."""
-        scores = [how_well_taught(records, skill.group, self.index) for skill in self.skills]
+        """Return the skills that each record teaches, by uid, with the main skill first.
+
+        A module that is not among the best for any skill gets just the skill that is nearest.
+        """
+        scores_by_skill = [
+            how_well_taught(records, skill.group, self.index) for skill in self.skills
+        ]
         taught = {}
-        for at, record in enumerate(records):
-            order = sorted((-each[at], number) for number, each in enumerate(scores) if each[at])
-            near = [self.skills[number] for _, number in order]
-            taught[record.uid] = [skill for skill in near if record in skill.modules] or near[:1]
+        for position, record in enumerate(records):
+            scored = []
+            for skill, scores in zip(self.skills, scores_by_skill, strict=True):
+                if scores[position]:
+                    scored.append((scores[position], skill))
+            scored.sort(key=lambda pair: pair[0], reverse=True)
+            nearest = [skill for _, skill in scored]
+            among_the_best = [skill for skill in nearest if record in skill.modules]
+            taught[record.uid] = among_the_best or nearest[:1]
         return taught
 
     @cached_property
     def credentials(self) -> list[Record]:
-        """The current certification first, then the exam's own record."""
-        return sorted(self.index.credentials_for(self.code), key=lambda r: (r.retired, r.is_exam))
+        """Return the exam's records in the catalog: a current certification first, then its own."""
+        records = self.index.credentials_for(self.code)
+        return sorted(records, key=lambda record: (record.retired, record.is_exam))
 
     @property
     def credential(self) -> Record | None:
@@ -70,10 +84,12 @@ class ExamFacts:
 
     @property
     def page(self) -> str:
-        """Where the exam is described and booked."""
+        """Return the address of the page where the exam is described and booked."""
         if self.credential:
             return self.credential.url
-        return (self.guide and self.guide.certification_url) or LEARN + exam_path(self.code)
+        if self.guide and self.guide.certification_url:
+            return self.guide.certification_url
+        return LEARN + exam_path(self.code)
 
     @property
     def is_known(self) -> bool:
@@ -81,13 +97,16 @@ class ExamFacts:
 
     @property
     def renewal_days(self) -> int | None:
-        in_catalog = next(filter(None, (record.renewal_days for record in self.credentials)), None)
+        """Return how many days the certification is valid: 0 if for ever, None if unknown."""
+        for record in self.credentials:
+            if record.renewal_days:
+                return record.renewal_days
         titles = " ".join(record.original_title for record in self.credentials)
-        return in_catalog or names.renewal_days(self.code, titles)
+        return names.renewal_days(self.code, titles)
 
     @property
     def prerequisites(self) -> tuple[list[str] | None, bool]:
-        """The certifications to have first, or None if unknown, and whether one of them is enough.
+        """Return the certifications to have first (None if unknown), and whether one is enough.
 
         The catalog's list is often out of date, is empty where it should not be, and does not say
         which entries are alternatives.
@@ -95,16 +114,26 @@ class ExamFacts:
         if codes := names.prerequisites(self.code):
             return [f"{names.certification_title(code)} ({code})" for code in codes], True
         uids = self.credential.prerequisites if self.credential else []
-        return [record.title for record in self.index.get_all(uids)] or None, False
+        titles = [record.title for record in self.index.get_all(uids)]
+        return titles or None, False
 
     @property
     def retirement(self) -> names.Retirement | None:
-        """A guide's notice is newer than our own list."""
+        """Return the exam's last day and its successor, or None if neither is known.
+
+        A guide's notice is newer than our own list, so it counts first.
+        """
         listed = names.retirement(self.code) or names.Retirement(self.code)
-        in_catalog = self.credential.last_day if self.credential else None
-        on = (self.guide and self.guide.retires) or listed.on or in_catalog
-        successor = (self.guide and self.guide.successor) or listed.successor
-        return names.Retirement(self.code, on, successor) if on or successor else None
+        last_day = listed.on
+        successor = listed.successor
+        if self.guide:
+            last_day = self.guide.retires or last_day
+            successor = self.guide.successor or successor
+        if not last_day and self.credential:
+            last_day = self.credential.last_day
+        if not (last_day or successor):
+            return None
+        return names.Retirement(self.code, last_day, successor)
 
     @property
     def last_day(self) -> date | None:
@@ -112,6 +141,7 @@ class ExamFacts:
 
     @property
     def warnings(self) -> list[Note]:
+        """Return a note if the exam has retired or is going to."""
         if self.retirement:
             return [self.retirement.as_note()]
         is_retired = self.credential and self.credential.retired
@@ -119,6 +149,7 @@ class ExamFacts:
 
     @property
     def notes(self) -> list[Note]:
+        """Return a note if the study guide is missing."""
         if self.guide:
             return []
         areas = "; ".join(self.credential.skills) if self.credential else ""

@@ -24,6 +24,8 @@ _RESULTS_FOR_A_TOPIC = 8
 
 @dataclass
 class Syllabus:
+    """The training for one goal, in the order of study, with notes on how it was found."""
+
     goal: str
     items: list[Record] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
@@ -34,7 +36,8 @@ class Syllabus:
     def add(self, uids: Sequence[str], index: Index, what: str) -> None:
         """Add the modules under `uids`, with a note on those that are missing."""
         self.items += [record for record in _modules_under(uids, index) if record not in self.items]
-        if missing := sum(isinstance(part, str) for part in expand(uids, index.get)):
+        missing = sum(isinstance(part, str) for part in expand(uids, index.get))
+        if missing:
             lack = (
                 f"the catalog lacks {missing} of the {missing + len(self.items)} entries in {what}"
             )
@@ -42,33 +45,39 @@ class Syllabus:
 
 
 def _modules_under(uids: Sequence[str], index: Index) -> list[Record]:
-    return [p for p in expand(uids, index.get) if isinstance(p, Record) and _is_study(p)]
+    parts = expand(uids, index.get)
+    return [part for part in parts if isinstance(part, Record) and _is_study(part)]
 
 
 def contents_of(record: Record, index: Index, *, whole_exam: bool = False) -> Syllabus:
-    """Only what the catalog links to the record. Nothing here is a guess."""
-    if (
-        record.kind in GUIDE_KINDS
-        and record.exams
-        and (whole_exam or not has_training(record, index))
-    ):
-        return listed_for_exam(record.exam_code or next(iter(record.exams)), index)
+    """Return the training that the catalog links to the record. Nothing here is a guess."""
+    is_for_an_exam = record.kind in GUIDE_KINDS and record.exams
+    if is_for_an_exam and (whole_exam or not has_training(record, index)):
+        code = record.exam_code or next(iter(record.exams))
+        return listed_for_exam(code, index)
     syllabus = Syllabus(record.title, is_official=record.kind in GUIDE_KINDS)
     syllabus.add([record.uid], index, "this path" if record.kind == "path" else "Microsoft's list")
     return syllabus
 
 
 def listed_for_exam(code: str, index: Index) -> Syllabus:
-    """Microsoft's list for the exam, or else the paths or modules that are linked to it."""
-    syllabus, records = Syllabus(code), index.for_exam(code)
-    if lists := [r for r in records if r.kind in GUIDE_KINDS and has_training(r, index)]:
-        listed = min(lists, key=lambda record: record.kind != "course")
+    """Return Microsoft's list for the exam, or else the paths or modules linked to it."""
+    syllabus = Syllabus(code)
+    records = index.for_exam(code)
+    lists = [
+        record for record in records if record.kind in GUIDE_KINDS and has_training(record, index)
+    ]
+    if lists:
+        courses = [record for record in lists if record.kind == "course"]
+        listed = courses[0] if courses else lists[0]
         syllabus.add(listed.parts, index, f"Microsoft's list for {code}")
         syllabus.is_official = True
         return syllabus
     study = [record for record in records if record.kind not in GUIDE_KINDS]
     paths = [record for record in study if record.kind == "path"]
-    if training := [path for path in paths if path.exams[code][0] >= MENTIONED] or paths or study:
+    closely_linked = [path for path in paths if path.exams[code][0] >= MENTIONED]
+    training = closely_linked or paths or study
+    if training:
         method = (
             f"This catalog does not have Microsoft's list of training for {code}, so the "
             f"{training[0].kind}s that are linked to the exam are used."
@@ -79,7 +88,7 @@ def listed_for_exam(code: str, index: Index) -> Syllabus:
 
 
 def for_exam(facts: ExamFacts, listed: Syllabus | None = None) -> Syllabus:
-    """The exam's training. With a study guide, we add a module for each skill that has none."""
+    """Return the exam's training. With a study guide, add a module for each skill without one."""
     syllabus = listed or listed_for_exam(facts.code, facts.index)
     if not facts.guide:
         return syllabus
@@ -89,11 +98,16 @@ def for_exam(facts: ExamFacts, listed: Syllabus | None = None) -> Syllabus:
     for skill in facts.skills:
         if not syllabus.is_official:
             wanted = skill.modules[:_CHOICES_WITHOUT_A_LIST]
+        elif any(module in own for module in skill.modules):
+            wanted = []
         else:
-            wanted = [] if any(module in own for module in skill.modules) else skill.modules[:1]
-        for module in (module for module in wanted if module not in syllabus.items):
+            wanted = skill.modules[:1]
+        for module in wanted:
+            if module in syllabus.items:
+                continue
             area_of[module.uid] = facts.areas.index(skill.area)
-            syllabus.items.insert(_place_for(module, syllabus.items, own, area_of), module)
+            position = _place_for(module, syllabus.items, own, area_of)
+            syllabus.items.insert(position, module)
             syllabus.chosen_for[module.uid] = skill.group.name
     return syllabus
 
@@ -107,19 +121,26 @@ def _place_for(
     introductions. An introduction leads its area, unless that starts with one already.
     """
     area = area_of[module.uid]
-    same = [item for item in items if area_of.get(item.uid) == area]
-    if not same:
-        later = (at for at, item in enumerate(items) if area_of.get(item.uid, -1) > area)
-        return next(later, len(items))
-    paths = Counter(uid for item in same if item in own for uid in item.paths)
-    main_path = max(sorted(paths), key=paths.__getitem__, default=None)
-    with_introductions = [i for i in items if i in same or (i in own and i.is_introductory)]
-    in_path = [item for item in own if main_path in item.paths] or with_introductions
-    first = next((item for item in same if item in in_path), same[0])
+    in_area = [item for item in items if area_of.get(item.uid) == area]
+    if not in_area:  # Then it goes before the first item of a later area.
+        for position, item in enumerate(items):
+            if area_of.get(item.uid, -1) > area:
+                return position
+        return len(items)
+    path_counts: Counter[str] = Counter()
+    for item in in_area:
+        if item in own:
+            path_counts.update(item.paths)
+    main_path = max(sorted(path_counts), key=lambda uid: path_counts[uid], default=None)
+    in_path = [item for item in own if main_path in item.paths]
+    if not in_path:
+        introductions = [item for item in own if item.is_introductory]
+        in_path = [item for item in items if item in in_area or item in introductions]
+    first = next((item for item in in_area if item in in_path), in_area[0])
     if module.is_introductory and not first.is_introductory:
         return items.index(first)
     position = items.index(in_path[-1]) + 1
-    while position < len(items) and items[position] not in own:  # after our earlier choices
+    while position < len(items) and items[position] not in own:  # Skip our earlier choices.
         position += 1
     return position
 
@@ -132,52 +153,67 @@ def without_own_training(facts: ExamFacts, empty: Syllabus, find: Find) -> Sylla
         text = "Offline we know only the page of its course. That page lists what to study."
         return Syllabus(empty.goal, courses[:1], [Note("gap", text)])
     for other in related:
-        if (syllabus := listed_for_exam(other, facts.index)).items:
+        syllabus = listed_for_exam(other, facts.index)
+        if syllabus.items:
             text = f"No training was found for {facts.code}; this is for {other}."
             return Syllabus(empty.goal, syllabus.items, [Note("mismatch", text), *syllabus.notes])
     return by_title(title_of_exams([facts.code, *related], facts.index), empty, facts.index, find)
 
 
 def by_title(title: str, empty: Syllabus, index: Index, find: Find) -> Syllabus:
-    if not title or not (syllabus := for_topic(title, index, find)).items:
+    """Return what a search for the title finds, or `empty` if it finds nothing."""
+    if not title:
+        return empty
+    syllabus = for_topic(title, index, find)
+    if not syllabus.items:
         return empty
     text = "Microsoft lists no training for it here, so we searched by its title. Expect gaps."
     return Syllabus(empty.goal, syllabus.items, [Note("mismatch", text)])
 
 
 def for_topic(topic: str, index: Index, find: Find, role: str = "", level: str = "") -> Syllabus:
-    """The best few results for one audience. Introductions come first, and then the easier."""
+    """Return the modules of the best few search results, for one audience.
+
+    Easier modules come first. Among those of one level, introductions come first.
+    """
     results = find(Search(topic, role=role, usual_level=level, limit=_SEARCHED))
     query = results.reading.query
-    syllabus = Syllabus(topic, notes=results.notes)
-    picks = [p for p in results.picks if p.record.kind not in GUIDE_KINDS]
-    picks = [p for p in picks if has_training(p.record, index)]
-    if not (picks and query.subjects):  # a search with no subject matches everything
-        return syllabus
-    stems, best = set(words.stems(topic)) - words.FILLER, picks[0].score
-    good = [
-        pick.record
-        for pick in picks[:_RESULTS_FOR_A_TOPIC]
-        if best - pick.score <= _GAP_TO_PLAN or stems <= set(words.stems(pick.record.title))
-    ]
-    chosen = {record.uid for record in good}
-    good = [record for record in good if chosen.isdisjoint(record.paths)]  # keep a path's order
-    good, others = (good, []) if query.product else _one_audience(good, index)
-    sources = "; ".join(record.title for record in good)
-    notes = [Note("method", f"Put together, easiest first, from: {sources}.")]
-    if others:
-        choice = f"For other products, plan one of: {'; '.join(others)}."
+    picks = [pick for pick in results.picks if pick.record.kind not in GUIDE_KINDS]
+    picks = [pick for pick in picks if has_training(pick.record, index)]
+    if not (picks and query.subjects):  # A search with no subject matches everything.
+        return Syllabus(topic, notes=results.notes)
+
+    stems = set(words.stems(topic)) - words.FILLER
+    best_score = picks[0].score
+    chosen = []
+    for pick in picks[:_RESULTS_FOR_A_TOPIC]:
+        is_near_the_best = best_score - pick.score <= _GAP_TO_PLAN
+        if is_near_the_best or stems <= set(words.stems(pick.record.title)):
+            chosen.append(pick.record)
+    # A module of a chosen path comes with that path, so that the path's order is kept.
+    chosen_uids = {record.uid for record in chosen}
+    chosen = [record for record in chosen if chosen_uids.isdisjoint(record.paths)]
+    other_titles: list[str] = []
+    if not query.product:
+        chosen, other_titles = _one_audience(chosen, index)
+
+    sources = "; ".join(record.title for record in chosen)
+    notes = [*results.notes, Note("method", f"Put together, easiest first, from: {sources}.")]
+    if other_titles:
+        choice = f"For other products, plan one of: {'; '.join(other_titles)}."
         notes.append(Note("our_choice", f"This plan is for one audience. {choice}"))
-    good.sort(key=lambda record: not record.is_introductory)
-    items = _different(_modules_under([record.uid for record in good], index))
-    spare = [p.record.uid for p in picks if best - p.score <= _GAP_TO_FILL]
-    reserve = _different(items + _modules_under(spare, index))[len(items) :]
+
+    chosen.sort(key=lambda record: not record.is_introductory)
+    items = _different(_modules_under([record.uid for record in chosen], index))
+    spare_uids = [pick.record.uid for pick in picks if best_score - pick.score <= _GAP_TO_FILL]
+    with_spare = _different(items + _modules_under(spare_uids, index))
+    reserve = with_spare[len(items) :]
     items.sort(key=lambda record: record.difficulty)
-    return Syllabus(topic, items, syllabus.notes + notes, reserve=reserve)
+    return Syllabus(topic, items, notes, reserve=reserve)
 
 
 def _different(records: list[Record]) -> list[Record]:
-    """The first record of each title."""
+    """Return the first record of each title."""
     by_its_title: dict[str, Record] = {}
     for record in records:
         by_its_title.setdefault(record.title, record)
@@ -185,14 +221,14 @@ def _different(records: list[Record]) -> list[Record]:
 
 
 def _one_audience(records: list[Record], index: Index) -> tuple[list[Record], list[str]]:
-    """The records that share a product family with the best one, and the others' titles."""
+    """Return the records in the best one's product family, and the titles of the others."""
     taxonomy = index.taxonomy
 
     def families(record: Record) -> set[str]:
         return {taxonomy.parents.get(tag, tag) for tag in record.products}
 
     uses = Counter(family for record in records for family in families(record))
-    main = max(sorted(families(records[0])), key=uses.__getitem__, default=None)
+    main = max(sorted(families(records[0])), key=lambda family: uses[family], default=None)
     if main is None:
         return records, []
     same = [record for record in records if main in families(record) or not record.products]
@@ -200,9 +236,10 @@ def _one_audience(records: list[Record], index: Index) -> tuple[list[Record], li
 
 
 def has_training(record: Record, index: Index) -> bool:
+    """Tell whether the record is something to study, or has such a thing among its parts."""
     return bool(_modules_under([record.uid], index))
 
 
 def _is_study(record: Record) -> bool:
-    """A module, or a path whose modules are unknown, as on the starter list."""
+    """Tell whether it is a module, or a path with unknown modules, as on the starter list."""
     return record.kind == "module" or (record.kind == "path" and not record.parts)

@@ -8,7 +8,8 @@ from fractions import Fraction
 from coursebot.catalog.index import Index
 from coursebot.catalog.items import Item, total_minutes
 from coursebot.common.notes import Note
-from coursebot.learner.exams.exam import book_step
+from coursebot.learner.exams.exam import Exam, book_step
+from coursebot.learner.exams.exam_facts import ExamFacts
 from coursebot.learner.exams.readiness import describe
 from coursebot.learner.planning import plan_notes
 from coursebot.learner.planning.deadlines import goal_named
@@ -23,13 +24,16 @@ from coursebot.learner.planning.timeline import Stretch, lay_out, stretches_of
 from coursebot.learner.profile.profile import Profile
 from coursebot.search.lookup import matches_among
 
-_DAYS_OF_PRACTICE = 2  # that a cut keeps free before an exam
+_DAYS_OF_PRACTICE = 2  # A cut keeps at most this many study days free before an exam.
 _DAYS_FOR_EACH_DAY_OF_PRACTICE = 3
 
 
 @dataclass
 class Chooser:
-    """Makes one plan. `unmatched` then has the skips and firsts that name nothing in it."""
+    """Makes one plan from the goals' material.
+
+    After `plan` has run, `unmatched` has the texts of `skip` and `first` that name nothing in it.
+    """
 
     materials: Sequence[Material]
     request: PlanRequest
@@ -41,14 +45,19 @@ class Chooser:
     def __post_init__(self) -> None:
         self.unmatched = {*self.request.skip, *self.request.first}
         self._selections: dict[str, Selection] = {}  # by the goal's name
-        self._exams = {
-            material.goal.name: [(facts, describe(facts, self.profile)) for facts in material.exams]
-            for material in self.materials
-        }
+        self._exams: dict[str, list[tuple[ExamFacts, Exam]]] = {}  # by the goal's name
+        for material in self.materials:
+            exams = [(facts, describe(facts, self.profile)) for facts in material.exams]
+            self._exams[material.goal.name] = exams
 
     def plan(self) -> Plan:
+        """Select each goal's items, settle the pace, and give each item its day."""
         request = self.request
-        open_materials = [m for m in self.materials if not m.goal.is_passed(self.profile.passed)]
+        open_materials = [
+            material
+            for material in self.materials
+            if not material.goal.is_passed(self.profile.passed)
+        ]
         for material in open_materials:
             self._select(material)
         stretches = stretches_of([material.goal for material in open_materials], request.deadline)
@@ -56,9 +65,9 @@ class Chooser:
         if request.fit:
             self._fit(stretches, pace)
         elif request.hours is None:
-            pace = self._raised(stretches, pace)
+            pace = self._pace_for_deadlines(stretches, pace)
         items = lay_out(self._in_order(), stretches, pace, request.start)
-        goals = list(map(self._finished_goal, self.materials))
+        goals = [self._goal_to_save(material) for material in self.materials]
         saved = SavedPlan(
             goals=goals,
             calendar_name=name_of(goals),
@@ -72,7 +81,7 @@ class Chooser:
         return Plan.of(saved, self._notes(saved))
 
     def _select(self, material: Material) -> None:
-        """Choose a goal's items. One that an earlier goal has is read there."""
+        """Choose a goal's items. An item that an earlier goal has stays with that goal."""
         name = material.goal.name
         items = material.goal.syllabus
         if material.only is not None:
@@ -85,114 +94,142 @@ class Chooser:
         selection.leave_out_finished(set(self.finished).difference(self.profile.to_read_again))
         selection.leave_out_mastered(kept=self.added)
         selection.put_weakest_first()
-        planned = {item.uid for item in self._items_of(self._selections)}
+        planned = self._planned_uids()
         selection.items = [item for item in selection.items if item.uid not in planned]
         self._selections[name] = selection
 
     def _items_of(self, names: Collection[str]) -> list[Item]:
-        selections = (selection for name, selection in self._selections.items() if name in names)
-        return [item for selection in selections for item in selection.items]
+        """Return the selected items of the goals that have these names."""
+        items = []
+        for name, selection in self._selections.items():
+            if name in names:
+                items += selection.items
+        return items
+
+    def _planned_uids(self) -> set[str]:
+        return {item.uid for item in self._items_of(self._selections)}
 
     def _fit(self, stretches: Sequence[Stretch], pace: Pace) -> None:
-        """Cut or fill the goals to each deadline. They share its time by their lengths."""
+        """Cut or fill the goals, so that their reading fits the time before each deadline."""
         start = self.request.start
-        waiting: list[Stretch] = []  # those with no deadline share the next one's time
+        waiting: list[Stretch] = []  # A stretch with no deadline shares the next one's time.
         for stretch in stretches:
             waiting.append(stretch)
             if not stretch.deadline:
                 continue
             names = [goal.name for each in waiting for goal in each.goals]
-            minutes = _minutes_to_read(waiting, pace, start)
-            for position, name in enumerate(names):
-                own = total_minutes(self._selections[name].items)
-                left = total_minutes(self._items_of(names[position:]))
-                self._fit_goal(name, minutes * Fraction(own, left) if left else minutes)
-                minutes -= total_minutes(self._selections[name].items)
+            self._share_time(names, _minutes_to_read(waiting, pace, start))
             start = max(start, stretch.deadline + ONE_DAY)
             waiting = []
 
+    def _share_time(self, names: Sequence[str], minutes_left: Fraction) -> None:
+        """Fit each of these goals to a share of the time, in proportion to its length."""
+        for position, name in enumerate(names):
+            own_length = total_minutes(self._selections[name].items)
+            remaining_length = total_minutes(self._items_of(names[position:]))
+            share = Fraction(own_length, remaining_length) if remaining_length else 1
+            self._fit_goal(name, minutes_left * share)
+            minutes_left -= total_minutes(self._selections[name].items)
+
     def _fit_goal(self, name: str, minutes: Fraction) -> None:
+        """Fill one goal from its reserve, or cut it, so that it takes these minutes."""
         material = next(each for each in self.materials if each.goal.name == name)
-        planned = {item.uid for item in self._items_of(self._selections)}
-        spare = Selection([i for i in material.reserve if i.uid not in planned], [], self.index)
+        planned = self._planned_uids()
+        reserve = [item for item in material.reserve if item.uid not in planned]
+        spare = Selection(reserve, exams=[], index=self.index)
         spare.leave_out_finished(self.finished)
         for topic in self.request.skip:
             spare.skip(topic, kept=())
         selection = self._selections[name]
         selection.fill_to(minutes, spare.items)
-        put_first = {
-            item.uid for text in self.request.first for item in matches_among(text, selection.items)
-        }
-        selection.cut_to(minutes, kept={*self.added, *put_first})
+        kept = set(self.added)
+        for text in self.request.first:
+            kept.update(item.uid for item in matches_among(text, selection.items))
+        selection.cut_to(minutes, kept=kept)
 
-    def _raised(self, stretches: Sequence[Stretch], pace: Pace) -> Pace:
+    def _pace_for_deadlines(self, stretches: Sequence[Stretch], pace: Pace) -> Pace:
         """Return the slowest pace, from the usual one up, that meets every deadline."""
         start = self.request.start
         waiting: list[Item] = []
         for stretch in stretches:
-            items = self._items_of(stretch.names)
-            waiting += items
+            waiting += self._items_of(stretch.names)
             if not stretch.deadline:
                 start += _days_between_goals(stretch, pace, start)
                 continue
             if all(item.minutes for item in waiting):
                 pace = pace.raised_for(total_minutes(waiting), start, stretch.deadline) or pace
             dated = with_dates(waiting, pace, start, stretch.deadline)
-            start = stretch.next_start(dated[-1].date if dated else start, pace)
+            end_of_reading = dated[-1].date if dated else start
+            start = stretch.next_start(end_of_reading, pace)
             waiting = []
         return pace
 
     def _in_order(self) -> list[Item]:
-        """Return all items. What was put first before a goal was leads only its own goal."""
+        """Return all selected items in the order of reading, each with its goal's name.
+
+        The texts of `first` are applied from the oldest to the newest. One that names a goal puts
+        the goals in order again, so an item that was put first earlier leads only its own goal.
+        """
         goals = [material.goal for material in self.materials]
-        items = [
-            item.model_copy(update={"goal": name})
-            for name, selection in self._selections.items()
-            for item in selection.items
-        ]
+        positions = {goal.name: position for position, goal in enumerate(goals)}
+        items = []
+        for name, selection in self._selections.items():
+            items += [item.model_copy(update={"goal": name}) for item in selection.items]
         for text in reversed(self.request.first):
             if goal_named(text, goals):
-                positions = {goal.name: position for position, goal in enumerate(goals)}
                 items.sort(key=lambda item: positions[item.goal or ""])
                 self.unmatched.discard(text)
                 continue
-            uids = {uid for each in self._selections.values() for uid in each.named_by(text)}
+            uids = set()
+            for selection in self._selections.values():
+                uids |= selection.named_by(text)
             items.sort(key=lambda item: item.uid not in uids)
             if any(item.uid in uids for item in items):
                 self.unmatched.discard(text)
         return items
 
-    def _finished_goal(self, material: Material) -> SavedGoal:
-        """Add the exam's steps. Without its facts, a goal keeps those that it has."""
+    def _goal_to_save(self, material: Material) -> SavedGoal:
+        """Return the goal with its exam's steps. Without the exam's facts, its old steps stay."""
         goal = material.goal
         selection = self._selections.get(goal.name)
-        exams = self._exams[goal.name]
+        if selection and self._exams[goal.name]:
+            goal = self._with_exam_facts(goal, selection)
         tasks = goal.tasks
-        if selection and exams:
-            thin = {note.about for note in goal.warnings if note.kind == "too_thin"}
-            offered = [exam for _, exam in exams if exam.code not in thin]
-            tasks = [t for exam in offered for t in exam.tasks_before_it(selection.skipped_areas)]
-            studied = {*self.finished, *(item.uid for item in self._items_of(self._selections))}
-            untaught = [n for f, _ in exams for n in plan_notes.on_untaught(f, selection, studied)]
-            facts = {
-                "warnings": [note for note in goal.warnings if note.kind != "untaught"] + untaught,
-                "practice_url": exams[-1][1].practice_url,
-                "knew_the_skills": any(exam.areas for _, exam in exams),
-            }
-            goal = goal.model_copy(update=facts)
-        booked = set(map(book_step, goal.exams[-1:])) if goal.is_booked else set()
-        return goal.model_copy(update={"tasks": [t for t in tasks if t.title not in booked]})
+        if goal.is_booked and goal.exams:
+            tasks = [task for task in tasks if task.title != book_step(goal.exams[-1])]
+        return goal.model_copy(update={"tasks": tasks})
+
+    def _with_exam_facts(self, goal: SavedGoal, selection: Selection) -> SavedGoal:
+        """Return the goal with new steps, and new warnings on the skills that it leaves out."""
+        exams = self._exams[goal.name]
+        too_thin = {note.about for note in goal.warnings if note.kind == "too_thin"}
+        studied = {*self.finished, *self._planned_uids()}
+        tasks = []
+        warnings = [note for note in goal.warnings if note.kind != "untaught"]
+        for facts, exam in exams:
+            if exam.code not in too_thin:
+                tasks += exam.tasks_before_it(selection.skipped_areas)
+            warnings += plan_notes.on_untaught(facts, selection, studied)
+        _, last_exam = exams[-1]
+        update = {
+            "tasks": tasks,
+            "warnings": warnings,
+            "practice_url": last_exam.practice_url,
+            "knew_the_skills": any(exam.areas for _, exam in exams),
+        }
+        return goal.model_copy(update=update)
 
     def _notes(self, plan: SavedPlan) -> list[Note]:
         notes = [note for material in self.materials for note in material.notes]
         notes += [note for selection in self._selections.values() for note in selection.notes]
-        for topic in (topic for topic in self.request.skip if topic in self.unmatched):
-            text = f"Nothing in this plan is on {topic}, so nothing was skipped."
-            notes.append(Note("nothing_skipped", text))
+        for topic in self.request.skip:
+            if topic in self.unmatched:
+                text = f"Nothing in this plan is on {topic}, so nothing was skipped."
+                notes.append(Note("nothing_skipped", text))
         notes += [note for note in plan.warnings if note.kind == "untaught"]
-        first = [note for note in notes if note.kind == "too_thin"]
+        too_thin = [note for note in notes if note.kind == "too_thin"]
         on_deadlines = plan_notes.on_deadlines(plan, self.profile.passed)
-        return first + on_deadlines + notes + plan_notes.on_items(plan)
+        return too_thin + on_deadlines + notes + plan_notes.on_items(plan)
 
 
 def _minutes_to_read(stretches: Sequence[Stretch], pace: Pace, start: date) -> Fraction:
@@ -207,7 +244,8 @@ def _minutes_to_read(stretches: Sequence[Stretch], pace: Pace, start: date) -> F
     for_practice = min(len(days) // _DAYS_FOR_EACH_DAY_OF_PRACTICE, _DAYS_OF_PRACTICE)
     if len(days) > 1:
         days = days[: -max(for_practice, 1)]
-    return pace.minutes_between(start, days[-1] if days else last.deadline)
+    last_day_to_read = days[-1] if days else last.deadline
+    return pace.minutes_between(start, last_day_to_read)
 
 
 def _days_between_goals(stretch: Stretch, pace: Pace, day: date) -> timedelta:

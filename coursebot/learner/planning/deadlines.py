@@ -20,8 +20,10 @@ def goal_named(text: str, goals: Sequence[SavedGoal]) -> SavedGoal | None:
     said = words.split(text)
     codes, rest = take_exams(text, None)
     for goal in goals:
+        its_names = [words.split(name) for name in (goal.name, goal.label, goal.asked)]
+        is_its_name = said and said in its_names
         is_its_exam = codes and codes == goal.exams and not words.split(rest)
-        if is_its_exam or (said and said in map(words.split, (goal.name, goal.label, goal.asked))):
+        if is_its_name or is_its_exam:
             return goal
     return None
 
@@ -29,15 +31,21 @@ def goal_named(text: str, goals: Sequence[SavedGoal]) -> SavedGoal | None:
 def with_deadlines(
     goals: Sequence[SavedGoal], request: PlanRequest, options: PlanOptions, profile: Profile
 ) -> tuple[list[SavedGoal], PlanRequest, list[Note]]:
-    """Give the goals the deadlines of the options. The request has the whole plan's already."""
+    """Give the goals the deadlines that the options name.
+
+    The request has the whole plan's deadline already. The notes name each one that had to move.
+    """
     days = dict(_goals_deadline(text, goals) for text in options.deadlines or [])
     last = goals[-1]
     if options.deadline and request.deadline and last.name not in days:
-        _check(last, request.deadline, request, profile)
-        goals = [*goals[:-1], _moved(last, None, is_booked=last.deadline == request.deadline)]
+        _check_deadline(last, request.deadline, request, profile)
+        # The plan's new deadline replaces the last goal's own, unless that day is booked.
+        is_booked_for_it = last.is_booked and last.deadline == request.deadline
+        if not is_booked_for_it:
+            goals = [*goals[:-1], _moved(last, None)]
     for goal in goals:
         if goal.name in days:
-            _check(goal, days[goal.name], request, profile)
+            _check_deadline(goal, days[goal.name], request, profile)
     goals = [_moved(goal, days[goal.name]) if goal.name in days else goal for goal in goals]
     return _before_retirement(goals, request)
 
@@ -51,6 +59,7 @@ def with_booking(goal: SavedGoal, deadline: date | None, profile: Profile) -> Sa
 
 
 def refuse_if_too_soon(code: str, day: date, profile: Profile) -> None:
+    """Raise an error if Microsoft allows no retake of the exam on this day."""
     earliest = earliest_retake(profile.failed_on.get(code, []))
     if earliest and day < earliest:
         message = f"After your last attempt, Microsoft allows a retake of {code} from {earliest}."
@@ -58,27 +67,29 @@ def refuse_if_too_soon(code: str, day: date, profile: Profile) -> None:
 
 
 def _goals_deadline(text: str, goals: Sequence[SavedGoal]) -> tuple[str, date]:
+    """Read GOAL=DATE, and return the goal's name and the day."""
     name, _, day = text.rpartition("=")
     codes, _ = take_exams(name, None)
-    with_exam = (goal for goal in goals if len(codes) == 1 and codes[0] in goal.exams)
-    goal = goal_named(name, goals) or next(with_exam, None)
+    goal = goal_named(name, goals)
+    if not goal and len(codes) == 1:
+        goal = next((goal for goal in goals if codes[0] in goal.exams), None)
     if not goal:
         hint = f"Write GOAL=DATE, with one of: {'; '.join(goal.name for goal in goals)}."
         raise UsageError(f"{shorten(text, 80)!r} names no goal of this plan.", hint=hint)
     return goal.name, read_date(day)
 
 
-def _check(goal: SavedGoal, day: date, request: PlanRequest, profile: Profile) -> None:
+def _check_deadline(goal: SavedGoal, day: date, request: PlanRequest, profile: Profile) -> None:
     if day < request.start:
         message = f"The deadline ({day}) is before the start ({request.start})."
         raise UsageError(message, hint="Choose a later deadline or an earlier start.")
-    for code in goal.exams[-1:]:
-        refuse_if_too_soon(code, day, profile)
+    if goal.exams:
+        refuse_if_too_soon(goal.exams[-1], day, profile)
 
 
-def _moved(goal: SavedGoal, day: date | None, *, is_booked: bool = False) -> SavedGoal:
-    """A booking holds only for its own day."""
-    if goal.is_booked and (is_booked or day == goal.deadline):
+def _moved(goal: SavedGoal, day: date | None) -> SavedGoal:
+    """Return the goal with this deadline. A booking is kept only if the day stays the same."""
+    if goal.is_booked and day == goal.deadline:
         return goal
     return goal.model_copy(update={"deadline": day, "is_booked": False})
 
@@ -86,23 +97,36 @@ def _moved(goal: SavedGoal, day: date | None, *, is_booked: bool = False) -> Sav
 def _before_retirement(
     goals: list[SavedGoal], request: PlanRequest
 ) -> tuple[list[SavedGoal], PlanRequest, list[Note]]:
-    """An exam cannot be taken after its last day, so a later deadline moves to that day."""
+    """Move each deadline that is after its exam's last day back to that day."""
     first_day = max(request.start, date.today())
     notes = []
     for position, goal in enumerate(goals):
-        listed = {code: known.on for code in goal.exams if (known := names.retirement(code))}
-        last_days = listed | goal.last_days
-        coming = {code: day for code, day in last_days.items() if day and day >= first_day}
-        code = min(coming, key=coming.__getitem__, default=None)
-        deadline = goal.deadline or (request.deadline if goal is goals[-1] else None)
-        if not (code and deadline and coming[code] < deadline):
+        deadline = goal.deadline
+        if not deadline and goal is goals[-1]:
+            deadline = request.deadline
+        last_days = _coming_last_days(goal, first_day)
+        if not (deadline and last_days):
             continue
-        text = f"The deadline is {coming[code]}, not {deadline}: the last day to take {code}."
+        code = min(last_days, key=lambda code: last_days[code])
+        last_day = last_days[code]
+        if deadline <= last_day:
+            continue
+        text = f"The deadline is {last_day}, not {deadline}: the last day to take {code}."
         if successor := names.current_exam(code, deadline).removeprefix(code):
             text += f" For a later day, plan its successor, {successor}."
         notes.append(Note("deadline_moved", text))
         if goal.deadline:
-            goals[position] = _moved(goal, coming[code])
+            goals[position] = _moved(goal, last_day)
         else:
-            request = request.model_copy(update={"deadline": coming[code]})
+            request = request.model_copy(update={"deadline": last_day})
     return goals, request, notes
+
+
+def _coming_last_days(goal: SavedGoal, first_day: date) -> dict[str, date]:
+    """Return, by code, the last day of each exam of the goal that retires from `first_day` on."""
+    last_days = {}
+    for code in goal.exams:
+        if retirement := names.retirement(code):
+            last_days[code] = retirement.on
+    last_days.update(goal.last_days)
+    return {code: day for code, day in last_days.items() if day and day >= first_day}

@@ -56,6 +56,8 @@ class Material:
 
 @dataclass
 class _Part:
+    """One goal that was found in the learner's text, with what could be studied for it."""
+
     syllabus: Syllabus
     asked: str
     exam: ExamFacts | None = None
@@ -64,6 +66,8 @@ class _Part:
 
 @dataclass
 class GoalReader:
+    """Reads the goals that a learner typed, and finds the material for each."""
+
     index: Index
     site: Site
     find: Find
@@ -76,35 +80,51 @@ class GoalReader:
         self._parts = []
         for goal in goals:
             self._add(goal)
-        materials = map(self._material, self._parts)
-        return list({material.goal.name: material for material in materials}.values())
+        materials = [self._material(part) for part in self._parts]
+        by_name = {material.goal.name: material for material in materials}
+        return list(by_name.values())
 
     def _add(self, goal: str) -> None:
-        """A title or a certification's name may have commas. In other text they separate goals."""
-        index, named = self.index, exact_matches(goal, self.index)
-        if len(parts := _parts_of(goal, index)) > 1 and is_address_or_uid(parts[0]):
-            named = []  # the address of a page may be followed by anything, so it would match
-        is_a_page = any(goal == record.uid or record.exam_code for record in named)
+        """Add each career, catalog item, exam or topic that the text names.
+
+        A title or a certification's name may have commas. In other text they separate goals.
+        """
+        index = self.index
+        records = exact_matches(goal, index)
+        parts = _parts_of(goal, index)
+        if len(parts) > 1 and is_address_or_uid(parts[0]):
+            records = []  # The address of a page may be followed by anything, so it would match.
+        is_a_page = any(goal == record.uid or record.exam_code for record in records)
         asks_for_exam = not words.CREDENTIAL.isdisjoint(words.stems(goal))
         code = exam_named(goal, index, unless_a_topic=True)
-        if (career := career_named(goal)) and not (is_a_page or (code and asks_for_exam)):
-            self._add_career(career, (read_level(goal) or self.profile.level) == "beginner")
-        elif named:
-            self._add_record(min(named, key=lambda record: record.kind != "path"))
+        is_an_exam = code and asks_for_exam
+        career = career_named(goal)
+        if career and not is_a_page and not is_an_exam:
+            level = read_level(goal) or self.profile.level
+            self._add_career(career, is_beginner=level == "beginner")
+        elif records:
+            paths = [record for record in records if record.kind == "path"]
+            self._add_record(paths[0] if paths else records[0])
         elif code:
             self._add_exam(code)
         elif len(parts) > 1:
             for part in parts:
                 self._add(part)
-        elif codes := take_exams(goal, index)[0]:
-            for code in codes:
-                self._add_exam(code)
         else:
-            role, level = self.profile.role or "", self.profile.level or ""
-            syllabus = for_topic(goal, index, self.find, role, level)
-            self._parts.append(_Part(syllabus, goal, is_topic=True))
+            self._add_exams_or_topic(goal)
         if len(self._parts) > MOST_GOALS:
             raise UsageError(f"A plan can have {MOST_GOALS} goals at most.", hint="Name fewer.")
+
+    def _add_exams_or_topic(self, goal: str) -> None:
+        """Add the exams that the text mentions. If it mentions none, add it as a topic."""
+        codes, _ = take_exams(goal, self.index)
+        for code in codes:
+            self._add_exam(code)
+        if not codes:
+            role = self.profile.role or ""
+            level = self.profile.level or ""
+            syllabus = for_topic(goal, self.index, self.find, role, level)
+            self._parts.append(_Part(syllabus, goal, is_topic=True))
 
     def _material(self, part: _Part) -> Material:
         syllabus = part.syllabus
@@ -129,8 +149,8 @@ class GoalReader:
             warnings=[note for note in notes if note.kind in _KEPT_WITH_THE_PLAN],
             syllabus=[as_item(record, syllabus.chosen_for.get(record.uid)) for record in records],
         )
-        reserve = list(map(as_item, later + syllabus.reserve))
-        return Material(goal, reserve, [exam] if exam else [], notes)
+        reserve = [as_item(record) for record in later + syllabus.reserve]
+        return Material(goal, reserve, exams=[exam] if exam else [], notes=notes)
 
     def _add_record(self, record: Record) -> None:
         syllabus = contents_of(record, self.index)
@@ -142,29 +162,32 @@ class GoalReader:
             syllabus = by_title(record.original_title, syllabus, self.index, self.find)
             self._parts.append(_Part(syllabus, record.uid))
 
-    def _add_career(self, career: Career, is_beginner: bool) -> None:
-        exams = career.exams_to_start_with(self.profile.passed, is_beginner)
+    def _add_career(self, career: Career, *, is_beginner: bool) -> None:
+        """Add the exams that a career starts with. Only the last one has the career's label."""
+        exams = career.exams_to_start_with(self.profile.passed, is_beginner=is_beginner)
         codes = [names.current_exam(exam.code, self.deadline) for exam in exams]
         for exam, code in zip(exams, codes, strict=True):
             self._add_exam(code)
-            self._parts[-1].syllabus.goal = ""
+            syllabus = self._parts[-1].syllabus
+            syllabus.goal = ""
             if code != exam.code:
                 text = f"Exam {exam.code} retires on {exam.retires}, so this is for {code}."
-                self._parts[-1].syllabus.notes.append(Note("retirement", text, about=exam.code))
+                syllabus.notes.append(Note("retirement", text, about=exam.code))
         last = self._parts[-1].syllabus
         last.goal = f"{career.name} ({', '.join(codes)})"
+
         left = career.not_passed(self.profile.passed)
-        if after := [e for e in left if e not in exams and not e.is_fundamentals]:
-            last.notes.append(Note("next_exam", f"After this: {', then '.join(map(str, after))}."))
-        if (needed := names.prerequisites(codes[-1])) and set(needed).isdisjoint(
-            self.profile.passed
-        ):
+        later = [str(exam) for exam in left if exam not in exams and not exam.is_fundamentals]
+        if later:
+            last.notes.append(Note("next_exam", f"After this: {', then '.join(later)}."))
+        prerequisites = names.prerequisites(codes[-1])
+        if prerequisites and set(prerequisites).isdisjoint(self.profile.passed):
             text = prerequisites_in_words(current_prerequisites(codes[-1]))
             last.notes.append(Note("next_exam", text))
-        if not is_beginner and left == career.exams and left[0].is_fundamentals:
-            last.notes.append(
-                Note("next_exam", f"If all this is new to you, first plan {left[0]}.")
-            )
+        has_passed_none = left == career.exams
+        if not is_beginner and has_passed_none and left[0].is_fundamentals:
+            text = f"If all this is new to you, first plan {left[0]}."
+            last.notes.append(Note("next_exam", text))
 
     def _add_exam(self, code: str, listed: Syllabus | None = None) -> None:
         facts = ExamFacts.fetch(code, self.index, self.site)
@@ -174,12 +197,16 @@ class GoalReader:
         notes = [*_too_thin(facts, syllabus), *facts.warnings]
         if code in self.profile.passed:
             notes.append(Note("passed", f"You have passed {code} already."))
-        unchecked = [note._replace(kind="method") for note in facts.notes if self.site.may_fetch]
-        syllabus = replace(syllabus, notes=notes + syllabus.notes + unchecked)
+        notes += syllabus.notes
+        if self.site.may_fetch:
+            # Here a missing study guide only explains how the plan was made. It is no warning.
+            notes += [Note("method", note.text, note.about) for note in facts.notes]
+        syllabus = replace(syllabus, notes=notes)
         self._parts.append(_Part(syllabus, code, facts))
 
 
 def _too_thin(facts: ExamFacts, syllabus: Syllabus) -> list[Note]:
+    """Return a warning if the catalog has far too little training for the exam."""
     minutes = sum(record.minutes or 0 for record in syllabus.items)
     untaught = sum(not skill.modules for skill in facts.skills)
     if not syllabus.items:
@@ -196,22 +223,34 @@ def _too_thin(facts: ExamFacts, syllabus: Syllabus) -> list[Note]:
 
 
 def _parts_of(goal: str, index: Index) -> list[str]:
-    """The word "and" separates names ("Intune and Purview"), not "identity and access"."""
+    """Split a text into the goals that it lists.
+
+    The word "and" separates names, as in "Intune and Purview", but not "identity and access".
+    """
     if re.search("[,;]", goal):
         return list(_between_commas(goal, index))
-    if len(parts := re.split("(?i) and ", goal)) == 1:
+    parts = re.split("(?i) and ", goal)
+    if len(parts) == 1:
         return parts
     topics = topics_in(words.split(goal), index)
-    return parts if len(topics) == len(parts) and all(t.is_name for t in topics) else [goal]
+    are_all_names = len(topics) == len(parts) and all(topic.is_name for topic in topics)
+    return parts if are_all_names else [goal]
 
 
 def _between_commas(goal: str, index: Index) -> Iterator[str]:
-    """Neighbouring parts that are one title together stay together."""
+    """Yield the parts between commas. Neighbouring parts that form one title stay together."""
     parts = [part.strip() for part in re.split("[,;]", goal) if part.strip()]
     while parts:
-        lengths = range(min(len(parts), _MOST_PARTS_OF_A_TITLE), 1, -1)
-        if is_address_or_uid(parts[0]):  # an address would match with anything after it
-            lengths = range(0)
-        length = next((n for n in lengths if exact_matches(", ".join(parts[:n]), index)), 1)
+        length = _parts_in_first_title(parts, index)
         yield re.sub("(?i)^and ", "", ", ".join(parts[:length]))
         del parts[:length]
+
+
+def _parts_in_first_title(parts: list[str], index: Index) -> int:
+    """Return how many of the first parts form the longest title, or 1 if they form none."""
+    if is_address_or_uid(parts[0]):  # An address would match with anything after it.
+        return 1
+    for length in range(min(len(parts), _MOST_PARTS_OF_A_TITLE), 1, -1):
+        if exact_matches(", ".join(parts[:length]), index):
+            return length
+    return 1

@@ -23,7 +23,7 @@ class _OldWeek(BaseModel):
 
 
 class _OldPlan(BaseModel):
-    """Format 2 only added keys to format 1, and they all have defaults."""
+    """A plan of format 1 or 2. Format 2 only added keys, and they all have defaults."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
@@ -42,7 +42,7 @@ class _OldPlan(BaseModel):
 
 
 class _PlanOfFormat4(BaseModel):
-    """Format 4 only added keys to format 3."""
+    """A plan of format 3 or 4. Format 4 only added keys."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
@@ -65,35 +65,47 @@ class _PlanOfFormat4(BaseModel):
 
 
 def upgrade(stored: Json) -> Json:
-    """Older formats did not say which goal an item serves, so such a plan becomes one goal."""
-    is_format_1_or_2 = stored["version"] in (1, 2)
-    old = _PlanOfFormat4.model_validate(_as_format_4(stored) if is_format_1_or_2 else stored)
-    of_goal = (
-        "exams",
-        "last_days",
-        "warnings",
-        "tasks",
-        "practice_url",
-        "syllabus",
-        "knew_the_skills",
-    )
-    of_plan = ("request", "hours_per_week", "planned_finish", "tasks_done", "again")
-    goal = {name: getattr(old, name) for name in of_goal}
-    goal |= {"name": old.goal, "label": old.goal, "asked": ", ".join(old.request.goals)}
+    """Convert a stored plan of an older format to the current one.
+
+    Older formats did not say which goal an item serves, so the whole plan becomes one goal.
+    """
+    if stored["version"] in (1, 2):
+        stored = _as_format_4(stored)
+    old = _PlanOfFormat4.model_validate(stored)
 
     def with_goal(items: list[DatedItem]) -> list[DatedItem]:
         return [item.model_copy(update={"goal": old.goal}) for item in items]
 
-    return {name: getattr(old, name) for name in of_plan} | {
+    goal = {
+        "name": old.goal,
+        "label": old.goal,
+        "asked": ", ".join(old.request.goals),
+        "exams": old.exams,
+        "last_days": old.last_days,
+        "warnings": old.warnings,
+        "tasks": old.tasks,
+        "practice_url": old.practice_url,
+        "syllabus": old.syllabus,
+        "knew_the_skills": old.knew_the_skills,
+    }
+    return {
         "goals": [goal],
         "calendar_name": old.goal,
+        "request": old.request,
+        "hours_per_week": old.hours_per_week,
+        "planned_finish": old.planned_finish,
+        "tasks_done": old.tasks_done,
+        "again": old.again,
         "earlier": with_goal(old.earlier),
         "weeks": [week.model_copy(update={"items": with_goal(week.items)}) for week in old.weeks],
     }
 
 
 def _as_format_4(stored: Json) -> Json:
-    """Those formats kept only text, so this is the one place that gives it a kind by its words."""
+    """Convert a stored plan of format 1 or 2 to format 4.
+
+    Those formats kept only the text of a warning or a task, so here its words decide its kind.
+    """
     old = _OldPlan.model_validate(stored)
     start = old.weeks[0].start if old.weeks else old.planned_finish
     days = tuple(sorted(set(old.days or EVERY_DAY)))
@@ -130,10 +142,14 @@ def _as_note(text: str, exams: list[str]) -> Note:
 
 
 def _dated(week: _OldWeek, plan: _OldPlan, days: tuple[int, ...]) -> Iterator[DatedItem]:
-    """Each item keeps the day that it had in that release's calendar."""
-    last = min(week.start + timedelta(days=6), plan.planned_finish)
-    dates = list(Pace(plan.hours_per_week, days).study_days(week.start, last)) or [week.start]
-    is_timed = all(item.minutes for item in week.items)
-    sizes = [(item.minutes or 1) if is_timed else 1 for item in week.items]
-    for at, item in enumerate(week.items):
-        yield DatedItem(**dict(item), date=dates[len(dates) * sum(sizes[:at]) // sum(sizes)])
+    """Yield the week's items, each with the day that it had in that release's calendar."""
+    last_day = min(week.start + timedelta(days=6), plan.planned_finish)
+    pace = Pace(plan.hours_per_week, days)
+    dates = list(pace.study_days(week.start, last_day)) or [week.start]
+    sizes = [item.minutes or 0 for item in week.items]
+    if not all(sizes):  # If one length is unknown, all items count the same.
+        sizes = [1 for _ in week.items]
+    for position, item in enumerate(week.items):
+        size_before = sum(sizes[:position])
+        day_number = len(dates) * size_before // sum(sizes)
+        yield DatedItem(**dict(item), date=dates[day_number])

@@ -7,6 +7,7 @@ from coursebot.common.dates import short_names
 from coursebot.common.notes import Note, Notes
 from coursebot.common.results import Internal, Result
 from coursebot.common.text import count, duration
+from coursebot.learner.planning.saved_goal import SavedGoal
 from coursebot.learner.planning.saved_plan import SavedPlan
 from coursebot.learner.planning.schedule import DatedItem, DatedTask, Week
 
@@ -18,6 +19,7 @@ class Goal(Result):
 
 
 def goals_of(plan: SavedPlan) -> list[Goal]:
+    """Return the plan's goals as a result shows them, each with its exam and deadline."""
     return [
         Goal(
             name=goal.name,
@@ -28,6 +30,7 @@ def goals_of(plan: SavedPlan) -> list[Goal]:
     ]
 
 
+# A study plan, as commands, the Python API and tools return it.
 class Plan(Listing):
     goal: str  # the plan's short name
     goals: list[Goal]
@@ -46,6 +49,7 @@ class Plan(Listing):
 
     @classmethod
     def of(cls, saved: SavedPlan, notes: list[Note]) -> "Plan":
+        """Make the result from a plan in its stored form. A repeated note is kept once."""
         return cls(
             goal=saved.name,
             goals=goals_of(saved),
@@ -75,7 +79,10 @@ class Plan(Listing):
 
     @property
     def headline(self) -> str:
-        """It says back every time that was used, so that a misread one is seen at once."""
+        """Return one sentence on the plan's length, pace and dates.
+
+        It repeats every time that was used, so that the learner sees a misread one at once.
+        """
         if is_one_sitting(self.saved):
             return f"{self.goal} takes {times_of(self.saved)}."
         pace = f"{count(self.week_count, 'week')} at {count(self.hours_per_week, 'hour')} a week"
@@ -83,29 +90,33 @@ class Plan(Listing):
 
 
 def is_one_sitting(plan: SavedPlan) -> bool:
-    """Whether the learner gave no pace, and all of the plan is read on its first study day."""
+    """Tell whether no pace was given, and the whole plan fits its first study day."""
     first_day = next(plan.pace.study_days(plan.request.start))
     is_timed = bool(plan.items) and all(item.minutes for item in plan.items)
     return plan.request.hours is None and is_timed and plan.planned_finish == first_day
 
 
 def times_of(plan: SavedPlan) -> str:
+    """Return the plan's pace, start, deadlines and days off, in words."""
     if is_one_sitting(plan):
         parts = [f"{duration(total_minutes(plan.items))}, on {plan.planned_finish:%a %Y-%m-%d}"]
     else:
         parts = [plan.pace.in_words, f"from {plan.request.start}"]
-    dated = [goal for goal in plan.goals if plan.deadline_of(goal)]
-    for goal in dated:
-        is_the_plans = len(plan.goals) == 1 or not goal.deadline
-        what = "booked for" if goal.is_booked else "deadline" if is_the_plans else "by"
-        parts.append(f"{'' if is_the_plans else goal.name} {what} {plan.deadline_of(goal)}".strip())
-    if not dated:
-        parts.append("no deadline")
+    deadlines = [_deadline_in_words(plan, goal) for goal in plan.goals if plan.deadline_of(goal)]
+    parts += deadlines or ["no deadline"]
     if plan.pace.off:
-        parts.append(
-            f"off {' and '.join(str(span).replace('..', ' to ') for span in plan.pace.off)}"
-        )
+        spans = [str(span).replace("..", " to ") for span in plan.pace.off]
+        parts.append(f"off {' and '.join(spans)}")
     return ", ".join(parts)
+
+
+def _deadline_in_words(plan: SavedPlan, goal: SavedGoal) -> str:
+    deadline = plan.deadline_of(goal)
+    is_for_the_whole_plan = len(plan.goals) == 1 or not goal.deadline
+    if is_for_the_whole_plan:
+        return f"booked for {deadline}" if goal.is_booked else f"deadline {deadline}"
+    relation = "booked for" if goal.is_booked else "by"
+    return f"{goal.name} {relation} {deadline}".strip()
 
 
 def terms_of(plan: SavedPlan) -> str:

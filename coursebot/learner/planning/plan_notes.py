@@ -15,18 +15,22 @@ from coursebot.learner.planning.timeline import Stretch, by_stretch
 
 
 def what_changed(old: SavedPlan, new: SavedPlan) -> Note:
-    if days := (new.planned_finish - old.planned_finish).days:
-        moved = f"{count(abs(days), 'day')} {'later' if days > 0 else 'earlier'}"
+    """Return a note on how the new plan differs: its end, its items, and what comes first."""
+    days_later = (new.planned_finish - old.planned_finish).days
+    if days_later:
+        direction = "later" if days_later > 0 else "earlier"
+        moved = f"{count(abs(days_later), 'day')} {direction}"
         parts = [f"The reading now ends on {new.planned_finish}, {moved}."]
     else:
         parts = [f"The reading still ends on {new.planned_finish}."]
-    parts += _only_in(old, new, "Removed") + _only_in(new, old, "Added")
-    first_before, first_now = (
-        plan.weeks[0].items[0] if plan.weeks else None for plan in (old, new)
-    )
-    is_still_planned = first_before and first_before.uid in _uids(new.items[len(new.earlier) :])
-    if first_before and first_now and is_still_planned and first_now.uid != first_before.uid:
-        parts.append(f"First comes: {first_now.title}.")
+    parts += _only_in(old, new, "Removed")
+    parts += _only_in(new, old, "Added")
+    if old.weeks and new.weeks:
+        first_before = old.weeks[0].items[0]
+        first_now = new.weeks[0].items[0]
+        is_still_planned = any(first_before.uid in _uids(week.items) for week in new.weeks)
+        if is_still_planned and first_now.uid != first_before.uid:
+            parts.append(f"First comes: {first_now.title}.")
     return Note("changed", " ".join(parts))
 
 
@@ -36,33 +40,36 @@ def _only_in(plan: SavedPlan, other: SavedPlan, verb: str) -> list[str]:
     other_uids = _uids(other.items)
     items = [item for item in plan.items if item.uid not in other_uids]
     parts = []
-    for name in (goal.name for goal in plan.goals if goal.name not in other_goals):
-        parts.append(f"{name} ({count(sum(item.goal == name for item in items), 'item')})")
+    for goal in plan.goals:
+        if goal.name not in other_goals:
+            its_items = [item for item in items if item.goal == goal.name]
+            parts.append(f"{goal.name} ({count(len(its_items), 'item')})")
     parts += [item.title for item in items if item.goal in other_goals]
     return [f"{verb}: {'; '.join(parts)}."] if parts else []
 
 
 def on_deadlines(plan: SavedPlan, passed: Collection[str]) -> list[Note]:
+    """Return a note for each deadline, which says whether the plan meets it."""
     stretches = plan.stretches(passed)
-    notes = []
+    texts = []
     start = plan.request.start
     for stretch, items in zip(stretches, by_stretch(plan.items, stretches), strict=True):
         uids = _uids(items)
         end = max((item.date for item in plan.items if item.uid in uids), default=start)
         if stretch.deadline and items:
-            note = _on_deadline(plan, stretch, items, start, end)
-            goal = f"{stretch.goals[-1].name}: " if len(stretches) > 1 else ""
-            notes.append(note._replace(text=goal + note.text))
+            prefix = f"{stretch.goals[-1].name}: " if len(stretches) > 1 else ""
+            texts.append(prefix + _on_deadline(plan, stretch, items, start, end))
         start = stretch.next_start(end, plan.pace)
-    if notes and plan.request.hours is None and plan.hours_per_week > DEFAULT_HOURS:
-        raised = f"The pace was raised to {plan.hours_per_week:g} hours a week for that."
-        notes[-1] = notes[-1]._replace(text=f"{notes[-1].text} {raised}")
-    return notes
+    is_raised = plan.request.hours is None and plan.hours_per_week > DEFAULT_HOURS
+    if texts and is_raised:
+        texts[-1] += f" The pace was raised to {plan.hours_per_week:g} hours a week for that."
+    return [Note("deadline", text) for text in texts]
 
 
 def _on_deadline(
     plan: SavedPlan, stretch: Stretch, items: Sequence[Item], start: date, end: date
-) -> Note:
+) -> str:
+    """Say how the reading of one stretch, from `start` to `end`, stands against its deadline."""
     deadline = stretch.deadline
     assert deadline
     is_timed = all(item.minutes for item in items)
@@ -77,43 +84,55 @@ def _on_deadline(
         text = f"The items are spread evenly up to the deadline ({deadline})."
     elif not is_timed:
         text = f"The deadline ({deadline}) cannot be met at this pace: give more hours."
-    elif is_thin and end <= deadline:  # to say that it meets the deadline would mislead
+    elif is_thin and end <= deadline:  # To say that it meets the deadline would mislead.
         text = f"The reading ends on {end}."
     else:
         text = against_deadline(total_minutes(items), plan.pace, start, deadline).text
-        text += " Or cut the plan with --fit." if end > deadline else ""
-    return Note("deadline", text)
+        if end > deadline:
+            text += " Or cut the plan with --fit."
+    return text
 
 
 def on_untaught(facts: ExamFacts, chosen: Selection, finished: Collection[str]) -> list[Note]:
+    """Return a note on the exam's skill groups that no chosen or finished module teaches."""
     if not facts.skills:
         text = f"Without its study guide, we cannot tell what of {facts.code} is left untaught."
         return [Note("untaught", text, facts.code)]
     studied = _uids(chosen.items).union(finished)
-    lacking = [s.group.name for s in facts.skills if not chosen.teaches(facts.code, s, studied)]
+    lacking = [
+        skill.group.name for skill in facts.skills if not chosen.teaches(facts.code, skill, studied)
+    ]
+    if not lacking:
+        return []
     share = f"{len(lacking)} of the {len(facts.skills)} skill groups of {facts.code}"
     text = f"This plan has no module for {share}: {'; '.join(lacking)}."
-    return [Note("untaught", text, facts.code)] if lacking else []
+    return [Note("untaught", text, facts.code)]
 
 
 def on_items(plan: SavedPlan) -> list[Note]:
+    """Return notes on items that have no length, came back, end too late, or are our choice."""
     items = plan.items
     notes = []
-    if unknown := sum(not item.minutes for item in items):
-        text = f"The length of {count(unknown, 'item')} is unknown, so the dates are rough."
+    untimed = [item for item in items if not item.minutes]
+    if untimed:
+        text = f"The length of {count(len(untimed), 'item')} is unknown, so the dates are rough."
         notes.append(Note("unknown_length", text))
     if plan.again:
         text = f"{count(len(plan.again), 'module')} that you have read came back, for a low score."
         notes.append(Note("changed", text))
-    for goal in (goal for goal in plan.goals if not plan.deadline_of(goal)):
+    for goal in plan.goals:
+        if plan.deadline_of(goal):
+            continue
         end = max((item.date for item in items if item.goal == goal.name), default=date.min)
         for code, last_day in goal.last_days.items():
             if plan.request.start <= last_day < end:
                 text = f"The reading ends after {last_day}, which is the last day to take {code}."
                 notes.append(Note("deadline", text))
-    if ours := sum(bool(item.our_choice_for) for item in items):
+    our_choices = [item for item in items if item.our_choice_for]
+    if our_choices:
         guide = f"the study guide of {' and '.join(plan.exams)}"
-        notes.append(Note("our_choice", f"We chose {count(ours, 'module')} for skills in {guide}."))
+        text = f"We chose {count(len(our_choices), 'module')} for skills in {guide}."
+        notes.append(Note("our_choice", text))
     return notes
 
 

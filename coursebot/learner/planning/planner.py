@@ -31,7 +31,9 @@ _UNCHANGED = "The plan is unchanged."
 
 @dataclass(frozen=True)
 class Planner:
-    index: Index | None  # an edit can do without a catalog, unless it adds something
+    """Makes a new plan, or edits a saved one. It saves nothing."""
+
+    index: Index | None  # An edit can do without a catalog, unless it adds something.
     site: Site
     find: Find
     profile: Profile
@@ -47,7 +49,9 @@ class Planner:
         request = changed_request(old.request, options)
         materials = [self._stored(goal, old, request) for goal in old.goals]
         planned = [item for week in old.weeks for item in week.items]
-        skipped = {item.uid for text in options.skip or [] for item in matches_among(text, planned)}
+        skipped: set[str] = set()
+        for text in options.skip or []:
+            skipped.update(item.uid for item in matches_among(text, planned))
         added = [uid for uid in old.added if uid not in skipped]
         for text in add:
             if item := self._module_named(text, old):
@@ -60,6 +64,7 @@ class Planner:
         return Plan.of(with_progress_of(old, new, self.finished), plan.notes)
 
     def _read(self, goals: Sequence[str], deadline: date | None) -> list[Material]:
+        """Return the material of new goals, each with the day that its exam is booked for."""
         if not self.index:
             hint = "Run coursebot sync when you are online."
             raise ServiceError("Adding to a plan needs the catalog.", hint=hint)
@@ -70,12 +75,13 @@ class Planner:
         return materials
 
     def _stored(self, goal: SavedGoal, plan: SavedPlan, request: PlanRequest) -> Material:
-        exams = (
-            [ExamFacts.fetch(code, self.index, self.site) for code in goal.exams]
-            if self.index
-            else []
-        )
-        planned = [as_item(i, i.our_choice_for) for i in plan.items if i.goal == goal.name]
+        """Return the material of a goal that the saved plan has already."""
+        exams = []
+        if self.index:
+            exams = [ExamFacts.fetch(code, self.index, self.site) for code in goal.exams]
+        planned = [
+            as_item(item, item.our_choice_for) for item in plan.items if item.goal == goal.name
+        ]
         has_guides = len(exams) == len(goal.exams) and all(facts.guide for facts in exams)
         if goal.knew_the_skills and not has_guides:
             # Then we cannot tell why an item was left out, so the earlier choice stands.
@@ -83,19 +89,22 @@ class Planner:
         known = {item.uid for item in goal.syllabus}
         syllabus = goal.syllabus + [item for item in planned if item.uid not in known]
         material = Material(goal.model_copy(update={"syllabus": syllabus}))
-        material.exams = exams if has_guides else []
+        if has_guides:
+            material.exams = exams
         if self.index and request.fit and not goal.exams:
-            material.reserve = [
-                item for each in self._read([goal.asked], None) for item in each.reserve
-            ]
+            for fresh in self._read([goal.asked], deadline=None):
+                material.reserve += fresh.reserve
         return material
 
     def _module_named(self, text: str, plan: SavedPlan) -> Item | None:
-        in_syllabus = matches_among(text, [item for goal in plan.goals for item in goal.syllabus])
+        """Return the module that the text names, or None if it names something else."""
+        syllabus = [item for goal in plan.goals for item in goal.syllabus]
+        if in_syllabus := matches_among(text, syllabus):
+            return in_syllabus[0]
         records = exact_matches(text, self.index) if self.index else []
-        if in_syllabus or not records or any(record.kind != "module" for record in records):
-            return next(iter(in_syllabus), None)
-        return as_item(records[0])
+        if records and all(record.kind == "module" for record in records):
+            return as_item(records[0])
+        return None
 
     def _with_item(self, materials: list[Material], item: Item, old: SavedPlan) -> list[Material]:
         """Add a module to the goal that it was left out of, or else to the last open goal."""
@@ -104,9 +113,11 @@ class Planner:
         if any(item.uid == planned.uid for planned in old.unfinished((), self.profile.passed)):
             raise UsageError(f"{item.title} is in the plan already.", hint=_UNCHANGED)
         still_open = [each for each in materials if not each.goal.is_passed(self.profile.passed)]
-        having = [each for each in still_open if matches_among(item.uid, each.goal.syllabus)]
-        material = having[0] if having else still_open[-1]
-        if not having:
+        with_the_item = [each for each in still_open if matches_among(item.uid, each.goal.syllabus)]
+        if with_the_item:
+            material = with_the_item[0]
+        else:
+            material = still_open[-1]
             syllabus = [*material.goal.syllabus, item]
             material.goal = material.goal.model_copy(update={"syllabus": syllabus})
         if material.only is not None:
@@ -118,7 +129,8 @@ class Planner:
     ) -> tuple[list[Material], PlanRequest]:
         """Add goals at the end. An exam that was last keeps the plan's deadline as its own."""
         goals = [material.goal for material in materials]
-        new = [each for each in self._read([text], None) if not goal_named(each.goal.name, goals)]
+        named = self._read([text], deadline=None)
+        new = [material for material in named if not goal_named(material.goal.name, goals)]
         if not new:
             raise UsageError(f"{shorten(text, 80)} is in the plan already.", hint=_UNCHANGED)
         if not all(each.goal.syllabus for each in new):
@@ -128,10 +140,8 @@ class Planner:
         last = materials[-1]
         if last.goal.exams and not options.deadline:
             deadline = last.goal.deadline or request.deadline
-            materials = [
-                *materials[:-1],
-                replace(last, goal=last.goal.model_copy(update={"deadline": deadline})),
-            ]
+            dated = last.goal.model_copy(update={"deadline": deadline})
+            materials = [*materials[:-1], replace(last, goal=dated)]
             request = request.model_copy(update={"deadline": None})
         new_goals = [each.goal for each in new]
         skip = tuple(topic for topic in request.skip if not goal_named(topic, new_goals))
@@ -146,18 +156,23 @@ class Planner:
         *,
         is_an_edit: bool,
     ) -> Plan:
+        """Apply the options to the goals and their deadlines, and make the plan."""
         materials, request = _with_goal_edits(materials, request, options, is_an_edit=is_an_edit)
         goals = [material.goal for material in materials]
         goals, request, moved = with_deadlines(goals, request, options, self.profile)
-        if request.fit and not (request.deadline or any(goal.deadline for goal in goals)):
+        has_deadline = request.deadline or any(goal.deadline for goal in goals)
+        if request.fit and not has_deadline:
             raise UsageError(
                 "There is no deadline to fit the plan to.", hint="Give a deadline too."
             )
         materials = [replace(each, goal=goal) for each, goal in zip(materials, goals, strict=True)]
         chooser = Chooser(materials, request, added, self.index, self.profile, self.finished)
         plan = chooser.plan()
-        must_match = [*(options.first or []), *((options.skip or []) if is_an_edit else [])]
-        if unknown := [text for text in must_match if text in chooser.unmatched]:
+        must_match = list(options.first or [])
+        if is_an_edit:
+            must_match += options.skip or []
+        unknown = [text for text in must_match if text in chooser.unmatched]
+        if unknown:
             message = f"This plan has nothing left on {shorten(unknown[0], 80)!r}."
             raise UsageError(message, hint=f"Use a number of coursebot status --all. {_UNCHANGED}")
         return Plan.of(plan.saved, [*plan.notes, *moved])
@@ -181,7 +196,8 @@ def _with_goal_edits(
         materials = sorted(materials, key=lambda material: material.goal is not goal)
     # The plan's deadline is the day of an exam that came last, so it stays with that exam.
     has_moved = materials[-1].goal is not last and any(each.goal is last for each in materials)
-    if is_an_edit and has_moved and last.exams and request.deadline and not options.deadline:
+    keeps_old_deadline = request.deadline and not options.deadline
+    if is_an_edit and has_moved and last.exams and keeps_old_deadline:
         dated = last.model_copy(update={"deadline": last.deadline or request.deadline})
         materials = [replace(each, goal=dated) if each.goal is last else each for each in materials]
         request = request.model_copy(update={"deadline": None})
@@ -194,27 +210,35 @@ def _without(text: str, texts: Sequence[str]) -> tuple[str, ...]:
 
 
 def with_progress_of(old: SavedPlan, new: SavedPlan, finished: Collection[str]) -> SavedPlan:
-    """A plan leaves out what is finished. What was done for the plan before still counts."""
+    """Return the new plan with the items and steps that were done for the old one.
+
+    A new plan leaves out what is finished, but that work must still count as progress.
+    """
     planned = {item.uid for item in new.items}
-    goal_of = {item.uid: goal.name for goal in reversed(new.goals) for item in goal.syllabus}
     names = {goal.name for goal in new.goals}
+    first_goal_with: dict[str, str] = {}  # the goal's name, by uid
+    for goal in new.goals:
+        for listed in goal.syllabus:
+            first_goal_with.setdefault(listed.uid, goal.name)
     earlier = []
     for item in old.items:
-        goal = item.goal if item.goal in names else goal_of.get(item.uid)
-        if goal and item.uid in finished and item.uid not in planned:
-            earlier.append(
-                item.model_copy(update={"date": min(item.date, date.today()), "goal": goal})
-            )
+        name = item.goal if item.goal in names else first_goal_with.get(item.uid)
+        if name and item.uid in finished and item.uid not in planned:
+            day = min(item.date, date.today())
+            earlier.append(item.model_copy(update={"date": day, "goal": name}))
     return new.model_copy(update={"earlier": earlier, "tasks_done": tasks_still_done(old, new)})
 
 
 def tasks_still_done(old: SavedPlan, new: SavedPlan) -> list[str]:
-    """A new day for an exam whose day has come is a new attempt, which must be booked again."""
+    """Return the titles of the old plan's finished steps that still count in the new plan.
+
+    A new day for an exam whose day has come is a new attempt, which must be booked again.
+    """
     forgotten = set()
     for goal in old.goals:
-        later = new.goal_with(goal.exams[-1]) if goal.exams else None
+        new_goal = new.goal_with(goal.exams[-1]) if goal.exams else None
         deadline = old.deadline_of(goal)
         is_past = deadline and deadline <= date.today()
-        if not later or (is_past and new.deadline_of(later) != deadline):
+        if not new_goal or (is_past and new.deadline_of(new_goal) != deadline):
             forgotten |= {task.title for task in goal.tasks}
     return [title for title in old.tasks_done if title not in forgotten]

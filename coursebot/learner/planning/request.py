@@ -16,6 +16,7 @@ HoursPerWeek = Annotated[float, Field(gt=0, le=HOURS_IN_A_WEEK)]
 _Weekday = Annotated[int, Field(ge=0, le=6)]  # from Monday
 
 
+# A plan's options after they have been read and checked. A saved plan keeps them.
 class PlanRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -33,7 +34,9 @@ class PlanRequest(BaseModel):
 
     @model_validator(mode="after")
     def _has_hours_for_each_day(self) -> Self:
-        if self.day_hours and not len(self.day_hours) == len(self.days) == len(set(self.days)):
+        has_one_for_each = len(self.day_hours) == len(self.days)
+        are_different = len(set(self.days)) == len(self.days)
+        if self.day_hours and not (has_one_for_each and are_different):
             raise ValueError("day_hours needs one number for each of the days")
         return self
 
@@ -58,7 +61,7 @@ class PlanOptions(Arguments):
 
     @model_validator(mode="after")
     def _goals_deadline_apart(self) -> Self:
-        """A `deadline` such as AZ-900=2027-03-01 is one goal's."""
+        """Move a `deadline` such as AZ-900=2027-03-01 to `deadlines`, since it is one goal's."""
         if self.deadline and "=" in self.deadline:
             self.deadlines = [*(self.deadlines or []), self.deadline]
             self.deadline = None
@@ -66,12 +69,13 @@ class PlanOptions(Arguments):
 
 
 def new_request(goals: Sequence[str], options: PlanOptions) -> PlanRequest:
+    """Return the request for a new plan. It starts today, unless the options say otherwise."""
     checked = tuple(checked_text(goal, "goal", MAX_ARGUMENT_CHARS) for goal in goals)
     return changed_request(PlanRequest(goals=checked, start=date.today()), options)
 
 
 def changed_request(old: PlanRequest, options: PlanOptions) -> PlanRequest:
-    """The one place that reads a plan's options."""
+    """Return the request with these options applied. What is not given stays as it was."""
     start = read_date(options.start, is_start=True) if options.start else old.start
     deadline = read_date(options.deadline) if options.deadline else old.deadline
     fit = old.fit if options.fit is None else options.fit
@@ -81,7 +85,10 @@ def changed_request(old: PlanRequest, options: PlanOptions) -> PlanRequest:
     usual = StudyWeek(old.hours, old.days, old.day_hours)
     week = read_week(options.hours_per_week, options.days, usual)
     has_no_day_off = [text.lower() for text in options.off or []] == ["none"]
-    off = () if has_no_day_off else {*old.off, *map(read_span, options.off or [])}
+    off: set[Span] = set()
+    if not has_no_day_off:
+        off.update(old.off)
+        off.update(read_span(text) for text in options.off or [])
     return PlanRequest(
         goals=old.goals,
         start=start,
@@ -90,5 +97,7 @@ def changed_request(old: PlanRequest, options: PlanOptions) -> PlanRequest:
         skip=tuple(dict.fromkeys([*old.skip, *(options.skip or [])])),
         first=tuple(dict.fromkeys([*(options.first or []), *old.first])),
         fit=fit,
-        **week._asdict(),
+        hours=week.hours,
+        days=week.days,
+        day_hours=week.day_hours,
     )

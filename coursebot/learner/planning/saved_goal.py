@@ -13,6 +13,8 @@ _LONGEST_NAME = 60
 
 
 class SavedGoal(BaseModel):
+    """One exam, learning path or topic of a saved plan."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     name: str  # an exam's code, a title or a topic
@@ -29,7 +31,7 @@ class SavedGoal(BaseModel):
     knew_the_skills: bool = False  # a study guide was used to choose from the syllabus
 
     def is_passed(self, passed: Collection[str]) -> bool:
-        """A pass ends a goal, unless the goal was planned after it."""
+        """Tell whether a pass has ended this goal. A pass from before it was planned does not."""
         passed_before = sum(note.kind == "passed" for note in self.warnings)
         return len(self.exams) > passed_before and all(code in passed for code in self.exams)
 
@@ -37,6 +39,9 @@ class SavedGoal(BaseModel):
 def name_of(goals: Sequence[SavedGoal]) -> str:
     """Return a plan's short name."""
     labels = [goal.label for goal in goals if goal.label] or [goal.name for goal in goals]
-    if len(labels) > 1 and len(", ".join(labels)) > _LONGEST_NAME:
+    if len(labels) == 1:
+        return shorten(labels[0], 2 * _LONGEST_NAME)
+    name = ", ".join(labels)
+    if len(name) > _LONGEST_NAME:
         return f"{shorten(labels[0], _LONGEST_NAME - 15)} and {len(labels) - 1} more"
-    return ", ".join(labels) if len(labels) != 1 else shorten(labels[0], 2 * _LONGEST_NAME)
+    return name

@@ -33,7 +33,7 @@ class NoSavedPlan(UsageError):
 
 
 class SavedPlan(BaseModel):
-    """It has each item's title, link and length, so it opens without a catalog."""
+    """A stored plan. It has each item's title, link and length, so it opens without a catalog."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -71,19 +71,23 @@ class SavedPlan(BaseModel):
 
     @property
     def hours_by_day(self) -> dict[str, float] | None:
+        """Return the hours of each study day, or None if the days share the hours equally."""
+        if not self.request.day_hours:
+            return None
         minutes = self.pace.minutes_by_weekday
-        hours = (round(float(each) / 60, 2) for each in minutes.values())
-        return (
-            dict(zip(short_names(minutes), hours, strict=True)) if self.request.day_hours else None
-        )
+        hours = [round(float(of_one_day) / 60, 2) for of_one_day in minutes.values()]
+        return dict(zip(short_names(minutes), hours, strict=True))
 
     @property
     def deadline(self) -> date | None:
         return self.deadline_of(self.goals[-1])
 
     def deadline_of(self, goal: SavedGoal) -> date | None:
+        """Return the goal's own deadline. The last goal has the plan's, if it has none."""
+        if goal.deadline:
+            return goal.deadline
         is_last = goal.name == self.goals[-1].name
-        return goal.deadline or (self.request.deadline if is_last else None)
+        return self.request.deadline if is_last else None
 
     def goal_with(self, exam: str) -> SavedGoal | None:
         return next((goal for goal in self.goals if exam in goal.exams), None)
@@ -99,9 +103,10 @@ class SavedPlan(BaseModel):
 
     def unfinished(self, finished: Collection[str], passed: Collection[str]) -> list[DatedItem]:
         """Return what is left to read. A passed exam needs no more reading."""
+        if self.is_passed(passed):
+            return []
         ended = {goal.name for goal in self.goals if goal.is_passed(passed)}
-        left = [item for item in self.items if item.uid not in finished and item.goal not in ended]
-        return [] if self.is_passed(passed) else left
+        return [item for item in self.items if item.uid not in finished and item.goal not in ended]
 
     def is_same_as(self, other: "SavedPlan") -> bool:
         """Compare two plans. It makes no difference whether their pace was asked for or chosen."""
@@ -122,7 +127,7 @@ class SavedPlan(BaseModel):
         return self.model_copy(update=cleared)
 
     def first_day(self, today: date) -> date:
-        """From when what is left can be done. A plan may not have started yet."""
+        """Return the first day for what is left: today, or the plan's start if that is later."""
         return max(today, self.request.start)
 
     def steps(self, read_on: Mapping[str, date], passed: Collection[str] = ()) -> list[DatedTask]:
@@ -130,10 +135,12 @@ class SavedPlan(BaseModel):
         steps = []
         end = self.request.start - ONE_DAY
         for stretch in self.stretches(passed):
-            own = [item for item in self.items if item.goal in stretch.names]
-            end = max([end, *(max(item.date, read_on.get(item.uid, item.date)) for item in own)])
+            for item in self.items:
+                if item.goal in stretch.names:
+                    end = max(end, item.date, read_on.get(item.uid, item.date))
             goal = stretch.goals[-1]
-            if exam_day := stretch.exam_day(end, self.pace):
+            exam_day = stretch.exam_day(end, self.pace)
+            if exam_day:
                 steps += dated_tasks(goal.tasks, goal.name, self.pace, end, exam_day)
             if exam_day and goal.tasks and not stretch.deadline:
                 code = goal.exams[-1]
@@ -145,13 +152,14 @@ class SavedPlan(BaseModel):
         return [step for step in steps if step.title not in self.tasks_done]
 
     def is_passed(self, passed: Collection[str]) -> bool:
-        """Whether passes have ended the plan. The goals before an exam count as its preparation."""
-        exam_goals = [goal for goal in self.goals if goal.exams]
-        is_any_new = any(goal.is_passed(passed) for goal in exam_goals)
-        return is_any_new and bool(self.goals[-1].exams) and set(self.exams).issubset(passed)
+        """Tell whether passes have ended the plan. Goals before an exam are its preparation."""
+        ends_with_an_exam = bool(self.goals[-1].exams)
+        has_a_new_pass = any(goal.is_passed(passed) for goal in self.goals)
+        return ends_with_an_exam and has_a_new_pass and set(self.exams).issubset(passed)
 
 
 def pace_of(request: PlanRequest, hours: float) -> Pace:
+    """Return the pace that has these hours a week, on the request's study days."""
     days = request.days if request.day_hours else sorted(set(request.days))
     return Pace(hours, days, request.off, request.day_hours)
 

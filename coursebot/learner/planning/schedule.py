@@ -38,6 +38,8 @@ class Week(Result):
 
 
 class Pace(NamedTuple):
+    """How many hours a week the learner studies, and on which days."""
+
     hours: float  # in a week
     days: Sequence[int] = EVERY_DAY
     off: Sequence[Span] = ()
@@ -45,47 +47,69 @@ class Pace(NamedTuple):
 
     @property
     def minutes_by_weekday(self) -> dict[int, Fraction]:
-        """Hours come rounded to two places: 3.33 hours on five days means 40 minutes a day."""
-        parts = [Fraction(part) for part in self.proportions or [1] * len(self.days)]
-        exact = [Fraction(str(self.hours)) * 60 * part / sum(parts) for part in parts]
-        whole = [Fraction(round(minutes)) for minutes in exact]
-        is_whole = all(whole) and round(float(sum(whole)) / 60, 2) == self.hours
-        return dict(zip(self.days, whole if is_whole else exact, strict=True))
+        """Return the minutes of each study day of the week. Monday is 0.
+
+        Hours come rounded to two places, so 3.33 hours on five days means 40 minutes a day.
+        """
+        proportions = self.proportions or [1 for _ in self.days]
+        weights = [Fraction(proportion) for proportion in proportions]
+        weekly_minutes = Fraction(str(self.hours)) * 60
+        exact = [weekly_minutes * weight / sum(weights) for weight in weights]
+        rounded = [Fraction(round(minutes)) for minutes in exact]
+        gives_the_same_hours = round(float(sum(rounded)) / 60, 2) == self.hours
+        minutes = rounded if all(rounded) and gives_the_same_hours else exact
+        return dict(zip(self.days, minutes, strict=True))
 
     def minutes_on(self, day: date) -> Fraction:
         return self.minutes_by_weekday[day.weekday()] if self.is_study_day(day) else Fraction()
 
     @property
     def in_words(self) -> str:
-        lengths = {day: duration(max(round(m), 1)) for day, m in self.minutes_by_weekday.items()}
-        days_of = {text: [d for d in lengths if lengths[d] == text] for text in lengths.values()}
-        if len(days_of) > 1:
-            return ", ".join(f"{text} on {days_as_text(days)}" for text, days in days_of.items())
-        length, days = next(iter(days_of)), days_as_text(self.days)
-        return f"{length} {days}" if len(self.days) == 7 else f"{length} a day on {days}"
+        """Say how long the learner studies on which days."""
+        days_by_length: dict[str, list[int]] = {}
+        for day, minutes in self.minutes_by_weekday.items():
+            length = duration(max(round(minutes), 1))
+            days_by_length.setdefault(length, []).append(day)
+        if len(days_by_length) > 1:
+            parts = [f"{length} on {days_as_text(days)}" for length, days in days_by_length.items()]
+            return ", ".join(parts)
+        length = next(iter(days_by_length))
+        if len(self.days) == 7:
+            return f"{length} {days_as_text(self.days)}"
+        return f"{length} a day on {days_as_text(self.days)}"
 
     def is_study_day(self, day: date) -> bool:
-        return day.weekday() in self.days and not any(a <= day <= b for a, b in self.off)
+        if day.weekday() not in self.days:
+            return False
+        return not any(first <= day <= last for first, last in self.off)
 
     def study_days(self, first: date, last: date = date.max) -> Iterator[date]:
         dates = map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1))
         return filter(self.is_study_day, dates)
 
     def minutes_between(self, first: date, last: date) -> Fraction:
-        times = Counter(day.weekday() for day in self.study_days(first, last))
-        return sum((m * times[day] for day, m in self.minutes_by_weekday.items()), Fraction())
+        """Return the minutes of study from the first day to the last, both included."""
+        day_counts = Counter(day.weekday() for day in self.study_days(first, last))
+        total = Fraction()
+        for weekday, minutes in self.minutes_by_weekday.items():
+            total += minutes * day_counts[weekday]
+        return total
 
     def finish_days(self, lengths: Sequence[Fraction | int], start: date) -> list[date]:
-        """The day on which each length is finished. One may run over into the next study days."""
-        minutes, days = self.minutes_by_weekday, self.study_days(start)
+        """Return the day on which each length is finished. One may take several study days."""
+        minutes = self.minutes_by_weekday
         if sum(lengths) > _MOST_WEEKS * sum(minutes.values()):
             pace = count(self.hours, "hour")
             message = f"At {pace} a week, this would take over a hundred years."
             raise UsageError(message, hint="Give more hours a week.")
-        finished_on, studied = list[date](), minutes[(day := next(days)).weekday()]
+        days = self.study_days(start)
+        day = next(days)
+        studied = minutes[day.weekday()]
+        finished_on = []
         for needed in itertools.accumulate(lengths):
             while studied < needed:
-                studied += minutes[(day := next(days)).weekday()]
+                day = next(days)
+                studied += minutes[day.weekday()]
             finished_on.append(day)
         return finished_on
 
@@ -93,18 +117,27 @@ class Pace(NamedTuple):
         return self.finish_days([minutes], start)[0]
 
     def raised_for(self, minutes: int, start: date, deadline: date) -> "Pace | None":
-        """The slowest pace from this one up, in half hours, at which the minutes fit."""
-        if not (in_one_hour := self._replace(hours=1).minutes_between(start, deadline)):
+        """Return the slowest pace, from this one up in half hours, at which the minutes fit.
+
+        Return None if no pace is fast enough.
+        """
+        minutes_at_one_hour = self._replace(hours=1).minutes_between(start, deadline)
+        if not minutes_at_one_hour:
             return None
-        hours = max(math.ceil(2 * minutes / in_one_hour), math.ceil(2 * self.hours)) / 2
-        faster = self._replace(hours=hours)
-        return faster if max(faster.minutes_by_weekday.values()) <= HOURS_IN_A_DAY * 60 else None
+        half_hours_needed = math.ceil(2 * minutes / minutes_at_one_hour)
+        half_hours_now = math.ceil(2 * self.hours)
+        faster = self._replace(hours=max(half_hours_needed, half_hours_now) / 2)
+        longest_day = max(faster.minutes_by_weekday.values())
+        return faster if longest_day <= HOURS_IN_A_DAY * 60 else None
 
 
 def with_dates(
     items: Sequence[Item], pace: Pace, start: date, deadline: date | None
 ) -> list[DatedItem]:
-    """Items of unknown length share the time that is spare. If there is none, each gets a week."""
+    """Give each item the day on which it is finished.
+
+    Items of unknown length share the time that is spare. If there is none, each gets a week.
+    """
     unknown = sum(not item.minutes for item in items)
     spare = pace.minutes_between(start, deadline) - total_minutes(items) if deadline else 0
     one_week = sum(pace.minutes_by_weekday.values())
@@ -115,6 +148,7 @@ def with_dates(
 
 
 def in_weeks(items: Sequence[DatedItem], start: date) -> list[Week]:
+    """Group the items into weeks that are counted from `start`. An empty week is left out."""
     weeks = []
     for number, group in itertools.groupby(items, lambda item: (item.date - start).days // 7):
         its_items = list(group)
@@ -124,6 +158,7 @@ def in_weeks(items: Sequence[DatedItem], start: date) -> list[Week]:
 
 
 def against_deadline(minutes: int, pace: Pace, start: date, deadline: date) -> Note:
+    """Return a note on whether this much reading meets the deadline, and what pace would."""
     end = pace.last_day(minutes, start)
     if deadline < max(start, date.today()):
         text = f"The deadline ({deadline}) has passed. At this pace the plan ends on {end}."
@@ -143,9 +178,12 @@ def dated_tasks(
 ) -> list[DatedTask]:
     """Spread the tasks over the study days between the end of the reading and the exam."""
     days = list(pace.study_days(finish + ONE_DAY, exam_day - ONE_DAY))
-    tasks = tasks[: max(len(days), 2)] if days else []  # booking and practice need only one day
+    if not days:
+        return []
+    tasks = tasks[: max(len(days), 2)]  # Booking and practice can share one day.
     gap = (len(days) - 1) / max(len(tasks) - 1, 1)
-    return [
-        DatedTask(title=task.title, url=task.url, date=days[round(at * gap)], goal=goal)
-        for at, task in enumerate(tasks)
-    ]
+    dated = []
+    for position, task in enumerate(tasks):
+        day = days[round(position * gap)]
+        dated.append(DatedTask(title=task.title, url=task.url, date=day, goal=goal))
+    return dated

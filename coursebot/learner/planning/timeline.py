@@ -35,8 +35,10 @@ class Stretch(NamedTuple):
         return next(islice(days, _DAYS_BEFORE_AN_UNDATED_EXAM, None))
 
     def next_start(self, end_of_reading: date, pace: Pace) -> date:
+        """Return the day after this stretch's reading and its exam, when the next one starts."""
         exam_day = self.exam_day(end_of_reading, pace) if self.has_exam else None
-        return max(end_of_reading, exam_day or end_of_reading) + ONE_DAY
+        last_day = max(end_of_reading, exam_day) if exam_day else end_of_reading
+        return last_day + ONE_DAY
 
 
 def stretches_of(goals: Sequence[SavedGoal], deadline: date | None) -> list[Stretch]:
@@ -55,7 +57,10 @@ def stretches_of(goals: Sequence[SavedGoal], deadline: date | None) -> list[Stre
 
 def by_stretch(items: Sequence[Item], stretches: Sequence[Stretch]) -> list[list[Item]]:
     """Return each stretch's items. One that was put first is read with the goal that follows it."""
-    position_of = {name: at for at, stretch in enumerate(stretches) for name in stretch.names}
+    position_of = {}  # of the stretch, by the goal's name
+    for position, stretch in enumerate(stretches):
+        for name in stretch.names:
+            position_of[name] = position
     lists: list[list[Item]] = [[] for _ in stretches]
     position = len(stretches) - 1
     for item in reversed(items):
@@ -71,5 +76,6 @@ def lay_out(
     dated: list[DatedItem] = []
     for stretch, its_items in zip(stretches, by_stretch(items, stretches), strict=True):
         dated += with_dates(its_items, pace, start, stretch.deadline)
-        start = stretch.next_start(dated[-1].date if its_items else start - ONE_DAY, pace)
+        end_of_reading = dated[-1].date if its_items else start - ONE_DAY
+        start = stretch.next_start(end_of_reading, pace)
     return dated

@@ -25,12 +25,17 @@ class Finished(NamedTuple):
 def finished_training(
     profile: Profile, index: Index | None, planned: Sequence[Item]
 ) -> list[Entry]:
-    by_uid, entries = {item.uid: item for item in planned}, []
+    """Return an entry for each finished module and path, from the catalog or else the plan."""
+    planned_by_uid = {item.uid: item for item in planned}
+    entries = []
     for uid in profile.finished:
-        page, day = (index and index.get(uid)) or by_uid.get(uid), profile.finished_on.get(uid)
-        entries.append(
-            Entry(page.title, page.url, page.minutes, day) if page else Entry(uid, "", None, day)
-        )
+        record = index.get(uid) if index else None
+        page = record or planned_by_uid.get(uid)
+        day = profile.finished_on.get(uid)
+        if page:
+            entries.append(Entry(page.title, page.url, page.minutes, day))
+        else:
+            entries.append(Entry(title=uid, url="", minutes=None, date=day))
     return entries
 
 

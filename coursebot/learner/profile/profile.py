@@ -21,11 +21,16 @@ CAN_DO_IT = 2  # the highest rating of a skill group
 
 
 def _tidy(value: Any) -> Any:
-    return (one_line(value) or None) if isinstance(value, str) else value
+    """Put a text on one line, and turn an empty one into None."""
+    if not isinstance(value, str):
+        return value
+    return one_line(value) or None
 
 
 def _level(value: Any) -> Any:
-    return (read_level(value) or _tidy(value)) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return read_level(value) or _tidy(value)
 
 
 Fact = Annotated[Annotated[str, Field(max_length=300)] | None, BeforeValidator(_tidy)]
@@ -50,6 +55,7 @@ class RatedAt(Result):
     modules_read: int  # of the group's area
 
 
+# All that is stored about the learner. It never changes: its methods return a changed copy.
 class Profile(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -74,38 +80,47 @@ class Profile(BaseModel):
 
     @property
     def facts(self) -> dict[str, str]:
-        return {name: value for name in FACTS if (value := getattr(self, name))}
+        """Return the role, level, language and goal, where they are set."""
+        values = {name: getattr(self, name) for name in FACTS}
+        return {name: value for name, value in values.items() if value}
 
     @property
     def finished(self) -> list[str]:
-        """Everything marked, and the modules of the marked paths."""
-        everything = (each for uid in self.completed for each in (uid, *self.parts.get(uid, [])))
-        return list(dict.fromkeys(everything))
+        """Return the uids of everything marked, and of the modules of the marked paths."""
+        uids = []
+        for uid in self.completed:
+            uids += [uid, *self.parts.get(uid, [])]
+        return list(dict.fromkeys(uids))
 
     def to_json(self) -> Json:
-        return {name: getattr(self, name) for name in FACTS} | {
-            "completed": self.finished,
-            "passed": self.passed,
-        }
+        facts = {name: getattr(self, name) for name in FACTS}
+        return facts | {"completed": self.finished, "passed": self.passed}
 
     def changed(self, fields: Json) -> "Profile":
+        """Return a copy with these fields. A value that is not allowed is a UsageError."""
         try:
             return Profile(**self.model_dump() | fields)
         except ValidationError as error:
             raise UsageError(f"{problems(error)}.", hint="The profile is unchanged.") from None
 
     def with_done(self, records: Iterable[Record], days: Mapping[str, date]) -> "Profile":
-        """`days` has the day of each uid, where it is known. One that is stored already stays."""
-        records, before = list(records), set(self.finished)
-        parts = self.parts | {record.uid: list(record.parts) for record in records if record.parts}
-        of_modules = {
-            uid: days[record.uid]
-            for record in records
-            for uid in record.parts
-            if record.uid in days and uid not in before
-        }
-        completed = [*self.completed, *(record.uid for record in records)]
-        return self._marked(completed, parts, of_modules | dict(days) | self.finished_on)
+        """Mark modules and paths as finished.
+
+        `days` has the day of each uid, where it is known. A path's day also counts for those of
+        its modules that were not finished yet. A day that is stored already stays.
+        """
+        finished_before = set(self.finished)
+        completed = list(self.completed)
+        parts = dict(self.parts)
+        days_of_modules = {}
+        for record in records:
+            completed.append(record.uid)
+            if record.parts:
+                parts[record.uid] = list(record.parts)
+            for uid in record.parts:
+                if record.uid in days and uid not in finished_before:
+                    days_of_modules[uid] = days[record.uid]
+        return self._marked(completed, parts, days_of_modules | dict(days) | self.finished_on)
 
     def days_of_exam(self, code: str) -> list[date]:
         """Return the day of the pass and those of its renewals, in order."""
@@ -144,6 +159,7 @@ class Profile(BaseModel):
         return profile._marked(self.completed, self.parts, self.finished_on)
 
     def with_rating(self, code: str, group: str, rating: int, modules_read: int) -> "Profile":
+        """Record a rating of a skill group, with today's date and how much had been read."""
         now = RatedAt(scores=len(self.scores.get(code, [])), modules_read=modules_read)
         ratings = self.ratings | {code: {**self.ratings.get(code, {}), group: rating}}
         rated_at = self.rated_at | {code: {**self.rated_at.get(code, {}), group: now}}
@@ -167,44 +183,59 @@ class Profile(BaseModel):
         return self.changed({"weak_areas": self.weak_areas | {code: others}})
 
     def with_failure(self, code: str, day: date) -> "Profile":
+        """Record a failed attempt at an exam, and forget its booking."""
         days = sorted({*self.failed_on.get(code, []), day})
         return self.changed({"failed_on": self.failed_on | {code: days}}).with_booking(code, None)
 
     def with_booking(self, code: str, day: date | None) -> "Profile":
-        others = {other: booked for other, booked in self.booked_for.items() if other != code}
-        return self.changed({"booked_for": others | ({code: day} if day else {})})
+        """Record the day that an exam is booked for. A `day` of None forgets the booking."""
+        bookings = {other: booked for other, booked in self.booked_for.items() if other != code}
+        if day:
+            bookings[code] = day
+        return self.changed({"booked_for": bookings})
 
     def with_to_read_again(self, uids: Collection[str], *, wanted: bool) -> "Profile":
-        others = [uid for uid in self.to_read_again if uid not in uids]
-        return self.changed({"to_read_again": others + (list(uids) if wanted else [])})
+        """Add these uids to the modules to read again, or remove them if `wanted` is False."""
+        to_read_again = [uid for uid in self.to_read_again if uid not in uids]
+        if wanted:
+            to_read_again.extend(uids)
+        return self.changed({"to_read_again": to_read_again})
 
     def with_days(self, days: Mapping[str, date]) -> "Profile":
+        """Set the days on which these uids were finished, in place of any stored days."""
         return self._marked(self.completed, self.parts, self.finished_on | dict(days))
 
     def without_done(self, record: Record) -> "Profile":
         """Take a mark back. A path that loses a module keeps its other modules as finished."""
         is_marked_path = record.uid in self.parts and record.uid in self.completed
-        undone = {record.uid, *([] if is_marked_path else record.parts)}
+        undone = {record.uid}
+        if not is_marked_path:
+            undone.update(record.parts)
         marks: list[str] = []
         for uid in self.completed:
             modules = self.parts.get(uid, [])
-            marks += [uid] if undone.isdisjoint(modules) else modules
-        return self._marked(
-            (uid for uid in marks if uid not in undone), self.parts, self.finished_on
-        )
+            if undone.isdisjoint(modules):
+                marks.append(uid)
+            else:
+                marks += modules
+        remaining = [uid for uid in marks if uid not in undone]
+        return self._marked(remaining, self.parts, self.finished_on)
 
     def _marked(
         self, uids: Iterable[str], parts: dict[str, list[str]], days: dict[str, date]
     ) -> "Profile":
+        """Return a copy with just these marks, and only the parts and days that belong to them."""
         completed = dict.fromkeys(uids)
         parts = {uid: modules for uid, modules in parts.items() if uid in completed}
-        kept = {*completed, *self.passed, *(uid for modules in parts.values() for uid in modules)}
+        kept = {*completed, *self.passed}
+        for modules in parts.values():
+            kept.update(modules)
         days = {uid: day for uid, day in days.items() if uid in kept}
         return self.changed({"completed": list(completed), "parts": parts, "finished_on": days})
 
 
 def _upgrade(stored: Json) -> Json:
-    """Each format only added keys."""
+    """Convert a profile of an older format. Each format only added keys that have defaults."""
     return stored | {"version": 5}
 
 

@@ -29,10 +29,12 @@ def expiry(code: str, days: Collection[date]) -> date | None:
 def can_all_be_true(code: str, days: Collection[date]) -> bool:
     """Tell whether each day after the first can be a renewal, or a pass after the expiry."""
     in_order = sorted(set(days))
-    return all(
-        expiry(code, in_order[: position + 1]) != expiry(code, in_order[:position])
-        for position in range(1, len(in_order))
-    )
+    for position in range(1, len(in_order)):
+        without_the_day = expiry(code, in_order[:position])
+        with_the_day = expiry(code, in_order[: position + 1])
+        if with_the_day == without_the_day:
+            return False
+    return True
 
 
 def with_day(code: str, days: Collection[date], new_day: date) -> list[date]:
@@ -44,7 +46,7 @@ def with_day(code: str, days: Collection[date], new_day: date) -> list[date]:
 
 
 def _after(start: date, days: int) -> date:
-    """Count whole years by the calendar, so that a leap day does not move the date."""
+    """Return the date so many days later. Whole years go by the calendar, for leap days."""
     from dateutil.relativedelta import relativedelta
 
     years, other_days = divmod(days, _DAYS_IN_A_YEAR)

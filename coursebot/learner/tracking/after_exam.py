@@ -3,7 +3,7 @@
 from datetime import date
 
 from coursebot.catalog import names
-from coursebot.catalog.careers import CareerExam, all_careers
+from coursebot.catalog.careers import Career, CareerExam, all_careers
 from coursebot.common.results import Result
 from coursebot.learner.profile.profile import Profile
 from coursebot.learner.profile.renewal import expiry
@@ -15,21 +15,31 @@ class Renewal(Result):
 
 
 def next_exams(profile: Profile) -> list[CareerExam]:
-    """The next exam of each career that has or needs a passed one. The newest pass comes first."""
+    """Return the next exam of each career that has or needs a passed one, newest pass first."""
     by_day = sorted(profile.passed, key=lambda code: profile.finished_on.get(code, date.min))
-    found: list[CareerExam] = []
-    for code in map(names.current_exam, reversed(by_day)):
+    by_code: dict[str, CareerExam] = {}
+    for passed_code in reversed(by_day):
+        code = names.current_exam(passed_code)
         for career in all_careers().careers:
-            codes, left = [exam.code for exam in career.exams], career.not_passed(profile.passed)
-            if code in codes:
-                found += [exam for exam in left if exam.code in codes[codes.index(code) :]][:1]
-            elif any(exam.code == code for exam in career.needs_one_of):
-                found += [exam for exam in left if not exam.is_fundamentals][:1]
-    return list({exam.code: exam for exam in found}.values())
+            if exam := _exam_after(code, career, profile):
+                by_code[exam.code] = exam
+    return list(by_code.values())
+
+
+def _exam_after(code: str, career: Career, profile: Profile) -> CareerExam | None:
+    """Return the career's next exam after this one, or None if it leads to none there."""
+    codes = [exam.code for exam in career.exams]
+    left = career.not_passed(profile.passed)
+    if code in codes:
+        from_there_on = codes[codes.index(code) :]
+        return next((exam for exam in left if exam.code in from_there_on), None)
+    if any(exam.code == code for exam in career.needs_one_of):
+        return next((exam for exam in left if not exam.is_fundamentals), None)
+    return None
 
 
 def renewals(profile: Profile) -> list[Renewal]:
-    """The soonest first. A retired certification cannot be renewed."""
+    """Return the renewals to come, soonest first. A retired certification has none."""
     found = []
     for code in profile.passed:
         if names.renewal_days(code) and not names.has_retired(code, date.today()):

@@ -19,6 +19,8 @@ class RecordsChanged(UsageError):
 
 @dataclass(frozen=True)
 class Change:
+    """A new profile, a new plan or both, with the words that describe the change."""
+
     based_on: Fingerprint  # the files from which it was worked out
     steps: tuple[str, ...] = ()  # all that it does, in sentences with no full stop
     profile: Profile | None = None  # the new one. None leaves the file as it is.

@@ -12,7 +12,7 @@ from coursebot.common.errors import NotFound, UsageError
 from coursebot.learner.planning.saved_plan import SavedPlan
 from coursebot.learner.profile.profile import Profile
 from coursebot.learner.tracking.change import Change
-from coursebot.learner.tracking.progress import STEP
+from coursebot.learner.tracking.step import Step
 from coursebot.learner.tracking.tracker import Tracker
 from coursebot.search.lookup import exact_matches, matches_among, resolve
 
@@ -21,6 +21,8 @@ EXAM_CODE = r"(?i)(?:exam\W*)?([a-z]{2}\d?|\d\d(?=-))\W?(\d{3,4})"
 
 @dataclass
 class Marks:
+    """The training, exams and steps to mark as done, or as not done."""
+
     records: list[Record] = field(default_factory=list)
     exams: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)  # titles
@@ -28,14 +30,19 @@ class Marks:
 
     @property
     def titles(self) -> list[str]:
-        """Of all but the exams."""
+        """Return the titles of the training and of the steps, each once."""
         return list(dict.fromkeys([*(record.title for record in self.records), *self.steps]))
 
     def steps_in_words(self, day: date | None, *, undo: bool) -> list[str]:
+        """Return the sentences that describe these marks as a change."""
         negation = "not " if undo else ""
         when = f" on {day}" if day and not undo else ""
-        lists = {"finished": "; ".join(self.titles), "passed": ", ".join(self.exams)}
-        return [f"Mark as {negation}{how}{when}: {text}" for how, text in lists.items() if text]
+        sentences = []
+        if titles := "; ".join(self.titles):
+            sentences.append(f"Mark as {negation}finished{when}: {titles}")
+        if codes := ", ".join(self.exams):
+            sentences.append(f"Mark as {negation}passed{when}: {codes}")
+        return sentences
 
 
 def named_by(tracker: Tracker, refs: Sequence[Item | str], *, undo: bool) -> Marks:
@@ -43,14 +50,21 @@ def named_by(tracker: Tracker, refs: Sequence[Item | str], *, undo: bool) -> Mar
     marks = Marks()
     saved = tracker.plan_if_readable()
     for ref in refs:
-        if isinstance(ref, str) and ref.lower() == "next":
-            marks.records += _records_named(_next_item(tracker, undo=undo), tracker, saved, undo)
-        elif step := _step_named(ref, saved):
-            marks.steps.append(step)
-        elif isinstance(ref, str) and (code := exam_named(ref, tracker)):
+        if isinstance(ref, Step):
+            if ref.title not in _step_titles(saved):
+                raise NotFound("That step is no longer in the plan.", hint="See coursebot status.")
+            marks.steps.append(ref.title)
+        elif isinstance(ref, Item):
+            marks.records += _records_named(ref, tracker, saved, undo=undo)
+        elif ref.lower() == "next":
+            item = _next_item(tracker, undo=undo)
+            marks.records += _records_named(item, tracker, saved, undo=undo)
+        elif title := _step_named(ref, saved):
+            marks.steps.append(title)
+        elif code := exam_named(ref, tracker):
             marks.exams.append(code)
         else:
-            marks.records += _records_named(ref, tracker, saved, undo)
+            marks.records += _records_named(ref, tracker, saved, undo=undo)
     return marks
 
 
@@ -58,7 +72,8 @@ def _next_item(tracker: Tracker, *, undo: bool) -> Item:
     if undo:
         hint = "Run coursebot undo, or use its number in coursebot status --all."
         raise UsageError("The next item is not finished, so it cannot be undone.", hint=hint)
-    if not (left := tracker.left_to_do(tracker.saved_plan())):
+    left = tracker.left_to_do(tracker.saved_plan())
+    if not left:
         hint = "See what follows with coursebot status."
         raise NotFound("The plan is finished, so it has no next item.", hint=hint)
     return left[0]
@@ -77,13 +92,17 @@ def mark(tracker: Tracker, wanted: Marks, day: date | None, *, undo: bool) -> tu
         return _without(before, marks) if undo else _with(before, marks, day)
 
     marks = Marks(
-        records=[record for record in wanted.records if after(Marks([record])) != before],
+        records=[record for record in wanted.records if after(Marks(records=[record])) != before],
         exams=[code for code in wanted.exams if after(Marks(exams=[code])) != before],
-        steps=[title for title in wanted.steps if (title in steps_done) == undo],
     )
+    if undo:
+        marks.steps = [title for title in wanted.steps if title in steps_done]
+        steps_done = [title for title in steps_done if title not in marks.steps]
+    else:
+        marks.steps = [title for title in wanted.steps if title not in steps_done]
+        steps_done = steps_done + marks.steps
     if plan:
-        others = [title for title in steps_done if title not in marks.steps]
-        plan = plan.model_copy(update={"tasks_done": others if undo else others + marks.steps})
+        plan = plan.model_copy(update={"tasks_done": steps_done})
     profile = after(marks)
     marks.remarks = _on_what_stays(wanted, marks, undo=undo)
     if day and not undo:
@@ -93,6 +112,7 @@ def mark(tracker: Tracker, wanted: Marks, day: date | None, *, undo: bool) -> tu
 
 
 def _on_what_stays(wanted: Marks, made: Marks, *, undo: bool) -> list[str]:
+    """Return a remark for each wanted mark that changes nothing."""
     state = "was not marked" if undo else "is marked already"
     remarks = [
         f"Nothing changed for {title}: it {state}."
@@ -112,7 +132,8 @@ def _on_exam_days(codes: list[str], day: date, before: Profile, after: Profile) 
     remarks = []
     for code in codes:
         days = after.days_of_exam(code)
-        if replaced := [str(old) for old in before.days_of_exam(code) if old not in days]:
+        replaced = [str(old) for old in before.days_of_exam(code) if old not in days]
+        if replaced:
             remarks.append(f"For {code}, {day} corrects the day {' and '.join(replaced)}.")
         elif len(days) > 1:
             later = ", ".join(map(str, days[1:]))
@@ -121,12 +142,17 @@ def _on_exam_days(codes: list[str], day: date, before: Profile, after: Profile) 
 
 
 def _with(profile: Profile, marks: Marks, day: date | None) -> Profile:
+    """Return the profile with these marks. Without a `day`, only new marks get a day: today."""
     uids = {record.uid for record in marks.records}
-    again = uids.union(*(record.parts for record in marks.records)) & {*profile.to_read_again}
-    new = uids if day else uids.union(marks.exams).difference(profile.finished, profile.passed)
-    days = dict.fromkeys(new | again, day or date.today())
-    profile = profile.with_done(marks.records, days).with_passed(marks.exams, {})
-    profile = profile.with_days(days).with_to_read_again(again, wanted=False)
+    parts = {uid for record in marks.records for uid in record.parts}
+    read_again = (uids | parts).intersection(profile.to_read_again)
+    new_marks = uids.union(marks.exams).difference(profile.finished, profile.passed)
+    to_date = uids if day else new_marks
+    days = dict.fromkeys(to_date | read_again, day or date.today())
+    profile = profile.with_done(marks.records, days)
+    profile = profile.with_passed(marks.exams, days={})
+    profile = profile.with_days(days)
+    profile = profile.with_to_read_again(read_again, wanted=False)
     if day:
         for code in marks.exams:
             profile = profile.with_exam_day(code, day)
@@ -141,29 +167,39 @@ def _without(profile: Profile, marks: Marks) -> Profile:
     return profile
 
 
-def _step_named(ref: Item | str, saved: SavedPlan | None) -> str | None:
-    """By its number, its title, or the words that start just one title: "book the exam"."""
-    tasks = [*saved.tasks, *saved.steps(read_on={})] if saved else []
-    titles = list(dict.fromkeys(task.title for task in tasks))
-    if isinstance(ref, Item):
-        if ref.uid.startswith(STEP) and ref.title not in titles:
-            raise NotFound("That step is no longer in the plan.", hint="See coursebot status.")
-        return ref.title if ref.uid.startswith(STEP) else None
-    said = [word for word in words.split(ref) if word != "the"]
-    spelled = {title: [w for w in words.split(title) if w != "the"] for title in titles}
-    found = [title for title in titles if spelled[title] == said] or [
-        title for title in titles if len(said) > 1 and spelled[title][: len(said)] == said
-    ]
+def _step_titles(saved: SavedPlan | None) -> list[str]:
+    if not saved:
+        return []
+    tasks = [*saved.tasks, *saved.steps(read_on={})]
+    return list(dict.fromkeys(task.title for task in tasks))
+
+
+def _step_named(text: str, saved: SavedPlan | None) -> str | None:
+    """Return the title of the one step that the text names, or None.
+
+    The text is the whole title, or at least its first two words, as in "book the exam".
+    """
+    titles = _step_titles(saved)
+    said = _words_without_the(text)
+    found = [title for title in titles if _words_without_the(title) == said]
+    if not found and len(said) > 1:
+        found = [title for title in titles if _words_without_the(title)[: len(said)] == said]
     return found[0] if len(found) == 1 else None
+
+
+def _words_without_the(text: str) -> list[str]:
+    return [word for word in words.split(text) if word != "the"]
 
 
 def exam_named(ref: str, tracker: Tracker) -> str | None:
     """Return the exam's code, or None if `ref` is no code. An unknown code is an error."""
     saved = tracker.plan_if_readable()
-    if not (match := re.fullmatch(EXAM_CODE, ref.strip())):
+    match = re.fullmatch(EXAM_CODE, ref.strip())
+    if not match:
         return None
     code = f"{match[1].upper()}-{match[2]}"
-    if code in {*names.exams(), *tracker.profile.passed, *(saved.exams if saved else [])}:
+    planned = saved.exams if saved else []
+    if code in {*names.exams(), *tracker.profile.passed, *planned}:
         return code
     if code in tracker.catalog.index().exams:
         return code
@@ -171,20 +207,25 @@ def exam_named(ref: str, tracker: Tracker) -> str | None:
 
 
 def _records_named(
-    given: Item | str, tracker: Tracker, saved: SavedPlan | None, undo: bool
+    given: Item | str, tracker: Tracker, saved: SavedPlan | None, *, undo: bool
 ) -> list[Record]:
+    """Return the module or path that is named. One that has a new uid comes under both uids."""
     ref = given if isinstance(given, str) else given.uid
-    for planned in matches_among(ref, saved.items if saved else []):  # these need no catalog
+    planned_items = saved.items if saved else []
+    for planned in matches_among(ref, planned_items):  # These need no catalog.
         stored = Record(planned.uid, "module", planned.title, planned.url)
         index = tracker.catalog.real_index(may_download=False)
         current = index.current(planned.uid, planned.url) if index else None
         in_catalog = exact_matches(ref, index) if index else []
-        if in_catalog and current not in in_catalog:  # the name fits another item better
+        if in_catalog and current not in in_catalog:  # The name fits another item better.
             continue
-        return [stored, current] if current and current.uid != planned.uid else [stored]
-    if undo and ref in tracker.profile.finished:  # it may have left the catalog
+        if current and current.uid != planned.uid:
+            return [stored, current]
+        return [stored]
+    if undo and ref in tracker.profile.finished:  # It may have left the catalog.
         index = tracker.catalog.real_index(may_download=False)
-        return [(index and index.get(ref)) or Record(ref, "module", ref, "")]
+        record = index.get(ref) if index else None
+        return [record or Record(ref, "module", ref, "")]
     index = tracker.full_catalog()
     if isinstance(given, Item) and not index.get(ref):
         ref = given.url

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from coursebot.catalog import names
 from coursebot.common.dates import read_date
 from coursebot.common.errors import UsageError
-from coursebot.common.notes import Note
+from coursebot.common.notes import Note, texts_of
 from coursebot.common.text import count
 from coursebot.learner.exams.exam import book_step
 from coursebot.learner.exams.rules import earliest_retake
@@ -15,6 +15,7 @@ from coursebot.learner.planning.plan import Plan, terms_of
 from coursebot.learner.planning.plan_notes import what_changed
 from coursebot.learner.planning.planner import tasks_still_done, with_progress_of
 from coursebot.learner.planning.request import PlanOptions, changed_request
+from coursebot.learner.planning.saved_goal import SavedGoal
 from coursebot.learner.planning.saved_plan import SavedPlan
 from coursebot.learner.profile.profile import Profile
 from coursebot.learner.tracking.change import NOTHING_CHANGED, Change
@@ -24,7 +25,7 @@ RETAKE = "in four weeks"
 
 
 def save_plan(tracker: Tracker, plan: Plan | None) -> Change:
-    """Make this the saved plan."""
+    """Return the change that makes this the saved plan."""
     if not (plan and plan.weeks):
         hint = "Make a plan that has something in it first."
         raise UsageError("There is no plan to save.", hint=hint)
@@ -34,19 +35,18 @@ def save_plan(tracker: Tracker, plan: Plan | None) -> Change:
 def move_deadline(tracker: Tracker, options: PlanOptions) -> Change:
     """Move deadlines. The items keep their days, unless they follow a goal whose day has moved."""
     old = tracker.saved_plan()
-    today = old.request.model_copy(update={"start": date.today()})
-    request = changed_request(today, options)
+    from_today = old.request.model_copy(update={"start": date.today()})
+    request = changed_request(from_today, options)
     goals, request, notes = with_deadlines(old.goals, request, options, tracker.profile)
     if goals[:-1] != old.goals[:-1]:
         return replan(tracker, options)
     request = request.model_copy(update={"start": old.request.start})
     new = old.model_copy(update={"goals": goals, "request": request})
     new = new.model_copy(update={"tasks_done": tasks_still_done(old, new)})
-    notes = [Note("changed", NOTHING_CHANGED)] if new == old else _as_changes(notes)
+    notes = [Note("changed", NOTHING_CHANGED)] if new == old else _reported_as_changes(notes)
     step = f"Move the deadline for {old.name} to {new.deadline}"
-    return tracker.change(
-        step, profile=_with_bookings(tracker.profile, old, new), plan=new, notes=notes
-    )
+    profile = _with_bookings(tracker.profile, old, new)
+    return tracker.change(step, profile=profile, plan=new, notes=notes)
 
 
 def book_exam(tracker: Tracker, code: str, text: str) -> Change:
@@ -66,9 +66,9 @@ def book_exam(tracker: Tracker, code: str, text: str) -> Change:
         return booking
     tasks = [task for task in goal.tasks if task.title != book_step(code)]
     booked = goal.model_copy(update={"deadline": day, "is_booked": True, "tasks": tasks})
-    new = old.model_copy(update={"goals": [booked if each is goal else each for each in old.goals]})
+    new = _with_goal_replaced(old, goal, booked)
     notes: list[Note] = []
-    if goal is not old.goals[-1]:  # the goals after it move with its day
+    if goal is not old.goals[-1]:  # The goals after it move with its day.
         new, notes = _edited(tracker, new, PlanOptions())
     new = new.model_copy(update={"tasks_done": tasks_still_done(old, new)})
     return booking.then(tracker.change("Make that its deadline in the plan", plan=new, notes=notes))
@@ -81,11 +81,12 @@ def replan(tracker: Tracker, options: PlanOptions, add: Sequence[str] = ()) -> C
         hint = "Add a goal with --add, or make a new plan with: coursebot plan GOAL --save"
         raise UsageError(f"You have passed {old.name}, so its plan has ended.", hint=hint)
     new, notes = _edited(tracker, old, options, add)
+    difference, *other_notes = notes
     if new.is_same_as(old):
-        return tracker.change(notes=[Note("changed", NOTHING_CHANGED), *notes[1:]])
+        return tracker.change(notes=[Note("changed", NOTHING_CHANGED), *other_notes])
     step = f"Change the plan for {old.name} to {terms_of(new)}"
     profile = _with_bookings(tracker.profile, old, new)
-    return tracker.change(step, notes[0].text.rstrip("."), profile=profile, plan=new, notes=notes)
+    return tracker.change(step, difference.text.rstrip("."), profile=profile, plan=new, notes=notes)
 
 
 def plan_a_retake(
@@ -94,40 +95,51 @@ def plan_a_retake(
     """Plan an exam again, its weak areas first. The tracker has the failure already."""
     old = tracker.plan
     goal = old.goal_with(code) if old else None
-    day, on_the_day = _retake_day(
-        tracker.profile, code, old.deadline_of(goal) if old and goal else None
-    )
+    deadline = old.deadline_of(goal) if old and goal else None
+    day, note_on_the_day = _retake_day(tracker.profile, code, deadline)
     day_text = asked_day or str(day)
     if old and goal:
         has_one_goal = len(old.goals) == 1
         options = PlanOptions(deadline=day_text if has_one_goal else f"{code}={day_text}")
-        skip = tuple(topic for topic in (*old.request.skip, *strong) if topic not in weak)
-        request = old.request.model_copy(update={"skip": tuple(dict.fromkeys(skip))})
-        unbooked = goal.model_copy(update={"is_booked": False})
-        goals = [unbooked if each is goal else each for each in old.goals]
-        its_steps = {task.title for task in goal.tasks}
-        steps_done = [title for title in old.tasks_done if title not in its_steps]
-        before = old.model_copy(
-            update={"request": request, "goals": goals, "tasks_done": steps_done}
-        )
-        new, notes = _edited(tracker, before, options)
+        new, notes = _edited(tracker, _reset_for_retake(old, goal, weak, strong), options)
         change = tracker.change(f"Plan a retake: {terms_of(new)}", plan=new, notes=notes)
     else:
         options = PlanOptions(deadline=day_text, skip=list(strong))
         new = tracker.planner(tracker.profile).make([code], options).saved
         change = _replacing(tracker, new) if new.weeks else tracker.change()
-    return change.then(tracker.change(notes=[] if asked_day else [on_the_day]))
+    return change.then(tracker.change(notes=[] if asked_day else [note_on_the_day]))
+
+
+def _reset_for_retake(
+    plan: SavedPlan, goal: SavedGoal, weak: Sequence[str], strong: Sequence[str]
+) -> SavedPlan:
+    """Forget the goal's booking and finished steps. Skip its strong areas, and no weak one."""
+    skip = [topic for topic in (*plan.request.skip, *strong) if topic not in weak]
+    request = plan.request.model_copy(update={"skip": tuple(dict.fromkeys(skip))})
+    its_steps = {task.title for task in goal.tasks}
+    steps_done = [title for title in plan.tasks_done if title not in its_steps]
+    plan = _with_goal_replaced(plan, goal, goal.model_copy(update={"is_booked": False}))
+    return plan.model_copy(update={"request": request, "tasks_done": steps_done})
+
+
+def _with_goal_replaced(plan: SavedPlan, old: SavedGoal, new: SavedGoal) -> SavedPlan:
+    goals = [new if goal is old else goal for goal in plan.goals]
+    return plan.model_copy(update={"goals": goals})
 
 
 def _retake_day(profile: Profile, code: str, deadline: date | None) -> tuple[date, Note]:
-    """Keep a deadline that is still to come. Only Microsoft's waiting time moves it."""
+    """Return the day of the retake, and a note that explains it.
+
+    A deadline that is still to come stays, unless Microsoft's waiting time moves it.
+    """
     earliest = earliest_retake(profile.failed_on[code])
     assert earliest
     text = f"Microsoft allows a retake from {earliest}."
     if deadline and deadline >= max(earliest, date.today() + timedelta(days=1)):
         return deadline, Note("changed", f"{text} Your deadline stays {deadline}.")
     is_to_come = deadline and deadline > date.today()
-    day = max(earliest, date.today() if is_to_come else read_date(RETAKE))
+    wanted_day = date.today() if is_to_come else read_date(RETAKE)
+    day = max(earliest, wanted_day)
     return day, Note("changed", f"{text} The plan takes {day} as its day, until you give another.")
 
 
@@ -137,7 +149,8 @@ def _replacing(tracker: Tracker, new: SavedPlan) -> Change:
     if old and new != old:
         new = with_progress_of(old, new, tracker.finished_uids(old.items))
     step = f"Save the plan for {new.name} ({count(len(new.items), 'item')}): {terms_of(new)}"
-    if not (old and (left := tracker.left_to_do(old))):
+    left = tracker.left_to_do(old) if old else []
+    if not (old and left):
         return tracker.change(step, plan=new)
     to_do = f"{count(len(left), 'item')} to do"
     replaced = f"Drop the plan for {old.name}, which has {to_do}"
@@ -155,19 +168,23 @@ def _edited(
     if tracker.left_to_do(old) and not plan.weeks:
         hint = "Give a later deadline, more days, or less to skip. To drop it, use --clear."
         raise UsageError("That would leave nothing to study, so the plan is unchanged.", hint=hint)
-    reasons = [note._replace(kind="method") for note in plan.notes if note.kind == "left_out"]
-    others = [note for note in plan.notes if note.kind in ("changed", "deadline_moved")]
-    return plan.saved, [what_changed(old, plan.saved), *_as_changes(others), *reasons]
+    changes = [note for note in plan.notes if note.kind in ("changed", "deadline_moved")]
+    notes = [what_changed(old, plan.saved), *_reported_as_changes(changes)]
+    # The first note names what was removed. The reasons only explain how the plan was made.
+    notes += [Note("method", reason) for reason in texts_of(plan.notes, "left_out")]
+    return plan.saved, notes
 
 
-def _as_changes(notes: Sequence[Note]) -> list[Note]:
-    return [note._replace(kind="changed") for note in notes]
+def _reported_as_changes(notes: Sequence[Note]) -> list[Note]:
+    """Return a note of change for each of these, so that all are shown as one text."""
+    return [Note("changed", note.text, note.about) for note in notes]
 
 
 def _with_bookings(profile: Profile, old: SavedPlan, new: SavedPlan) -> Profile:
     """Forget a booking whose day the learner has moved."""
-    for code in (goal.exams[-1] for goal in old.goals if goal.is_booked):
-        later = new.goal_with(code)
-        if later and not later.is_booked:
+    booked_exams = [goal.exams[-1] for goal in old.goals if goal.is_booked]
+    for code in booked_exams:
+        new_goal = new.goal_with(code)
+        if new_goal and not new_goal.is_booked:
             profile = profile.with_booking(code, None)
     return profile

@@ -1,6 +1,5 @@
 """How far the learner is with the saved plan."""
 
-import itertools
 import math
 from collections.abc import Collection
 from datetime import date, timedelta
@@ -21,13 +20,14 @@ from coursebot.learner.planning.schedule import ONE_DAY, DatedItem, DatedTask, a
 from coursebot.learner.planning.timeline import by_stretch, lay_out
 from coursebot.learner.profile.profile import Profile
 from coursebot.learner.tracking.after_exam import Renewal
+from coursebot.learner.tracking.step import Step
 
 FEWEST_NEXT = 3
 ON_TRACK = "on track"
-STEP = "step:"  # starts the uid of a step that has a number
 _WEEK = timedelta(weeks=1)
 
 
+# What is done of the saved plan, what comes next, and whether the learner is on time.
 class Progress(Listing):
     goal: str | None  # the plan's short name. None when no plan is saved.
     goals: list[Goal]
@@ -62,12 +62,15 @@ class Progress(Listing):
 
     @property
     def listed(self) -> list[Item]:
-        return list(self.items or max(self.next, self.today, key=len))
+        """Return the whole plan if it was asked for, or else the longer of `next` and `today`."""
+        if self.items:
+            return list(self.items)
+        if len(self.today) > len(self.next):
+            return list(self.today)
+        return list(self.next)
 
     def numbered(self) -> list[Item]:
-        steps = (
-            Item(uid=STEP + s.title, title=s.title, url=s.url, minutes=None) for s in self.steps
-        )
+        steps = [Step.of(task) for task in self.steps]
         return [*self.listed, *steps]
 
     @property
@@ -85,86 +88,144 @@ class Progress(Listing):
 
 
 def no_plan() -> Progress:
-    unknown = dict.fromkeys(("goal", "hours_per_week", "deadline", "finish"))
-    numbers = ("total_minutes", "done_minutes", "behind_minutes", "total_items", "done_items")
-    lists: dict[str, list[object]] = {
-        name: []
-        for name in ("goals", "today", "next", "steps", "days", "off", "next_exams", "renewals")
-    }
+    """Return the empty progress of a learner who has no saved plan."""
     error = NoSavedPlan()
-    rest = {"standing": "", "notes": [Note("nothing_found", f"{error.message} {error.hint}")]}
-    return Progress.model_validate(unknown | dict.fromkeys(numbers, 0) | lists | rest)
+    return Progress(
+        goal=None,
+        goals=[],
+        hours_per_week=None,
+        deadline=None,
+        total_minutes=0,
+        done_minutes=0,
+        behind_minutes=0,
+        finish=None,
+        today=[],
+        next=[],
+        notes=[Note("nothing_found", f"{error.message} {error.hint}")],
+        total_items=0,
+        done_items=0,
+        standing="",
+        steps=[],
+        next_exams=[],
+        renewals=[],
+        days=[],
+        off=[],
+    )
 
 
 def progress_on(
     plan: SavedPlan, finished: Collection[str], profile: Profile, index: Index | None
 ) -> Progress:
+    """Compare what the learner has finished with the plan, as of today."""
     today = date.today()
-    finished_on = profile.finished_on
-    unread = [item for item in plan.items if item.uid not in finished]
-    left = plan.unfinished(finished, profile.passed)
-    done = total_minutes(plan.items) - total_minutes(unread)
-    no_longer_needed = total_minutes(plan.items) - total_minutes(left)  # read, or passed without
     is_passed = plan.is_passed(profile.passed)
-    past = plan.earlier + [i for w in plan.weeks if w.start + _WEEK <= today for i in w.items]
-    due = plan.earlier + [i for w in plan.weeks if w.start <= today for i in w.items]
-    behind = max(total_minutes(past) - no_longer_needed, 0)
-    behind += min(total_minutes(due) - no_longer_needed, 0)
-    share = plan.pace.minutes_on(today) if today >= plan.request.start else Fraction()
-    if is_one_sitting(plan):
-        share = min(share, Fraction(total_minutes(plan.items)))
-    done_today = [i for i in plan.items if i.uid in finished and finished_on.get(i.uid) == today]
-    time_left = share - sum(item.minutes or share for item in done_today)
-    expected = _expected_days(plan, left, no_longer_needed, profile.passed)
+    done = [item for item in plan.items if item.uid in finished]
+    left = plan.unfinished(finished, profile.passed)
+    # These minutes are read, or belong to an exam that was passed without them.
+    minutes_cleared = total_minutes(plan.items) - total_minutes(left)
+
+    behind = _minutes_behind(plan, minutes_cleared, today)
+    expected = _expected_days(plan, left, minutes_cleared, profile.passed)
     finish = max(expected.values(), default=None)
-    is_late = bool(finish and (behind > 0 or finish > plan.planned_finish))
+    is_late = finish is not None and (behind > 0 or finish > plan.planned_finish)
     on_deadlines = _on_missed_deadlines(plan, left, expected, profile.passed)
-    steps = [] if is_passed else plan.steps(finished_on | expected, profile.passed)
-    deadlines = {goal.name: plan.deadline_of(goal) for goal in plan.goals}
-    steps = [step for step in steps if (deadlines[step.goal] or date.max) >= today]
-    next_study_day = plan.first_day(today + ONE_DAY if time_left <= 0 else today)
-    open_exams = [] if is_passed else plan.exams
-    open_exam = min(open_exams, key=lambda code: code in profile.passed, default="")
+    misses_deadline = bool(on_deadlines)
+
+    if is_passed:
+        standing = "passed"
+        steps = []
+        notes = []
+        open_exam = ""
+    else:
+        standing = _standing(plan, behind, finish, is_late=is_late, misses_deadline=misses_deadline)
+        steps = _open_steps(plan, profile.finished_on | expected, profile.passed, today)
+        notes = _notes(plan, left, finish, on_deadlines, index)
+        open_exam = min(plan.exams, key=lambda code: code in profile.passed, default="")
+
     exam_goal = plan.goal_with(open_exam)
-    is_read = exam_goal and all(item.goal != exam_goal.name for item in left)
-    # The days between an exam's reading and the exam are for its steps.
-    is_practising = is_read and any(
-        step.date >= today for step in steps if exam_goal and step.goal == exam_goal.name
-    )
-    notes = [] if is_passed else _notes(plan, left, finish, on_deadlines, index)
+    practice_url = None
+    is_practising = False
+    if exam_goal and all(item.goal != exam_goal.name for item in left):
+        practice_url = exam_goal.practice_url or ALL_ASSESSMENTS
+        # The days between an exam's reading and the exam are for its steps.
+        is_practising = any(step.goal == exam_goal.name and step.date >= today for step in steps)
+
+    minutes_today = _minutes_planned_for(plan, today)
+    done_today = [item for item in done if profile.finished_on.get(item.uid) == today]
+    time_left = minutes_today - sum(item.minutes or minutes_today for item in done_today)
+    first_day_with_time = plan.first_day(today if time_left > 0 else today + ONE_DAY)
+    due = _planned_in_weeks_up_to(plan, today)
+    due_and_left = [item for item in left if item in due]
+
     return Progress(
         goal=plan.name,
         goals=goals_of(plan),
         hours_per_week=plan.hours_per_week,
         deadline=plan.deadline,
         total_minutes=total_minutes(plan.items),
-        done_minutes=done,
+        done_minutes=total_minutes(done),
         behind_minutes=0 if is_passed else behind,
         finish=finish,
-        today=[] if is_practising else _reached_in(time_left, left, share),
-        next=left[: max(sum(item in due for item in left), FEWEST_NEXT)],
+        today=[] if is_practising else _reached_in(time_left, left, minutes_today),
+        next=left[: max(len(due_and_left), FEWEST_NEXT)],
         notes=notes,
         total_items=len(plan.items),
-        done_items=len(plan.items) - len(unread),
-        standing="passed"
-        if is_passed
-        else _standing(plan, behind, finish, is_late, bool(on_deadlines)),
+        done_items=len(done),
+        standing=standing,
         steps=steps,
         next_exams=[],
         renewals=[],
         days=short_names(plan.pace.days),
         off=[(first, last) for first, last in plan.request.off],
         hours_by_day=plan.hours_by_day,
-        practice_url=exam_goal.practice_url or ALL_ASSESSMENTS if exam_goal and is_read else None,
-        misses_deadline=bool(on_deadlines),
+        practice_url=practice_url,
+        misses_deadline=misses_deadline,
         exam_day=plan.deadline_of(exam_goal) if exam_goal else None,
         is_late=is_late,
         times=times_of(plan),
-        minutes_today=math.ceil(share) if share < 1 else round(share),
-        next_study_day=next(plan.pace.study_days(next_study_day), None),
+        minutes_today=math.ceil(minutes_today) if minutes_today < 1 else round(minutes_today),
+        next_study_day=next(plan.pace.study_days(first_day_with_time), None),
         open_exam=open_exam,
         is_passed=is_passed,
     )
+
+
+def _planned_in_weeks_up_to(plan: SavedPlan, day: date) -> list[DatedItem]:
+    """Return the earlier items, and those of each week that has started by this day."""
+    items = list(plan.earlier)
+    for week in plan.weeks:
+        if week.start <= day:
+            items += week.items
+    return items
+
+
+def _minutes_behind(plan: SavedPlan, minutes_cleared: int, today: date) -> int:
+    """Return how many minutes the learner is behind the plan, or a negative number if ahead.
+
+    Anything between the start and the end of this week's reading counts as on track.
+    """
+    of_past_weeks = total_minutes(_planned_in_weeks_up_to(plan, today - _WEEK))
+    with_this_week = total_minutes(_planned_in_weeks_up_to(plan, today))
+    behind = max(of_past_weeks - minutes_cleared, 0)
+    ahead = max(minutes_cleared - with_this_week, 0)
+    return behind - ahead
+
+
+def _minutes_planned_for(plan: SavedPlan, day: date) -> Fraction:
+    if day < plan.request.start:
+        return Fraction()
+    minutes = plan.pace.minutes_on(day)
+    if is_one_sitting(plan):
+        return min(minutes, Fraction(total_minutes(plan.items)))
+    return minutes
+
+
+def _open_steps(
+    plan: SavedPlan, read_on: dict[str, date], passed: Collection[str], today: date
+) -> list[DatedTask]:
+    """Return the steps that are still to do, without those of a goal whose deadline is past."""
+    deadlines = {goal.name: plan.deadline_of(goal) or date.max for goal in plan.goals}
+    return [step for step in plan.steps(read_on, passed) if deadlines[step.goal] >= today]
 
 
 def _notes(
@@ -178,7 +239,8 @@ def _notes(
     untaught = [note for note in warnings if note.kind == "untaught"]
     notes = [note for note in warnings if note not in untaught]
     notes += on_deadlines or _on_pace(plan, left, finish)
-    if gone := [item.title for item in left if index and not index.current(item.uid, item.url)]:
+    gone = [item.title for item in left if index and not index.current(item.uid, item.url)]
+    if gone:
         text = f"No longer in the catalog ({count(len(gone), 'item')}): {'; '.join(gone)}."
         notes.append(Note("left_out", text))
     if not all(item.minutes for item in plan.items):
@@ -187,32 +249,37 @@ def _notes(
     return notes + untaught
 
 
-def _reached_in(minutes: Fraction, left: list[DatedItem], share: Fraction) -> list[DatedItem]:
-    """The items that this time reaches into. One of unknown length takes a day's whole share."""
-    starts = itertools.accumulate((item.minutes or share for item in left), initial=Fraction())
-    return [item for item, start in zip(left, starts, strict=False) if start < minutes]
+def _reached_in(minutes: Fraction, left: list[DatedItem], whole_day: Fraction) -> list[DatedItem]:
+    """Return the items that are begun in these minutes. One of unknown length takes a whole day."""
+    reached = []
+    used = Fraction()
+    for item in left:
+        if used >= minutes:
+            break
+        reached.append(item)
+        used += item.minutes or whole_day
+    return reached
 
 
 def _expected_days(
-    plan: SavedPlan, left: list[DatedItem], done: int, passed: Collection[str]
+    plan: SavedPlan, left: list[DatedItem], minutes_cleared: int, passed: Collection[str]
 ) -> dict[str, date]:
     """Return, by uid, the day on which each item that is left is finished at the plan's pace."""
     today = date.today()
     if not left:
         return {}
-    if not all(item.minutes for item in left):  # then the delay of the next item is all we know
+    if not all(item.minutes for item in left):  # Then the next item's delay is all that we know.
         due = plan.request.start if left[0] in plan.earlier else left[0].date
         delay = max(today - due, timedelta())
         return {item.uid: max(item.date + delay, today) for item in left}
     from_now = lay_out(left, plan.stretches(passed), plan.pace, plan.first_day(today))
     # A learner who is on schedule may be in the middle of a long item, which is not counted yet.
     before_today = [item for item in plan.items if item.date < today]
-    has_kept_up = done >= total_minutes(before_today) and today <= plan.planned_finish
-    last_planned = {item.goal: item.date for item in plan.items}
-    latest = {
-        goal: max(day, today) if has_kept_up else date.max for goal, day in last_planned.items()
-    }
-    return {item.uid: min(item.date, latest[item.goal]) for item in from_now}
+    has_kept_up = minutes_cleared >= total_minutes(before_today) and today <= plan.planned_finish
+    if not has_kept_up:
+        return {item.uid: item.date for item in from_now}
+    end_of_goal = {item.goal: max(item.date, today) for item in plan.items}
+    return {item.uid: min(item.date, end_of_goal[item.goal]) for item in from_now}
 
 
 def _on_missed_deadlines(
@@ -225,26 +292,32 @@ def _on_missed_deadlines(
     for stretch, items in zip(stretches, by_stretch(left, stretches), strict=True):
         end = max((expected[item.uid] for item in items), default=start - ONE_DAY)
         if items and stretch.deadline and end > stretch.deadline:
-            text = f"The plan is late for its deadline ({stretch.deadline})."
-            if all(item.minutes for item in items) and (
-                start <= stretch.deadline or len(stretches) == 1
-            ):
-                text = against_deadline(
-                    total_minutes(items), plan.pace, start, stretch.deadline
-                ).text
-            goal = f"{stretch.goals[-1].name}: " if len(stretches) > 1 else ""
-            notes.append(Note("deadline", goal + text))
+            is_timed = all(item.minutes for item in items)
+            starts_in_time = start <= stretch.deadline
+            if is_timed and (starts_in_time or len(stretches) == 1):
+                minutes = total_minutes(items)
+                text = against_deadline(minutes, plan.pace, start, stretch.deadline).text
+            else:
+                text = f"The plan is late for its deadline ({stretch.deadline})."
+            prefix = f"{stretch.goals[-1].name}: " if len(stretches) > 1 else ""
+            notes.append(Note("deadline", prefix + text))
         start = stretch.next_start(end, plan.pace)
     return notes
 
 
 def _standing(
-    plan: SavedPlan, behind: int, finish: date | None, is_late: bool, misses_deadline: bool
+    plan: SavedPlan, behind: int, finish: date | None, *, is_late: bool, misses_deadline: bool
 ) -> str:
+    """Say in a few words how the learner stands against the plan and its deadline."""
     if finish is None:
         return "the plan is finished"
     hours = count(max(round(abs(behind) / 60, 1), 0.1), "hour")
-    late = f"{hours} behind" if behind > 0 else "behind" if is_late else ""
+    if behind > 0:
+        late = f"{hours} behind"
+    elif is_late:
+        late = "behind"
+    else:
+        late = ""
     if plan.deadline and plan.deadline < date.today():
         return f"{late}, and the deadline has passed" if late else "the deadline has passed"
     if misses_deadline:
@@ -260,24 +333,30 @@ def _on_pace(plan: SavedPlan, left: list[DatedItem], finish: date | None) -> lis
     minutes = total_minutes(left)
     is_timed = all(item.minutes for item in left) and len(plan.stretches()) == 1
     is_late = finish and finish > plan.planned_finish
-    if is_late and is_timed and (pace := plan.pace.raised_for(minutes, start, plan.planned_finish)):
-        hours = count(pace.hours, "hour")
-        text = f"{hours} a week would still end it on {plan.planned_finish}, as planned."
-        return [Note("deadline", text)]
-    return []
+    if not (is_late and is_timed):
+        return []
+    pace = plan.pace.raised_for(minutes, start, plan.planned_finish)
+    if not pace:
+        return []
+    hours = count(pace.hours, "hour")
+    text = f"{hours} a week would still end it on {plan.planned_finish}, as planned."
+    return [Note("deadline", text)]
 
 
 def _warnings(plan: SavedPlan, finish: date | None, today: date, index: Index | None) -> list[Note]:
-    """Those of the plan. What we know today of an exam's retirement replaces what was saved."""
+    """Return the plan's warnings. What we know today of a retirement replaces what was saved."""
+    last_day_needed = max(finish or today, plan.deadline or today)
     retired = {}
     for code in plan.exams:
         known = names.retirement(code)
         credentials = index.credentials_for(code) if index else []
-        if known and known.on and known.on <= max(finish or today, plan.deadline or today):
+        if known and known.on and known.on <= last_day_needed:
             retired[code] = known.as_note()
         elif credentials and all(record.retired for record in credentials):
             retired[code] = names.retired_note(code)
-    saved = (
-        note for note in plan.warnings if note.kind != "retirement" or note.about not in retired
-    )
-    return [*retired.values(), *saved]
+    warnings = list(retired.values())
+    for note in plan.warnings:
+        is_replaced = note.kind == "retirement" and note.about in retired
+        if not is_replaced:
+            warnings.append(note)
+    return warnings

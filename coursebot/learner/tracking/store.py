@@ -17,6 +17,8 @@ _LOCK_SECONDS = 30
 
 
 class Store:
+    """Reads and writes the profile and the saved plan in one folder."""
+
     def __init__(self, folder: Path) -> None:
         self.profile_file = profile_file(folder)
         self.plan_file = plan_file(folder)
@@ -31,6 +33,7 @@ class Store:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
+        """Hold the folder's lock, so that no other coursebot changes the files meanwhile."""
         from filelock import FileLock, Timeout
 
         try:
@@ -45,6 +48,7 @@ class Store:
             raise ConfigError(message, hint=NO_ROOM) from None
 
     def fingerprint(self) -> Fingerprint:
+        """Return the hashes of both files, which show whether one has changed since."""
         return _hash_of(self.profile_file.path), _hash_of(self.plan_file.path)
 
     def apply(self, change: Change) -> None:
@@ -65,7 +69,7 @@ class Store:
             self._log.write(change.description, contents)
 
     def forget_plan(self) -> Path | None:
-        """A file that cannot be read is only set aside. Its new path is then returned."""
+        """Delete the saved plan. A file that cannot be read is set aside: return its new path."""
         path = self.plan_file.path
         with self.locked():
             try:
@@ -79,12 +83,15 @@ class Store:
         return None
 
     def forget_profile(self) -> bool:
-        """Remove every copy of the profile, so this cannot be undone. False if there was none."""
+        """Remove every copy of the profile, and return whether there was any.
+
+        This cannot be undone.
+        """
         with self.locked():
-            profile = self.profile()  # a file from a newer coursebot is not touched
+            profile = self.profile()  # A file from a newer coursebot is not touched.
             contents = {self.profile_file.path.name: as_file_content(Profile())}
             had_a_copy = profile != Profile()
-            with suppress(ConfigError):  # a plan that cannot be read is not touched either
+            with suppress(ConfigError):  # A plan that cannot be read is not touched either.
                 if plan := self.plan():
                     cleared = plan.without_progress(profile.finished)
                     contents[self.plan_file.path.name] = as_file_content(cleared)
@@ -108,7 +115,8 @@ class Store:
         return description
 
     def _last_change(self) -> str:
-        if not (description := self._log.last_change()):
+        description = self._log.last_change()
+        if not description:
             hint = "Only the last changes to the profile and the saved plan can be undone."
             raise NotFound("There is nothing to undo.", hint=hint)
         return description
@@ -118,5 +126,5 @@ def _hash_of(path: Path) -> str:
     try:
         with path.open("rb") as file:
             return hashlib.sha256(file.read(MAX_BYTES + 1)).hexdigest()
-    except OSError:  # reading it as a profile or a plan reports the cause
+    except OSError:  # Reading it as a profile or a plan reports the cause.
         return ""

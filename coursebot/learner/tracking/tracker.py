@@ -21,7 +21,10 @@ from coursebot.search.searcher import Find
 
 
 class Tracker:
-    """Reads each file once, until `read_again`. It writes nothing: it makes a Change."""
+    """Reads the learner's records, and works out changes to them.
+
+    It reads each file once, until `read_again`. It writes nothing: the Store writes a Change.
+    """
 
     def __init__(self, store: Store, catalog: CatalogStore, find: Find) -> None:
         self.store = store
@@ -73,40 +76,54 @@ class Tracker:
         return self.plan
 
     def plan_if_readable(self) -> SavedPlan | None:
-        """For work that can do without it. The commands that show the plan report its damage."""
+        """Return the saved plan, or None if there is none or it is damaged.
+
+        This is for work that can do without it. The commands that show the plan report its damage.
+        """
         with contextlib.suppress(ConfigError):
             return self.plan
         return None
 
     def next_exam(self, saved: SavedPlan | None) -> str | None:
+        """Return the plan's first exam that is not passed, or its first if all are passed."""
         exams = saved.exams if saved else []
         return min(exams, key=lambda code: code in self.profile.passed, default=None)
 
     def progress(self, *, check_catalog: bool = True, whole: bool = False) -> Progress:
+        """Return the progress on the saved plan. With `whole`, it lists all of the plan's items."""
         saved = self.plan
         profile = self.profile
-        more: dict[str, object] = {"next_exams": next_exams(profile), "renewals": renewals(profile)}
+        update: dict[str, object] = {
+            "next_exams": next_exams(profile),
+            "renewals": renewals(profile),
+        }
         if not saved:
-            return no_plan().model_copy(update=more)
+            return no_plan().model_copy(update=update)
         index = self.catalog.real_index(may_download=True) if check_catalog else None
         finished = self.finished_in(saved)
-        more["items"] = [item.ticked(finished) for item in saved.items] if whole else None
-        return progress_on(saved, finished, profile, index).model_copy(update=more)
+        update["items"] = [item.ticked(finished) for item in saved.items] if whole else None
+        return progress_on(saved, finished, profile, index).model_copy(update=update)
 
     def finished_uids(self, planned: Sequence[Item]) -> set[str]:
-        """The finished uids, including planned items that Learn has since given a new uid."""
+        """Return the finished uids, with those of planned items finished under a newer uid."""
         finished = set(self.profile.finished)
         left = [item for item in planned if item.uid not in finished]
-        if not (left and finished and (index := self.catalog.real_index(may_download=False))):
+        if not (left and finished):
             return finished
-        records = {item.uid: index.current(item.uid, item.url) for item in left}
-        return finished | {uid for uid, r in records.items() if r and r.uid in finished}
+        index = self.catalog.real_index(may_download=False)
+        if not index:
+            return finished
+        renamed = set()
+        for item in left:
+            record = index.current(item.uid, item.url)
+            if record and record.uid in finished:
+                renamed.add(item.uid)
+        return finished | renamed
 
     def finished_in(self, plan: SavedPlan) -> set[str]:
-        """Without what the plan has for a second reading that is still to come."""
-        return self.finished_uids(plan.items) - set(plan.again).intersection(
-            self.profile.to_read_again
-        )
+        """Return the finished uids, without those that the plan still has for a second reading."""
+        to_read_again = set(plan.again).intersection(self.profile.to_read_again)
+        return self.finished_uids(plan.items) - to_read_again
 
     def left_to_do(self, plan: SavedPlan) -> list[DatedItem]:
         return plan.unfinished(self.finished_in(plan), self.profile.passed)
@@ -123,6 +140,7 @@ class Tracker:
         return Planner(self.catalog.index(), self.catalog.site, self.find, profile, finished)
 
     def full_catalog(self) -> Index:
+        """Return the real catalog, or raise an error if there is only the starter list."""
         index = self.catalog.index()
         if index.source == "starter":
             message = "Marking progress needs the real catalog, and only the starter list is here."

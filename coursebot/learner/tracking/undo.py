@@ -7,6 +7,7 @@ is killed at any point leaves at worst a copy that equals the files, and such a 
 import hashlib
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -25,11 +26,18 @@ class _Copy(BaseModel):
     after: dict[str, str]  # hashes
 
 
+class _StoredCopy(NamedTuple):
+    path: Path
+    copy: _Copy
+
+
 class UndoLog:
-    """Use it only while holding the lock of the folder."""
+    """Keeps a copy of the files before each change. Use it only while the folder is locked."""
 
     def __init__(self, folder: Path, file_names: Collection[str]) -> None:
-        self._folder, self._copies, self._file_names = folder, folder / "undo", file_names
+        self._folder = folder
+        self._copies = folder / "undo"
+        self._file_names = file_names
 
     def write(self, what: str, contents: Contents) -> None:
         """Change the files, and keep what they held."""
@@ -45,28 +53,33 @@ class UndoLog:
 
     def write_without_a_copy(self, contents: Contents) -> None:
         for name, content in contents.items():
-            remove_drafts(path := self._folder / name)
+            path = self._folder / name
+            remove_drafts(path)
             if content is None:
                 path.unlink(missing_ok=True)
             else:
                 replace_file(path, content)
 
     def last_change(self) -> str | None:
-        return last[1].what if (last := self._last()) else None
+        """Return the description of the last change, or None if there is none to take back."""
+        last = self._last()
+        return last.copy.what if last else None
 
     def take_back(self) -> None:
+        """Restore the files as they were before the last change."""
         if last := self._last():
-            self.write_without_a_copy(last[1].before)
-            last[0].unlink()
+            self.write_without_a_copy(last.copy.before)
+            last.path.unlink()
 
     def forget(self) -> bool:
-        """Delete all copies. Returns False if there was none."""
+        """Delete all copies, and return whether there were any."""
         paths = list(self._copies.glob("*"))  # drafts too
         for path in paths:
             path.unlink()
         return bool(paths)
 
-    def _last(self) -> tuple[Path, _Copy] | None:
+    def _last(self) -> _StoredCopy | None:
+        """Return the newest copy that differs from the files. Delete newer ones that do not."""
         for path in reversed(self._paths()):
             copy = self._open(path)
             now = self._read(copy.before)
@@ -74,12 +87,14 @@ class UndoLog:
                 path.unlink()
                 continue
             for name, content in now.items():
-                if content != copy.before[name] and _hash(content) != copy.after.get(name):
+                is_as_before = content == copy.before[name]
+                is_as_written = _hash(content) == copy.after.get(name)
+                if not (is_as_before or is_as_written):
                     message = f"{self._folder / name} has been edited since the last change."
                     raise ConfigError(
                         message, hint="An undo would lose that edit, so none is made."
                     )
-            return path, copy
+            return _StoredCopy(path, copy)
         return None
 
     def _open(self, path: Path) -> _Copy:
@@ -93,7 +108,8 @@ class UndoLog:
         raise ConfigError(f"The copy {path} is damaged, so it cannot be restored.", hint=hint)
 
     def _paths(self) -> list[Path]:
-        return sorted(self._copies.glob(f"{'[0-9]' * 9}.json"))
+        nine_digits = "[0-9]" * 9
+        return sorted(self._copies.glob(f"{nine_digits}.json"))
 
     def _read(self, names: Collection[str]) -> dict[str, bytes | None]:
         paths = (self._folder / name for name in names)

@@ -13,6 +13,7 @@ from coursebot.search.encoder.download import Download
 from coursebot.search.encoder.runtime import check_runtime
 
 ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
 SHARED = ROOT.parent / "shared"
 REAL_REPLY = SHARED / "data" / "catalog-en-us.json"
 SAMPLE_2026 = SHARED / "data" / "catalog-2026.json"

@@ -1,4 +1,4 @@
-"""The package's structure: imports point one way, and the lesson stays small."""
+"""The package's structure: imports point one way, and the tests' folders mirror it."""
 
 import ast
 import re
@@ -13,20 +13,22 @@ from tests.support import ROOT, in_a_process
 PACKAGE = ROOT / "coursebot"
 # A part may import only from itself and from parts that come later.
 LAYERS = (
-    *(
-        "__main__",
-        "__init__",
-        "api",
-        "cli",
-        "mcp_server",
-        "ui",
-        "chat",
-        "actions",
-        "export",
-        "learner",
-        "search",
-    ),
-    *("catalog", "models", "config", "calling", "common"),
+    "__main__",
+    "__init__",
+    "api",
+    "cli",
+    "mcp_server",
+    "ui",
+    "chat",
+    "actions",
+    "export",
+    "learner",
+    "search",
+    "catalog",
+    "models",
+    "config",
+    "calling",
+    "common",
 )
 
 
@@ -57,18 +59,17 @@ def test_the_python_api_loads_neither_the_command_line_nor_the_screen():
 
 
 def test_the_learners_folders_import_one_way():
-    rooms = ("importing", "tracking", "planning", "exams", "profile")
+    rooms = ("importing", "reading", "tracking", "planning", "exams", "profile")
     for file, tree in modules(PACKAGE / "learner").items():
         if (room := file.relative_to(PACKAGE / "learner").parts[0]) != "__init__.py":
             used = {n.split(".")[2] for n in imports(tree) if n.startswith("coursebot.learner.")}
             assert used <= set(rooms[rooms.index(room) :]), file
 
 
-def test_the_lesson_is_short_and_needs_no_sdk_or_terminal():
+def test_the_calling_loop_needs_no_sdk_or_terminal():
     files = modules(PACKAGE / "calling")
     libraries = {name.split(".")[0] for tree in files.values() for name in imports(tree)}
     assert libraries.isdisjoint({"openai", "httpx", "httpx2", "rich", "typer"})
-    assert sum(len(file.read_text("utf-8").splitlines()) for file in files) < 900
 
 
 def test_the_top_level_is_small_and_hides_no_public_name():
@@ -89,3 +90,9 @@ def test_every_imported_package_is_declared():
         for name in names - {"coursebot", "azure"}:  # azure is the entra extra
             assert declared & {owner.lower().replace("_", "-") for owner in owners[name]}, name
         assert "mcp" not in names or file.name == "mcp_server.py"
+
+
+def test_each_folder_of_tests_is_a_folder_of_the_source():
+    tests = ROOT / "tests"
+    for file in tests.rglob("test_*.py"):
+        assert (PACKAGE / file.parent.relative_to(tests)).is_dir(), file

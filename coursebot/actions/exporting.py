@@ -7,7 +7,7 @@ from coursebot.actions.session import Session
 from coursebot.common.arguments import Words
 from coursebot.common.errors import UsageError
 from coursebot.common.files import expand_home
-from coursebot.export.files import MakeRoom, export_kind, write_export
+from coursebot.export.files import MakeRoom, export_suffix, write_export
 from coursebot.export.tables import Exported
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.tracking.progress import Progress
@@ -20,7 +20,7 @@ class ExportPlan(Action):
     file: Words = Field(description="plan.ics for a calendar, or .md or .csv")
 
     def ask_first(self, context: Session) -> str:
-        export_kind(self.file, context.settings, of_plan=True)
+        export_suffix(self.file, context.settings, of_plan=True)
         path = expand_home(self.file).absolute()
         in_place = ", in place of the file that is there" if path.exists() else ""
         return f"Write the plan for {_plan_in_view(context).goal} to {path}{in_place}?"

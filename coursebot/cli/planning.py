@@ -10,7 +10,7 @@ from coursebot.actions.session import Session
 from coursebot.cli import options
 from coursebot.cli.terminal import Terminal
 from coursebot.common.errors import UsageError
-from coursebot.export.files import export_kind
+from coursebot.export.files import export_suffix
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.tracking.change import NOTHING_CHANGED
 from coursebot.learner.tracking.progress import Progress
@@ -59,7 +59,7 @@ def plan(
     )
     with terminal.session(refresh, offline) as session:
         if export:  # a wrong name must fail before the plan is saved
-            export_kind(export, session.settings, of_plan=True)
+            export_suffix(export, session.settings, of_plan=True)
         before = session.tracker.plan if save else None
         result = terminal.perform(action, session, yes=yes)
         assert isinstance(result, Plan)
@@ -114,7 +114,7 @@ def status(
         hint = "Run them one by one."
         raise UsageError("--clear cannot go with a change or an export.", hint=hint)
     if export:
-        export_kind(export, terminal.settings, of_plan=True)
+        export_suffix(export, terminal.settings, of_plan=True)
     with terminal.session(refresh, offline) as session:
         outcome = _clear(terminal, session, yes) if clear else ""
         before = session.tracker.plan

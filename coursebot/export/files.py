@@ -22,7 +22,7 @@ TABLES = (".md", ".csv")
 _SEQUENCE_STARTS = datetime(2026, 1, 1, tzinfo=UTC).timestamp()
 
 
-def export_kind(name: str, settings: Settings, *, of_plan: bool) -> str:
+def export_suffix(name: str, settings: Settings, *, of_plan: bool) -> str:
     """Return the file's suffix, or raise an error if an export cannot be written there.
 
     Call this early, to refuse a wrong name before any work is done.
@@ -61,7 +61,7 @@ def write_export(
 ) -> str:
     """Write the file, and return a line that says so."""
     plan = result if isinstance(result, Plan) else None
-    kind = export_kind(name, settings, of_plan=bool(plan))
+    kind = export_suffix(name, settings, of_plan=bool(plan))
     rows = tables.rows_of(result, finished)
     item_count = len(rows) - 1  # the first row is the header
     if not item_count:

@@ -17,7 +17,7 @@ from coursebot.chat.no_model import follow_ups
 from coursebot.chat.no_model.offer import Form, Offer
 from coursebot.common.dates import read_date, read_past_date, read_span
 from coursebot.common.errors import UsageError
-from coursebot.export.files import export_kind
+from coursebot.export.files import export_suffix
 from coursebot.learner.exams.exam import Readiness
 from coursebot.learner.exams.readiness import read_score
 from coursebot.learner.planning.request import DEFAULT_HOURS, PlanOptions, new_request
@@ -212,7 +212,7 @@ class Forms:
 
     def export(self) -> Action:
         question = "A file: .ics for a calendar, or .md or .csv"
-        check = partial(export_kind, settings=self._session.settings, of_plan=True)
+        check = partial(export_suffix, settings=self._session.settings, of_plan=True)
         return ExportPlan(file=self._ask.text(question, check, default="plan.ics"))
 
     def _check_fact(self, name: str, text: str) -> None:

@@ -17,7 +17,7 @@ from coursebot.config.endpoints import site_url
 from coursebot.learner.importing.any_list import read_any_list
 from coursebot.learner.importing.candidates import (
     Candidate,
-    Findings,
+    FileContents,
     UnusedDate,
     exam_days,
     plain,
@@ -79,7 +79,7 @@ def import_from(source: str, take: str | None, screen: Screen, session: Session)
     return counts
 
 
-def _find(source: str, screen: Screen, session: Session) -> Findings:
+def _find(source: str, screen: Screen, session: Session) -> FileContents:
     is_link = re.match(r"(?i)\W?(https?://|learn\.microsoft\.com/)", source)
     text, notify = source if is_link else _read(source), screen.notice
     if is_link or (len(text.split(maxsplit=1)) == 1 and SHARE_LINK.search(text[:2000])):
@@ -104,7 +104,7 @@ def _find(source: str, screen: Screen, session: Session) -> Findings:
         notify(Working(None))
 
 
-def _choose(found: Findings, take: str | None, screen: Screen) -> list[Candidate]:
+def _choose(found: FileContents, take: str | None, screen: Screen) -> list[Candidate]:
     if take is not None or found.is_trusted or not found.candidates:
         return found.taken_by("ticked" if take is None else take)
     if screen.can_ask:
@@ -161,7 +161,7 @@ def _show(out: Stream, report: Json, added: list[str], listed: list[Candidate]) 
         out.say(f"No title, link or exam was found in {count(len(numbers), 'line')}: {some}", "dim")
 
 
-def _show_exams_left(out: Stream, found: Findings, profile: Profile) -> None:
+def _show_exams_left(out: Stream, found: FileContents, profile: Profile) -> None:
     codes = dict.fromkeys(each.code for each in found.candidates if each.code)
     if left := [code for code in codes if code not in profile.passed]:
         out.say("Exams that were not recorded. If you have passed one, run:", "yellow")

@@ -4,7 +4,7 @@ from collections import Counter
 
 from coursebot.actions.last_list import several_refs
 from coursebot.common.text import shorten
-from coursebot.learner.importing.candidates import Candidate, Findings, plain
+from coursebot.learner.importing.candidates import Candidate, FileContents, plain
 from coursebot.ui.rows import TICK
 from coursebot.ui.screen import Screen, Stream
 
@@ -32,7 +32,7 @@ def show_candidates(out: Stream, candidates: list[Candidate]) -> None:
             )
 
 
-def pick(screen: Screen, found: Findings) -> list[Candidate]:
+def pick(screen: Screen, found: FileContents) -> list[Candidate]:
     candidates, err = found.candidates, screen.err
     show_candidates(err, candidates)
     ticked = sum(each.is_ticked for each in candidates)

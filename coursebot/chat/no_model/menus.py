@@ -14,19 +14,30 @@ _FOR_ONE_ACTION = 2
 _PLACE_OF_A_SUBJECTS_SEARCH = 2  # from 0
 _UNLIKELY = 0.05  # an action with a lower score gets no offer
 _WHOLE_MENU = (
-    *("new_search", "more", "refine", "item", "read", "open", "careers", "liking"),
-    *("plan", "save", "status", "whole_plan", "finished", "not_finished", "change_plan"),
-    *(
-        "plan_items",
-        "calendar",
-        "exam",
-        "ready",
-        "rate",
-        "exam_result",
-        "import",
-        "profile",
-        "undo",
-    ),
+    "new_search",
+    "more",
+    "refine",
+    "item",
+    "read",
+    "open",
+    "careers",
+    "liking",
+    "plan",
+    "save",
+    "status",
+    "whole_plan",
+    "finished",
+    "not_finished",
+    "change_plan",
+    "plan_items",
+    "calendar",
+    "exam",
+    "ready",
+    "rate",
+    "exam_result",
+    "import",
+    "profile",
+    "undo",
 )
 
 

@@ -1,6 +1,6 @@
 """The offers for each action of data/examples.txt. An action that cannot be done now has none."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from coursebot.actions.exams import GetReadiness, RecordExam
@@ -197,28 +197,47 @@ def _change_plan(now: Situation) -> Offers:
     )
 
 
-def _edit_items(
-    edit_name: str, with_titles: str, general: str, form: Form, now: Situation
-) -> Offers:
-    """Offer to add, skip or put first. `edit_name` is the name of that field and option."""
+def _add(now: Situation) -> Offers:
+    if not (now.draft or now.saved_plan):
+        yield from _plan(now)
+        return
+    exams = now.line.slots.exams
+    if refs := exams or list(now.items):
+        title = f"Add to the plan: {', '.join(exams) or now.titles}"
+        yield Offer(title, _edit_command(now, "add", refs), _edit(now, add=refs))
+    yield Offer("Add something to the plan", _edit_command(now, "add", ["WHAT"]), form=Form.ADD)
+
+
+def _skip(now: Situation) -> Offers:
     if not (now.draft or now.saved_plan):
         return
-    refs = now.line.numbers
-    titles = now.titles
-    if edit_name == "add" and not refs:
-        refs = now.line.slots.exams or list(now.items)
-        titles = ", ".join(now.line.slots.exams) or titles
-    # A draft has no --add, since it is made again with more goals.
-    is_a_new_goal = edit_name == "add" and now.draft
-    option = [] if is_a_new_goal else [f"--{edit_name}"]
-    if refs:
-        edit = ChangeDraft if now.draft else ChangePlan
-        options = [word for ref in refs for word in (*option, ref)]
-        typed = command(*_replan_words(now), *options)
-        if is_a_new_goal:
-            typed = command("plan", ", ".join([*_replan_words(now)[1:], *refs]))
-        yield Offer(f"{with_titles}: {titles}", typed, edit.from_user(**{edit_name: refs}))
-    yield Offer(general, command(*_replan_words(now), *option, "WHAT"), form=form)
+    if refs := now.line.numbers:
+        title = f"Take out of the plan: {now.titles}"
+        yield Offer(title, _edit_command(now, "skip", refs), _edit(now, skip=refs))
+    title = "Take something out of the plan"
+    yield Offer(title, _edit_command(now, "skip", ["WHAT"]), form=Form.SKIP)
+
+
+def _first(now: Situation) -> Offers:
+    if not (now.draft or now.saved_plan):
+        return
+    if refs := now.line.numbers:
+        title = f"Put first in the plan: {now.titles}"
+        yield Offer(title, _edit_command(now, "first", refs), _edit(now, first=refs))
+    title = "Put something first in the plan"
+    yield Offer(title, _edit_command(now, "first", ["WHAT"]), form=Form.FIRST)
+
+
+def _edit(now: Situation, **edits: object) -> ChangeDraft | ChangePlan:
+    """Return the action that edits the plan in view: the draft, or else the saved plan."""
+    return ChangeDraft.from_user(**edits) if now.draft else ChangePlan.from_user(**edits)
+
+
+def _edit_command(now: Situation, option: str, refs: Sequence[str]) -> str:
+    if now.draft and option == "add":  # a draft is made again, with more goals
+        return command("plan", ", ".join([*now.draft.saved.request.goals, *refs]))
+    options = [word for ref in refs for word in (f"--{option}", ref)]
+    return command(*_replan_words(now), *options)
 
 
 def _plan_items(now: Situation) -> Offers:
@@ -348,13 +367,9 @@ OFFERS: dict[str, Callable[[Situation], Offers]] = {
     "plan_all": _plan_all,
     "change_plan": _change_plan,
     "plan_items": _plan_items,
-    "skip": partial(
-        _edit_items, "skip", "Take out of the plan", "Take something out of the plan", Form.SKIP
-    ),
-    "add": partial(_edit_items, "add", "Add to the plan", "Add something to the plan", Form.ADD),
-    "first": partial(
-        _edit_items, "first", "Put first in the plan", "Put something first in the plan", Form.FIRST
-    ),
+    "add": _add,
+    "skip": _skip,
+    "first": _first,
     "read": _read,
     "read_on": _go_on_reading,
     "read_next": _read_next,

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 
 from coursebot.common.text import clean
-from coursebot.learner.importing.candidates import Candidate, Findings
+from coursebot.learner.importing.candidates import Candidate, FileContents
 from coursebot.learner.importing.line_marks import is_ticked
 from coursebot.learner.importing.privacy import HIDDEN, LONGEST_SHOWN, is_personal_label, masked
 from coursebot.learner.importing.recognition import Recogniser
@@ -38,9 +38,9 @@ class _Progress:
 
 def read_any_list(
     rows: Sequence[Row], recogniser: Recogniser, report: Callable[[int], None]
-) -> Findings:
+) -> FileContents:
     """Find the training and exams in each row. `report` is told how many characters are read."""
-    found = Findings()
+    found = FileContents()
     progress = _Progress(report)
     private_columns: set[int] = set()
     is_under_a_label = False

@@ -75,7 +75,7 @@ class UnusedDate(NamedTuple):
 
 
 @dataclass
-class Findings:
+class FileContents:
     """Everything that was read from one imported file."""
 
     candidates: list[Candidate] = field(default_factory=list)

@@ -7,7 +7,7 @@ from datetime import date
 from coursebot.common.export_columns import FINISHED_COLUMNS, PLAN_COLUMNS
 from coursebot.learner.importing.candidates import (
     Candidate,
-    Findings,
+    FileContents,
     Thing,
     UnusedDate,
     past_day,
@@ -29,7 +29,7 @@ _PASSED_LINE = re.compile(
 _Table = list[tuple[Row, dict[str, str]]]  # each row, with its cells by their column's name
 
 
-def read_own_export(rows: Sequence[Row], recogniser: Recogniser) -> Findings | None:
+def read_own_export(rows: Sequence[Row], recogniser: Recogniser) -> FileContents | None:
     """Read our CSV of a plan or a profile. Return None for any other file."""
     for position, row in enumerate(rows[:_MOST_ROWS_TO_HEADER]):
         is_header = set(FINISHED_COLUMNS) <= set(map(plain, row.cells))
@@ -43,7 +43,7 @@ def read_own_export(rows: Sequence[Row], recogniser: Recogniser) -> Findings | N
     return None
 
 
-def note_exported_passes(rows: Sequence[Row], found: Findings) -> None:
+def note_exported_passes(rows: Sequence[Row], found: FileContents) -> None:
     """Note which exams stand under "Passed" exactly as our Markdown of a profile writes them."""
     days: dict[int | None, date | None] = {}
     heading = ""
@@ -63,7 +63,7 @@ def note_exported_passes(rows: Sequence[Row], found: Findings) -> None:
             each.day = days[each.line_number]
 
 
-def _read_table(header: Row, rows: Sequence[Row], recogniser: Recogniser) -> Findings:
+def _read_table(header: Row, rows: Sequence[Row], recogniser: Recogniser) -> FileContents:
     """Read the rows under a header of ours, as a plan or as finished training."""
     columns = [plain(cell) for cell in header.cells]
     table: _Table = []
@@ -86,9 +86,9 @@ def _read_table(header: Row, rows: Sequence[Row], recogniser: Recogniser) -> Fin
     return found
 
 
-def _read_plan(table: _Table, recogniser: Recogniser) -> Findings:
+def _read_plan(table: _Table, recogniser: Recogniser) -> FileContents:
     """Read a plan. Its dates were only planned, and a step that names an exam is no pass."""
-    found = Findings(is_trusted=True)
+    found = FileContents(is_trusted=True)
     for row, cells in table:
         title = cells.get("title", "")
         record = recogniser.record(cells.get("url", "")) or recogniser.record(title)
@@ -111,9 +111,9 @@ def _read_plan(table: _Table, recogniser: Recogniser) -> Findings:
     return found
 
 
-def _read_finished(table: _Table, recogniser: Recogniser) -> Findings:
+def _read_finished(table: _Table, recogniser: Recogniser) -> FileContents:
     """Read a profile's export of finished training and passed exams, with their dates."""
-    found = Findings(is_trusted=True)
+    found = FileContents(is_trusted=True)
     days_of_cell = read_date_column(cells.get("date", "") for _, cells in table)
     for row, cells in table:
         title = cells.get("title", "")

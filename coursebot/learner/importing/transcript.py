@@ -7,7 +7,7 @@ from coursebot.catalog.download import Download, ReplyKind
 from coursebot.catalog.records import Kind
 from coursebot.common.errors import ServiceError, UsageError
 from coursebot.common.json_values import Json
-from coursebot.learner.importing.candidates import Candidate, Findings, past_day
+from coursebot.learner.importing.candidates import Candidate, FileContents, past_day
 from coursebot.learner.importing.privacy import masked
 from coursebot.learner.importing.recognition import Recogniser
 
@@ -53,9 +53,9 @@ def transcript_in(text: str) -> Json | None:
     return reply
 
 
-def read_transcript(transcript: Json, recogniser: Recogniser) -> Findings:
+def read_transcript(transcript: Json, recogniser: Recogniser) -> FileContents:
     """Read the finished modules and paths, and the passed exams, each with its day."""
-    found = Findings(is_trusted=True)
+    found = FileContents(is_trusted=True)
     for entry in _objects(transcript.get("modulesCompleted")):
         _add_training(found, entry, "module", recogniser)
     for entry in _objects(transcript.get("learningPathsCompleted")):
@@ -67,7 +67,7 @@ def read_transcript(transcript: Json, recogniser: Recogniser) -> Findings:
     return found
 
 
-def _add_training(found: Findings, entry: Json, kind: Kind, recogniser: Recogniser) -> None:
+def _add_training(found: FileContents, entry: Json, kind: Kind, recogniser: Recogniser) -> None:
     uid = _text(entry, "uid")
     title = _text(entry, "title")
     for name in (uid, _text(entry, "url"), title):
@@ -79,7 +79,7 @@ def _add_training(found: Findings, entry: Json, kind: Kind, recogniser: Recognis
         found.unmatched.append(masked(title or uid))
 
 
-def _add_exam(found: Findings, entry: Json, recogniser: Recogniser) -> None:
+def _add_exam(found: FileContents, entry: Json, recogniser: Recogniser) -> None:
     number = _text(entry, "examNumber")
     title = _text(entry, "examTitle")
     if code := recogniser.exam(number[:200]):

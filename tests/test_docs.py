@@ -34,7 +34,7 @@ def long_options(command):
 
 def test_every_option_setting_and_public_name_is_documented():
     expected = {
-        "usage.md choosing.md plans.md exams.md configuration.md": [
+        "usage.md choosing.md plans.md reading.md exams.md configuration.md": [
             *long_options(get_command(app)),
             *(f"/{name}" for name in CHAT_COMMANDS),
         ],
@@ -72,7 +72,7 @@ def test_the_tutorial_shows_the_real_sdk_call():
 
 
 def test_the_files_that_the_docs_name_exist():
-    text = page("architecture.md search.md function-calling.md")
+    text = page("architecture.md search.md function-calling.md contributing.md")
     named = set(re.findall(r"`((?:\w+/)*\w+\.(?:py|toml|txt))`", text)) - {"mine.py"}
     assert len(named) > 30 and [name for name in named if not _exists(name)] == []
 

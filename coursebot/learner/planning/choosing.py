@@ -123,13 +123,33 @@ class Chooser:
             waiting = []
 
     def _share_time(self, names: Sequence[str], minutes_left: Fraction) -> None:
-        """Fit each of these goals to a share of the time, in proportion to its length."""
+        """Give each goal time for one module, and share the rest in proportion to their lengths."""
+        promised = self._minutes_for_one_module(names, minutes_left)
         for position, name in enumerate(names):
             own_length = total_minutes(self._selections[name].items)
             remaining_length = total_minutes(self._items_of(names[position:]))
             share = Fraction(own_length, remaining_length) if remaining_length else 1
-            self._fit_goal(name, minutes_left * share)
+            unpromised = minutes_left - sum(promised.values())
+            self._fit_goal(name, promised.pop(name, 0) + unpromised * share)
             minutes_left -= total_minutes(self._selections[name].items)
+
+    def _minutes_for_one_module(self, names: Sequence[str], minutes: Fraction) -> dict[str, int]:
+        """Return, by goal, the length of its first module, or of its shortest if time is short.
+
+        If even those do not fit, the earlier goals are served first.
+        """
+        lengths = {}
+        for name in names:
+            if items := self._selections[name].items:
+                lengths[name] = [item.minutes or 0 for item in items]
+        of_the_first = {name: its_lengths[0] for name, its_lengths in lengths.items()}
+        if sum(of_the_first.values()) <= minutes:
+            return of_the_first
+        of_the_shortest: dict[str, int] = {}
+        for name, its_lengths in lengths.items():
+            if sum(of_the_shortest.values()) + min(its_lengths) <= minutes:
+                of_the_shortest[name] = min(its_lengths)
+        return of_the_shortest
 
     def _fit_goal(self, name: str, minutes: Fraction) -> None:
         """Fill one goal from its reserve, or cut it, so that it takes these minutes."""

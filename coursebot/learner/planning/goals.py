@@ -31,7 +31,7 @@ from coursebot.learner.exams.syllabus import (
 )
 from coursebot.learner.planning.saved_goal import SavedGoal
 from coursebot.learner.profile.profile import Profile
-from coursebot.search.exam_names import exam_named, take_exams
+from coursebot.search.exam_names import ENTRY_GRADES, exam_named, take_exams
 from coursebot.search.lookup import exact_matches
 from coursebot.search.searcher import Find
 from coursebot.search.topics import topics_in
@@ -41,6 +41,8 @@ _KEPT_WITH_THE_PLAN: tuple[Kind, ...] = ("too_thin", "retirement", "passed", "mi
 _MODULES_FOR_ONE_OF_SEVERAL_TOPICS = 5
 _MOST_PARTS_OF_A_TITLE = 8
 _FEWEST_MINUTES_FOR_AN_EXAM = 120
+_GRADES = frozenset(map(words.stem, words.CERTIFICATION_GRADES))
+_WORDS_FOR_AN_EXAM = words.CREDENTIAL | _GRADES | ENTRY_GRADES | {"exam"}
 
 
 @dataclass
@@ -90,7 +92,7 @@ class GoalReader:
         A title or a certification's name may have commas. In other text they separate goals.
         """
         index = self.index
-        records = exact_matches(goal, index)
+        records = [each for each in exact_matches(goal, index) if not _is_also_a_topic(goal, each)]
         parts = _parts_of(goal, index)
         if len(parts) > 1 and is_address_or_uid(parts[0]):
             records = []  # The address of a page may be followed by anything, so it would match.
@@ -203,6 +205,19 @@ class GoalReader:
             notes += [Note("method", note.text, note.about) for note in facts.notes]
         syllabus = replace(syllabus, notes=notes)
         self._parts.append(_Part(syllabus, code, facts))
+
+
+def _is_also_a_topic(goal: str, record: Record) -> bool:
+    """Tell whether the text is a certification's title that has no sign of an exam in it.
+
+    Such a title is only a product's name, so it does not show that the learner wants the exam.
+    """
+    if record.kind != "credential" or not record.exam_code:
+        return False
+    stems = words.stems(goal)
+    is_its_title = stems in (words.stems(record.title), words.stems(record.original_title))
+    codes, _ = take_exams(goal, None)
+    return is_its_title and not codes and _WORDS_FOR_AN_EXAM.isdisjoint(stems)
 
 
 def _too_thin(facts: ExamFacts, syllabus: Syllabus) -> list[Note]:

@@ -10,6 +10,7 @@ from coursebot.catalog.site import Site
 from coursebot.common.errors import NotFound, ServiceError, UsageError
 from coursebot.common.text import shorten
 from coursebot.learner.exams.exam_facts import ExamFacts
+from coursebot.learner.exams.readiness import describe
 from coursebot.learner.planning.choosing import Chooser
 from coursebot.learner.planning.deadlines import goal_named, with_booking, with_deadlines
 from coursebot.learner.planning.goals import MOST_GOALS, GoalReader, Material
@@ -20,8 +21,10 @@ from coursebot.learner.planning.request import (
     changed_request,
     new_request,
 )
+from coursebot.learner.planning.restoring import Part, part_named
 from coursebot.learner.planning.saved_goal import SavedGoal
 from coursebot.learner.planning.saved_plan import SavedPlan
+from coursebot.learner.planning.selection import Selection
 from coursebot.learner.profile.profile import Profile
 from coursebot.search.lookup import exact_matches, matches_among
 from coursebot.search.searcher import Find
@@ -54,7 +57,10 @@ class Planner:
             skipped.update(item.uid for item in matches_among(text, planned))
         added = [uid for uid in old.added if uid not in skipped]
         for text in add:
-            if item := self._module_named(text, old):
+            if parts := self._parts_named(text, materials, request):
+                request, uids = self._with_parts(text, parts, request, old)
+                added += uids
+            elif item := self._module_named(text, old):
                 materials = self._with_item(materials, item, old)
                 added.append(item.uid)
             else:
@@ -95,6 +101,47 @@ class Planner:
             for fresh in self._read([goal.asked], deadline=None):
                 material.reserve += fresh.reserve
         return material
+
+    def _parts_named(
+        self, text: str, materials: Sequence[Material], request: PlanRequest
+    ) -> list[tuple[Material, Part]]:
+        """Return each open goal of which the text names a part, with that part."""
+        if goal_named(text, [material.goal for material in materials]):
+            return []
+        parts = []
+        for material in materials:
+            if material.goal.is_passed(self.profile.passed):
+                continue
+            exams = [(facts, describe(facts, self.profile)) for facts in material.exams]
+            syllabus = Selection(material.goal.syllabus, exams, self.index)
+            if part := part_named(text, syllabus, request.skip, self.index):
+                parts.append((material, part))
+        return parts
+
+    def _with_parts(
+        self,
+        text: str,
+        parts: Sequence[tuple[Material, Part]],
+        request: PlanRequest,
+        old: SavedPlan,
+    ) -> tuple[PlanRequest, list[str]]:
+        """Bring these parts back into their goals.
+
+        Return the request without their skips, and the uids that something else had left out.
+        """
+        present = {*self.finished, *(item.uid for item in old.items)}
+        taken_back = []
+        added = []
+        for material, part in parts:
+            taken_back += part.skips
+            missing = [item.uid for item in material.goal.syllabus if item.uid not in present]
+            added += [uid for uid in missing if uid in part.uids - part.skipped_uids]
+            if material.only is not None:
+                material.only += [uid for uid in missing if uid in part.uids | part.skipped_uids]
+        if not (taken_back or added):
+            raise UsageError(f"{shorten(text, 80)} is in the plan already.", hint=_UNCHANGED)
+        skip = tuple(topic for topic in request.skip if topic not in taken_back)
+        return request.model_copy(update={"skip": skip}), added
 
     def _module_named(self, text: str, plan: SavedPlan) -> Item | None:
         """Return the module that the text names, or None if it names something else."""

@@ -72,17 +72,24 @@ class Selection:
         is_a_title = bool(matches_among(topic, self._all))
         reason = "that you named" if is_a_title else f"on {topic}"
         self._leave_out(uids.difference(kept), reason)
-        self.skipped_areas.update(self._areas_named(topic))
+        self.skipped_areas.update(self.areas_named(topic))
         return bool(uids)
 
     def named_by(self, text: str) -> set[str]:
-        """Return the uids that a text names: by title, by learning path, or else by topic."""
+        """Return the uids that a text names: by an area's full name, a title, a path or a topic."""
+        # A learning path or a module often has an area's name, but only a part of its modules.
+        if self.is_area_name(text) and self._about(text):
+            return self._about(text)
         if named := matches_among(text, self._all):
             return {item.uid for item in named}
         paths = exact_matches(text, self._index) if self._index else []
         modules = {uid for path in paths for uid in path.parts}
         in_paths = {item.uid for item in self._all if item.uid in modules}
         return in_paths or self._about(text)
+
+    def is_area_name(self, text: str) -> bool:
+        """Tell whether the text is the full name of one of the exams' skill areas."""
+        return any(words.split(text) == words.split(name) for name in self.areas_named(text))
 
     def put_weakest_first(self) -> None:
         """Order an exam's areas by what is known of them. Without evidence, the order stays."""
@@ -142,18 +149,19 @@ class Selection:
                 if _has_all(stems, name) and allowed_stems.issuperset(words.stems(name)):
                     groups.add((facts.code, skill.key))
             uids |= self._teaching_only(groups)
-        areas = self._areas_named(topic)
+        areas = self.areas_named(topic)
         uids |= {uid for uid, area in self._area_of.items() if area in areas}
         return uids & {item.uid for item in self._all}
 
-    def _areas_named(self, topic: str) -> set[str]:
+    def areas_named(self, topic: str) -> set[str]:
         """Return, for each exam, the one area that has these words."""
         stems = set(words.stems(topic)) - words.FILLER
         named = set()
         for facts, _ in self._exams:
             areas = [area.name for area in facts.areas if _has_all(stems, area.name)]
-            if topic in areas:
-                named.add(topic)
+            in_full = [name for name in areas if words.split(name) == words.split(topic)]
+            if in_full:
+                named.add(in_full[0])
             elif len(areas) == 1:
                 named.add(areas[0])
         return named

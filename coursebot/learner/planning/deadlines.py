@@ -91,7 +91,7 @@ def _moved(goal: SavedGoal, day: date | None) -> SavedGoal:
     """Return the goal with this deadline. A booking is kept only if the day stays the same."""
     if goal.is_booked and day == goal.deadline:
         return goal
-    return goal.model_copy(update={"deadline": day, "is_booked": False})
+    return goal.without_booking().model_copy(update={"deadline": day})
 
 
 def _before_retirement(

@@ -9,6 +9,7 @@ from coursebot.catalog.items import Item, as_item
 from coursebot.catalog.site import Site
 from coursebot.common.errors import NotFound, ServiceError, UsageError
 from coursebot.common.text import shorten
+from coursebot.learner.exams.exam import book_step
 from coursebot.learner.exams.exam_facts import ExamFacts
 from coursebot.learner.exams.readiness import describe
 from coursebot.learner.planning.choosing import Chooser
@@ -280,6 +281,7 @@ def tasks_still_done(old: SavedPlan, new: SavedPlan) -> list[str]:
     """Return the titles of the old plan's finished steps that still count in the new plan.
 
     A new day for an exam whose day has come is a new attempt, which must be booked again.
+    So must an exam whose booking was dropped.
     """
     forgotten = set()
     for goal in old.goals:
@@ -288,4 +290,6 @@ def tasks_still_done(old: SavedPlan, new: SavedPlan) -> list[str]:
         is_past = deadline and deadline <= date.today()
         if not new_goal or (is_past and new.deadline_of(new_goal) != deadline):
             forgotten |= {task.title for task in goal.tasks}
+        if new_goal and goal.is_booked and not new_goal.is_booked:
+            forgotten.add(book_step(goal.exams[-1]))
     return [title for title in old.tasks_done if title not in forgotten]

@@ -5,9 +5,11 @@ from collections.abc import Collection, Sequence
 from pydantic import BaseModel, ConfigDict
 
 from coursebot.catalog.items import Item, Link, Url
+from coursebot.catalog.records import LEARN, exam_path
 from coursebot.common.dates import Day
 from coursebot.common.notes import Note
 from coursebot.common.text import shorten
+from coursebot.learner.exams.exam import book_step
 
 _LONGEST_NAME = 60
 
@@ -34,6 +36,15 @@ class SavedGoal(BaseModel):
         """Tell whether a pass has ended this goal. A pass from before it was planned does not."""
         passed_before = sum(note.kind == "passed" for note in self.warnings)
         return len(self.exams) > passed_before and all(code in passed for code in self.exams)
+
+    def without_booking(self) -> "SavedGoal":
+        """Return the goal with no booking. If it has steps, the step to book the exam returns."""
+        tasks = self.tasks
+        if self.is_booked and self.exams and tasks:
+            code = self.exams[-1]
+            booking = Link(title=book_step(code), url=LEARN + exam_path(code))
+            tasks = [booking, *(task for task in tasks if task.title != booking.title)]
+        return self.model_copy(update={"is_booked": False, "tasks": tasks})
 
 
 def name_of(goals: Sequence[SavedGoal]) -> str:

@@ -118,7 +118,7 @@ def _reset_for_retake(
     request = plan.request.model_copy(update={"skip": tuple(dict.fromkeys(skip))})
     its_steps = {task.title for task in goal.tasks}
     steps_done = [title for title in plan.tasks_done if title not in its_steps]
-    plan = _with_goal_replaced(plan, goal, goal.model_copy(update={"is_booked": False}))
+    plan = _with_goal_replaced(plan, goal, goal.without_booking())
     return plan.model_copy(update={"request": request, "tasks_done": steps_done})
 
 

@@ -183,13 +183,25 @@ def _totals(out: Stream, progress: Progress) -> None:
         share = progress.done_minutes / progress.total_minutes
         done += f", {duration(progress.done_minutes)} of {duration(progress.total_minutes)}"
     out.say(f"{bar(share, 20)} {int(share * 100)}% ({done})")
-    is_only_reading = progress.open_exam and progress.standing == ON_TRACK
-    outlook = f"{progress.standing.capitalize()}{' with the reading' * bool(is_only_reading)}."
+    outlook = progress.standing.capitalize()
+    if progress.open_exam and progress.standing == ON_TRACK:
+        outlook += " with the reading"
+    outlook += "."
     if progress.finish:
-        deadline = f"; the deadline is {progress.deadline}" if progress.deadline else ""
-        outlook += f" At this pace you finish on {progress.finish}{deadline}."
+        outlook += f" At this pace you finish on {progress.finish}{_final_deadline(progress)}."
     colour = "yellow" if progress.is_late else "green"
     out.say(outlook, "red" if progress.misses_deadline else colour)
+
+
+def _final_deadline(progress: Progress) -> str:
+    """Return the words on the whole plan's deadline, or "" if it has none.
+
+    The last goal's deadline is not the plan's if an earlier goal has a later one.
+    """
+    deadlines = [goal.deadline for goal in progress.goals if goal.deadline]
+    if not progress.deadline or progress.deadline < max(deadlines):
+        return ""
+    return f"; the deadline is {progress.deadline}"
 
 
 def _steps(out: Stream, steps: Sequence[DatedTask], first: int | None, *, with_links: bool) -> None:

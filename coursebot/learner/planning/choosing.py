@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from fractions import Fraction
+from itertools import groupby
 
 from coursebot.catalog.index import Index
 from coursebot.catalog.items import Item, total_minutes
@@ -203,7 +204,7 @@ class Chooser:
             uids = set()
             for selection in self._selections.values():
                 uids |= selection.named_by(text)
-            items.sort(key=lambda item: item.uid not in uids)
+            items = _put_first(uids, items, goals)
             if any(item.uid in uids for item in items):
                 self.unmatched.discard(text)
         return items
@@ -250,6 +251,22 @@ class Chooser:
         too_thin = [note for note in notes if note.kind == "too_thin"]
         on_deadlines = plan_notes.on_deadlines(plan, self.profile.passed)
         return too_thin + on_deadlines + notes + plan_notes.on_items(plan)
+
+
+def _put_first(uids: set[str], items: Sequence[Item], goals: Sequence[SavedGoal]) -> list[Item]:
+    """Move these items to the front. An exam's item leads only its own goal, which stays whole."""
+    with_an_exam = {goal.name for goal in goals if goal.exams}
+    front = []
+    rest = []
+    for name, group in groupby(items, key=lambda item: item.goal):
+        its_items = list(group)
+        named = [item for item in its_items if item.uid in uids]
+        if name in with_an_exam:
+            rest += named
+        else:
+            front += named
+        rest += [item for item in its_items if item.uid not in uids]
+    return front + rest
 
 
 def _minutes_to_read(stretches: Sequence[Stretch], pace: Pace, start: date) -> Fraction:

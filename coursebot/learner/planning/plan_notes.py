@@ -77,9 +77,7 @@ def _on_deadline(
     if deadline < date.today():
         text = f"The deadline ({deadline}) has passed."
     elif deadline < start:
-        text = (
-            f"The deadline ({deadline}) cannot be met: the goals before it end later. Put it first."
-        )
+        text = on_late_start(deadline)
     elif not is_timed and end <= deadline:
         text = f"The items are spread evenly up to the deadline ({deadline})."
     elif not is_timed:
@@ -87,10 +85,17 @@ def _on_deadline(
     elif is_thin and end <= deadline:  # To say that it meets the deadline would mislead.
         text = f"The reading ends on {end}."
     else:
-        text = against_deadline(total_minutes(items), plan.pace, start, deadline).text
+        minutes = total_minutes(items)
+        is_whole = len(plan.stretches()) == 1
+        text = against_deadline(minutes, plan.pace, start, deadline, is_whole_plan=is_whole).text
         if end > deadline:
             text += " Or cut the plan with --fit."
     return text
+
+
+def on_late_start(deadline: date) -> str:
+    """Say that a goal cannot even start before its deadline."""
+    return f"The deadline ({deadline}) cannot be met: the goals before it end later. Put it first."
 
 
 def on_untaught(facts: ExamFacts, chosen: Selection, finished: Collection[str]) -> list[Note]:

@@ -157,18 +157,21 @@ def in_weeks(items: Sequence[DatedItem], start: date) -> list[Week]:
     return weeks
 
 
-def against_deadline(minutes: int, pace: Pace, start: date, deadline: date) -> Note:
+def against_deadline(
+    minutes: int, pace: Pace, start: date, deadline: date, *, is_whole_plan: bool = True
+) -> Note:
     """Return a note on whether this much reading meets the deadline, and what pace would."""
+    what = "the plan" if is_whole_plan else "its reading"
     end = pace.last_day(minutes, start)
     if deadline < max(start, date.today()):
-        text = f"The deadline ({deadline}) has passed. At this pace the plan ends on {end}."
+        text = f"The deadline ({deadline}) has passed. At this pace {what} ends on {end}."
     elif end <= deadline:
         spare = f", with {count((deadline - end).days, 'day')} to spare" if end < deadline else ""
         text = f"This meets the deadline ({deadline}): the reading ends on {end}{spare}."
     else:
         faster = pace.raised_for(minutes, start, deadline)
         remedy = count(faster.hours, "hour") if faster else "No number of hours"
-        missed = f"The deadline ({deadline}) cannot be met at this pace: the plan ends on {end}."
+        missed = f"The deadline ({deadline}) cannot be met at this pace: {what} ends on {end}."
         text = f"{missed} {remedy} a week would meet it."
     return Note("deadline", text)
 

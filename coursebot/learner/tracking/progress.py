@@ -15,6 +15,7 @@ from coursebot.common.results import Internal
 from coursebot.common.text import count, duration
 from coursebot.learner.exams.exam import ALL_ASSESSMENTS
 from coursebot.learner.planning.plan import Goal, goals_of, is_one_sitting, times_of
+from coursebot.learner.planning.plan_notes import on_late_start
 from coursebot.learner.planning.saved_plan import NoSavedPlan, SavedPlan
 from coursebot.learner.planning.schedule import ONE_DAY, DatedItem, DatedTask, against_deadline
 from coursebot.learner.planning.timeline import by_stretch, lay_out
@@ -292,13 +293,16 @@ def _on_missed_deadlines(
     for stretch, items in zip(stretches, by_stretch(left, stretches), strict=True):
         end = max((expected[item.uid] for item in items), default=start - ONE_DAY)
         if items and stretch.deadline and end > stretch.deadline:
-            is_timed = all(item.minutes for item in items)
-            starts_in_time = start <= stretch.deadline
-            if is_timed and (starts_in_time or len(stretches) == 1):
+            deadline = stretch.deadline
+            is_whole = len(stretches) == 1
+            if not is_whole and date.today() <= deadline < start:
+                text = on_late_start(deadline)
+            elif all(item.minutes for item in items):
                 minutes = total_minutes(items)
-                text = against_deadline(minutes, plan.pace, start, stretch.deadline).text
+                note = against_deadline(minutes, plan.pace, start, deadline, is_whole_plan=is_whole)
+                text = note.text
             else:
-                text = f"The plan is late for its deadline ({stretch.deadline})."
+                text = f"The reading is late for its deadline ({deadline})."
             prefix = f"{stretch.goals[-1].name}: " if len(stretches) > 1 else ""
             notes.append(Note("deadline", prefix + text))
         start = stretch.next_start(end, plan.pace)

@@ -9,7 +9,7 @@ from coursebot.common.notes import Kind, most_important, texts_of
 from coursebot.common.text import count, duration, shorten
 from coursebot.learner.exams.exam import TAKE_THE_ASSESSMENT
 from coursebot.learner.planning.plan import Goal, Plan
-from coursebot.learner.planning.schedule import DatedTask
+from coursebot.learner.planning.schedule import DatedItem, DatedTask
 from coursebot.learner.tracking.progress import FEWEST_NEXT, ON_TRACK, Progress
 from coursebot.ui.rows import bar, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream
@@ -26,37 +26,18 @@ _ITEMS_OF_A_SHORT_PLAN = 8
 
 
 def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
-    """A short plan has its first items, each on one line. Returns how many, or None for all."""
+    """Show a plan. Return how many items were shown, or None for all.
 
-    for text in texts_of(plan.notes, "too_thin"):
-        out.say(text, "bold yellow")
-    if plan.weeks:
-        out.say(plan.headline, "bold")
-    for text in _cut(texts_of(plan.notes, "deadline_moved", "deadline", "changed"), is_short):
-        out.say(text)
-    # What has changed names what was removed, so that is not said twice.
-    said: list[Kind] = ["left_out"] if texts_of(plan.notes, "changed") else []
-    notes = most_important(plan.notes, besides=[*_IN_LINES_OF_THEIR_OWN, *said])
-    show_notes(out, _cut(notes, is_short), gap=False)
+    A short plan has only its first items, each on one line.
+    """
+    _headline_and_notes(out, plan, is_short=is_short)
     items = plan.numbered()
-    shown = items[: _ITEMS_OF_A_SHORT_PLAN if is_short else None]
-    steps = list(plan.steps)
-    previous = None
-    for week in (week for week in plan.weeks if week.items[0] in shown):
-        detail = f"from {week.start}" + (f", {duration(week.minutes)}" if week.minutes else "")
-        for item in (item for item in week.items if item in shown):
-            steps = _steps_before(out, item.date, steps, is_short=is_short)
-            if item is week.items[0]:
-                if not is_short:
-                    out.say()
-                out.heading(f"Week {plan.week_number(week.start)}", detail)
-            _goal(out, plan.goals, item, previous)
-            show_item(out, str(items.index(item) + 1), item, on_one_line=is_short, day=item.date)
-            previous = item
+    shown = items[:_ITEMS_OF_A_SHORT_PLAN] if is_short else items
+    steps_left = _weeks(out, plan, shown, is_short=is_short)
     if len(shown) < len(items):
         out.say(f"... and {len(items) - len(shown)} more. /list or --full shows all.", "dim")
     else:
-        _steps_before(out, date.max, steps, is_short=is_short)
+        _steps_by_goal(out, steps_left, is_short=is_short)
     if plan.total_minutes and not is_short:
         at_least = "" if all(item.minutes for item in items) else "at least "
         out.say()
@@ -66,6 +47,47 @@ def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
     return len(shown) if is_short else None
 
 
+def _headline_and_notes(out: Stream, plan: Plan, *, is_short: bool) -> None:
+    for text in texts_of(plan.notes, "too_thin"):
+        out.say(text, "bold yellow")
+    if plan.weeks:
+        out.say(plan.headline, "bold")
+    on_dates = texts_of(plan.notes, "deadline_moved", "deadline", "changed")
+    for text in _cut(on_dates, is_short=is_short):
+        out.say(text)
+    # What has changed names what was removed, so that is not said twice.
+    said: list[Kind] = ["left_out"] if texts_of(plan.notes, "changed") else []
+    notes = most_important(plan.notes, besides=[*_IN_LINES_OF_THEIR_OWN, *said])
+    show_notes(out, _cut(notes, is_short=is_short), gap=False)
+
+
+def _weeks(
+    out: Stream, plan: Plan, shown: Sequence[DatedItem], *, is_short: bool
+) -> list[DatedTask]:
+    """Show these items by week, with the steps between them. Return the steps that come later.
+
+    A goal's steps are shown after its reading, even if one of them has an earlier day.
+    """
+    week_begun_by = {week.items[0].uid: week for week in plan.weeks}
+    items = plan.numbered()
+    steps = list(plan.steps)
+    previous = None
+    for position, item in enumerate(shown):
+        goals_to_read = {later.goal for later in items[position:]}
+        due = [step for step in steps if step.date < item.date and step.goal not in goals_to_read]
+        _steps_by_goal(out, due, is_short=is_short)
+        steps = [step for step in steps if step not in due]
+        if week := week_begun_by.get(item.uid):
+            if not is_short:
+                out.say()
+            length = f", {duration(week.minutes)}" if week.minutes else ""
+            out.heading(f"Week {plan.week_number(week.start)}", f"from {week.start}{length}")
+        _goal(out, plan.goals, item, previous)
+        show_item(out, str(position + 1), item, on_one_line=is_short, day=item.date)
+        previous = item
+    return steps
+
+
 def _goal(out: Stream, goals: Sequence[Goal], item: Item, previous: Item | None) -> None:
     """In a plan with several goals, name each above its items."""
     is_new = not previous or previous.goal != item.goal
@@ -73,15 +95,12 @@ def _goal(out: Stream, goals: Sequence[Goal], item: Item, previous: Item | None)
         out.say(f"For {item.goal}:", "italic")
 
 
-def _steps_before(
-    out: Stream, day: date, steps: list[DatedTask], *, is_short: bool
-) -> list[DatedTask]:
-    """Show the steps that come before a day, and return the others."""
-    for goal, its_steps in groupby((s for s in steps if s.date < day), key=lambda s: s.goal):
+def _steps_by_goal(out: Stream, steps: Sequence[DatedTask], *, is_short: bool) -> None:
+    """Show each goal's steps under a heading of their own."""
+    for goal, its_steps in groupby(steps, key=lambda step: step.goal):
         out.say()
         out.heading("Before the exam", goal)
         _steps(out, list(its_steps), None, with_links=not is_short)
-    return [step for step in steps if step.date >= day]
 
 
 def show_progress(out: Stream, progress: Progress) -> int | None:
@@ -109,7 +128,8 @@ def show_progress(out: Stream, progress: Progress) -> int | None:
         out.link(progress.practice_url)
     others = most_important(progress.notes, besides=["too_thin", "changed", "untaught"])
     untaught = texts_of(progress.notes, "untaught")
-    show_notes(out, _cut(untaught, out.is_terminal and not progress.items) + others, gap=False)
+    is_short = out.is_terminal and not progress.items
+    show_notes(out, _cut(untaught, is_short=is_short) + others, gap=False)
     _advice(out, progress)
     _renewals(out, progress)
     return shown
@@ -172,7 +192,7 @@ def _advice(out: Stream, progress: Progress) -> None:
         out.say(f"To change course: {command}", "dim")
 
 
-def _cut(texts: list[str], is_short: bool) -> list[str]:
+def _cut(texts: list[str], *, is_short: bool) -> list[str]:
     return [shorten(text, _LONGEST_SHORT_NOTE) if is_short else text for text in texts]
 
 

@@ -13,6 +13,7 @@ from coursebot.common.dates import Day, short_names
 from coursebot.common.errors import UsageError
 from coursebot.common.json_file import JsonFile
 from coursebot.common.notes import Note
+from coursebot.learner.exams.exam import book_step
 from coursebot.learner.planning import old_plans
 from coursebot.learner.planning.request import HoursPerWeek, PlanRequest
 from coursebot.learner.planning.saved_goal import SavedGoal, name_of
@@ -23,6 +24,7 @@ from coursebot.learner.planning.schedule import (
     Pace,
     Week,
     dated_tasks,
+    early_booking_day,
 )
 from coursebot.learner.planning.timeline import Stretch, stretches_of
 
@@ -135,13 +137,14 @@ class SavedPlan(BaseModel):
         steps = []
         end = self.request.start - ONE_DAY
         for stretch in self.stretches(passed):
+            start = end + ONE_DAY
             for item in self.items:
                 if item.goal in stretch.names:
                     end = max(end, item.date, read_on.get(item.uid, item.date))
             goal = stretch.goals[-1]
             exam_day = stretch.exam_day(end, self.pace)
             if exam_day:
-                steps += dated_tasks(goal.tasks, goal.name, self.pace, end, exam_day)
+                steps += self._steps_of(goal, start, end, exam_day)
             if exam_day and goal.tasks and not stretch.deadline:
                 code = goal.exams[-1]
                 url = LEARN + exam_path(code)
@@ -150,6 +153,23 @@ class SavedPlan(BaseModel):
                 )
             end = stretch.next_start(end, self.pace) - ONE_DAY
         return [step for step in steps if step.title not in self.tasks_done]
+
+    def _steps_of(
+        self, goal: SavedGoal, start: date, finish: date, exam_day: date
+    ) -> list[DatedTask]:
+        """Give a day to each step of a goal whose reading lasts from `start` to `finish`."""
+        titles = {book_step(code) for code in goal.exams}
+        day = None
+        if goal.tasks:
+            day = early_booking_day(len(goal.tasks), self.pace, start, finish, exam_day)
+        early = []
+        later = []
+        for task in goal.tasks:
+            if day and task.title in titles:
+                early.append(DatedTask(title=task.title, url=task.url, date=day, goal=goal.name))
+            else:
+                later.append(task)
+        return early + dated_tasks(later, goal.name, self.pace, finish, exam_day)
 
     def is_passed(self, passed: Collection[str]) -> bool:
         """Tell whether passes have ended the plan. Goals before an exam are its preparation."""

@@ -18,6 +18,7 @@ from coursebot.learner.planning.week import HOURS_IN_A_DAY
 
 ONE_DAY = timedelta(days=1)
 _MOST_WEEKS = 5_200
+_BOOKING_AHEAD = timedelta(weeks=4)
 
 
 class DatedItem(Item):
@@ -176,6 +177,23 @@ def against_deadline(
     return Note("deadline", text)
 
 
+def early_booking_day(
+    task_count: int, pace: Pace, start: date, finish: date, exam_day: date
+) -> date | None:
+    """Return the day to book an exam whose reading lasts from `start` to `finish`.
+
+    Booking takes minutes, and places fill up, so it must not wait or use up a day of practice.
+    Return None if there is so much time that it can be the first step after the reading.
+    """
+    latest = exam_day - _BOOKING_AHEAD
+    spare_days = list(pace.study_days(finish + ONE_DAY, exam_day - ONE_DAY))
+    has_time = len(spare_days) >= task_count and spare_days[0] <= latest
+    if has_time or exam_day < start:
+        return None
+    first = max(start, min(latest, finish))
+    return next(pace.study_days(first, exam_day - ONE_DAY), first)
+
+
 def dated_tasks(
     tasks: Sequence[Link], goal: str, pace: Pace, finish: date, exam_day: date
 ) -> list[DatedTask]:
@@ -183,7 +201,7 @@ def dated_tasks(
     days = list(pace.study_days(finish + ONE_DAY, exam_day - ONE_DAY))
     if not days:
         return []
-    tasks = tasks[: max(len(days), 2)]  # Booking and practice can share one day.
+    tasks = tasks[: max(len(days), 2)]  # Practice and revision can share one day.
     gap = (len(days) - 1) / max(len(tasks) - 1, 1)
     dated = []
     for position, task in enumerate(tasks):

@@ -9,7 +9,7 @@ from coursebot.catalog.items import Item
 from coursebot.learner.planning.saved_goal import SavedGoal
 from coursebot.learner.planning.schedule import ONE_DAY, DatedItem, Pace, with_dates
 
-_DAYS_BEFORE_AN_UNDATED_EXAM = 3  # study days, to book it, practise and revise
+_DAYS_BEFORE_AN_UNDATED_EXAM = 3  # study days, to practise and revise
 
 
 class Stretch(NamedTuple):

@@ -22,6 +22,7 @@ from coursebot.learner.planning.request import (
 from coursebot.learner.tracking import plan_changes
 from coursebot.learner.tracking.change import NOTHING_CHANGED, Change
 from coursebot.learner.tracking.progress import Progress
+from coursebot.search.exam_names import take_exams
 from coursebot.search.lookup import exact_matches
 
 Options = TypeVar("Options", bound=PlanOptions)
@@ -185,9 +186,18 @@ def _without_numbers(goals: Sequence[str], session: Session) -> list[str]:
 
 def _with_titles(options: Options, session: Session) -> Options:
     """Put an item's title in the place of its number, among what is skipped or put first."""
+    skip = _titles(options.skip or [], session)
+    first = _titles(options.first or [], session)
+    return options.model_copy(update={"skip": skip, "first": first})
 
-    def titles(texts: Sequence[str] | None) -> list[str]:
-        items = ((session.last_list.item_at(text), text) for text in texts or [])
-        return [item.title if item else text for item, text in items]
 
-    return options.model_copy(update={"skip": titles(options.skip), "first": titles(options.first)})
+def _titles(texts: Sequence[str], session: Session) -> list[str]:
+    """Return the texts with a title for each number, also in a list or a range such as "3-4"."""
+    titles = []
+    for text in texts:
+        exams, _ = take_exams(text, None)  # An old exam's code looks like a range.
+        refs = None if exams else several_refs(text.split())
+        for ref in refs or [text]:
+            item = session.last_list.item_at(ref)
+            titles.append(item.title if item else ref)
+    return titles

@@ -80,6 +80,9 @@ def status(
         list[str] | None, Option(metavar="WHAT", help="Add a goal or an item. May be repeated.")
     ] = None,
     hours_per_week: options.Hours = None,
+    start: Annotated[
+        str | None, Option(metavar="DATE", help="Replan from this day, and not from today.")
+    ] = None,
     days: options.Days = None,
     off: options.Off = None,
     skip: options.Skip = None,
@@ -106,8 +109,16 @@ def status(
     coursebot status --export plan.ics
     """
     terminal = Terminal(ctx, as_json, locale=locale)
-    changes: dict[str, object] = {"add": add, "skip": skip, "first": first, "fit": fit}
-    changes |= {"hours_per_week": hours_per_week, "days": days, "off": off}
+    changes: dict[str, object] = {
+        "add": add,
+        "skip": skip,
+        "first": first,
+        "fit": fit,
+        "hours_per_week": hours_per_week,
+        "start": start,
+        "days": days,
+        "off": off,
+    }
     if not replan and any(value not in (None, []) for value in changes.values()):
         raise UsageError("That change needs a new schedule.", hint="Add --replan.")
     if clear and (replan or export or deadline):

@@ -75,11 +75,15 @@ def book_exam(tracker: Tracker, code: str, text: str) -> Change:
 
 
 def replan(tracker: Tracker, options: PlanOptions, add: Sequence[str] = ()) -> Change:
-    """Lay out what is left from today, with these edits."""
+    """Lay out what is left from today, or from a later start, with these edits."""
     old = tracker.saved_plan()
     if old.is_passed(tracker.profile.passed) and not add:
         hint = "Add a goal with --add, or make a new plan with: coursebot plan GOAL --save"
         raise UsageError(f"You have passed {old.name}, so its plan has ended.", hint=hint)
+    start = read_date(options.start, is_start=True) if options.start else None
+    if start and start < date.today():
+        hint = "Give today or a later day. The plan is unchanged."
+        raise UsageError(f"That start ({start}) has passed.", hint=hint)
     new, notes = _edited(tracker, old, options, add)
     difference, *other_notes = notes
     if new.is_same_as(old):

@@ -36,6 +36,14 @@ _NAMED = (
     r"(?P<next_week> (?:of )?next week)?"
 )
 
+_TWO_DAYS = (
+    r"(?:the )?(?P<first>\d\d?)(?:st|nd|rd|th)? ?(?:\.{2,}|to|until|through|-|–) ?"
+    r"(?:the )?(?P<last>\d\d?)(?:st|nd|rd|th)?"
+)
+_OPTIONAL_YEAR = r"(?:,? (?P<year>\d{4}))?"
+_DAYS_THEN_MONTH = rf"{_TWO_DAYS} (?:of )?(?P<month>{MONTH}){_OPTIONAL_YEAR}"
+_MONTH_THEN_DAYS = rf"(?P<month>{MONTH}) {_TWO_DAYS}{_OPTIONAL_YEAR}"
+
 
 # Days are read back from files too, so they have limits.
 Day = Annotated[date, Field(ge=date(FIRST_YEAR, 1, 1), le=date(9000, 1, 1))]
@@ -116,6 +124,7 @@ def read_span(text: str) -> Span:
 
     The span includes its first and its last day.
     """
+    text = _with_both_months(text)
     first_text, *others = re.split(
         r"(?i)\s*\.{2,}\s*|\s+(?:to|until|through|-|–)\s+", text, maxsplit=1
     )
@@ -133,6 +142,16 @@ def read_span(text: str) -> Span:
         message = f"The days off end ({last}) before they begin ({first})."
         raise UsageError(message, hint="Write them as FIRST..LAST, such as 2027-01-25..2027-01-31.")
     return Span(first, last)
+
+
+def _with_both_months(text: str) -> str:
+    """Rewrite "10 to 17 January" or "January 10-17" so that each of the days has the month."""
+    plain = _normalized(text).removeprefix("from ")
+    match = re.fullmatch(_DAYS_THEN_MONTH, plain) or re.fullmatch(_MONTH_THEN_DAYS, plain)
+    if not match:
+        return text
+    month = f"{match['month']} {match['year'] or ''}".strip()
+    return f"{match['first']} {month}..{match['last']} {month}"
 
 
 def read_days(text: str) -> tuple[int, ...]:

@@ -52,8 +52,7 @@ def to_calendar(plan: Plan, finished: Collection[str], sequence: int, now: datet
     for entry in calendar_entries(plan):
         if isinstance(entry, DatedItem):
             key = entry.uid
-            pace = plan.saved.pace.in_words
-            time = f"Time: {duration(entry.minutes)}. At {pace}, you finish it on this day.\n"
+            time = _time_in_words(entry, plan)
         else:
             key = entry.title
             time = ""
@@ -73,6 +72,17 @@ def to_calendar(plan: Plan, finished: Collection[str], sequence: int, now: datet
         event.add("transp", "TRANSPARENT")
         calendar.add_component(event)
     return bytes(calendar.to_ical())
+
+
+def _time_in_words(item: DatedItem, plan: Plan) -> str:
+    """Return a line on the item's length, with a warning if one day is too short for it."""
+    if not item.minutes:
+        return ""
+    line = f"Time: {duration(item.minutes)}."
+    minutes_that_day = plan.saved.pace.minutes_on(item.date)
+    if 0 < minutes_that_day < item.minutes:
+        line += " Start it earlier: you finish it on this day."
+    return f"{line}\n"
 
 
 def rows_of(result: Exported, finished: Collection[str]) -> list[_Row]:

@@ -163,21 +163,32 @@ def _renewals(out: Stream, progress: Progress) -> None:
 
 
 def _items(out: Stream, progress: Progress) -> int:
-    items, today = progress.listed, 0 if progress.items else len(progress.today)
-    shown = items if progress.items else items[: max(today + 1, FEWEST_NEXT)]
-    if shown and not (today or progress.items):
+    """Show the whole plan, or else today's items and the next ones. Return how many."""
+    is_whole = bool(progress.items)
+    today_count = 0 if is_whole else len(progress.today)
+    shown = progress.listed
+    if not is_whole:
+        shown = shown[: max(today_count + 1, FEWEST_NEXT)]
+    if shown and not (today_count or is_whole):
         out.say(f"{progress.today_in_words}.")
+    previous = None
     for number, item in enumerate(shown, 1):
-        if number == 1 and today:
+        if number == 1 and today_count:
             out.heading(progress.today_in_words)
-        elif number == today + 1:
-            out.heading("The whole plan" if progress.items else "After that" if today else "Next")
-        _goal(out, progress.goals, item, shown[number - 2] if number > 1 else None)
-        has_link = not out.is_terminal or number <= max(today, 1)
+        elif number == 1:
+            out.heading("The whole plan" if is_whole else "Next")
+        elif number == today_count + 1:
+            out.heading("After that")
+        _goal(out, progress.goals, item, previous)
+        has_link = not out.is_terminal or number <= max(today_count, 1)
         show_item(out, str(number), item, on_one_line=not has_link)
-    if shown and not progress.items:
-        hint = f"When you finish the first: {out.command('done next')}. All items: status --all"
-        out.say(hint, "dim")
+        if number == today_count:
+            out.say(f"To read here: {out.command('read next')}", "dim")
+        previous = item
+    if shown and not is_whole:
+        done_next = out.command("done next")
+        show_all = out.command("status --all")
+        out.say(f"When you finish the first: {done_next}. All items: {show_all}", "dim")
     return len(shown)
 
 

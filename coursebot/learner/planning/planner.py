@@ -46,7 +46,10 @@ class Planner:
     def make(self, goals: Sequence[str], options: PlanOptions) -> Plan:
         request = new_request(goals, options)
         materials = self._read(request.goals, request.deadline)
-        return self._planned(materials, request, options, added=[], is_an_edit=False)
+        plan = self._planned(materials, request, options, added=[], is_an_edit=False)
+        if request.fit and not plan.weeks:
+            _refuse_steps_after_deadline(plan)
+        return plan
 
     def edit(self, old: SavedPlan, options: PlanOptions, add: Sequence[str] = ()) -> Plan:
         """Choose again from the stored syllabus, with the old request and the new options."""
@@ -224,6 +227,15 @@ class Planner:
             message = f"This plan has nothing left on {shorten(unknown[0], 80)!r}."
             raise UsageError(message, hint=f"Use a number of coursebot status --all. {_UNCHANGED}")
         return Plan.of(plan.saved, [*plan.notes, *moved])
+
+
+def _refuse_steps_after_deadline(plan: Plan) -> None:
+    """Raise an error if an earlier exam's practice and day alone pass the plan's deadline."""
+    late = [step for step in plan.steps if plan.deadline and step.date > plan.deadline]
+    if late:
+        exam = late[0].goal
+        message = f"There is no time for {exam} and the goals after it by {plan.deadline}."
+        raise UsageError(message, hint=f"Give a later deadline or more days, or plan {exam} alone.")
 
 
 def _with_goal_edits(

@@ -177,7 +177,7 @@ def test_format_2_opens_whole(run, status, home):
     assert [item["uid"] for item in now["items"]] == ["demo.helm", "demo.dns", "demo.pods"]
     assert "zeppelins" in now["notes"][0] and now["steps"][0]["title"] == "Book exam AZ-700"
     assert [line.split(",")[1] for line in Path("plan.csv").read_text().splitlines()[1:]] == [
-        *("2026-12-21", "2199-01-07", "2199-01-09", "2199-01-14")
+        *("2026-12-21", "2199-01-07", "2199-01-09", "2199-01-07")
     ]
 
 

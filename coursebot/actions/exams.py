@@ -63,6 +63,7 @@ class RecordExam(WritingAction):
         return of_areas if self.percent is None else {self.percent, *of_areas}
 
     def prepare(self, session: Session) -> Change:
+        """Return the change that records the pass, the booking or the test."""
         tracker = session.tracker
         code = marks.exam_named(self.exam, tracker) if self.exam else None
         self._code = code or session.readiness(self.exam).code
@@ -88,7 +89,7 @@ class RecordExam(WritingAction):
         return short_forms.of_shown(result)
 
     def _passed(self, session: Session) -> Change:
-        """Without a day, the day stays unknown: a renewal's date is worked out from it."""
+        """Record a pass. A missing day is not guessed, because the renewal follows from it."""
         tracker = session.tracker
         wanted = Marks(exams=[self._code])
         if self.date or self._code in tracker.profile.passed:
@@ -120,8 +121,10 @@ class RecordExam(WritingAction):
 
         steps.insert(0, f"Record that you failed {exam.code} on {day}")
         record = session.tracker.change(*steps, profile=profile.with_failure(exam.code, day))
-        weak += [s.area for s in scores if s.area and s.percent < 100 * WEAK_BELOW]
-        strong = [s.area for s in scores if s.area and s.area not in weak]
+        for score in scores:
+            if score.area and score.percent < 100 * WEAK_BELOW:
+                weak.append(score.area)
+        strong = [score.area for score in scores if score.area and score.area not in weak]
         tracker = session.tracker.after(record)
         return record.then(
             plan_changes.plan_a_retake(tracker, exam.code, weak, strong, self.retake)
@@ -135,14 +138,15 @@ class RateSkills(WritingAction):
     ratings: dict[str, Literal[0, 1, 2]]  # by each group's key
 
     def prepare(self, session: Session) -> Change:
+        """Return the change that records the ratings. A rated area no longer counts as weak."""
         exam = session.readiness(self.exam)
         profile = session.tracker.profile
+        today = datetime.date.today()
         for area in exam.areas:
-            for key in (group.key for group in area.groups if group.key in self.ratings):
+            rated = [group.key for group in area.groups if group.key in self.ratings]
+            for key in rated:
                 profile = profile.with_rating(exam.code, key, self.ratings[key], area.modules_read)
-                profile = profile.without_weak_area(
-                    exam.code, area.name, until=datetime.date.today()
-                )
+                profile = profile.without_weak_area(exam.code, area.name, until=today)
         step = f"Record {count(len(self.ratings), 'rating')} for {exam.code}"
         return session.tracker.change(step, profile=profile)
 

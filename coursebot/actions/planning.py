@@ -97,9 +97,8 @@ class ChangeDraft(PlanEdits, Action):
             raise UsageError("There is no plan to change.", hint="Make a plan first.")
         planner = context.tracker.planner(context.profile)
         add = _without_numbers(self.add or [], context)
-        return _remembered(
-            planner.edit(last.saved, _with_titles(self, context), add), context, last
-        )
+        plan = planner.edit(last.saved, _with_titles(self, context), add)
+        return _remembered(plan, context, edited=last)
 
 
 class SavePlan(WritingAction):

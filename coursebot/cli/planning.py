@@ -127,7 +127,7 @@ def status(
     if export:
         export_suffix(export, terminal.settings, of_plan=True)
     with terminal.session(refresh, offline) as session:
-        outcome = _clear(terminal, session, yes) if clear else ""
+        outcome = _clear(terminal, session, yes=yes) if clear else ""
         before = session.tracker.plan
         if replan:
             result = terminal.perform(
@@ -156,7 +156,8 @@ def _deadlines(given: list[str] | None) -> dict[str, object]:
     return {"deadline": of_the_plan[-1] if of_the_plan else None, "deadlines": of_goals}
 
 
-def _clear(terminal: Terminal, session: Session, yes: bool) -> str:
+def _clear(terminal: Terminal, session: Session, *, yes: bool) -> str:
+    """Forget the saved plan if the learner agrees, and return a line on what happened."""
     store = session.tracker.store
     if not store.plan_file.path.exists():
         return "Nothing changed: no plan is saved."

@@ -1,7 +1,7 @@
 """The commands that record progress and exams, and take a change back."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Context, Option
 
@@ -66,7 +66,7 @@ def ready(
         if booked or has_result:
             action = RecordExam.from_user(
                 exam=readiness.code,
-                result="booked" if booked else "failed" if failed else "practice",
+                result=_result_of(is_booked=bool(booked), has_failed=failed),
                 date=booked or day,
                 area_scores=score,
                 weak_areas=weak,
@@ -83,12 +83,21 @@ def ready(
         terminal.show(session, result)
 
 
+def _result_of(*, is_booked: bool, has_failed: bool) -> Literal["booked", "failed", "practice"]:
+    if is_booked:
+        return "booked"
+    return "failed" if has_failed else "practice"
+
+
 def _saved_in_words(action: RecordExam, exam: Exam) -> list[str]:
-    scores = (read_score(text, exam) for text in action.area_scores or [])
-    return [
-        *(f"Saved {each.percent:g}% for {each.area or 'the whole test'}." for each in scores),
-        *(f"Saved as weak: {area_named(name, exam).name}." for name in action.weak_areas or []),
-    ]
+    """Return one line for each score and each weak area that was saved."""
+    lines = []
+    for text in action.area_scores or []:
+        score = read_score(text, exam)
+        lines.append(f"Saved {score.percent:g}% for {score.area or 'the whole test'}.")
+    for name in action.weak_areas or []:
+        lines.append(f"Saved as weak: {area_named(name, exam).name}.")
+    return lines
 
 
 def done(

@@ -5,6 +5,7 @@ import math
 from collections.abc import Set
 from functools import lru_cache
 from statistics import fmean
+from typing import NamedTuple
 
 from coursebot.catalog import names, words
 from coursebot.catalog.index import Index
@@ -18,7 +19,10 @@ from coursebot.search.topics import topics_in
 Shares = dict[str, float]  # each word's share of a text. Rare words have more.
 
 # Weights beside that of BM25 on the group's words, which is 1.
-IN_PRODUCT, LINKED_TO_EXAM, TITLE_FOCUS, SKILLS_TAUGHT = 0.7, 0.25, 0.5, 1.2
+IN_PRODUCT = 0.7
+LINKED_TO_EXAM = 0.25
+TITLE_FOCUS = 0.5
+SKILLS_TAUGHT = 1.2
 SHORTLIST = 15
 NEARLY_AS_GOOD = 0.75  # of the best module's score
 ENOUGH_OF_A_SKILL = 0.38  # a module must have this share of one skill's words
@@ -27,52 +31,83 @@ COMMON_WORD_SHARE = 0.2  # a word that is in more of the records is slow to scor
 
 
 def modules_by_group(guide: Guide, code: str, index: Index) -> list[list[Record]]:
-    """For each group of the guide, the modules that teach it, best first. There may be none."""
-    groups = [(area.name, group) for area in guide.skills.areas for group in area.groups]
-    modules = index.tagged("kind", ["module"])
-    modules -= index.tagged("audience", ["teachers"])
+    """Return, for each group of the guide, the modules that teach it, best first, if any."""
+    candidates = _candidates(guide, code, index)
+    found = []
+    for area in guide.skills.areas:
+        for group in area.groups:
+            records = _best_for(area.name, group, guide, candidates, index)
+            found.append((area.name, group, records))
+    home_area = {records[0].uid: area_name for area_name, _, records in found if records}
+
+    by_group = []
+    for area_name, group, records in found:
+        kept = records[:1]
+        for record in records[1:]:
+            # The best module of another area may share only a few words with this group.
+            is_of_this_area = home_area.get(record.uid, area_name) == area_name
+            if is_of_this_area or _title_names(record, group, index):
+                kept.append(record)
+        by_group.append(kept[:MOST_MODULES])
+    return by_group
+
+
+class _Candidates(NamedTuple):
+    """The records that matter for an exam, by their numbers in the index."""
+
+    modules: set[int]  # those that may be chosen
+    in_product: set[int]
+    linked_to_exam: set[int]
+
+
+def _candidates(guide: Guide, code: str, index: Index) -> _Candidates:
+    modules = index.tagged("kind", ["module"]) - index.tagged("audience", ["teachers"])
     # A heading such as "Optimize performance" names no product. The exam's title does.
-    products = [topic for topic in topics_in(words.split(guide.title), index) if topic.products]
-    in_product = set().union(*(records_of(product, index) for product in products))
+    in_product: set[int] = set()
+    for topic in topics_in(words.split(guide.title), index):
+        if topic.products:
+            in_product.update(records_of(topic, index))
     linked = index.tagged("exam", [code, *names.related_exams(code)])
+    unrelated = _about_other_products(guide, index) - linked
+    return _Candidates(modules - unrelated, in_product, linked)
 
-    modules -= _about_other_products(guide, index) - linked
 
-    def best_for(area: str, group: SkillGroup) -> list[Record]:
-        stems = sorted(set(_stems(" ".join([area, group.name, *group.skills]), index)))
-        scores = {
-            number: text + IN_PRODUCT * (number in in_product) + LINKED_TO_EXAM * (number in linked)
-            for number, text in _bm25(stems, modules, index).items()
-        }
-        skills = _skills(group, index)
-        asked, teaching = {*stems, *words.stems(guide.title)}, []
-        for number in heapq.nlargest(SHORTLIST, scores, key=scores.__getitem__):
-            record = index.record(number)
-            shares = _shares_taught(record, skills)
-            title = set(words.stems(record.original_title)) - words.PLAIN
-            focus = _share_among(_shares(title, index), asked)
-            score = scores[number] + TITLE_FOCUS * focus + SKILLS_TAUGHT * fmean(shares)
-            if max(shares) >= ENOUGH_OF_A_SKILL:
-                teaching.append((score, record))
-        teaching.sort(key=lambda each: -each[0])
-        good = (record for score, record in teaching if score >= NEARLY_AS_GOOD * teaching[0][0])
-        different: dict[str, Record] = {}
-        for record in good:
-            different.setdefault(record.title, record)
-        return list(different.values())
+def _best_for(
+    area: str, group: SkillGroup, guide: Guide, candidates: _Candidates, index: Index
+) -> list[Record]:
+    """Return the best module for the group, and those that are nearly as good."""
+    stems = sorted(set(_stems(" ".join([area, group.name, *group.skills]), index)))
+    scores = _bm25(stems, candidates.modules, index)
+    for number in candidates.in_product.intersection(scores):
+        scores[number] += IN_PRODUCT
+    for number in candidates.linked_to_exam.intersection(scores):
+        scores[number] += LINKED_TO_EXAM
 
-    found = [(area, group, best_for(area, group)) for area, group in groups]
-    home_area = {records[0].uid: area for area, _, records in found if records}
+    skills = _skills(group, index)
+    asked = {*stems, *words.stems(guide.title)}
+    teaching = []
+    for number in heapq.nlargest(SHORTLIST, scores, key=scores.__getitem__):
+        record = index.record(number)
+        shares = _shares_taught(record, skills)
+        title = set(words.stems(record.original_title)) - words.PLAIN
+        focus = _share_among(_shares(title, index), asked)
+        score = scores[number] + TITLE_FOCUS * focus + SKILLS_TAUGHT * fmean(shares)
+        if max(shares) >= ENOUGH_OF_A_SKILL:
+            teaching.append((score, record))
+    teaching.sort(key=lambda each: -each[0])
 
-    def belongs(record: Record, area: str, group: SkillGroup) -> bool:
-        """The best module of another area may share only a few words with this group."""
-        is_named = set(_stems(group.name, index, False)) & set(words.stems(record.original_title))
-        return home_area.get(record.uid, area) == area or bool(is_named)
+    best_score = teaching[0][0] if teaching else 0
+    by_title: dict[str, Record] = {}
+    for score, record in teaching:
+        if score >= NEARLY_AS_GOOD * best_score:
+            by_title.setdefault(record.title, record)
+    return list(by_title.values())
 
-    return [
-        [r for at, r in enumerate(records) if not at or belongs(r, area, group)][:MOST_MODULES]
-        for area, group, records in found
-    ]
+
+def _title_names(record: Record, group: SkillGroup, index: Index) -> bool:
+    """Tell whether the module's title has a word of the group's name."""
+    stems = set(_stems(group.name, index, synonyms=False))
+    return not stems.isdisjoint(words.stems(record.original_title))
 
 
 def _bm25(stems: list[str], among: set[int], index: Index) -> dict[int, float]:
@@ -85,41 +120,66 @@ def _bm25(stems: list[str], among: set[int], index: Index) -> dict[int, float]:
 
 
 def _about_other_products(guide: Guide, index: Index) -> set[int]:
-    """The records whose title names a product, where the guide names no product of that title.
+    """Return the records whose titles name only products that the guide does not name.
 
     Such a module may share everyday words with a skill, as "tables" or "roles".
     """
-    groups = [group for area in guide.skills.areas for group in area.groups]
-    texts = [guide.title, guide.skills.audience, *(t for g in groups for t in (g.name, *g.skills))]
+    texts = [guide.title, guide.skills.audience]
+    for area in guide.skills.areas:
+        for group in area.groups:
+            texts += [group.name, *group.skills]
     said = words.stems(" ; ".join(texts))
-    products, families = index.taxonomy.full_names, index.taxonomy.parents
-    named = {tag for name, tags in products.items() if contains(said, name) for tag in tags}
-    # A family's name, such as Azure, is in many titles and says nothing of the product.
-    parts = {
-        name: tags for name, tags in products.items() if tags and tags.isdisjoint(families.values())
-    }
-    near = named | {families.get(tag, tag) for tag in named}
-    other_families = [
-        name
-        for name, tags in products.items()
-        if tags and near.isdisjoint({*tags, *(families.get(tag, tag) for tag in tags)})
-    ]
-    other_parts = [name for name, tags in parts.items() if not _is_mentioned(name, said)]
+    return _of_other_families(said, index) | _of_other_single_products(said, index)
+
+
+def _of_other_families(said: Phrase, index: Index) -> set[int]:
+    """Return the records whose titles name a product of another family, and none that is said."""
+    products = index.taxonomy.full_names
+    families = index.taxonomy.parents
+
+    def with_families(tags: Set[str]) -> set[str]:
+        return {*tags, *(families.get(tag, tag) for tag in tags)}
+
+    named: set[str] = set()
+    for name, tags in products.items():
+        if contains(said, name):
+            named.update(tags)
+    near = with_families(named)
     ours = [name for name, tags in products.items() if tags & named]
-    our_parts = [name for name in parts if name not in other_parts]
-    of_other_families = index.matching("title", other_families) - index.matching("title", ours)
-    return of_other_families | (
-        index.matching("title", other_parts) - index.matching("title", our_parts)
-    )
+    others = [
+        name for name, tags in products.items() if tags and near.isdisjoint(with_families(tags))
+    ]
+    return index.matching("title", others) - index.matching("title", ours)
+
+
+def _of_other_single_products(said: Phrase, index: Index) -> set[int]:
+    """Return the records whose titles name single products, but none that is said.
+
+    A family's name, such as Azure, is in many titles and says nothing of the product.
+    """
+    families = set(index.taxonomy.parents.values())
+    ours = []
+    others = []
+    for name, tags in index.taxonomy.full_names.items():
+        if not tags or not tags.isdisjoint(families):
+            continue
+        if _is_mentioned(name, said):
+            ours.append(name)
+        else:
+            others.append(name)
+    return index.matching("title", others) - index.matching("title", ours)
 
 
 def _is_mentioned(product: Phrase, said: Phrase) -> bool:
-    """A guide may leave out the brand, which is the first word of a product's name."""
+    """Tell whether the product is said. Its brand, which is its first word, may be left out."""
     return contains(said, product[1:] or product)
 
 
 def how_well_taught(records: list[Record], group: SkillGroup, index: Index) -> list[float]:
-    """For each module, from 0 to 1. It is 0 unless the module has enough of one skill's words."""
+    """Return how well each module teaches the group, from 0 to 1.
+
+    It is 0 unless the module has enough of one skill's words.
+    """
     skills = _skills(group, index)
     shares = (_shares_taught(record, skills) for record in records)
     return [fmean(each) if max(each) >= ENOUGH_OF_A_SKILL else 0 for each in shares]
@@ -135,8 +195,8 @@ def _shares_of_skill(text: str, index: Index) -> Shares:
 
 
 @lru_cache(maxsize=1000)  # a plan asks for the same groups several times
-def _stems(text: str, index: Index, synonyms: bool = True) -> list[str]:
-    """Without general verbs. A renamed product adds the words of its other names."""
+def _stems(text: str, index: Index, *, synonyms: bool = True) -> list[str]:
+    """Return the stems, without general verbs. `synonyms` adds a product's other names."""
     found: list[str] = []
     for topic in topics_in(words.split(text), index):
         own = words.stems(topic.label)

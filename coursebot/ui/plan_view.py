@@ -104,7 +104,7 @@ def _steps_by_goal(out: Stream, steps: Sequence[DatedTask], *, is_short: bool) -
 
 
 def show_progress(out: Stream, progress: Progress) -> int | None:
-    """One day's work first. Returns how many items were shown, or None for all."""
+    """Show the progress, with today's work first. Return how many items were shown, or None."""
     if progress.is_passed:
         out.say(f"{progress.goal}: passed. Its plan has ended.", "bold green")
     elif progress.goal is None:
@@ -121,7 +121,7 @@ def show_progress(out: Stream, progress: Progress) -> int | None:
     _totals(out, progress)
     if progress.steps:
         out.heading("Before the exam" if progress.items else "Next exam step")
-        steps = progress.steps[: None if progress.items else 1]
+        steps = progress.steps if progress.items else progress.steps[:1]
         _steps(out, steps, len(progress.listed) + 1, with_links=not out.is_terminal)
     if progress.practice_url:
         out.say(TAKE_THE_ASSESSMENT)
@@ -136,7 +136,7 @@ def show_progress(out: Stream, progress: Progress) -> int | None:
 
 
 def show_what_follows(out: Stream, progress: Progress) -> None:
-    """After a pass."""
+    """Show the next exams and the renewals that follow from a pass."""
     if progress.next_exams:
         out.heading("Next exams")
         for exam in progress.next_exams:
@@ -149,7 +149,9 @@ def show_what_follows(out: Stream, progress: Progress) -> None:
 
 
 def _renewals(out: Stream, progress: Progress) -> None:
-    for code, due in ((renewal.code, renewal.due) for renewal in progress.renewals):
+    for renewal in progress.renewals:
+        code = renewal.code
+        due = renewal.due
         if due is None:
             command = out.command(f"done {code} --date DAY")
             out.say(f"{code} must be renewed. To see when, give the day of your pass: {command}")
@@ -236,7 +238,7 @@ def _final_deadline(progress: Progress) -> str:
 
 
 def _steps(out: Stream, steps: Sequence[DatedTask], first: int | None, *, with_links: bool) -> None:
-    """`first` is the first one's number, if they can be ticked."""
+    """Show the steps. `first` is the first one's number, if they can be ticked."""
     for at, step in enumerate(steps):
         number = [(str(first + at), 2)] if first else []
         cells = [*number, (str(step.date), 10), (step.title, None)]

@@ -123,7 +123,8 @@ def test_a_goals_missed_deadline_is_not_shown_as_the_plans(do):
 
 
 def test_booking_comes_early_and_leaves_the_last_days_for_practice(do):
-    command = ["plan", "AZ-700", "--deadline", "in 12 days", "--hours-per-week", 3.5, "--fit"]
+    pace = "62 minutes a day"  # The reading then takes ten days, and two are spare.
+    command = ["plan", "AZ-700", "--deadline", "in 12 days", "--hours-per-week", pace, "--fit"]
     assert steps(do(*command, "--json").json) == {
         "Book exam AZ-700": "2027-01-04",
         "Take the AZ-700 practice assessment": "2027-01-14",

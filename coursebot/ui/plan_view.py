@@ -9,7 +9,7 @@ from coursebot.common.notes import Kind, most_important, texts_of
 from coursebot.common.text import count, duration, shorten
 from coursebot.learner.exams.exam import TAKE_THE_ASSESSMENT
 from coursebot.learner.planning.plan import Goal, Plan
-from coursebot.learner.planning.schedule import DatedTask
+from coursebot.learner.planning.schedule import DatedItem, DatedTask
 from coursebot.learner.tracking.progress import FEWEST_NEXT, ON_TRACK, Progress
 from coursebot.ui.rows import bar, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream
@@ -26,37 +26,18 @@ _ITEMS_OF_A_SHORT_PLAN = 8
 
 
 def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
-    """A short plan has its first items, each on one line. Returns how many, or None for all."""
+    """Show a plan. Return how many items were shown, or None for all.
 
-    for text in texts_of(plan.notes, "too_thin"):
-        out.say(text, "bold yellow")
-    if plan.weeks:
-        out.say(plan.headline, "bold")
-    for text in _cut(texts_of(plan.notes, "deadline_moved", "deadline", "changed"), is_short):
-        out.say(text)
-    # What has changed names what was removed, so that is not said twice.
-    said: list[Kind] = ["left_out"] if texts_of(plan.notes, "changed") else []
-    notes = most_important(plan.notes, besides=[*_IN_LINES_OF_THEIR_OWN, *said])
-    show_notes(out, _cut(notes, is_short), gap=False)
+    A short plan has only its first items, each on one line.
+    """
+    _headline_and_notes(out, plan, is_short=is_short)
     items = plan.numbered()
-    shown = items[: _ITEMS_OF_A_SHORT_PLAN if is_short else None]
-    steps = list(plan.steps)
-    previous = None
-    for week in (week for week in plan.weeks if week.items[0] in shown):
-        detail = f"from {week.start}" + (f", {duration(week.minutes)}" if week.minutes else "")
-        for item in (item for item in week.items if item in shown):
-            steps = _steps_before(out, item.date, steps, is_short=is_short)
-            if item is week.items[0]:
-                if not is_short:
-                    out.say()
-                out.heading(f"Week {plan.week_number(week.start)}", detail)
-            _goal(out, plan.goals, item, previous)
-            show_item(out, str(items.index(item) + 1), item, on_one_line=is_short, day=item.date)
-            previous = item
+    shown = items[:_ITEMS_OF_A_SHORT_PLAN] if is_short else items
+    steps_left = _weeks(out, plan, shown, is_short=is_short)
     if len(shown) < len(items):
         out.say(f"... and {len(items) - len(shown)} more. /list or --full shows all.", "dim")
     else:
-        _steps_before(out, date.max, steps, is_short=is_short)
+        _steps_by_goal(out, steps_left, is_short=is_short)
     if plan.total_minutes and not is_short:
         at_least = "" if all(item.minutes for item in items) else "at least "
         out.say()
@@ -66,6 +47,47 @@ def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
     return len(shown) if is_short else None
 
 
+def _headline_and_notes(out: Stream, plan: Plan, *, is_short: bool) -> None:
+    for text in texts_of(plan.notes, "too_thin"):
+        out.say(text, "bold yellow")
+    if plan.weeks:
+        out.say(plan.headline, "bold")
+    on_dates = texts_of(plan.notes, "deadline_moved", "deadline", "changed")
+    for text in _cut(on_dates, is_short=is_short):
+        out.say(text)
+    # What has changed names what was removed, so that is not said twice.
+    said: list[Kind] = ["left_out"] if texts_of(plan.notes, "changed") else []
+    notes = most_important(plan.notes, besides=[*_IN_LINES_OF_THEIR_OWN, *said])
+    show_notes(out, _cut(notes, is_short=is_short), gap=False)
+
+
+def _weeks(
+    out: Stream, plan: Plan, shown: Sequence[DatedItem], *, is_short: bool
+) -> list[DatedTask]:
+    """Show these items by week, with the steps between them. Return the steps that come later.
+
+    A goal's steps are shown after its reading, even if one of them has an earlier day.
+    """
+    week_begun_by = {week.items[0].uid: week for week in plan.weeks}
+    items = plan.numbered()
+    steps = list(plan.steps)
+    previous = None
+    for position, item in enumerate(shown):
+        goals_to_read = {later.goal for later in items[position:]}
+        due = [step for step in steps if step.date < item.date and step.goal not in goals_to_read]
+        _steps_by_goal(out, due, is_short=is_short)
+        steps = [step for step in steps if step not in due]
+        if week := week_begun_by.get(item.uid):
+            if not is_short:
+                out.say()
+            length = f", {duration(week.minutes)}" if week.minutes else ""
+            out.heading(f"Week {plan.week_number(week.start)}", f"from {week.start}{length}")
+        _goal(out, plan.goals, item, previous)
+        show_item(out, str(position + 1), item, on_one_line=is_short, day=item.date)
+        previous = item
+    return steps
+
+
 def _goal(out: Stream, goals: Sequence[Goal], item: Item, previous: Item | None) -> None:
     """In a plan with several goals, name each above its items."""
     is_new = not previous or previous.goal != item.goal
@@ -73,19 +95,16 @@ def _goal(out: Stream, goals: Sequence[Goal], item: Item, previous: Item | None)
         out.say(f"For {item.goal}:", "italic")
 
 
-def _steps_before(
-    out: Stream, day: date, steps: list[DatedTask], *, is_short: bool
-) -> list[DatedTask]:
-    """Show the steps that come before a day, and return the others."""
-    for goal, its_steps in groupby((s for s in steps if s.date < day), key=lambda s: s.goal):
+def _steps_by_goal(out: Stream, steps: Sequence[DatedTask], *, is_short: bool) -> None:
+    """Show each goal's steps under a heading of their own."""
+    for goal, its_steps in groupby(steps, key=lambda step: step.goal):
         out.say()
         out.heading("Before the exam", goal)
         _steps(out, list(its_steps), None, with_links=not is_short)
-    return [step for step in steps if step.date >= day]
 
 
 def show_progress(out: Stream, progress: Progress) -> int | None:
-    """One day's work first. Returns how many items were shown, or None for all."""
+    """Show the progress, with today's work first. Return how many items were shown, or None."""
     if progress.is_passed:
         out.say(f"{progress.goal}: passed. Its plan has ended.", "bold green")
     elif progress.goal is None:
@@ -102,21 +121,22 @@ def show_progress(out: Stream, progress: Progress) -> int | None:
     _totals(out, progress)
     if progress.steps:
         out.heading("Before the exam" if progress.items else "Next exam step")
-        steps = progress.steps[: None if progress.items else 1]
+        steps = progress.steps if progress.items else progress.steps[:1]
         _steps(out, steps, len(progress.listed) + 1, with_links=not out.is_terminal)
     if progress.practice_url:
         out.say(TAKE_THE_ASSESSMENT)
         out.link(progress.practice_url)
     others = most_important(progress.notes, besides=["too_thin", "changed", "untaught"])
     untaught = texts_of(progress.notes, "untaught")
-    show_notes(out, _cut(untaught, out.is_terminal and not progress.items) + others, gap=False)
+    is_short = out.is_terminal and not progress.items
+    show_notes(out, _cut(untaught, is_short=is_short) + others, gap=False)
     _advice(out, progress)
     _renewals(out, progress)
     return shown
 
 
 def show_what_follows(out: Stream, progress: Progress) -> None:
-    """After a pass."""
+    """Show the next exams and the renewals that follow from a pass."""
     if progress.next_exams:
         out.heading("Next exams")
         for exam in progress.next_exams:
@@ -129,7 +149,9 @@ def show_what_follows(out: Stream, progress: Progress) -> None:
 
 
 def _renewals(out: Stream, progress: Progress) -> None:
-    for code, due in ((renewal.code, renewal.due) for renewal in progress.renewals):
+    for renewal in progress.renewals:
+        code = renewal.code
+        due = renewal.due
         if due is None:
             command = out.command(f"done {code} --date DAY")
             out.say(f"{code} must be renewed. To see when, give the day of your pass: {command}")
@@ -143,21 +165,32 @@ def _renewals(out: Stream, progress: Progress) -> None:
 
 
 def _items(out: Stream, progress: Progress) -> int:
-    items, today = progress.listed, 0 if progress.items else len(progress.today)
-    shown = items if progress.items else items[: max(today + 1, FEWEST_NEXT)]
-    if shown and not (today or progress.items):
+    """Show the whole plan, or else today's items and the next ones. Return how many."""
+    is_whole = bool(progress.items)
+    today_count = 0 if is_whole else len(progress.today)
+    shown = progress.listed
+    if not is_whole:
+        shown = shown[: max(today_count + 1, FEWEST_NEXT)]
+    if shown and not (today_count or is_whole):
         out.say(f"{progress.today_in_words}.")
+    previous = None
     for number, item in enumerate(shown, 1):
-        if number == 1 and today:
+        if number == 1 and today_count:
             out.heading(progress.today_in_words)
-        elif number == today + 1:
-            out.heading("The whole plan" if progress.items else "After that" if today else "Next")
-        _goal(out, progress.goals, item, shown[number - 2] if number > 1 else None)
-        has_link = not out.is_terminal or number <= max(today, 1)
+        elif number == 1:
+            out.heading("The whole plan" if is_whole else "Next")
+        elif number == today_count + 1:
+            out.heading("After that")
+        _goal(out, progress.goals, item, previous)
+        has_link = not out.is_terminal or number <= max(today_count, 1)
         show_item(out, str(number), item, on_one_line=not has_link)
-    if shown and not progress.items:
-        hint = f"When you finish the first: {out.command('done next')}. All items: status --all"
-        out.say(hint, "dim")
+        if number == today_count:
+            out.say(f"To read here: {out.command('read next')}", "dim")
+        previous = item
+    if shown and not is_whole:
+        done_next = out.command("done next")
+        show_all = out.command("status --all")
+        out.say(f"When you finish the first: {done_next}. All items: {show_all}", "dim")
     return len(shown)
 
 
@@ -172,7 +205,7 @@ def _advice(out: Stream, progress: Progress) -> None:
         out.say(f"To change course: {command}", "dim")
 
 
-def _cut(texts: list[str], is_short: bool) -> list[str]:
+def _cut(texts: list[str], *, is_short: bool) -> list[str]:
     return [shorten(text, _LONGEST_SHORT_NOTE) if is_short else text for text in texts]
 
 
@@ -183,17 +216,29 @@ def _totals(out: Stream, progress: Progress) -> None:
         share = progress.done_minutes / progress.total_minutes
         done += f", {duration(progress.done_minutes)} of {duration(progress.total_minutes)}"
     out.say(f"{bar(share, 20)} {int(share * 100)}% ({done})")
-    is_only_reading = progress.open_exam and progress.standing == ON_TRACK
-    outlook = f"{progress.standing.capitalize()}{' with the reading' * bool(is_only_reading)}."
+    outlook = progress.standing.capitalize()
+    if progress.open_exam and progress.standing == ON_TRACK:
+        outlook += " with the reading"
+    outlook += "."
     if progress.finish:
-        deadline = f"; the deadline is {progress.deadline}" if progress.deadline else ""
-        outlook += f" At this pace you finish on {progress.finish}{deadline}."
+        outlook += f" At this pace you finish on {progress.finish}{_final_deadline(progress)}."
     colour = "yellow" if progress.is_late else "green"
     out.say(outlook, "red" if progress.misses_deadline else colour)
 
 
+def _final_deadline(progress: Progress) -> str:
+    """Return the words on the whole plan's deadline, or "" if it has none.
+
+    The last goal's deadline is not the plan's if an earlier goal has a later one.
+    """
+    deadlines = [goal.deadline for goal in progress.goals if goal.deadline]
+    if not progress.deadline or progress.deadline < max(deadlines):
+        return ""
+    return f"; the deadline is {progress.deadline}"
+
+
 def _steps(out: Stream, steps: Sequence[DatedTask], first: int | None, *, with_links: bool) -> None:
-    """`first` is the first one's number, if they can be ticked."""
+    """Show the steps. `first` is the first one's number, if they can be ticked."""
     for at, step in enumerate(steps):
         number = [(str(first + at), 2)] if first else []
         cells = [*number, (str(step.date), 10), (step.title, None)]

@@ -9,7 +9,9 @@ from coursebot.catalog.items import Item, as_item
 from coursebot.catalog.site import Site
 from coursebot.common.errors import NotFound, ServiceError, UsageError
 from coursebot.common.text import shorten
+from coursebot.learner.exams.exam import book_step
 from coursebot.learner.exams.exam_facts import ExamFacts
+from coursebot.learner.exams.readiness import describe
 from coursebot.learner.planning.choosing import Chooser
 from coursebot.learner.planning.deadlines import goal_named, with_booking, with_deadlines
 from coursebot.learner.planning.goals import MOST_GOALS, GoalReader, Material
@@ -20,8 +22,10 @@ from coursebot.learner.planning.request import (
     changed_request,
     new_request,
 )
+from coursebot.learner.planning.restoring import Part, part_named
 from coursebot.learner.planning.saved_goal import SavedGoal
 from coursebot.learner.planning.saved_plan import SavedPlan
+from coursebot.learner.planning.selection import Selection
 from coursebot.learner.profile.profile import Profile
 from coursebot.search.lookup import exact_matches, matches_among
 from coursebot.search.searcher import Find
@@ -42,7 +46,10 @@ class Planner:
     def make(self, goals: Sequence[str], options: PlanOptions) -> Plan:
         request = new_request(goals, options)
         materials = self._read(request.goals, request.deadline)
-        return self._planned(materials, request, options, added=[], is_an_edit=False)
+        plan = self._planned(materials, request, options, added=[], is_an_edit=False)
+        if request.fit and not plan.weeks:
+            _refuse_steps_after_deadline(plan)
+        return plan
 
     def edit(self, old: SavedPlan, options: PlanOptions, add: Sequence[str] = ()) -> Plan:
         """Choose again from the stored syllabus, with the old request and the new options."""
@@ -54,7 +61,10 @@ class Planner:
             skipped.update(item.uid for item in matches_among(text, planned))
         added = [uid for uid in old.added if uid not in skipped]
         for text in add:
-            if item := self._module_named(text, old):
+            if parts := self._parts_named(text, materials, request):
+                request, uids = self._with_parts(text, parts, request, old)
+                added += uids
+            elif item := self._module_named(text, old):
                 materials = self._with_item(materials, item, old)
                 added.append(item.uid)
             else:
@@ -95,6 +105,47 @@ class Planner:
             for fresh in self._read([goal.asked], deadline=None):
                 material.reserve += fresh.reserve
         return material
+
+    def _parts_named(
+        self, text: str, materials: Sequence[Material], request: PlanRequest
+    ) -> list[tuple[Material, Part]]:
+        """Return each open goal of which the text names a part, with that part."""
+        if goal_named(text, [material.goal for material in materials]):
+            return []
+        parts = []
+        for material in materials:
+            if material.goal.is_passed(self.profile.passed):
+                continue
+            exams = [(facts, describe(facts, self.profile)) for facts in material.exams]
+            syllabus = Selection(material.goal.syllabus, exams, self.index)
+            if part := part_named(text, syllabus, request.skip, self.index):
+                parts.append((material, part))
+        return parts
+
+    def _with_parts(
+        self,
+        text: str,
+        parts: Sequence[tuple[Material, Part]],
+        request: PlanRequest,
+        old: SavedPlan,
+    ) -> tuple[PlanRequest, list[str]]:
+        """Bring these parts back into their goals.
+
+        Return the request without their skips, and the uids that something else had left out.
+        """
+        present = {*self.finished, *(item.uid for item in old.items)}
+        taken_back = []
+        added = []
+        for material, part in parts:
+            taken_back += part.skips
+            missing = [item.uid for item in material.goal.syllabus if item.uid not in present]
+            added += [uid for uid in missing if uid in part.uids - part.skipped_uids]
+            if material.only is not None:
+                material.only += [uid for uid in missing if uid in part.uids | part.skipped_uids]
+        if not (taken_back or added):
+            raise UsageError(f"{shorten(text, 80)} is in the plan already.", hint=_UNCHANGED)
+        skip = tuple(topic for topic in request.skip if topic not in taken_back)
+        return request.model_copy(update={"skip": skip}), added
 
     def _module_named(self, text: str, plan: SavedPlan) -> Item | None:
         """Return the module that the text names, or None if it names something else."""
@@ -178,6 +229,15 @@ class Planner:
         return Plan.of(plan.saved, [*plan.notes, *moved])
 
 
+def _refuse_steps_after_deadline(plan: Plan) -> None:
+    """Raise an error if an earlier exam's practice and day alone pass the plan's deadline."""
+    late = [step for step in plan.steps if plan.deadline and step.date > plan.deadline]
+    if late:
+        exam = late[0].goal
+        message = f"There is no time for {exam} and the goals after it by {plan.deadline}."
+        raise UsageError(message, hint=f"Give a later deadline or more days, or plan {exam} alone.")
+
+
 def _with_goal_edits(
     materials: list[Material], request: PlanRequest, options: PlanOptions, *, is_an_edit: bool
 ) -> tuple[list[Material], PlanRequest]:
@@ -233,6 +293,7 @@ def tasks_still_done(old: SavedPlan, new: SavedPlan) -> list[str]:
     """Return the titles of the old plan's finished steps that still count in the new plan.
 
     A new day for an exam whose day has come is a new attempt, which must be booked again.
+    So must an exam whose booking was dropped.
     """
     forgotten = set()
     for goal in old.goals:
@@ -241,4 +302,6 @@ def tasks_still_done(old: SavedPlan, new: SavedPlan) -> list[str]:
         is_past = deadline and deadline <= date.today()
         if not new_goal or (is_past and new.deadline_of(new_goal) != deadline):
             forgotten |= {task.title for task in goal.tasks}
+        if new_goal and goal.is_booked and not new_goal.is_booked:
+            forgotten.add(book_step(goal.exams[-1]))
     return [title for title in old.tasks_done if title not in forgotten]

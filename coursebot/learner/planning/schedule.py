@@ -18,6 +18,7 @@ from coursebot.learner.planning.week import HOURS_IN_A_DAY
 
 ONE_DAY = timedelta(days=1)
 _MOST_WEEKS = 5_200
+_BOOKING_AHEAD = timedelta(weeks=4)
 
 
 class DatedItem(Item):
@@ -157,20 +158,40 @@ def in_weeks(items: Sequence[DatedItem], start: date) -> list[Week]:
     return weeks
 
 
-def against_deadline(minutes: int, pace: Pace, start: date, deadline: date) -> Note:
+def against_deadline(
+    minutes: int, pace: Pace, start: date, deadline: date, *, is_whole_plan: bool = True
+) -> Note:
     """Return a note on whether this much reading meets the deadline, and what pace would."""
+    what = "the plan" if is_whole_plan else "its reading"
     end = pace.last_day(minutes, start)
     if deadline < max(start, date.today()):
-        text = f"The deadline ({deadline}) has passed. At this pace the plan ends on {end}."
+        text = f"The deadline ({deadline}) has passed. At this pace {what} ends on {end}."
     elif end <= deadline:
         spare = f", with {count((deadline - end).days, 'day')} to spare" if end < deadline else ""
         text = f"This meets the deadline ({deadline}): the reading ends on {end}{spare}."
     else:
         faster = pace.raised_for(minutes, start, deadline)
         remedy = count(faster.hours, "hour") if faster else "No number of hours"
-        missed = f"The deadline ({deadline}) cannot be met at this pace: the plan ends on {end}."
+        missed = f"The deadline ({deadline}) cannot be met at this pace: {what} ends on {end}."
         text = f"{missed} {remedy} a week would meet it."
     return Note("deadline", text)
+
+
+def early_booking_day(
+    task_count: int, pace: Pace, start: date, finish: date, exam_day: date
+) -> date | None:
+    """Return the day to book an exam whose reading lasts from `start` to `finish`.
+
+    Booking takes minutes, and places fill up, so it must not wait or use up a day of practice.
+    Return None if there is so much time that it can be the first step after the reading.
+    """
+    latest = exam_day - _BOOKING_AHEAD
+    spare_days = list(pace.study_days(finish + ONE_DAY, exam_day - ONE_DAY))
+    has_time = len(spare_days) >= task_count and spare_days[0] <= latest
+    if has_time or exam_day < start:
+        return None
+    first = max(start, min(latest, finish))
+    return next(pace.study_days(first, exam_day - ONE_DAY), first)
 
 
 def dated_tasks(
@@ -180,7 +201,7 @@ def dated_tasks(
     days = list(pace.study_days(finish + ONE_DAY, exam_day - ONE_DAY))
     if not days:
         return []
-    tasks = tasks[: max(len(days), 2)]  # Booking and practice can share one day.
+    tasks = tasks[: max(len(days), 2)]  # Practice and revision can share one day.
     gap = (len(days) - 1) / max(len(tasks) - 1, 1)
     dated = []
     for position, task in enumerate(tasks):

@@ -31,7 +31,8 @@ from coursebot.config.settings import Settings
 from coursebot.search.encoder.loader import EncoderLoader
 
 _TOOLS: dict[str, type[Action]] = {
-    t.tool_name(): t for t in (SearchCourses, GetCourse, MakeStudyPlan, GetProgress, ListCareers)
+    tool.tool_name(): tool
+    for tool in (SearchCourses, GetCourse, MakeStudyPlan, GetProgress, ListCareers)
 }
 _FULL = {"type": "boolean", "description": "Give a long result whole. Rarely needed."}
 _SHORTENED = {"properties": {"shortened": {"const": True}}, "required": ["shortened"]}
@@ -45,6 +46,8 @@ _INSTRUCTIONS = (
 
 
 class Tools:
+    """Runs an assistant's tool calls, one at a time, on a catalog that they share."""
+
     def __init__(self, settings: Settings, *, offline: bool) -> None:
         self._settings = settings
         self._catalog = CatalogStore(settings, log_warnings, offline=offline)
@@ -54,24 +57,11 @@ class Tools:
         threading.Thread(target=self._keep_the_catalog_fresh, daemon=True).start()
 
     def call(self, name: str, arguments: Json) -> types.CallToolResult:
+        """Run one tool, and return its result both as text and as structured content."""
         if name not in _TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"No tool is named {shorten(clean(name), 64)!r}.")
-        # Some assistants add arguments of their own. Only a misspelling of ours is an error.
-        ours, wants_whole = _TOOLS[name].model_fields, arguments.get("full") in (True, "true")
-        arguments = {
-            k: v for k, v in arguments.items() if get_close_matches(k[:100], ours, cutoff=0.8)
-        }
-        call = ToolCalled(name, "", arguments, json.dumps(arguments))
-        try:
-            with self._one_at_a_time:
-                # A new session reads the profile again, and keeps nothing between calls.
-                session = Session(self._settings, self._catalog, encoders=self._encoders)
-                returned = value_of(Toolbox(_TOOLS.values(), session).run(call))
-            self._was_used.set()
-            result, short_form = returned.result, json.loads(returned.output)
-        except Exception as failure:
-            error = failure if isinstance(failure, CoursebotError) else unexpected(failure)
-            result = short_form = {"error": f"{error.message} {error.hint}"}
+        wants_whole = arguments.get("full") in (True, "true")
+        result, short_form = self._run(name, _own_arguments(_TOOLS[name], arguments))
         hide = self._settings.secrets.hide
         result, short_form = map_strings([result, short_form], lambda text: hide(clean(text)))
         # An assistant's model reads the text, so it gets the short form that our own model gets.
@@ -80,9 +70,25 @@ class Tools:
         if "error" in result:
             return types.CallToolResult(content=content, is_error=True)
         # Some assistants give their model only the structured content.
-        if len(json.dumps(result)) > max(LONGEST, 1.1 * len(text)) and not wants_whole:
+        is_long = len(json.dumps(result)) > max(LONGEST, 1.1 * len(text))
+        if is_long and not wants_whole:
             result = short_form | {"shortened": True}
         return types.CallToolResult(content=content, structured_content=result)
+
+    def _run(self, name: str, arguments: Json) -> tuple[Json, Json]:
+        """Return a tool's whole result and its short form. After a failure, both are the error."""
+        call = ToolCalled(name, "", arguments, json.dumps(arguments))
+        try:
+            with self._one_at_a_time:
+                # A new session reads the profile again, and keeps nothing between calls.
+                session = Session(self._settings, self._catalog, encoders=self._encoders)
+                returned = value_of(Toolbox(_TOOLS.values(), session).run(call))
+            self._was_used.set()
+            return returned.result, json.loads(returned.output)
+        except Exception as failure:
+            error = failure if isinstance(failure, CoursebotError) else unexpected(failure)
+            result = {"error": f"{error.message} {error.hint}"}
+            return result, result
 
     def _keep_the_catalog_fresh(self) -> None:
         while self._was_used.wait():
@@ -90,8 +96,19 @@ class Tools:
             self._catalog.refresh_if_stale()
 
 
+def _own_arguments(tool: type[Action], arguments: Json) -> Json:
+    """Drop the arguments that some assistants add. A misspelling of ours stays, to be an error."""
+    own = {}
+    for name, value in arguments.items():
+        if get_close_matches(name[:100], tool.model_fields, cutoff=0.8):
+            own[name] = value
+    return own
+
+
 def serve(settings: Settings, *, offline: bool) -> None:
-    tools, described = Tools(settings, offline=offline), list(map(_described, _TOOLS.values()))
+    """Answer an assistant on stdin and stdout, until it closes them."""
+    tools = Tools(settings, offline=offline)
+    described = [_described(tool) for tool in _TOOLS.values()]
 
     async def list_tools(*_: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=described)
@@ -119,7 +136,7 @@ def serve(settings: Settings, *, offline: bool) -> None:
 
 
 def _described(tool: type[Action]) -> types.Tool:
-    """An assistant passes the schema on to its own model, which may take only a plain one."""
+    """Describe a tool. Its schema is plain, because the assistant's model may take no other."""
     definition = tool.definition(strict=False)
     arguments = definition["parameters"]["properties"] | {"full": _FULL}
     whole = tool.result_type.model_json_schema(mode="serialization")

@@ -39,8 +39,7 @@ class WritingAction(Action):
         """Do it for a learner who has typed the command. `may_lose` is asked about any loss."""
         change = self.prepare(session)  # this may need the network, so it is outside the lock
         if change.loss:
-            if not (may_lose and may_lose(change.loss)):
-                raise _kept(change)
+            _confirm_loss(change.loss, may_lose)
             session.apply(change)
         elif not change.is_empty:
             store = session.tracker.store
@@ -48,8 +47,8 @@ class WritingAction(Action):
                 if store.fingerprint() != change.based_on:  # another process was faster
                     session.read_again()
                     change = self.prepare(session)
-                if change.loss and not (may_lose and may_lose(change.loss)):
-                    raise _kept(change)
+                if change.loss:
+                    _confirm_loss(change.loss, may_lose)
                 store.write(change)
             session.read_again()
         return self.outcome(session, change)
@@ -61,5 +60,7 @@ class Message(Result):
     message: str
 
 
-def _kept(change: Change) -> UsageError:
-    return UsageError(f"{change.loss} It was kept.", hint="To replace it, add --yes.")
+def _confirm_loss(loss: str, may_lose: Callable[[str], bool] | None) -> None:
+    """Ask whether this may be lost. Raise UsageError after a no, or if there is nobody to ask."""
+    if not (may_lose and may_lose(loss)):
+        raise UsageError(f"{loss} It was kept.", hint="To replace it, add --yes.")

@@ -50,14 +50,18 @@ class SearchCourses(Action):
     @field_validator("kind", mode="before")
     @classmethod
     def _either_name(cls, value: Any) -> Any:
-        name = re.sub("[ -]", "_", value.strip().lower()) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        name = re.sub("[ -]", "_", value.strip().lower())
         return "instructor_led" if name == "course" else name
 
     @field_validator("related", mode="before")
     @classmethod
     def _first_phrases(cls, value: Any) -> Any:
         phrases = as_phrases(value)
-        return phrases[:MAX_RELATED] or None if isinstance(phrases, list) else phrases
+        if not isinstance(phrases, list):
+            return phrases
+        return phrases[:MAX_RELATED] or None
 
     def run(self, context: Session) -> SearchResult:
         return context.search(self.as_search())
@@ -100,6 +104,7 @@ class MoreResults(Action):
         return context.search(search)
 
 
+# The result for a name that no item has, with the items that may have been meant.
 class NoMatch(Listing):
     error: str
     nearest: list[Course]
@@ -160,6 +165,7 @@ class ListCareers(Action):
 
 
 def open_in_browser(url: str) -> None:
+    """Open a page in the learner's browser, or raise an error that gives its address."""
     import webbrowser
 
     try:

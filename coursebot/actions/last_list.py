@@ -68,7 +68,9 @@ class LastList:
             return
         stored = []
         for number, item in enumerate(items, 1):
-            entry = item.to_json() | {"seen": number in self.seen} if item else None
+            entry = None
+            if item:
+                entry = item.to_json() | {"seen": number in self.seen}
             stored.append(entry)
         try:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

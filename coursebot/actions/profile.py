@@ -45,7 +45,7 @@ class NoteLearner(Action):
     goal: Fact = None
 
     def run(self, context: Session) -> Noted:
-        """The facts hold for this conversation. Whether to save them is asked later."""
+        """Note the facts for this conversation. Whether to save them is asked later."""
         facts = self.model_dump(exclude_none=True)
         context.note(facts)
         return Noted(noted=facts)

@@ -72,8 +72,13 @@ class OpenLesson(Action):
     def place(self, session: Session) -> tuple[ModuleUnits | CourseDetails, int | None]:
         """Return the module, and the number of the unit to show. No unit is fetched yet."""
         bookmark = None if self.ref else open_bookmark(session)
-        ref = self.ref or (bookmark.module_url if bookmark else NEXT)
-        if not (self.ref or bookmark or session.tracker.plan):
+        if self.ref:
+            ref = self.ref
+        elif bookmark:
+            ref = bookmark.module_url
+        elif session.tracker.plan:
+            ref = NEXT
+        else:
             hint = "Name a module: its number in the last list, its title or its URL."
             raise UsageError("You are not in the middle of a module.", hint=hint)
         module = _opened(ref, session)
@@ -85,7 +90,9 @@ class OpenLesson(Action):
         if self.unit is not None:
             return module, module.unit(self.unit).number
         stopped_at = session.bookmarks.stopped_at(module) if bookmark else None
-        return module, stopped_at.number if stopped_at else _unit_linked_by(ref, module)
+        if stopped_at:
+            return module, stopped_at.number
+        return module, _unit_linked_by(ref, module)
 
 
 def open_unit(module: ModuleUnits, number: int, session: Session) -> Lesson:

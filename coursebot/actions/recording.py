@@ -1,7 +1,6 @@
 """The actions that record what the learner has finished, and take a change back."""
 
 import datetime
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from pydantic import Field, PrivateAttr, field_validator
 from coursebot.actions.action import Action, WritingAction
 from coursebot.actions.last_list import several_refs
 from coursebot.actions.session import Session
+from coursebot.catalog.exam_code import code_of_argument
 from coursebot.catalog.items import Item
 from coursebot.common.arguments import Words, as_phrases
 from coursebot.common.dates import read_past_date
@@ -52,7 +52,7 @@ class RecordProgress(WritingAction):
     @field_validator("finished", "not_finished", mode="before")
     @classmethod
     def _as_list(cls, value: Any) -> Any:
-        """A title may have commas, so one text stays one reference."""
+        """Make a list of the value. A title may have commas, so one text stays one reference."""
         return as_phrases([value] if isinstance(value, str | int) else value)
 
     def prepare(self, session: Session) -> Change:
@@ -73,19 +73,19 @@ class RecordProgress(WritingAction):
 
 def references_in(words: Sequence[str], session: Session) -> list[str]:
     """Split a command's words: several numbers, addresses or quoted titles, or one bare title."""
-    whole = " ".join(words)
     if len(words) == 1 or several_refs(words):
         return list(words)
     if all(_is_uid_or_exam(word, session) for word in words):
         return list(words)
+    whole = " ".join(words)
     has_quotes = any(" " in word for word in words)
-    return (
-        list(words) if has_quotes and not exact_matches(whole, session.catalog.index()) else [whole]
-    )
+    if has_quotes and not exact_matches(whole, session.catalog.index()):
+        return list(words)
+    return [whole]
 
 
 def _is_uid_or_exam(word: str, session: Session) -> bool:
-    if several_refs([word]) or re.fullmatch(marks.EXAM_CODE, word):
+    if several_refs([word]) or code_of_argument(word):
         return True
     return word in session.tracker.profile.finished or bool(session.catalog.index().get(word))
 
@@ -95,7 +95,8 @@ def _marked(
 ) -> tuple[Change, Marks]:
     refs: list[Item | str] = []
     for text in texts:
-        refs += [session.last_list.item_at(ref) or ref for ref in several_refs([text]) or [text]]
+        for ref in several_refs([text]) or [text]:
+            refs.append(session.last_list.item_at(ref) or ref)
     wanted = marks.named_by(session.tracker, refs, undo=undo)
     return marks.mark(session.tracker, wanted, day, undo=undo)
 

@@ -35,7 +35,7 @@ from coursebot.learner.tracking.tracker import Tracker
 from coursebot.search.encoder.loader import EncoderLoader
 from coursebot.search.lookup import resolve
 from coursebot.search.query import Search
-from coursebot.search.results import Found, SearchResult
+from coursebot.search.results import SearchOutcome, SearchResult
 from coursebot.search.searcher import Searcher
 
 _COMMANDS_TOLD = 3
@@ -54,17 +54,21 @@ class Memory:
     model_has_read_a_lesson: bool = False
 
     def latest(self, *kinds: type[R]) -> R | None:
+        """Return the newest result of one of these kinds, or None."""
         return next((result for result in self.results if isinstance(result, kinds)), None)
 
     @property
     def looked_at(self) -> CourseDetails | Item | None:
-        """The last item that was looked at, since the last search."""
+        """Return the last item that was looked at since the last search, or None."""
         result = self.latest(CourseDetails, Item, SearchResult)
         return result if isinstance(result, CourseDetails | Item) else None
 
 
 class Session:
-    """Use it in a `with` block: an old catalog answers first, and is refreshed at the end."""
+    """What every action works on: the catalog, the learner's records and the memory.
+
+    Use it in a `with` block: an old catalog answers first, and is refreshed at the end.
+    """
 
     def __init__(
         self,
@@ -124,6 +128,7 @@ class Session:
             self.catalog.follow_language(language)
 
     def remember(self, result: R) -> R:
+        """Keep a result as the newest of its kind, and return it."""
         others = (other for other in self.memory.results if type(other) is not type(result))
         self.memory.results = (result, *others)
         return result
@@ -144,6 +149,7 @@ class Session:
         self.memory.typed_numbers |= {float(number) for number in re.findall(r"\d{1,3}", line)}
 
     def note(self, facts: dict[str, str]) -> None:
+        """Keep facts for this conversation, and mark the new ones as not yet saved."""
         known = self.profile.facts
         new = {name: value for name, value in facts.items() if value != known.get(name)}
         self.memory.noted = self.memory.noted | facts
@@ -162,13 +168,15 @@ class Session:
 
     @property
     def profile(self) -> Profile:
-        """The saved one, with what the learner has said in this conversation."""
+        """Return the saved profile, with what the learner has said in this conversation."""
         return self.tracker.profile.model_copy(update=self.memory.noted)
 
     def search(self, search: Search) -> SearchResult:
         found = self.find(self._with_profile(search))
         result = found.as_result(self.catalog.locale).model_copy(update={"asked": search})
-        return self.remember(result) if found.fits else result  # else the topic stays
+        if found.fits:  # After a search that fits nothing, the earlier subject stays in view.
+            self.remember(result)
+        return result
 
     def details(self, ref: str) -> CourseDetails:
         ref = self.without_number(checked_text(ref, "reference", MAX_ARGUMENT_CHARS))
@@ -176,7 +184,7 @@ class Session:
         return self.remember(look_up(ref, index, self.catalog.site, self.profile))
 
     def item(self, ref: str) -> Item:
-        """A number needs no catalog."""
+        """Return the item that a number or a name stands for. A number needs no catalog."""
         ref = checked_text(ref, "reference", MAX_ARGUMENT_CHARS)
         item = self.last_list.item_at(ref) or as_item(resolve(ref, self.catalog.index()))
         return self.remember(item)
@@ -186,8 +194,9 @@ class Session:
         return progress.model_copy(update={"notes": [*progress.notes, *notes]})
 
     def readiness(self, exam: str | None) -> Readiness:
-        """Of the saved plan's exam, if none is named."""
-        if not (ref := exam or self.tracker.next_exam(self.tracker.plan)):
+        """Return the learner's readiness for an exam. If none is named, use the saved plan's."""
+        ref = exam or self.tracker.next_exam(self.tracker.plan)
+        if not ref:
             hint = "Name one, such as AZ-104, or save a plan for an exam."
             raise UsageError("There is no exam to check.", hint=hint)
         details = self.details(ref)
@@ -211,30 +220,34 @@ class Session:
         if not isinstance(made, Plan):
             return None
         saved = self.tracker.plan_if_readable()
-        return None if saved and saved.request == made.saved.request else made
+        is_saved = saved and saved.request == made.saved.request
+        return None if is_saved else made
 
     def exam_in_view(self) -> str | None:
-        """The exam that the conversation was last about, or else the saved plan's."""
+        """Return the exam that the conversation was last about, or else the saved plan's."""
         for result in self.memory.results:
             match result:
                 case CourseDetails(exam=Exam(code=code)):
                     return code
                 case Plan(exams=[*_, code]):
                     return code
-                case SearchResult(found=Found(reading=reading)) if reading.exams:
+                case SearchResult(found=SearchOutcome(reading=reading)) if reading.exams:
                     return reading.exams[0]
         return self.tracker.next_exam(self.tracker.plan_if_readable())
 
     def without_number(self, ref: str) -> str:
-        if not (item := self.last_list.item_at(ref)):
+        """Replace a number of the last list by its item's uid or address. Keep any other text."""
+        item = self.last_list.item_at(ref)
+        if not item:
             return ref
         is_known = career_named(item.uid) or self.catalog.index().get(item.uid)
         return item.uid if is_known else item.url
 
     def _with_profile(self, search: Search) -> Search:
-        """The profile fills only what the search leaves open."""
+        """Return the search with the profile's facts, in the fields that it leaves open."""
         profile = self.profile
-        goal = "" if search.product or search.role or search.related else profile.goal
+        has_a_subject = search.product or search.role or search.related
+        goal = "" if has_a_subject else profile.goal
         return replace(
             search,
             query=search.query or goal or "",

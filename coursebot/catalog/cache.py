@@ -21,6 +21,8 @@ _CHECKSUM = slice(68, 72)  # SQLite's application_id, which it leaves to us
 
 
 class Cache:
+    """The file that holds one source's index, with its lock and the mark of a failed download."""
+
     def __init__(self, folder: Path, source_identity: str, locale: str) -> None:
         owner = hashlib.sha256(source_identity.encode(errors="replace")).hexdigest()[:12]
         self.path = folder / f"catalog-{locale}-{owner}.sqlite"
@@ -28,17 +30,19 @@ class Cache:
 
     @property
     def age(self) -> float:
-        """Seconds since it was filled; infinite if it never was."""
+        """Return the seconds since the cache was filled, or infinity if it never was."""
         return age_of(self.path)
 
     @property
     def since_failure(self) -> float:
+        """Return the seconds since a download failed, or infinity if none did."""
         return age_of(self._failure_mark)
 
     def open(self) -> Index | None:
-        """None if it is missing, outdated or damaged. SQLite finds damage only during a query.
+        """Return the index, or None if the file is missing, outdated or damaged.
 
-        The index is copied into memory, because Windows cannot replace a file that is open.
+        SQLite finds damage only during a query, so the file has a checksum. The index is copied
+        into memory, because Windows cannot replace a file that is open.
         """
         try:
             content = self.path.read_bytes()
@@ -52,6 +56,7 @@ class Cache:
             return None
 
     def save(self, index: Index) -> None:
+        """Replace the file with this index, in one step."""
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         remove_drafts(self.path)
         with replacing(self.path) as draft:
@@ -74,28 +79,32 @@ class Cache:
 
     @contextlib.contextmanager
     def lock(self, seconds: float) -> Iterator[bool]:
-        """One download at a time. Yields False if another process still holds the lock."""
+        """Let one process download at a time. Yield False if another still holds the lock."""
         from filelock import FileLock, Timeout
 
         with contextlib.ExitStack() as stack:
-            ours = True
+            may_download = True
             try:
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 stack.enter_context(FileLock(self.path.with_suffix(".lock"), timeout=seconds))
             except Timeout:
-                ours = False
+                may_download = False
             except OSError:
                 pass  # in a read-only folder nobody can write, so there is nobody to wait for
-            yield ours
+            yield may_download
 
 
 def _checksum(content: bytes) -> bytes:
-    """Of the format and of every byte, except those where the checksum itself is kept."""
-    before, after = content[: _CHECKSUM.start], memoryview(content)[_CHECKSUM.stop :]
-    return zlib.crc32(after, zlib.crc32(before, FORMAT)).to_bytes(4)
+    """Return a checksum of the format and of every byte, except those that hold the checksum."""
+    before = content[: _CHECKSUM.start]
+    after = memoryview(content)[_CHECKSUM.stop :]
+    checksum = zlib.crc32(before, FORMAT)
+    checksum = zlib.crc32(after, checksum)
+    return checksum.to_bytes(4)
 
 
 def age_of(path: Path) -> float:
+    """Return a file's age in seconds, or infinity if there is no such file."""
     try:
         return abs(time.time() - path.stat().st_mtime)  # a wrong clock must not keep it fresh
     except OSError:

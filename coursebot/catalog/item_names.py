@@ -7,14 +7,14 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from coursebot.catalog import exam_code
 from coursebot.catalog.records import page_key
 from coursebot.common.addresses import addresses_in
 
 WORD = re.compile(r"[^\W_]+(?:#|\+\+)?")
-_CODE = r"[A-Za-z]{2}[- ]?\d{3,4}(?:T\d\d(?:-{0,2}[A-Z]\b)?)?"
-_CODE_BEFORE_A_TITLE = re.compile(rf"^{_CODE}\b\W*")
+_CODE_BEFORE_A_TITLE = re.compile(rf"^{exam_code.IN_A_TITLE}\b\W*")
 # In typed text, a code with no colon after it may be a subject: "AZ-104 virtual networks".
-_CODE_AND_COLON = re.compile(rf"^(?:(?i:course|exam) )?{_CODE} ?: ?")
+_CODE_AND_COLON = re.compile(rf"^(?:(?i:course|exam) )?{exam_code.IN_A_TITLE} ?: ?")
 _SITE_NAME = re.compile(r"(?i) ?\| ?Microsoft (?:Learn|Docs)\b.*")  # a browser may add its own
 _LAST_PART = re.compile(r"^(.*) [-–—] .*")  # in a browser's title, it names the part of the site
 _QUOTES = " <>\"'“”‘’"

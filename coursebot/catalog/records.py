@@ -8,6 +8,7 @@ from typing import Literal
 from urllib.parse import unquote
 
 from coursebot.catalog import names
+from coursebot.catalog.exam_code import IN_CATALOG_TEXT, ExamCode
 from coursebot.common.results import Result
 from coursebot.common.text import shorten
 
@@ -19,7 +20,6 @@ LEVELS = ("beginner", "intermediate", "advanced")
 # Records of these kinds belong to an exam, and may list its training.
 GUIDE_KINDS: tuple[Kind, ...] = ("course", "credential")
 _LONGEST_ENCODED = 600  # characters of a summary
-_EXAM_CODE = re.compile(r"(?<![A-Za-z0-9-])((?:[A-Za-z]{2}\d?|\d\d)-\d{3,4})(?!\d)")
 _INTRODUCTION = (
     r"(?i)^(?!.*\bpart[ -]?(?!1\b)\d)"  # a later part is no introduction
     r".*\b(intro|fundamental|foundation|basics|beginner|overview|get(ting)? (started|introduced)"
@@ -192,9 +192,9 @@ def exam_path(code: str) -> str:
     return f"/en-us/credentials/certifications/exams/{code.lower()}/"
 
 
-def exam_codes(text: str) -> list[str]:
+def exam_codes(text: str) -> list[ExamCode]:
     """Return the codes that the text spells as the catalog does, such as AZ-104 or 70-483."""
-    return [code.upper() for code in _EXAM_CODE.findall(text)]
+    return [ExamCode(code.upper()) for code in IN_CATALOG_TEXT.findall(text)]
 
 
 def page_key(url: str) -> str:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from coursebot.catalog import exam_code
+
 Phrase = tuple[str, ...]
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -17,7 +19,7 @@ _SYMBOLS = (
     (".net", r"\.net(?![a-z])", " dotnet "),
     (".js", r"\b(node|next|nest|nuxt)\.js\b", r"\1js"),
     (".js", r"(?<=[a-z])\.js\b", ""),
-    ("-", r"(?<![a-z0-9])([a-z]{2})-(\d{3,4})(?:t\d\d)?(?![a-z0-9])", r"\1\2"),
+    ("-", exam_code.IN_SEARCH_WORDS, r"\1\2"),
 )
 # Stemming would turn these into other words: "team", "window", "certificate", "prepare".
 _UNSTEMMED = frozenset(

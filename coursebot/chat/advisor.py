@@ -24,6 +24,8 @@ from coursebot.common.notices import Notice, Notify, Sent, Warned
 
 
 class Advisor:
+    """One conversation with a learner, with or without a model."""
+
     def __init__(
         self,
         session: Session,
@@ -56,6 +58,7 @@ class Advisor:
     def add_tools(
         self, tools: Iterable[type[Tool]], context: Any = None, instructions: str = ""
     ) -> None:
+        """Give the model more tools, with the context that they run in and their instructions."""
         if not self._loop:
             raise NeedsModel
         self._loop.toolbox.add(tools, context)
@@ -76,6 +79,7 @@ class Advisor:
         return self._whole_turn(self._responder.stream_action(action, title))
 
     def reset(self) -> None:
+        """Forget the conversation. The learner's saved records stay."""
         if self._loop:
             self._loop.history = History()
         self._known.clear()

@@ -29,6 +29,7 @@ class ActionToolbox(Toolbox):
         self._settled: dict[str, ToolReturned] = {}
 
     def start_reply(self, calls: Sequence[ToolCalled]) -> None:
+        """Collect a reply's writing calls, so that one question can cover them all."""
         self._writes = []
         self._settled = {}
         for call in calls:
@@ -100,6 +101,7 @@ def settle(
 
 
 def _for_model(action: WritingAction, value: object, change: Change, *, is_declined: bool) -> Json:
+    """Return what the model is told of a write: its result, and whether it was saved."""
     if isinstance(value, dict):  # the usual result after a no
         return value
     told: Json = models_as_json(action.for_model(value))
@@ -117,7 +119,10 @@ def save_noted_facts(
 ) -> Generator[ApprovalAsked, None, None]:
     """Ask about the facts that no other question has covered."""
     change = SaveFacts(facts=session.take_unsaved_facts()).prepare(session)
-    if not change.is_empty and (yield from ask(call, f"{change.description}?", approve)):
+    is_agreed = False
+    if not change.is_empty:
+        is_agreed = yield from ask(call, f"{change.description}?", approve)
+    if is_agreed:
         try:
             session.apply(change)
             session.catalog.notify(Saved())

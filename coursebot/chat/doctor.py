@@ -37,6 +37,8 @@ _OFFLINE = "Not checked (--offline)."
 
 @dataclass(frozen=True)
 class Finding:
+    """The result of one check. A failed one has a fix, and an exit code that is not 0."""
+
     name: str
     message: str
     fix: str | None = None
@@ -47,6 +49,8 @@ class Finding:
 
 
 def describe_settings(settings: Settings) -> list[Json]:
+    """Return each setting's name, its value without any secret, and where it came from."""
+
     def shown(name: str) -> str | None:
         if name in SECRETS and settings[name]:
             return "********"
@@ -60,6 +64,7 @@ def describe_settings(settings: Settings) -> list[Json]:
 
 
 def examine(settings: Settings, notify: Notify, *, offline: bool) -> Iterator[Finding]:
+    """Run the checks one by one, and yield each one's finding."""
     checks: dict[str, Callable[[], str]] = {
         "model": lambda: _check_model(settings, notify),
         "catalog": lambda: _OFFLINE if offline else _check_catalog(settings, notify),
@@ -91,7 +96,8 @@ def _check_model(settings: Settings, notify: Notify) -> str:
     if settings.provider == "none":
         return "None is set up, so each line is searched as it is. To add one, run coursebot setup."
     # It has the instructions, tools and context of a real turn, since a filter may refuse those.
-    model, context = ServiceModel(settings, notify), {prompt.PROFILE: {"level": "beginner"}}
+    model = ServiceModel(settings, notify)
+    context = {prompt.PROFILE: {"level": "beginner"}}
     turn = History().begin("Search for courses on Azure.", context)
     request = Request(prompt.instructions(), turn.items, TOOLS, "required")
     if not value_of(model.respond(request)).calls:
@@ -111,7 +117,7 @@ def _check_catalog(settings: Settings, notify: Notify) -> str:
 
 
 def _check_guide(settings: Settings, notify: Notify) -> str:
-    """Everything works without a study guide, so a missing one is reported but is no failure."""
+    """Fetch one study guide. Everything works without it, so a missing one is no failure."""
     site = CatalogStore(settings, notify).site
     if not site.url:
         return "Not checked: with a saved reply, pages need COURSEBOT_SITE_URL."
@@ -127,7 +133,8 @@ def _check_cache(settings: Settings, notify: Notify) -> str:
     _check_writable(settings.cache_folder)
     if not cache.path.exists():
         return "Empty. The first search fills it."
-    if not (index := cache.open()):
+    index = cache.open()
+    if not index:
         raise ServiceError(f"{cache.path} is damaged or outdated.", hint="Run coursebot sync.")
     if cache.age >= WARN_AT_DAYS * DAY:
         raise ServiceError(
@@ -137,7 +144,7 @@ def _check_cache(settings: Settings, notify: Notify) -> str:
 
 
 def _check_encoder(settings: Settings, notify: Notify) -> str:
-    """Search works without it, so a problem is reported but is no failure."""
+    """Load the encoder. Search works without it, so a problem is reported but is no failure."""
     loader = EncoderLoader(settings, notify)
     if not loader.is_wanted:
         return "Turned off, so search goes by words alone."
@@ -165,13 +172,16 @@ def _check_network(settings: Settings) -> str:
         if settings.provider != "none":
             urls["model"] = model_endpoint(settings)[0].url
     with contextlib.suppress(CoursebotError):
-        if "://" in settings[name := catalog_setting(settings)]:
+        name = catalog_setting(settings)
+        if "://" in settings[name]:
             urls["catalog"] = checked_url(settings, name).geturl()
     network.trust_store()
     proxies = {what: network.proxy_for(url) for what, url in urls.items()}
     routes = [f"Proxy for the {what}: {proxy or 'none'}." for what, proxy in proxies.items()]
-    if not any(proxies.values()) and (usual := network.proxy_for(DEFAULTS["OPENAI_BASE_URL"])):
-        routes.append(f"Other hosts go through {usual}.")
+    if not any(proxies.values()):
+        usual = network.proxy_for(DEFAULTS["OPENAI_BASE_URL"])
+        if usual:
+            routes.append(f"Other hosts go through {usual}.")
     stores = [f"{os.environ[name]} ({name})" for name in network.certificate_variables()]
     trusted = ", and ".join(["the system's", *stores])
     return " ".join([*routes, f"Trust store: {trusted}."])

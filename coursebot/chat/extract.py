@@ -23,6 +23,7 @@ _INSTRUCTIONS = (
 )
 
 
+# This class has no docstring, because one would become a part of the schema.
 class Learner(BaseModel):
     model_config = ConfigDict(defer_build=True, allow_inf_nan=False)
 
@@ -38,6 +39,7 @@ class Learner(BaseModel):
 
 
 def extract_learner(text: str, settings: Settings, notify: Notify) -> Learner:
+    """Ask the model for the facts in a description, and check its answer against the schema."""
     text = checked_text(text, "description")
     if settings.provider == "none":
         hint = "Run coursebot setup or set OPENAI_API_KEY, or use coursebot profile set."
@@ -50,7 +52,9 @@ def extract_learner(text: str, settings: Settings, notify: Notify) -> Learner:
         try:
             learner = Learner.model_validate_json(answer)
             unknown = sorted(json.loads(answer).keys() - Learner.model_fields.keys())
-            if not unknown or (learner.model_fields_set and not attempt.answer_format):
+            # With no format to follow, a model may add keys of its own beside ours.
+            may_have_other_keys = learner.model_fields_set and not attempt.answer_format
+            if not unknown or may_have_other_keys:
                 return learner
             problem = f"it has other keys, such as {shorten(unknown[0], 40)!r}"
         except ValidationError as error:

@@ -36,6 +36,7 @@ class Numbering:
         self._last_searches = []
 
     def add_result(self, result: Listing) -> None:
+        """Let the answer link to a result's items. A search or a list of jobs starts a new list."""
         self._known |= {item.url: as_item(item) for item in result.linked()}
         if isinstance(result, SearchResult | Careers) and result.numbered():
             self._results += result.numbered()
@@ -67,10 +68,9 @@ class Numbering:
         sure = [search for search in self._last_searches if search.confidence == "high"]
         if not sure or addresses_in(self._answer):
             return None
-        named = _titled(self._answer, [item for search in sure for item in search.linked()])
-        ranked = [pair for search in sure for pair in enumerate(search.numbered())]
-        best = {item.url: item for _, item in sorted(ranked, key=lambda pair: pair[0])}
-        items = named or list(best.values())[:_BEST_RESULTS]
+        found = [item for search in sure for item in search.linked()]
+        named = _titled(self._answer, found)
+        items = named or _best_of(sure)
         return LinksAdded({self._number_of(item): item for item in items}, are_named=bool(named))
 
     def finish(self, *, for_later: bool) -> None:
@@ -85,13 +85,24 @@ class Numbering:
         )
 
     def _number_of(self, item: Item) -> int:
-        urls = [listed and listed.url for listed in self._numbered]
+        """Return the item's number. An item that is not in the list yet gets the next one."""
+        urls = [listed.url if listed else None for listed in self._numbered]
         if item.url not in urls:
             self._numbered.append(item)
             urls.append(item.url)
         number = urls.index(item.url) + 1
         self._seen.add(number)
         return number
+
+
+def _best_of(searches: list[SearchResult]) -> list[Item]:
+    """Return the best few results: each search's first, then each one's second, and so on."""
+    ranked: list[tuple[int, Item]] = []
+    for search in searches:
+        ranked += enumerate(search.numbered())
+    ranked.sort(key=lambda pair: pair[0])
+    by_url = {item.url: item for _, item in ranked}
+    return list(by_url.values())[:_BEST_RESULTS]
 
 
 def _titled(text: str, items: list[Item]) -> list[Item]:

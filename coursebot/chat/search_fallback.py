@@ -17,7 +17,9 @@ def replacement_for(question: str, session: Session) -> Replacement | None:
         return None
 
     def accepts(answer: str) -> bool:
-        return REMOVED not in answer and not (line.asks_for_training or _is_a_bare_subject(line))
+        if REMOVED in answer:  # The model made up a link.
+            return False
+        return not (line.asks_for_training or _is_a_bare_subject(line))
 
     call = Call(SearchCourses.tool_name(), line.as_search().model_dump(exclude_none=True))
     return Replacement([call], accepts, _WARNING)

@@ -40,6 +40,8 @@ TOOLS = (
 
 
 class ModelTurn:
+    """One question to a model, and all that coursebot adds to its answer."""
+
     def __init__(self, loop: Loop, session: Session, known: dict[str, Item]) -> None:
         """`known` has the items that an answer may link to, by URL. The turn adds to it."""
         self._loop = loop
@@ -52,6 +54,7 @@ class ModelTurn:
         self._shown_as: dict[str, str] = {}  # each line as the model wrote it, and as it was shown
 
     def stream(self, question: str, *, shows_numbers: bool) -> Iterator[TurnEvent]:
+        """Run the loop and pass its events on, with a number beside each link in the answer."""
         context, named = prompt.learner_context(self._session)
         self._known |= {item.url: item for item in named}
         self._session.note_numbers_in(question)
@@ -66,22 +69,22 @@ class ModelTurn:
                     if is_new_round:
                         self._numbering.start_round()
                         is_new_round = False
-                    yield from self._released()
+                    yield from self._release_held_lines()
                     yield event
                 case ToolReturned():
-                    self._take(event)
+                    self._note_result(event)
                     yield event
                 case AnswerLine():
                     # After a plan, text waits: only the reply's end shows that no plan follows.
                     self._held.append(event)
                     if not self._plan:
-                        yield from self._released()
+                        yield from self._release_held_lines()
                 case Answered():
                     yield from self._finish(event, shows_numbers=shows_numbers)
                 case _:
                     yield event
 
-    def _take(self, done: ToolReturned) -> None:
+    def _note_result(self, done: ToolReturned) -> None:
         if isinstance(done.value, Listing):
             self._numbering.add_result(done.value)
         if isinstance(done.value, Plan | Progress) and done.value.numbered():
@@ -92,11 +95,11 @@ class ModelTurn:
         plan = done.value
         if not (isinstance(plan, Plan) and self._earlier_plan and done.call.arguments.get("save")):
             return False
-        on_screen = [item and item.uid for item in self._session.last_list.items]
+        on_screen = [item.uid if item else None for item in self._session.last_list.items]
         is_listed = on_screen == [item.uid for item in plan.numbered()]
         return is_listed and plan.saved.request == self._earlier_plan.saved.request
 
-    def _released(self) -> Iterator[AnswerLine]:
+    def _release_held_lines(self) -> Iterator[AnswerLine]:
         while self._held:
             line = self._held.pop(0)
             shown = self._numbering.numbered(line)
@@ -110,8 +113,9 @@ class ModelTurn:
             self._numbering.continue_the_drawn_list()
         lesson_links = _missing_lesson_links(answered)
         self._held += map(AnswerLine, lesson_links)
-        yield from self._released()
-        if not self._plan and (added := self._numbering.missing_links()):
+        yield from self._release_held_lines()
+        added = None if self._plan else self._numbering.missing_links()
+        if added:
             yield added
         self._numbering.finish(for_later=shows_numbers or bool(self._plan))
         notes = [done.call for done in answered.calls if isinstance(done.value, Noted)]

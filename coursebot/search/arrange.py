@@ -20,13 +20,17 @@ def arranged(picks: list[Pick], reading: Reading, index: Index) -> list[Pick]:
     if reading.search.newest:
         return picks
     unlisted = _unlisted_exams(reading, index) if reading.wants_credential else []
-    leading = _starts_of_exams(picks, reading, index) + unlisted or _first_free(picks, reading)
+    leading = _starts_of_exams(picks, reading, index) + unlisted
+    if not leading:
+        leading = _first_free(picks, reading)
     picks = leading + [pick for pick in picks if pick not in leading]
     # A retired credential comes last, unless it was asked for by name.
     asked = set(reading.exams if reading.wants_credential else ())
-    return sorted(
-        picks, key=lambda pick: pick.record.retired and asked.isdisjoint(pick.record.codes)
-    )
+
+    def comes_last(pick: Pick) -> bool:
+        return pick.record.retired and asked.isdisjoint(pick.record.codes)
+
+    return sorted(picks, key=comes_last)
 
 
 def _starts_of_exams(picks: list[Pick], reading: Reading, index: Index) -> list[Pick]:
@@ -81,12 +85,17 @@ def distinct(picks: Iterable[Pick]) -> Iterator[Pick]:
     titles: set[frozenset[str]] = set()
     for candidate in picks:
         title = frozenset(words.stems(candidate.record.title)) - words.FILLER
-        records = [pick.record for pick in (*shown, candidate)]
-        uids = {record.uid for record in records}
-        per_path = Counter(uid for record in records for uid in record.paths if uid in uids)
-        pages = math.ceil(len(records) / SHOWN_BY_DEFAULT)
-        is_crowded = max(per_path.values(), default=0) > _MODULES_BESIDE_THEIR_PATH * pages
-        if not is_crowded and title not in titles:
+        if title not in titles and not _is_crowded([*shown, candidate]):
             shown.append(candidate)
             titles.add(title)
             yield candidate
+
+
+def _is_crowded(picks: list[Pick]) -> bool:
+    """Tell whether the picks have a path together with too many of its own modules."""
+    uids = {pick.record.uid for pick in picks}
+    modules_per_path: Counter[str] = Counter()
+    for pick in picks:
+        modules_per_path.update(path for path in pick.record.paths if path in uids)
+    pages = math.ceil(len(picks) / SHOWN_BY_DEFAULT)
+    return max(modules_per_path.values(), default=0) > _MODULES_BESIDE_THEIR_PATH * pages

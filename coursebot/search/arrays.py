@@ -16,6 +16,8 @@ _CACHED_PHRASES = 200
 
 
 class Arrays:
+    """Gives the facts and scores of an index as arrays, with one value for every record."""
+
     def __init__(self, index: Index) -> None:
         self.index = index
         self.bm25 = lru_cache(_CACHED_PHRASES)(self._bm25)

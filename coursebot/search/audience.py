@@ -11,18 +11,18 @@ _STEPS_TO_AN_UNKNOWN_LEVEL = 0.5
 
 
 def role(context: Context) -> Column:
-    """It is for the learner's role, and for few others."""
+    """Score the records for the learner's role. One that is for fewer roles scores higher."""
     is_for_role = context.arrays.tagged("role", context.reading.query.role_ids)
     return is_for_role / np.sqrt(np.maximum(context.arrays.column("roles"), 1))
 
 
 def professional_role(context: Context) -> Column:
-    """The same for a professional. Such a role says more than "student" does."""
+    """Score the role only for a professional, whose role says more than "student" does."""
     return role(context) if _is_professional(context) else context.arrays.zeros()
 
 
 def level(context: Context) -> Column:
-    """Minus the steps between its level and the one that is asked for."""
+    """Score each record by minus the steps between its level and the one that is asked for."""
     asked = context.reading.query.level
     if not asked:
         return context.arrays.zeros()
@@ -34,7 +34,7 @@ def level(context: Context) -> Column:
 
 
 def for_beginners(context: Context) -> Column | Mask:
-    """It is for beginners, and the learner names a product, but no level and no job."""
+    """Mark the beginners' records, if the learner names a product but no level and no job."""
     query = context.reading.query
     if not query.product or query.level or _is_professional(context):
         return context.arrays.zeros()
@@ -42,7 +42,7 @@ def for_beginners(context: Context) -> Column | Mask:
 
 
 def introduction(context: Context) -> Column:
-    """Its title is that of an introduction and has every topic, and the learner may be new."""
+    """Score the introductions that have every topic in their title, if the learner may be new."""
     if _is_past_the_basics(context) or _is_professional(context):
         return context.arrays.zeros()
     in_title = share_of_topics(context.reading.query.subjects, "title", context.arrays)
@@ -50,14 +50,14 @@ def introduction(context: Context) -> Column:
 
 
 def needless_introduction(context: Context) -> Column:
-    """It is -1 for any introduction, if a level above the beginner's is asked for."""
+    """Give -1 to every introduction, if a level above the beginner's is asked for."""
     if not _is_past_the_basics(context):
         return context.arrays.zeros()
     return -context.arrays.column("introductory")
 
 
 def needless_overview(context: Context) -> Column:
-    """The same for a title that says little more than the subject's name."""
+    """Lower the titles that say little more than the subject, if a higher level is asked for."""
     if not _is_past_the_basics(context):
         return context.arrays.zeros()
     return -share_of_title(context.reading.all_subjects, context.arrays)

@@ -16,6 +16,7 @@ _TEACHERS_SUBJECT = 0.7  # the share of a subject's titles that are material for
 
 
 def candidates_for(context: Context, signals: Mapping[str, Column]) -> Mask:
+    """Mark the records that match the search, and that are not meant for another audience."""
     return _matches(context, signals) & ~_for_others(context)
 
 
@@ -28,20 +29,27 @@ def _matches(context: Context, signals: Mapping[str, Column]) -> Mask:
     in_titles = share_of_topics(reading.query.subjects, "title", context.arrays)
     has_only_names = all(topic.is_name for topic in reading.query.subjects)
     is_in_own_words = reading.exams or has_only_names or np.isclose(in_titles.max(initial=0), 1)
-    names = SUBJECT_SIGNALS.keys() - (_BY_NEEDS if is_in_own_words else set())
+    names = set(SUBJECT_SIGNALS)
+    if is_in_own_words:
+        names -= _BY_NEEDS
     matches = np.asarray(np.any([signals[name] > 0 for name in names], axis=0))
-    # In other words, it may share none with its answer. So the encoder gets a full shortlist.
+    # A line in everyday words may share none with its answer, so the encoder gets a full shortlist.
     if context.encoded and not is_in_own_words and matches.sum() < SHORTLIST:
         return everything
     return matches
 
 
 def _for_others(context: Context) -> Mask:
-    """Return the material for teachers, unless one is asking or the subject is theirs."""
+    """Mark the material for teachers, unless a teacher is asking or the subject is theirs."""
     index = context.arrays.index
     query = context.reading.query
-    teachers = index.tagged("audience", ["teachers"])
+    nothing = context.arrays.mask(())
+    if query.is_for_teaching:
+        return nothing
+    for_teachers = index.tagged("audience", ["teachers"])
     topics = [] if context.reading.exams else query.subjects
-    titled = filter(None, (records_with(topic, "title", index) for topic in topics))
-    is_theirs = any(len(found & teachers) >= _TEACHERS_SUBJECT * len(found) for found in titled)
-    return context.arrays.mask(() if query.is_for_teaching or is_theirs else teachers)
+    for topic in topics:
+        titled = records_with(topic, "title", index)
+        if titled and len(titled & for_teachers) >= _TEACHERS_SUBJECT * len(titled):
+            return nothing
+    return context.arrays.mask(for_teachers)

@@ -50,4 +50,5 @@ def evidence_of_record(
     parts = (
         weight * signals[name] for name, weight in weights.items() if name not in OTHER_SIGNALS
     )
-    return {"match": sum(parts)} | {name: signals[name] for name in _SIGNALS if name in signals}
+    chosen = {name: signals[name] for name in _SIGNALS if name in signals}
+    return {"match": sum(parts)} | chosen

@@ -12,6 +12,8 @@ from coursebot.search.reading import Reading
 
 @dataclass(frozen=True)
 class EncodedCall:
+    """The vectors of a search's text and of its related phrases."""
+
     encoder: Encoder
     text: Vectors  # one vector
     phrases: Vectors  # one row for each related phrase
@@ -19,6 +21,8 @@ class EncodedCall:
 
 @dataclass(frozen=True)
 class Context:
+    """One search as it was understood, with the arrays, needs and vectors to score it by."""
+
     reading: Reading
     arrays: Arrays
     needs: NearNeeds
@@ -26,6 +30,7 @@ class Context:
 
 
 def context_of(reading: Reading, index: Index, encoder: Encoder | None) -> Context:
+    """Encode the search, and find the needs that are nearest to it."""
     encoded = None
     if encoder:
         vectors = encoder.encode([reading.text, *reading.phrases])

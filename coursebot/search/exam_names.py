@@ -7,6 +7,7 @@ from functools import cache
 
 from coursebot.catalog import names, words
 from coursebot.catalog.credentials import is_of_old_series
+from coursebot.catalog.exam_code import IN_A_SENTENCE, ExamCode, code_of, code_of_reference
 from coursebot.catalog.index import Index
 from coursebot.catalog.page_text import Guide
 from coursebot.catalog.records import GUIDE_KINDS, LEARN, Record, guide_path
@@ -18,85 +19,114 @@ ENTRY_GRADES = frozenset(words.stems("fundamentals foundations"))
 _JOINING_WORDS = frozenset(words.stems("microsoft and for certified"))
 _WORDS_AROUND_A_NAME = _JOINING_WORDS | words.CREDENTIAL | {"exam", "the"}
 _LONGEST_NAME = 9
-_EXAM = re.compile(
-    r"(?<![a-z0-9])([a-z]{2}|mb\d(?=-)|\d\d(?=-))(\s*[-_.\u2010-\u2015]\s*|\s*)(\d{3,4})(?:t\d\d)?(?![a-z0-9])",
-    re.IGNORECASE,
-)
+_NUMBERS_OF_NO_EXAM = ("365", "101")  # "MS 365" and "AI 101" only look like codes.
 
 
-def take_exams(text: str, index: Index | None, mark: str = "") -> tuple[list[str], str]:
-    """The exams in `text`, however they are spelled, and the text with `mark` for each."""
-    codes: list[str] = []
-    text = names_as_codes(text, index, _GRADES)
+def take_exams(text: str, index: Index | None, mark: str = "") -> tuple[list[ExamCode], str]:
+    """Return the exams in a text, however they are spelled, and the text with `mark` for each.
+
+    With a mark, the list has one code for each mark. With none, it has each code once.
+    """
+    codes: list[ExamCode] = []
 
     def take(match: re.Match[str]) -> str:
-        code = f"{match[1].upper()}-{match[3]}"
-        known = (
-            (index and code in index.exams) or names.retirement(code) or names.related_exams(code)
-        )
-        # "MS 365" and "AI 101" look like codes.
-        likely = match[1].upper() in _EXAM_SERIES and match[3] not in ("365", "101")
-        is_old = is_of_old_series(code) and match[2] == "-"
-        if not (known or is_old) and not (likely and (len(match[3]) == 3 or match[2] == "-")):
+        if not _is_an_exam(match, index):
             return match[0]
-        codes.append(code)
+        codes.append(code_of(match))
         return f" {mark} "
 
-    rest = _EXAM.sub(take, text)
-    return codes if mark else list(dict.fromkeys(codes)), rest
+    rest = IN_A_SENTENCE.sub(take, names_as_codes(text, index, _GRADES))
+    if mark:
+        return codes, rest
+    return list(dict.fromkeys(codes)), rest
+
+
+def _is_an_exam(match: re.Match[str], index: Index | None) -> bool:
+    """Tell whether a match is a known exam, or is spelled like an exam of a known series."""
+    code = code_of(match)
+    if index and code in index.exams:
+        return True
+    if names.retirement(code) or names.related_exams(code):
+        return True
+    has_hyphen = match["separator"] == "-"
+    if has_hyphen and is_of_old_series(code):
+        return True
+    if match["series"].upper() not in _EXAM_SERIES or match["number"] in _NUMBERS_OF_NO_EXAM:
+        return False
+    return has_hyphen or len(match["number"]) == 3
 
 
 def exam_named(ref: str, index: Index, *, unless_a_topic: bool = False) -> str | None:
-    """The exam, if `ref` is its code or its certification's name and nothing else.
+    """Return the exam, if `ref` is its code or its certification's name and nothing else.
 
     "GitHub Actions" is a topic too. With `unless_a_topic`, it needs a word such as "exam".
     """
-    if code := re.fullmatch(
-        r"(?i)(?:\S*(?:exams?|study-guides)[./])?([a-z]{2}-\d{3})(?:[/?#]\S*)?", ref
-    ):
-        return code[1].upper()  # also a code of a new series, an exam's uid, or its page
+    if code := code_of_reference(ref):
+        return code
     codes, rest = take_exams(names_as_codes(ref, index), index)
-    is_whole = len(codes) == 1 and _WORDS_AROUND_A_NAME.issuperset(words.stems(rest))
-    if is_whole and unless_a_topic and not (take_exams(ref, index)[0] or words.stems(rest)):
-        is_whole = _certifications()[codes[0]][-1] in _GRADES | ENTRY_GRADES
-    return codes[0] if is_whole else None
+    other_words = words.stems(rest)
+    if len(codes) != 1 or not _WORDS_AROUND_A_NAME.issuperset(other_words):
+        return None
+    code = codes[0]
+    if unless_a_topic and not other_words:
+        plainly_named, _ = take_exams(ref, index)
+        if not plainly_named and _certifications()[code][-1] not in _GRADES | ENTRY_GRADES:
+            return None
+    return code
 
 
 def _certification_at(
     said: Sequence[str], index: Index | None, endings: Set[str]
 ) -> tuple[str, int]:
-    """The exam whose certification `said` starts with, and how many words that name has.
+    """Return the exam whose certification `said` starts with, and that name's number of words."""
+    known = list(itertools.takewhile(lambda word: word in _words_of_names(), said))
+    for length in range(min(len(known), _LONGEST_NAME), 1, -1):
+        name = [word for word in said[:length] if word not in _JOINING_WORDS]
+        if len(name) < 2 or said[0] in _JOINING_WORDS or said[length - 1] in _JOINING_WORDS:
+            continue
+        if endings and name[-1] not in endings:
+            continue
+        if codes := _exams_of_certification(name):
+            return _current_exam(codes, index), length
+    return "", 0
+
+
+def _exams_of_certification(name: list[str]) -> list[str]:
+    """Return the exams of the certification that has this name. A successor may share it.
 
     Words may be left out of a name, but not its last one, and it must fit one certification only.
     """
-    known = list(itertools.takewhile(_words_of_names().__contains__, said))
-    for length in range(min(len(known), _LONGEST_NAME), 1, -1):
-        run = [word for word in said[:length] if word not in _JOINING_WORDS]
-        name = set(run) - _GRADES
-        if len(run) < 2 or _JOINING_WORDS & {said[0], said[length - 1]}:
-            continue
-        if endings and run[-1] not in endings:
-            continue
-        fitting = {
-            code: [word for word in title if word not in _GRADES]
-            for code, title in _certifications().items()
-            if set(run) <= set(title)
-        }
-        exact = {code: title for code, title in fitting.items() if set(title) == name}
-        found = exact or {code: title for code, title in fitting.items() if title[-1] in name}
-        # An exam and its successor may lead to the same certification.
-        if len(name) > 1 and len(set(map(tuple, found.values()))) == 1:
-            return min(
-                found,
-                key=lambda c: (bool(index and c not in index.exams), bool(names.retirement(c))),
-            ), length
-    return "", 0
+    own_words = set(name) - _GRADES
+    if len(own_words) < 2:
+        return []
+    titles = {}
+    for code, title in _certifications().items():
+        if set(name) <= set(title):
+            titles[code] = tuple(word for word in title if word not in _GRADES)
+    codes = [code for code, title in titles.items() if set(title) == own_words]
+    if not codes:
+        codes = [code for code, title in titles.items() if title[-1] in own_words]
+    distinct_titles = {titles[code] for code in codes}
+    return codes if len(distinct_titles) == 1 else []
+
+
+def _current_exam(codes: list[str], index: Index | None) -> str:
+    """Choose an exam that is in the catalog, and among those one that does not retire."""
+
+    def drawbacks(code: str) -> tuple[bool, bool]:
+        is_missing = bool(index and code not in index.exams)
+        return is_missing, bool(names.retirement(code))
+
+    return min(codes, key=drawbacks)
 
 
 @cache
 def _certifications() -> dict[str, list[str]]:
-    titles = names.known()["certifications"].items()
-    return {c: [w for w in words.stems(title) if w not in _JOINING_WORDS] for c, title in titles}
+    """Return the stems of each certification's name, by its exam's code."""
+    stems_by_code = {}
+    for code, title in names.known()["certifications"].items():
+        stems_by_code[code] = [stem for stem in words.stems(title) if stem not in _JOINING_WORDS]
+    return stems_by_code
 
 
 @cache
@@ -121,23 +151,27 @@ def names_as_codes(text: str, index: Index | None, endings: Set[str] = frozenset
     return text
 
 
-def resolve_exams(codes: list[str], index: Index) -> tuple[list[str], list[Note]]:
-    """The exams to search, and notes. An exam with no training is joined by a related one."""
-    searched, notes = [], []
+def resolve_exams(codes: Sequence[str], index: Index) -> tuple[list[str], list[Note]]:
+    """Return the exams to search for, and notes. An exam with no training gets a related one."""
+    searched = []
+    notes = []
     for code in codes:
         searched.append(code)
         linked = index.for_exam(code)
-        if retirement := names.retirement(code):
+        retirement = names.retirement(code)
+        if retirement:
             notes.append(retirement.as_note())
         elif is_of_old_series(code) or any(record.is_exam and record.retired for record in linked):
             notes.append(names.retired_note(code))
         if any(record.kind != "credential" for record in linked):
             continue
+        text = f"No training was found for exam {code}"
         stand_ins = [other for other in names.related_exams(code) if index.for_exam(other)]
-        relation = "its successor" if retirement else "the exam that it replaced"
-        instead = f"; showing that for {relation}, {stand_ins[0]}" if stand_ins else ""
-        notes.append(Note("mismatch", f"No training was found for exam {code}{instead}."))
-        searched += stand_ins[:1]
+        if stand_ins:
+            relation = "its successor" if retirement else "the exam that it replaced"
+            text += f"; showing that for {relation}, {stand_ins[0]}"
+            searched.append(stand_ins[0])
+        notes.append(Note("mismatch", f"{text}."))
     return searched, notes
 
 
@@ -149,25 +183,30 @@ def as_in_the_catalog(codes: Sequence[str], index: Index) -> list[str]:
 
 
 def subject_of_exams(codes: list[str], index: Index) -> str:
-    """If no path or module is linked to the exams: the title to search for in their place."""
+    """Return the title to search for if no path or module is linked to the exams, or else ""."""
     linked = (record for code in codes for record in index.for_exam(code))
-    return title_of_exams(codes, index) if all(r.kind in GUIDE_KINDS for r in linked) else ""
+    has_training = any(record.kind not in GUIDE_KINDS for record in linked)
+    return "" if has_training else title_of_exams(codes, index)
 
 
 def title_of_exams(codes: list[str], index: Index) -> str:
-    """That of a course or a certification, without words such as "associate"."""
-    linked = [r for code in codes for r in index.for_exam(code) if r.kind in GUIDE_KINDS]
-    titles = [record.original_title for record in sorted(linked, key=lambda r: r.kind != "course")]
-    title = next(filter(None, [*titles, *map(names.certification_title, codes)]), "")
+    """Return the title of the exams' course or certification, without words such as "associate"."""
+    linked = [record for code in codes for record in index.for_exam(code)]
+    guides = [record for record in linked if record.kind in GUIDE_KINDS]
+    guides.sort(key=lambda record: record.kind != "course")  # The courses come first.
+    titles = [record.original_title for record in guides]
+    certifications = [names.certification_title(code) for code in codes]
+    title = next(filter(None, [*titles, *certifications]), "")
     return " ".join(word for word in words.split(title) if word not in words.CERTIFICATION_GRADES)
 
 
 def stand_in_for(
     code: str, index: Index, guide: Guide | None, retirement: names.Retirement | None
 ) -> Record:
-    """A record for an exam that we know, where the catalog has none."""
+    """Make a record for an exam that we know, and that the catalog lacks."""
     courses = (record.title for record in index.for_exam(code) if record.kind == "course")
-    name = guide.title if guide else names.certification_title(code) or next(courses, "")
+    usual_name = names.certification_title(code) or next(courses, "")
+    name = guide.title if guide else usual_name
     return Record(
         uid=f"exam.{code.lower()}",
         kind="credential",

@@ -8,7 +8,7 @@ from coursebot.search.arrays import Arrays, Mask
 from coursebot.search.exam_names import take_exams
 from coursebot.search.matching import records_with
 from coursebot.search.query import Search
-from coursebot.search.topics import product_topic, topics_in
+from coursebot.search.topics import Topic, product_topic, topics_in
 
 
 def ruled_out(search: Search, arrays: Arrays) -> dict[str, Mask]:
@@ -25,17 +25,29 @@ def ruled_out(search: Search, arrays: Arrays) -> dict[str, Mask]:
 
 
 def _excluded(text: str, index: Index) -> set[int]:
+    """Return the records that are about anything in a list such as "Java, Helm or AZ-104"."""
     excluded: set[int] = set()
-    for part in re.split(r"[,;/]|\b(?:or|nor)\b", text, flags=re.IGNORECASE):
-        whole = product_topic(part, index)
-        for each in [part] if whole else re.split(r"\band\b", part, flags=re.IGNORECASE):
-            codes, each = take_exams(each, index)
-            excluded |= index.tagged("exam", codes)
-            mentions = []
-            for topic in topics_in(words.split(each), index):
-                # Vendor-neutral modules carry the bare "azure" tag too, so it proves nothing.
-                tags = index.taxonomy.with_children(set(topic.products)) - {"azure"}
-                found = records_with(topic, "title summary slug", index)
-                mentions.append(found | index.tagged("product", tags))
-            excluded |= set.intersection(*mentions) if mentions else set()
+    for subject in _listed_subjects(text, index):
+        codes, rest = take_exams(subject, index)
+        excluded |= index.tagged("exam", codes)
+        mentions = [_mentioning(topic, index) for topic in topics_in(words.split(rest), index)]
+        if mentions:
+            excluded |= set.intersection(*mentions)
     return excluded
+
+
+def _listed_subjects(text: str, index: Index) -> list[str]:
+    """Split a list of subjects. An "and" inside a product's name does not split it."""
+    subjects = []
+    for part in re.split(r"[,;/]|\b(?:or|nor)\b", text, flags=re.IGNORECASE):
+        if product_topic(part, index):
+            subjects.append(part)
+        else:
+            subjects += re.split(r"\band\b", part, flags=re.IGNORECASE)
+    return subjects
+
+
+def _mentioning(topic: Topic, index: Index) -> set[int]:
+    # Vendor-neutral modules carry the bare "azure" tag too, so it proves nothing.
+    tags = index.taxonomy.with_children(set(topic.products)) - {"azure"}
+    return records_with(topic, "title summary slug", index) | index.tagged("product", tags)

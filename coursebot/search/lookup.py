@@ -17,20 +17,23 @@ AnItem = TypeVar("AnItem", bound=Item)
 
 
 class NoSuchItem(NotFound):
+    """No item has this name. The error lists the nearest matches, if there are any."""
+
     def __init__(
         self, message: str, nearest: list[Record], hint: str = "Find it with coursebot search."
     ) -> None:
-        listed = "".join(f"\n  {r.title} ({r.kind}): {r.uid}" for r in nearest)
+        listed = "".join(f"\n  {record.title} ({record.kind}): {record.uid}" for record in nearest)
         use_one = f"Use the uid of one of the nearest matches:{listed}"
         super().__init__(message, hint=use_one if nearest else hint)
         self.nearest = nearest
 
 
 class SeveralItems(NoSuchItem, Ambiguous):
-    pass
+    """More than one item has this name."""
 
 
 def resolve(ref: str, index: Index, kinds: Collection[str] = _ALL_KINDS) -> Record:
+    """Return the one record that has this name, or raise NoSuchItem with the nearest ones."""
     named = exact_matches(ref, index)
     found = [record for record in named if record.kind in kinds]
     if len(found) == 1:
@@ -47,7 +50,10 @@ def exact_matches(ref: str, index: Index) -> list[Record]:
     """Return the catalog's records that have this name. Several may share a title."""
     if record := index.get(ref):
         return [record]
-    return next(filter(None, map(index.named, keys_to_try(ref))), [])
+    for key in keys_to_try(ref):
+        if records := index.named(key):
+            return records
+    return []
 
 
 def matches_among(ref: str, items: Sequence[AnItem]) -> list[AnItem]:
@@ -56,7 +62,8 @@ def matches_among(ref: str, items: Sequence[AnItem]) -> list[AnItem]:
     short = [(item, short_keys(item.title)) for item in items]
     for key in keys_to_try(ref):
         for names in (exact, short):
-            if found := [item for item, keys in names if key in keys]:
+            found = [item for item, keys in names if key in keys]
+            if found:
                 return found
     return []
 
@@ -71,12 +78,12 @@ def _nearest(ref: str, index: Index) -> list[Record]:
     near = process.extract(
         wanted, labels, scorer=fuzz.token_set_ratio, processor=utils.default_process, limit=50
     )
-    # Many titles contain all the words. Prefer those that have them in order, then the shortest.
-    near.sort(
-        key=lambda found: (
-            -found[1],
-            title_key(wanted) not in title_key(found[0]),
-            len(found[0]),
-        )
-    )
+
+    def rank(match: tuple[str, float, str]) -> tuple[float, bool, int]:
+        """Among titles with all the words, prefer those with them in order, then the shortest."""
+        label, score, _uid = match
+        is_out_of_order = title_key(wanted) not in title_key(label)
+        return -score, is_out_of_order, len(label)
+
+    near.sort(key=rank)
     return index.get_all(uid for _, _, uid in near)

@@ -24,6 +24,8 @@ _SHARPNESS_BY_WORDS = 6
 
 
 class NearNeeds(NamedTuple):
+    """The needs that are nearest to a line, and how much each of them counts."""
+
     needs: list[Need]  # the nearest first
     shares: list[float]  # their sum is 1
     nearness: float  # of the nearest, from 0 to 1
@@ -64,7 +66,9 @@ def _shortlist(text: str) -> tuple[list[Need], Column]:
     said = {word for word in words.split(text) if words.stem(word) not in words.FILLER}
     any_word = " OR ".join(f'"{word}"' for word in sorted(said))
     sql = "SELECT rowid, rank FROM needs WHERE needs MATCH ? ORDER BY rank LIMIT ?"
-    rows = _text_index().execute(sql, [any_word, SHORTLIST]).fetchall() if said else []
+    rows = []
+    if said:
+        rows = _text_index().execute(sql, [any_word, SHORTLIST]).fetchall()
     needs = [all_needs()[number] for number, _ in rows]
     return needs, np.array([rank / rows[0][1] for _, rank in rows], np.float32)
 

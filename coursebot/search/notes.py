@@ -19,6 +19,7 @@ _SEVERAL_RESULTS = 2
 
 
 def on_results(reading: Reading, shown: list[Pick], index: Index) -> list[Note]:
+    """Return the notes on where the shown results differ from the search, or will retire."""
     # Only a record of the catalog has words, levels and products to compare with the search.
     numbers = [pick.number for pick in shown if pick.number is not None]
     records = [pick.record for pick in shown]
@@ -34,6 +35,7 @@ def on_nothing_found(index: Index) -> Note:
 
 
 def on_limits(limits: Sequence[str], shortest: Record | None) -> list[Note]:
+    """Return the notes that name the limits which have ruled out every match."""
     texts = [f"There are matches, but none {' and '.join(limits)}. Try without that limit."]
     if shortest:
         texts.append(f"The shortest match is {shortest.title} ({duration(shortest.minutes)}).")
@@ -52,19 +54,21 @@ def _partial_match(reading: Reading, numbers: list[int], index: Index) -> list[N
     if reading.exams or is_in_everyday_words or not numbers:
         return []
     having = {topic: records_with(topic, ALL_FIELDS, index) for topic in query.topics}
-    if unknown := [topic for topic in having if not having[topic]]:
+    unknown = [topic for topic in having if not having[topic]]
+    if unknown:
         return [Note("mismatch", f"Nothing mentions {_labels(unknown)}, so these are on the rest.")]
     if reading.search.related:  # results are then meant to match other words
         return []
-    lacking = {
-        topic: [number for number in numbers if number not in having[topic]]
-        for topic in having
-        if topic.names[0][0] not in GENERAL
-    }
-    if missing := [topic for topic in lacking if numbers[0] in lacking[topic]]:
+    lacking = {}  # For each topic, these are the results that do not have it.
+    for topic, records in having.items():
+        if topic.first_stem not in GENERAL:
+            lacking[topic] = [number for number in numbers if number not in records]
+    missing = [topic for topic in lacking if numbers[0] in lacking[topic]]
+    if missing:
         lack = f"Only part of your question matched: the first result lacks {_labels(missing)}."
         return [Note("partial_match", f"{lack} If that matters most, search for it alone.")]
-    if missing := [topic for topic in lacking if len(lacking[topic]) >= _SEVERAL_RESULTS]:
+    missing = [topic for topic in lacking if len(lacking[topic]) >= _SEVERAL_RESULTS]
+    if missing:
         return [Note("method", f"Only part of the query matched: some lack {_labels(missing)}.")]
     return []
 
@@ -93,8 +97,12 @@ def _unmet_preferences(reading: Reading, numbers: list[int], index: Index) -> li
 def _on_preference(preference: str, others: str, met: list[bool]) -> list[Note]:
     if all(met):
         return []
-    some = f"Only {sum(met)} of these matches {'is' if sum(met) == 1 else 'are'}"
-    how_many = some if any(met) else "No good match is"
+    if not any(met):
+        how_many = "No good match is"
+    elif sum(met) == 1:
+        how_many = "Only 1 of these matches is"
+    else:
+        how_many = f"Only {sum(met)} of these matches are"
     return [Note("mismatch", f"{how_many} {preference}; showing other {others}.")]
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from coursebot.catalog import names, words
 from coursebot.catalog.careers import Career, career_named
 from coursebot.catalog.index import ALL_FIELDS, Index
-from coursebot.catalog.records import read_level
+from coursebot.catalog.records import Kind, read_level
 from coursebot.common.json_values import Json
 from coursebot.common.notes import Note
 from coursebot.search import spelling
@@ -28,7 +29,7 @@ class Search:
     role: str = ""
     product: str = ""
     level: str = ""
-    kind: str = ""
+    kind: Kind | Literal[""] = ""  # empty for any kind
     max_minutes: int | None = None
     exclude: str = ""
     newest: bool = False
@@ -72,10 +73,13 @@ class Query:
         def spelled(topic: Topic) -> str:
             return " | ".join(dict.fromkeys(" ".join(name) for name in topic.names))
 
+        products = None
+        if self.product:
+            products = sorted(self.product.products or [self.product.label])
         understood = {
             "topics": [spelled(topic) for topic in self.topics],
             "exams": self.exams,
-            "product": self.product and sorted(self.product.products or [self.product.label]),
+            "product": products,
             "role": sorted(self.role_ids),
             "level": self.level,
         }
@@ -83,7 +87,8 @@ class Query:
 
 
 def understand(search: Search, index: Index) -> Query:
-    text, product, level = search.query, search.product, search.level or search.usual_level
+    """Find the level, the role, the exams, the topics and the product that a search names."""
+    level = search.level or search.usual_level
     query = Query(level=read_level(level) if level else None)
     if level and not query.level:
         problem = f"Level {level!r} is unknown; use beginner, intermediate or advanced."
@@ -91,15 +96,34 @@ def understand(search: Search, index: Index) -> Query:
     query.role, query.role_ids = index.taxonomy.role(search.role)
     query.career_of_role = career_named(search.role) or career_named(query.role or "")
 
-    query.exams, text = take_exams(f"{text} ; {product}", index)
-    text, _, product = text.rpartition(";")
-    asked = _repaired(text, index, query.notes)
-    query.mentions_teaching = not words.TEACHING.isdisjoint(map(words.stem, asked))
-    query.asks_for_credential = not words.CREDENTIAL.isdisjoint(map(words.stem, asked))
-    query.topics = [part for topic in topics_in(asked, index) for part in _findable(topic, index)]
-
-    if not search.related and len(query.topics) <= _LONGEST_REQUEST:  # a model chooses its words
+    # An exam may be named in either field, so both are read together and then split again.
+    codes, rest = take_exams(f"{search.query} ; {search.product}", index)
+    query.exams = list(codes)
+    text, _, product = rest.rpartition(";")
+    _read_topics(text, query, index)
+    if not search.related and len(query.topics) <= _LONGEST_REQUEST:  # A model chooses its words.
         _leave_out_small_talk(query, index)
+    _read_product(product, query, index)
+
+    product_names = set(query.product.names) if query.product else set()
+    others = [topic for topic in query.topics if product_names.isdisjoint(topic.names)]
+    distinct = {topic.names: topic for topic in others}
+    query.topics = list(distinct.values())[:MAX_TOPICS]
+    return query
+
+
+def _read_topics(text: str, query: Query, index: Index) -> None:
+    """Add the text's topics to the query, and whether it is about teaching or a credential."""
+    asked = _repaired(text, index, query.notes)
+    stems = {words.stem(word) for word in asked}
+    query.mentions_teaching = bool(stems & words.TEACHING)
+    query.asks_for_credential = bool(stems & words.CREDENTIAL)
+    for topic in topics_in(asked, index):
+        query.topics += _findable(topic, index)
+
+
+def _read_product(product: str, query: Query, index: Index) -> None:
+    """Set the query's product: the one that is given, or else its only topic if that is one."""
     product_words = _repaired(product, index, query.notes)
     query.product = product_topic(" ".join(product_words), index)
     if query.product is None:  # "Azure Cosmos DB for NoSQL", or no product of Microsoft's
@@ -109,50 +133,50 @@ def understand(search: Search, index: Index) -> Query:
     if query.product is None and len(query.topics) == 1 and query.topics[0].products:
         query.product = query.topics[0]
 
-    said = set(query.product.names) if query.product else set()
-    distinct = {topic.names: topic for topic in query.topics if said.isdisjoint(topic.names)}
-    query.topics = list(distinct.values())[:MAX_TOPICS]
-    return query
-
 
 def _leave_out_small_talk(query: Query, index: Index) -> None:
-    """From a request such as "find me something on Azure for a student". Its role is no topic."""
-    kept = [t for t in query.topics if t.is_name or t.names[0][0] not in index.small_talk]
-    if not kept or len(kept) == len(query.topics):
+    """Keep only the subject of a request such as "find me something on Azure for a student".
+
+    A role in such a request becomes the query's role, and is no topic.
+    """
+    everyday = [topic for topic in query.topics if not topic.is_name]
+    small_talk = [topic for topic in everyday if topic.first_stem in index.small_talk]
+    kept = [topic for topic in query.topics if topic not in small_talk]
+    if not kept or not small_talk:
         return
-    roles = [t for t in query.topics if not t.is_name and t.names[0] in index.taxonomy.role_names]
-    if (subjects := [topic for topic in kept if topic not in roles]) and roles and not query.role:
+    roles = [topic for topic in everyday if topic.names[0] in index.taxonomy.role_names]
+    subjects = [topic for topic in kept if topic not in roles]
+    if subjects and roles and not query.role:
         query.role, query.role_ids = index.taxonomy.role(roles[0].label)
-    query.topics, query.has_small_talk = subjects or kept, True
+    query.topics = subjects or kept
+    query.has_small_talk = True
 
 
 def _findable(topic: Topic, index: Index) -> list[Topic]:
-    """A term of several words that no record has in one piece is searched word by word."""
+    """Return the topic, or its single words if it is a long term that no record has whole."""
     longest = max(topic.names, key=len)
-    if (
-        topic.products
-        or len(longest) < _WORDS_OF_A_LONG_TERM
-        or index.matching(ALL_FIELDS, topic.names)
-    ):
+    if topic.products or len(longest) < _WORDS_OF_A_LONG_TERM:
+        return [topic]
+    if index.matching(ALL_FIELDS, topic.names):
         return [topic]
     terms = (name for group in names.known()["terms"] for name in group)
     spelled = next((name for name in terms if words.stems(name) == longest), "")
-    parts = [
-        Topic(word, ((words.stem(word),),), is_name=topic.is_name) for word in words.split(spelled)
-    ]
-    return [part for part in parts if part.names[0][0] not in words.PLAIN] or [topic]
+    parts = [Topic.of_word(word, is_name=topic.is_name) for word in words.split(spelled)]
+    telling_parts = [part for part in parts if part.first_stem not in words.PLAIN]
+    return telling_parts or [topic]
 
 
 def _repaired(text: str, index: Index, notes: list[Note]) -> list[str]:
+    """Return the text's words with their typos repaired, and add a note for each repair."""
     asked = words.split(text)
-    unknown = [
-        start
-        for start, end, topic in spans_in(asked, index)
-        if end == start + 1 and topic.names == ((words.stem(asked[start]),),)
-        if topic.names[0][0] not in index.frequencies
-    ]
-    for at in unknown[:MAX_TOPICS]:
-        if meant := spelling.repair(asked[at], index):
-            notes.append(Note("spelling", f"Read {asked[at]!r} as {meant!r}."))
-            asked[at] = meant
+    unknown_positions = []
+    for start, end, topic in spans_in(asked, index):
+        stem = words.stem(asked[start])
+        is_a_plain_word = end == start + 1 and topic.names == ((stem,),)
+        if is_a_plain_word and stem not in index.frequencies:
+            unknown_positions.append(start)
+    for position in unknown_positions[:MAX_TOPICS]:
+        if meant := spelling.repair(asked[position], index):
+            notes.append(Note("spelling", f"Read {asked[position]!r} as {meant!r}."))
+            asked[position] = meant
     return asked

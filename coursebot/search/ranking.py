@@ -20,6 +20,8 @@ Numbers = NDArray[np.intp]  # rows of the index
 
 
 class Ranking:
+    """Scores the records for one search, and gives them in their order."""
+
     def __init__(self, context: Context, ranker: Ranker) -> None:
         self.context = context
         self.signals = word_signals(context)
@@ -40,7 +42,9 @@ class Ranking:
             if best_score is None:
                 best_score = picks[0].score
             lowest = best_score - self._ranker.order.widest_gap
-            near = [p for p in picks if p.score >= lowest or self._has_every_topic[p.number]]
+            near = [
+                pick for pick in picks if pick.score >= lowest or self._has_every_topic[pick.number]
+            ]
             if not near:
                 return
             yield from near
@@ -95,4 +99,5 @@ class Ranking:
 
 
 def weighted_sum(signals: Mapping[str, Column], weights: Mapping[str, float]) -> Column:
+    """Return each record's score: the sum of each signal times its weight."""
     return np.asarray(sum(weight * signals[name] for name, weight in weights.items()), np.float32)

@@ -7,6 +7,7 @@ from coursebot.catalog import names, words
 from coursebot.catalog.careers import Career, career_named, careers_in
 from coursebot.catalog.index import Index
 from coursebot.catalog.records import read_level
+from coursebot.common.notes import Note
 from coursebot.search.exam_names import resolve_exams, subject_of_exams
 from coursebot.search.query import Query, Search, understand
 from coursebot.search.topics import Topic
@@ -18,6 +19,8 @@ _MOST_KEYWORDS = 3
 
 @dataclass(frozen=True)
 class Reading:
+    """A whole search as it was understood: its own text, its related phrases and its job."""
+
     search: Search
     query: Query  # of the call's own text
     phrases: dict[str, Query]  # by their text
@@ -34,23 +37,25 @@ class Reading:
 
     @property
     def text(self) -> str:
-        """The call in one text, for the encoder."""
+        """Return the call as one text, for the encoder."""
         return f"{self.search.product} {self.search.query or self.search.role}".strip()
 
     @property
     def exams(self) -> list[str]:
-        """The exams that are asked for, by their code or by their job."""
+        """Return the exams that are asked for, by their code or by their job."""
         return self.query.exams or self.career_exams
 
     @property
     def start_exams(self) -> list[str]:
-        """The first exam on a subject that a newcomer names alone, from names.toml."""
+        """Return the first exam on a subject that a newcomer names alone, from names.toml."""
         query = self.query
         has_a_job = query.career_of_role and query.level != "beginner"
         if has_a_job or self.exams or not query.wants_first_steps:
             return []
         codes = {_start_of(topic) for topic in query.subjects}
-        return list(filter(None, codes)) if len(codes) == 1 else []
+        if len(codes) != 1:  # The subjects start with different exams.
+            return []
+        return [code for code in codes if code]
 
     @property
     def all_queries(self) -> list[Query]:
@@ -66,10 +71,12 @@ class Reading:
 
 
 def read(search: Search, index: Index) -> Reading:
+    """Understand a search's own text and each of its related phrases."""
     query = _with_exams(search, index)
     career, career_exams = _career_and_its_exams(search)
     career_exams, exam_notes = resolve_exams(career_exams, index)
-    query.notes += [note._replace(kind="method") for note in exam_notes]
+    # The learner named a job and not these exams, so notes on them only explain our method.
+    query.notes += [Note("method", note.text, note.about) for note in exam_notes]
     job_name = career.name if career and career_exams else ""
     if job_name:  # it is searched for as a role and as a phrase, and not word by word
         query.topics = []
@@ -77,12 +84,18 @@ def read(search: Search, index: Index) -> Reading:
     # An exam that has no training of its own is searched for by its title.
     exams_title = subject_of_exams(query.exams or career_exams, index)
     texts = filter(None, [*search.related, exams_title, job_name])
-    phrases = {text: _with_exams(replace(search, query=text, product=""), index) for text in texts}
+    phrases = {}
+    for text in texts:
+        phrases[text] = _with_exams(replace(search, query=text, product=""), index)
     return Reading(search, query, phrases, career, career_exams)
 
 
 def _start_of(topic: Topic) -> str | None:
-    return next(filter(None, map(names.starts().get, topic.names)), None)
+    """Return the exam that a newcomer to this topic starts with, or None."""
+    for name in topic.names:
+        if code := names.starts().get(name):
+            return code
+    return None
 
 
 def _with_exams(search: Search, index: Index) -> Query:
@@ -102,7 +115,8 @@ def _career_and_its_exams(search: Search) -> tuple[Career | None, list[str]]:
     """Return the job, and the exams to start it with unless the search has another subject too."""
     asked = f"{search.query} {search.product}"
     career = career_named(asked)
-    if not set(words.stems(asked)) - words.FILLER - words.INTRODUCTORY:
+    subject_words = set(words.stems(asked)) - words.FILLER - words.INTRODUCTORY
+    if not subject_words:
         career = career_named(search.role)
     if not career:
         named = careers_in(words.split(search.query))

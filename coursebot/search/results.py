@@ -44,7 +44,9 @@ class Pick(NamedTuple):
 
 
 @dataclass
-class Found:
+class SearchOutcome:
+    """How a search was understood, its ranked picks, and the notes on them."""
+
     reading: Reading
     source: str
     notes: list[Note]
@@ -54,6 +56,7 @@ class Found:
     need: Need | None = None  # the nearest entry of needs.txt
 
     def as_result(self, locale: str) -> "SearchResult":
+        """Return the result that is shown to the learner and sent to a model."""
         search = self.reading.search
         shown = [pick.record for pick in self.picks[: search.limit]]
         more = [pick.record.as_course(0, search.finished) for pick in self.picks[search.limit :]]
@@ -87,7 +90,7 @@ class SearchResult(Listing):
     browse_url: str | None = None  # only when nothing fits
     career: Career | None = None
     asked: Internal[Search] = Search()  # before the profile was added to it
-    found: Internal[Found | None] = None  # how it was understood and ranked
+    found: Internal[SearchOutcome | None] = None  # how it was understood and ranked
 
     @property
     def is_empty(self) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from coursebot.catalog.store import CatalogStore
 from coursebot.search.encoder.loader import EncoderLoader
 from coursebot.search.query import Search
-from coursebot.search.results import Found
+from coursebot.search.results import SearchOutcome
 
-Find = Callable[[Search], Found]
+Find = Callable[[Search], SearchOutcome]
 
 
 class Searcher:
@@ -17,7 +17,7 @@ class Searcher:
         self._catalog = catalog
         self._encoders = encoders
 
-    def find(self, search: Search) -> Found:
+    def find(self, search: Search) -> SearchOutcome:
         self._encoders.load_in_background()  # while the catalog is opened, or downloaded
         index = self._catalog.index()
         encoder = self._encoders.get()

@@ -26,19 +26,19 @@ _MIDDLE = 0.5  # for a fact that is unknown
 
 
 def own_words(context: Context) -> Column:
-    """BM25 of the call's own words, as a share of the best record's."""
+    """Return BM25 of the call's own words, as a share of the best record's."""
     return relative(bm25(context.reading.query.subjects, context.arrays))
 
 
 def name_words(context: Context) -> Column:
-    """The same for the names of products and technologies alone, or for a single other word."""
+    """Return BM25 of the names of products and technologies, or of a single other word."""
     subjects = context.reading.query.subjects
     named = [topic for topic in subjects if topic.is_name or len(subjects) == 1]
     return relative(bm25(named, context.arrays))
 
 
 def topic_words(context: Context) -> Column:
-    """The same for what is asked about a product, in the records that mention that product."""
+    """Return BM25 of what is asked about a product, in the records that mention that product."""
     subjects = context.reading.query.subjects
     named = [topic for topic in subjects if topic.products]
     others = [topic for topic in subjects if not topic.products]
@@ -47,17 +47,17 @@ def topic_words(context: Context) -> Column:
 
 
 def coverage(context: Context) -> Column:
-    """The share of the call's topics that the record has."""
+    """Return the share of the call's topics that each record has."""
     return share_of_topics(context.reading.query.subjects, ALL_FIELDS, context.arrays)
 
 
 def focus(context: Context) -> Column:
-    """The share of the title that was asked for. It is high for an overview of the subject."""
+    """Return the share of each title that was asked for. It is high for an overview."""
     return share_of_title(context.reading.all_subjects, context.arrays)
 
 
 def phrase_words(context: Context) -> Column:
-    """BM25 of the related phrases, which count equally."""
+    """Return BM25 of the related phrases, which count equally."""
     total = context.arrays.zeros()
     for phrase in context.reading.phrases.values():
         total += relative(bm25(phrase.subjects, context.arrays))
@@ -65,7 +65,7 @@ def phrase_words(context: Context) -> Column:
 
 
 def phrase_in_title(context: Context) -> Column:
-    """The largest share of one related phrase that the title has."""
+    """Return the largest share of one related phrase that each title has."""
     best = context.arrays.zeros()
     for phrase in context.reading.phrases.values():
         best = np.maximum(best, share_of_topics(phrase.subjects, "title", context.arrays))
@@ -73,7 +73,7 @@ def phrase_in_title(context: Context) -> Column:
 
 
 def need_words(context: Context) -> Column:
-    """BM25 of the nearest needs' subjects, times how near the nearest need is."""
+    """Return BM25 of the nearest needs' subjects, times how near the nearest need is."""
     total = context.arrays.zeros()
     for need, share in zip(context.needs.needs, context.needs.shares, strict=True):
         total += share * relative(bm25(_topics_of(need, context), context.arrays))
@@ -81,7 +81,7 @@ def need_words(context: Context) -> Column:
 
 
 def need_focus(context: Context) -> Column:
-    """The share of the title that those subjects are."""
+    """Return the share of each title that the nearest needs' subjects make up."""
     total = context.arrays.zeros()
     for need, share in zip(context.needs.needs, context.needs.shares, strict=True):
         total += share * share_of_title(_topics_of(need, context), context.arrays)
@@ -89,7 +89,7 @@ def need_focus(context: Context) -> Column:
 
 
 def products(context: Context) -> Column:
-    """The share of the named products that the record belongs to."""
+    """Return the share of the named products that each record belongs to."""
     arrays = context.arrays
     named = [topic for topic in context.reading.query.subjects if topic.products]
     total = arrays.zeros()
@@ -99,23 +99,24 @@ def products(context: Context) -> Column:
 
 
 def exam(context: Context) -> Column:
-    """How surely it prepares for an exam that is named, by its code or by its job."""
+    """Return how surely each record prepares for an exam that is named by its code or its job."""
     in_phrases = [code for phrase in context.reading.phrases.values() for code in phrase.exams]
-    return _preparation(context.reading.exams or in_phrases, context.arrays)[0]
+    certainties, _ = _preparation(context.reading.exams or in_phrases, context.arrays)
+    return certainties
 
 
 def exam_path(context: Context) -> Column:
-    """The same for a learning path alone."""
+    """Return the signal `exam` for the learning paths, and 0 for other records."""
     return exam(context) * path(context)
 
 
 def start(context: Context) -> Column:
-    """It comes early in the training for the first exam on a subject that is named alone."""
+    """Score the early training for the first exam on a subject that is named alone."""
     return _early_training(context.reading.start_exams, context.arrays)
 
 
 def job(context: Context) -> Column:
-    """It comes early in the training for the learner's job. With more topics, that says less."""
+    """Score the early training for the learner's job. With more topics, it counts less."""
     reading = context.reading
     career = reading.query.career_of_role or reading.career
     if not career or reading.query.exams:
@@ -126,7 +127,7 @@ def job(context: Context) -> Column:
 
 
 def job_exam(context: Context) -> Column:
-    """It is training for an exam of the learner's job, other than one on fundamentals."""
+    """Score the training for the exams of the learner's job, except those on fundamentals."""
     career = context.reading.query.career_of_role or context.reading.career
     if not career or context.reading.query.exams:
         return context.arrays.zeros()
@@ -140,7 +141,7 @@ def popular(context: Context) -> Column:
 
 
 def in_an_exam(context: Context) -> Mask:
-    """It is linked to any exam, as the training on core subjects is."""
+    """Mark the records that are linked to any exam, as the training on core subjects is."""
     return context.arrays.column("exams") > 0
 
 
@@ -153,7 +154,7 @@ def path(context: Context) -> Mask:
 
 
 def modules_of_path(context: Context) -> Column:
-    """It is a learning path, and its modules' titles have the topics too."""
+    """Score each learning path by the share of the topics that its modules' titles have."""
     topics = context.reading.all_subjects
     return path(context) * relative(share_of_topics(topics, "context", context.arrays))
 
@@ -232,6 +233,7 @@ _DIRECT_MATCHES = ("words", "phrase words", "need words", "exam", "start")
 
 
 def word_signals(context: Context) -> dict[str, Column]:
+    """Return every signal that needs no encoder, by its name."""
     signals = SUBJECT_SIGNALS | OTHER_SIGNALS
     columns = {name: signal(context) for name, signal in signals.items()}
     matches = np.any([columns[name] > 0 for name in _DIRECT_MATCHES], axis=0)

@@ -7,7 +7,7 @@ from coursebot.common.speech import is_english
 
 
 def repair(word: str, index: Index) -> str | None:
-    """The catalog's word that an unknown `word` was meant to be, if it is a typo at all."""
+    """Return the catalog's word that an unknown word was meant to be, or None if it is no typo."""
     if not (4 <= len(word) <= 30 and word.isascii() and word.isalpha()):
         return None
     if word in map(str.lower, names.known()["never_typos"]):
@@ -18,20 +18,25 @@ def repair(word: str, index: Index) -> str | None:
 
     allowed = 1 if len(word) < 9 else 2
     near = process.extract(word, index.spellings.keys(), scorer=OSA.distance, score_cutoff=allowed)
-    likely = [
-        (distance, -index.spellings[candidate], candidate)
-        for candidate, distance, _ in near
-        if candidate[0] == word[0] and _plausible(word, candidate, index)
-    ]
+    likely = []
+    for candidate, distance, _ in near:
+        if candidate[0] == word[0] and _plausible(word, candidate, index):
+            likely.append((distance, -index.spellings[candidate], candidate))
     # A real English word is not a typo, even if it is one letter from a word of the catalog.
-    return min(likely)[2] if likely and not is_english(word) else None
+    if not likely or is_english(word):
+        return None
+    _, _, best = min(likely)  # The nearest wins, and among equals the most frequent.
+    return best
 
 
 def _plausible(word: str, candidate: str, index: Index) -> bool:
-    """Most short words are one letter from another, so those need a better reason."""
-    if len(word) >= 7 or sorted(word) == sorted(candidate):
+    """Tell whether the typo is likely. Most short words are one letter from another word."""
+    has_swapped_letters = sorted(word) == sorted(candidate)
+    if len(word) >= 7 or has_swapped_letters:
         return True
-    is_name = (
-        stem(candidate) in index.proper_names or (stem(candidate),) in index.taxonomy.full_names
-    )
-    return len(candidate) >= 5 and (is_name or len(candidate) > len(word) >= 5)
+    if len(candidate) < 5:
+        return False
+    stemmed = stem(candidate)
+    is_name = stemmed in index.proper_names or (stemmed,) in index.taxonomy.full_names
+    lacks_a_letter = len(candidate) > len(word) >= 5
+    return is_name or lacks_a_letter

@@ -26,7 +26,8 @@ def bm25(topics: Sequence[Topic], arrays: Arrays) -> Column:
 def share_of_topics(topics: Sequence[Topic], fields: str, arrays: Arrays) -> Column:
     """Return the share of the topics that each record has in these fields. Rare ones count more."""
     index = arrays.index
-    subjects = [topic for topic in topics if topic.names[0][0] not in words.GENERAL] or topics
+    specific = [topic for topic in topics if topic.first_stem not in words.GENERAL]
+    subjects = specific or topics
     rarities = [index.rarity(len(records_with(topic, ALL_FIELDS, index))) for topic in subjects]
     total = arrays.zeros()
     for topic, rarity in zip(subjects, rarities, strict=True):
@@ -37,10 +38,13 @@ def share_of_topics(topics: Sequence[Topic], fields: str, arrays: Arrays) -> Col
 def share_of_title(topics: Sequence[Topic], arrays: Arrays) -> Column:
     """Return the share of each record's title that the topics are. Rare words count more."""
     index = arrays.index
-    stems = {stem for topic in topics for name in topic.names for stem in name} - words.PLAIN
+    stems: set[str] = set()
+    for topic in topics:
+        stems.update(*topic.names)
+    stems -= words.PLAIN
     total = arrays.zeros()
     for stem in sorted(stems):
         total += index.rarity_of_word(stem) * arrays.mask(index.matching("title", [(stem,)]))
-    mistaken = set[int]().union(*(false_matches(topic, index) for topic in topics))
-    total[arrays.mask(mistaken)] = 0
+    for topic in topics:
+        total[arrays.mask(false_matches(topic, index))] = 0
     return np.minimum(total / np.maximum(arrays.column("title rarity"), 1), 1)

@@ -9,6 +9,7 @@ from coursebot.catalog.index import Index
 from coursebot.catalog.words import Phrase
 
 _LONGEST_NAME = 6  # words
+_HIRAGANA = "[\u3040-\u309f]"  # In Japanese, these letters mostly spell grammar.
 
 
 class Topic(NamedTuple):
@@ -19,14 +20,31 @@ class Topic(NamedTuple):
     products: frozenset[str] = frozenset()  # its ids, if it is a product
     is_name: bool = False  # of a product or technology, not an everyday word
 
+    @classmethod
+    def of_word(cls, word: str, *, is_name: bool) -> "Topic":
+        """Return the topic whose only name is this one word."""
+        name = (words.stem(word),)
+        return cls(word, (name,), is_name=is_name)
+
+    @property
+    def first_stem(self) -> str:
+        """Return the first stem of its main name. An everyday word has no other."""
+        return self.names[0][0]
+
 
 def product_topic(text: str, index: Index) -> Topic | None:
+    """Return the product that the whole text names, or None."""
     if name := index.taxonomy.product_name(text):
         return _named(name, text, index)
     # "Azure SQL" is no product itself, but it starts the names of several.
-    start, full_names = words.stems(text), index.taxonomy.full_names
-    tags = {tag for name in full_names if name[: len(start)] == start for tag in full_names[name]}
-    return Topic(text, (start,), frozenset(tags), is_name=True) if tags and len(start) > 1 else None
+    start = words.stems(text)
+    tags: set[str] = set()
+    for full_name, its_tags in index.taxonomy.full_names.items():
+        if full_name[: len(start)] == start:
+            tags.update(its_tags)
+    if tags and len(start) > 1:
+        return Topic(text, (start,), frozenset(tags), is_name=True)
+    return None
 
 
 def topics_in(asked: list[str], index: Index) -> list[Topic]:
@@ -34,7 +52,10 @@ def topics_in(asked: list[str], index: Index) -> list[Topic]:
 
 
 def spans_in(asked: list[str], index: Index) -> Iterator[tuple[int, int, Topic]]:
-    """Each topic and where it stands. The longest known name wins: "Power BI" is not "power"."""
+    """Yield each topic's start and end among the words, and the topic.
+
+    The longest known name wins: "Power BI" is not "power".
+    """
     stems = tuple(map(words.stem, asked))
     start = 0
     while start < len(asked):
@@ -43,20 +64,25 @@ def spans_in(asked: list[str], index: Index) -> Iterator[tuple[int, int, Topic]]
                 yield start, end, topic
                 break
         else:
-            end, word, stem = start + 1, asked[start], stems[start]
+            end = start + 1
+            word = asked[start]
+            stem = stems[start]
             if words.is_cjk(word):
-                yield from ((start, end, Topic(p, ((p,),))) for p in _known_pairs(word, index))
+                for pair in _known_pairs(word, index):
+                    yield start, end, Topic(pair, ((pair,),))
             elif stem not in words.FILLER and stem not in words.INTRODUCTORY:
-                yield start, end, Topic(word, ((stem,),), is_name=stem in index.proper_names)
+                yield start, end, Topic.of_word(word, is_name=stem in index.proper_names)
         start = end
 
 
 def _named(phrase: Phrase, label: str, index: Index) -> Topic | None:
+    """Return the topic of a known product or term, with all its names, or None."""
     taxonomy = index.taxonomy
     if phrase in taxonomy.full_names:
         others = names.synonyms("products").get(phrase) or names.synonyms("terms").get(phrase, ())
         tags = taxonomy.full_names[phrase]
-        short = [s for s, full in taxonomy.short_names.items() if full == phrase and len(s) > 1]
+        short_names = [name for name, full in taxonomy.short_names.items() if full == phrase]
+        short = [name for name in short_names if len(name) > 1]
         return Topic(label, (phrase, *others, *short), frozenset(tags), is_name=True)
     if group := names.synonyms("terms").get(phrase):
         is_name = len(group[0]) > 1 or group[0][0] in index.proper_names
@@ -71,7 +97,12 @@ def _named(phrase: Phrase, label: str, index: Index) -> Topic | None:
 
 
 def _known_pairs(run: str, index: Index) -> list[str]:
-    """Pairs that straddle two words are in no record. If few are known, the run is unknown."""
-    pairs = [pair for pair in words.pairs(run)[:-1] if not re.search("[\u3040-\u309f]", pair)]
+    """Split Chinese, Japanese or Korean text into the pairs of letters that the catalog has.
+
+    Pairs that straddle two words are in no record. If few are known, the run stays whole.
+    """
+    pairs = [pair for pair in words.pairs(run)[:-1] if not re.search(_HIRAGANA, pair)]
     known = [pair for pair in pairs if pair in index.frequencies]
-    return known if known and 4 * len(known) >= len(pairs) else [run]
+    if known and len(known) >= len(pairs) / 4:
+        return known
+    return [run]

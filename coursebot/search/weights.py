@@ -26,11 +26,14 @@ class Estimate(BaseModel):
     threshold: float  # a chance from here on is a yes
 
     def chance(self, evidence: Mapping[str, float]) -> float:
+        """Return the chance of a yes, from 0 to 1."""
         log_odds = math.fsum(weight * evidence[name] for name, weight in self.evidence.items())
         return 1 / (1 + math.exp(-log_odds))
 
 
 class Ranker(BaseModel):
+    """The fitted numbers for one shape of search."""
+
     shortlist: Scoring  # by words
     order: Scoring  # of the shortlist. With an encoder, it has the signals by meaning too.
     is_good: Estimate  # whether a result is a good one
@@ -38,6 +41,8 @@ class Ranker(BaseModel):
 
 
 class Weights(BaseModel):
+    """A ranker for each shape of search, with and without the encoder."""
+
     with_encoder: dict[Shape, Ranker]
     without_encoder: dict[Shape, Ranker]
 

@@ -60,5 +60,6 @@ def summary_of(result: Result) -> str:
             return f"Taken back: {description}."
         case Marked(done=done, undone=undone):
             steps = done.steps_in_words(None, undo=False) + undone.steps_in_words(None, undo=True)
-            return " ".join([*(f"{step}." for step in steps), *result.remarks])
+            sentences = [f"{step}." for step in steps]
+            return " ".join([*sentences, *result.remarks])
     raise TypeError(f"There is no summary of {type(result).__name__}.")

@@ -10,11 +10,15 @@ def command(*words: object) -> str:
 
 
 def search_command(search: SearchCourses) -> str:
+    """Return the command that runs this search."""
     words = ["search", (search.query or "").lstrip("-")]
     for name, value in search.model_dump(exclude={"query"}, exclude_none=True).items():
         option = f"--{name.replace('_', '-')}"
-        for each in value if isinstance(value, list) else [value]:
-            words += [option] if each is True else [option, each]
+        values = value if isinstance(value, list) else [value]
+        for each in values:
+            words.append(option)
+            if each is not True:  # A flag takes no value.
+                words.append(each)
     return command(*words)
 
 

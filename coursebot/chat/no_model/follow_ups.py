@@ -30,11 +30,9 @@ def with_changes(last: SearchResult, changes: Json) -> SearchCourses:
 
 def changes_for(name: str, last: SearchResult) -> Json:
     """Return the arguments for one of the TITLES, worked out from the last results."""
-    levels = [last.asked.level, *(level for course in last.courses for level in course.levels)]
-    level = LEVELS.index(next((each for each in levels if each in LEVELS), LEVELS[0]))
-    lengths = [course.minutes for course in last.courses if course.minutes] or [_SHORT_MINUTES + 1]
+    level = LEVELS.index(_level_of(last))
     changes: dict[str, Json] = {
-        "shorter": {"max_minutes": max(min(lengths[0], int(median(lengths))) - 1, 1)},
+        "shorter": {"max_minutes": _shorter_limit(last)},
         "longer": {"max_minutes": None, "kind": "path"},
         "modules": {"kind": "module"},
         "paths": {"kind": "path"},
@@ -44,3 +42,20 @@ def changes_for(name: str, last: SearchResult) -> Json:
         "easier": {"level": LEVELS[max(level - 1, 0)]},
     }
     return changes[name]
+
+
+def _level_of(last: SearchResult) -> str:
+    """Return the level that was asked for, or else the first result's, or else the lowest."""
+    levels = [last.asked.level]
+    for course in last.courses:
+        levels += course.levels
+    return next((level for level in levels if level in LEVELS), LEVELS[0])
+
+
+def _shorter_limit(last: SearchResult) -> int:
+    """Return a number of minutes just below both the first result's and the median length."""
+    lengths = [course.minutes for course in last.courses if course.minutes]
+    if not lengths:
+        return _SHORT_MINUTES
+    too_long = min(lengths[0], int(median(lengths)))
+    return max(too_long - 1, 1)

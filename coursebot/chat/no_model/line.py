@@ -2,11 +2,13 @@
 
 import re
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from coursebot.actions.finding import SearchCourses
 from coursebot.actions.session import Session
 from coursebot.catalog import examples, names, words
 from coursebot.catalog.careers import career_named, careers_in
+from coursebot.catalog.examples import ActionName
 from coursebot.chat.no_model import follow_ups
 from coursebot.chat.no_model.slots import (
     LAST,
@@ -42,15 +44,22 @@ _ACTIONS_ON_ITEMS = (
 _ACTIONS_ON_LEVELS = ("easier", "harder")  # "too advanced" is the opposite of "too beginner"
 
 
+class _Wishes(NamedTuple):
+    wanted: str
+    unwanted: list[str]
+
+
 class Line:
+    """One line that the learner has typed. Each fact about it is worked out when it is needed."""
+
     def __init__(self, text: str, session: Session) -> None:
         self.text = text
         self.session = session
         self.slots = slots_of(text[:MAX_ARGUMENT_CHARS])
 
     @cached_property
-    def example_of(self) -> str | None:
-        """The action, if the line is one of its example sentences, apart from its slots."""
+    def example_of(self) -> ActionName | None:
+        """Return the action that has this line as an example, apart from its slots, or None."""
         name = _action_of(self.slots) if self.slots.tokens else None
         if name in _ACTIONS_ON_ITEMS and len(self.numbers) < len(set(self.slots.numbers)):
             return None  # it would run without the number that is not in the list
@@ -58,22 +67,28 @@ class Line:
 
     @cached_property
     def numbers(self) -> list[str]:
-        """The line's numbers that are in the last list."""
+        """Return the line's numbers that are in the last list, each once."""
         last_list = self.session.last_list
-        last = max(last_list.seen, default=1)
-        numbers = (last if number == LAST else number for number in self.slots.numbers)
-        items = last_list.items
-        listed = (n for n in numbers if 1 <= n <= len(items) and items[n - 1])
-        return list(map(str, dict.fromkeys(listed)))
+        last_seen = max(last_list.seen, default=1)
+        listed = []
+        for said in self.slots.numbers:
+            number = last_seen if said == LAST else said
+            has_an_item = 1 <= number <= len(last_list.items) and last_list.items[number - 1]
+            if has_an_item and str(number) not in listed:
+                listed.append(str(number))
+        return listed
 
     @cached_property
     def subjects(self) -> list[Topic]:
-        """Its names, and its other words that often name a subject."""
+        """Return the line's names, and its other words that often name a subject."""
         subject_words = self.session.catalog.index().subject_words
-        return [t for t in self._topics if t.is_name or t.names[0][0] in subject_words]
+        return [
+            topic for topic in self._topics if topic.is_name or topic.first_stem in subject_words
+        ]
 
     @property
     def seems_to_ask_for_an_action(self) -> bool:
+        """Tell whether the line is more like an action than a search, so that it gets a menu."""
         is_a_story = len(self.slots.tokens) > _LONGEST_REQUEST and not self.slots.exams
         if is_a_story or self._names_only_subjects:
             return False
@@ -93,30 +108,32 @@ class Line:
         return self.scores[likeliest] >= max(_CLEAR_SCORE, share * as_a_search)
 
     @cached_property
-    def scores(self) -> dict[str, float]:
+    def scores(self) -> dict[ActionName, float]:
+        """Return how much the line is like each action's examples."""
         from coursebot.chat.no_model.classifier import Classifier  # numpy is slow to import
 
         classifier = Classifier(self.session.settings.cache_folder, self.session.encoders.get())
         return classifier.scores(self.slots.tokens)
 
     @cached_property
-    def likeliest_actions(self) -> list[str]:
+    def likeliest_actions(self) -> list[ActionName]:
+        """Return the actions that are no search, the likeliest first."""
         actions = [name for name in self.scores if name not in examples.SEARCHES]
         return sorted(actions, key=self.scores.__getitem__, reverse=True)
 
     @property
     def asks_for_training(self) -> bool:
-        """Whether it says so, or is nothing but an exam, a job or some products' names."""
+        """Tell whether the line asks for training, or is only an exam, a job or some products."""
         if self._has_a_word_for_training or self.slots.level:
             return True
         if self.slots.exams or career_named(self.text[:MAX_ARGUMENT_CHARS]):
             return True
         in_names = sum(len(topic.label.split()) for topic in self.subjects if topic.is_name)
-        return in_names == len(self.slots.tokens) > 0
+        return in_names > 0 and in_names == len(self.slots.tokens)
 
     @property
     def is_english(self) -> bool:
-        """False if most of its words are unknown both in English and in the catalog."""
+        """Return False if half of the words, or more, are unknown to English and the catalog."""
         frequencies = self.session.catalog.index().frequencies
         said = set(_plain_words(self.slots))
         known = [word for word in said if words.stem(word) in frequencies or is_english(word)]
@@ -124,21 +141,24 @@ class Line:
 
     @cached_property
     def limits(self) -> Json:
-        """The level, the minutes and what is not wanted, as arguments of a search."""
-        unwanted = self._wanted_and_unwanted[1]
-        is_short = len(self.slots.tokens) <= _LONGEST_REQUEST  # a story has such words by chance
-        is_level_unwanted = any(self.slots.level in words.split(each) for each in unwanted)
-        limits = {
-            "level": self.slots.level if is_short and not is_level_unwanted else None,
-            "max_minutes": self.slots.minutes if is_short and self.slots.is_a_limit else None,
-            "exclude": ", ".join(unwanted),
-        }
-        return {name: value for name, value in limits.items() if value}
+        """Return the level, the minutes and what is not wanted, as arguments of a search."""
+        slots = self.slots
+        unwanted = self._wishes.unwanted
+        is_short = len(slots.tokens) <= _LONGEST_REQUEST  # A story has such words by chance.
+        is_level_unwanted = any(slots.level in words.split(each) for each in unwanted)
+        limits: Json = {}
+        if is_short and slots.level and not is_level_unwanted:
+            limits["level"] = slots.level
+        if is_short and slots.minutes and slots.is_a_limit:
+            limits["max_minutes"] = slots.minutes
+        if unwanted:
+            limits["exclude"] = ", ".join(unwanted)
+        return limits
 
     @property
     def has_only_limits(self) -> bool:
-        """Whether it has a limit, and no word that could be a subject: "not Helm"."""
-        rest = slots_of(self._wanted_and_unwanted[0])
+        """Tell whether the line has a limit, and no word that could be a subject: "not Helm"."""
+        rest = slots_of(self._wishes.wanted)
         stems = set(map(words.stem, _plain_words(rest))) - words.FILLER
         has_other_slots = rest.exams or rest.jobs or rest.numbers or rest.pace
         is_small_talk = stems <= self.session.catalog.index().small_talk
@@ -146,7 +166,7 @@ class Line:
 
     def as_search(self) -> SearchCourses:
         """Return the search for the line's own words."""
-        query = self._wanted_and_unwanted[0] or self.text[:MAX_ARGUMENT_CHARS]
+        query = self._wishes.wanted or self.text[:MAX_ARGUMENT_CHARS]
         said = words.split(query)
         # Search shows the exams of a job that has several words, even beside another subject.
         jobs = [(span, career) for span, career in careers_in(said) if len(span) > 1]
@@ -159,7 +179,7 @@ class Line:
 
     @property
     def _is_about_more_than_the_job(self) -> bool:
-        """Whether its job is one that somebody has: "I am a data analyst and need DAX"."""
+        """Tell whether the job is one that somebody has: "I am a data analyst and need DAX"."""
         if not self.subjects or career_named(self.text[:MAX_ARGUMENT_CHARS]):
             return False
         return sum(self.scores[name] for name in examples.SEARCHES) > self.scores["career"]
@@ -171,24 +191,27 @@ class Line:
 
     @property
     def _has_a_new_subject(self) -> bool:
-        """Whether it names what the last search did not. Before any search, a title's word does."""
+        """Tell whether the line names a subject that the last search did not.
+
+        Before any search, a word of any title counts as a subject.
+        """
         if last := self.session.memory.latest(SearchResult):
             searched = words.stems(last.asked.query or "")
-            return any(topic.names[0][0] not in searched for topic in self.subjects)
+            return any(topic.first_stem not in searched for topic in self.subjects)
         index = self.session.catalog.index()
         usual = index.small_talk | index.action_words
-        others = (topic for topic in self._topics if topic.names[0][0] not in usual)
-        return bool(self.subjects) or any(index.matching("title", t.names) for t in others)
+        others = (topic for topic in self._topics if topic.first_stem not in usual)
+        return bool(self.subjects) or any(index.matching("title", topic.names) for topic in others)
 
     @property
     def _names_only_subjects(self) -> bool:
-        """Whether it is a job, an exam or some subjects, with at most a level and polite words."""
+        """Tell whether the line is a job, an exam or subjects, with only a level or small talk."""
         if career_named(self.text[:MAX_ARGUMENT_CHARS]):
             return True
         if self.slots.jobs or self.slots.numbers or self.slots.pace:
             return False
         index = self.session.catalog.index()
-        others = {topic.names[0][0] for topic in self._topics if topic not in self.subjects}
+        others = {topic.first_stem for topic in self._topics if topic not in self.subjects}
         if self.subjects:
             return others <= index.small_talk - index.action_words
         is_bare = len(self._topics) == len(_plain_words(self.slots))
@@ -198,25 +221,27 @@ class Line:
 
     @cached_property
     def _topics(self) -> list[Topic]:
-        wanted = slots_of(self._wanted_and_unwanted[0])
+        wanted = slots_of(self._wishes.wanted)
         return topics_in(_plain_words(wanted), self.session.catalog.index())
 
     @cached_property
-    def _wanted_and_unwanted(self) -> tuple[str, list[str]]:
-        """The line without the names that it says are not wanted, and those names."""
+    def _wishes(self) -> _Wishes:
+        """Split the line into what is wanted, and the names that it says are not wanted."""
         text = self.text[:MAX_ARGUMENT_CHARS]
         unwanted: list[str] = []
         for match in reversed(list(unwanted_in(text, self.session.catalog.index()))):
             text = f"{text[: match.start()]} {text[match.end() :]}"
             unwanted.insert(0, match["what"].strip())
-        return " ".join(text.split()).strip(" ,;"), unwanted
+        wanted = " ".join(text.split()).strip(" ,;")
+        return _Wishes(wanted, unwanted)
 
 
 def _plain_words(slots: Slots) -> list[str]:
+    """Return the line's words without the marks of its slots, which all start with 0."""
     return [token for token in slots.tokens if not token.startswith("0")]
 
 
-def _action_of(slots: Slots) -> str | None:
+def _action_of(slots: Slots) -> ActionName | None:
     """Return the action that has an example with the same words and slots."""
     said = set(_plain_words(slots))
     for name, sentence, its_words in _all_examples():
@@ -231,9 +256,11 @@ def _action_of(slots: Slots) -> str | None:
 
 
 @cache
-def _all_examples() -> list[tuple[str, str, set[str]]]:
-    return [
-        (name, sentence, set(words.split(sentence.replace("'", ""))))
-        for name, action in examples.actions().items()
-        for sentence in action.sure_sentences
-    ]
+def _all_examples() -> list[tuple[ActionName, str, set[str]]]:
+    """Return each sure example's action, its sentence and its words."""
+    found = []
+    for name, action in examples.actions().items():
+        for sentence in action.sure_sentences:
+            its_words = set(words.split(sentence.replace("'", "")))
+            found.append((name, sentence, its_words))
+    return found

@@ -1,6 +1,6 @@
 """An offer: one thing that the learner can do now."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -39,6 +39,8 @@ class Form(Enum):
 
 @dataclass(frozen=True)
 class Offer:
+    """One entry of a menu, with the command and the action that carry it out."""
+
     title: str
     command: str  # as it is typed after a slash. A word in capitals is for the learner to fill in.
     action: Action | None = None  # None if it cannot run without its form
@@ -49,9 +51,10 @@ class Offer:
         return {"title": self.title, "command": f"/{self.command}"}
 
 
+Offers = Iterator[Offer]
 FillIn = Callable[[Offer], Action | None]
 
 
 def as_it_is(offer: Offer) -> Action | None:
-    """With nobody to ask, no form is shown."""
+    """Return the offer's action without showing its form, for when there is nobody to ask."""
     return offer.action

@@ -38,6 +38,8 @@ _ONLY_ENGLISH = "With no model, coursebot reads only English."
 
 
 class Responder:
+    """Answers the learner's lines, and runs the actions that they choose, with no model."""
+
     def __init__(
         self, session: Session, max_rounds: int, approve: Approve, fill_in: FillIn
     ) -> None:
@@ -49,13 +51,16 @@ class Responder:
         self._notice = _NO_MODEL  # it follows the first search
 
     def stream(self, question: str) -> Iterator[TurnEvent]:
+        """Answer a line: with a fixed reply, by running an action, with a menu, or by a search."""
         self._session.encoders.load_in_background()  # while the line is read
         line = Line(checked_text(question, "question"), self._session)
         name = line.example_of
-        if name and (reply := examples.actions()[name].reply):
+        reply = examples.actions()[name].reply if name else ""
+        if reply:
             yield from _answer(line.text, reply)
-        elif name in OFFERS:
-            yield from self._example(line, next(OFFERS[name](Situation(line)), None))
+        elif name and name in OFFERS:
+            offers = OFFERS[name](Situation(line))
+            yield from self._example(line, next(offers, None))
         elif action := self._sure_action(line):
             yield from self.stream_action(action, line.text)
         elif name not in examples.SEARCHES and line.seems_to_ask_for_an_action:
@@ -99,7 +104,7 @@ class Responder:
 
     def _example(self, line: Line, offer: Offer | None) -> Iterator[TurnEvent]:
         """Run an example sentence. It gets a menu if it cannot run now, or has nobody to ask."""
-        action = offer and self._fill_in(offer)
+        action = self._fill_in(offer) if offer else None
         if action:
             yield from self.stream_action(action, line.text, offer)
         else:
@@ -144,10 +149,9 @@ class Responder:
             elif isinstance(event, Answered):
                 self._session.last_list.show(results[0].numbered())
                 self._session.tell_the_model(question, short_forms.of_search(results[0]))
-                offers = (
-                    short_menu(line, was_searched=True) if line and not results[0].courses else ()
-                )
-                if offers:
+                offers: tuple[Offer, ...] = ()
+                if line and not results[0].courses:
+                    offers = short_menu(line, was_searched=True)
                     yield Offered(offers)
                 event = _answered(question, event.answer, event.calls, offers)
             yield event

@@ -9,6 +9,7 @@ from coursebot.learner.exams.details import CourseDetails
 from coursebot.learner.planning.plan import Plan
 from coursebot.learner.planning.saved_plan import SavedPlan
 from coursebot.learner.tracking.progress import Progress
+from coursebot.search.reading import Reading
 from coursebot.search.results import SearchResult
 
 _RESULTS_PLANNED = 3  # of a search for a problem, and not for a name
@@ -16,6 +17,8 @@ _LONGEST_TITLE = 60
 
 
 class Situation:
+    """The line, and the search, items, exams and plan that are in view."""
+
     def __init__(self, line: Line, *, is_general: bool = False) -> None:
         """A general situation has no exam and no item, so that each offer's form asks for one."""
         self.is_general = is_general
@@ -32,12 +35,15 @@ class Situation:
 
     @cached_property
     def exams(self) -> list[str]:
+        """Return the exams that the line names, or else the one that is in view."""
         in_view = None if self.is_general else self.session.exam_in_view()
-        return self.line.slots.exams or ([in_view] if in_view else [])
+        if self.line.slots.exams:
+            return self.line.slots.exams
+        return [in_view] if in_view else []
 
     @cached_property
     def items(self) -> dict[str, Item]:
-        """The items that the line's numbers name, or else the last one that was looked at."""
+        """Return the items that the line's numbers name, or else the last one looked at."""
         items = {number: self.session.last_list.item_at(number) for number in self.line.numbers}
         page = None if self.is_general else self.memory.looked_at
         is_in_view = page and not isinstance(self.memory.results[0], Progress)
@@ -51,21 +57,31 @@ class Situation:
 
     @cached_property
     def goals_in_view(self) -> dict[str, str]:
-        """What the conversation has last been about, as goals of a plan, each with its title."""
+        """Return what the conversation was last about, as goals of a plan, each with its title."""
         match self.memory.latest(Plan, SearchResult, CourseDetails):
             case Plan(saved=saved):
                 return {", ".join(saved.request.goals): saved.name}
-            case CourseDetails(career=career, exam=exam, uid=uid, title=title):
-                name = career.name if career else exam.code if exam else None
-                return {name: name} if name else {uid: title}
+            case CourseDetails(career=career) if career:
+                return {career.name: career.name}
+            case CourseDetails(exam=exam) if exam:
+                return {exam.code: exam.code}
+            case CourseDetails(uid=uid, title=title):
+                return {uid: title}
             case SearchResult(found=found, courses=courses) if found:
-                reading = found.reading
-                if name := reading.career.name if reading.career else ", ".join(reading.exams):
-                    return {name: name}
-                subjects = reading.query.subjects
-                if subjects and all(topic.is_name for topic in subjects):
-                    name = " ".join(topic.label for topic in subjects)
+                if name := _name_searched_for(found.reading):
                     return {name: name}
                 planned = [course for course in courses if course.kind in ("module", "path")]
                 return {course.uid: course.title for course in planned[:_RESULTS_PLANNED]}
         return {}
+
+
+def _name_searched_for(reading: Reading) -> str:
+    """Return the job, the exams or the products that were searched for, or "" for a problem."""
+    if reading.career:
+        return reading.career.name
+    if reading.exams:
+        return ", ".join(reading.exams)
+    subjects = reading.query.subjects
+    if all(topic.is_name for topic in subjects):
+        return " ".join(topic.label for topic in subjects)
+    return ""

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from coursebot.catalog.exam_code import COURSE_NUMBER, ExamCode
 from coursebot.catalog.index import Index
 from coursebot.catalog.item_names import WORD, title_key
 from coursebot.catalog.records import GUIDE_KINDS, Kind, Record
@@ -18,7 +19,6 @@ from coursebot.search.lookup import exact_matches
 
 _UID = re.compile(r"(?<![\w/.-])[\w-]++(?:\.[\w-]++)++")
 _PAGE = re.compile(r"/(?:modules|paths|exams|certifications(?!/exams/))/[\w-]+")
-_COURSE_NUMBER = re.compile(r"(?i)\b[a-z]{2}-?\d{3}t\d\d\b")  # a class is no exam
 _EXAM_PAGE = re.compile(rf"{_PAGE.pattern}/?(?:[?#]|$)")  # not a page below it, such as a test
 # Any other sign may say something: an empty box, a cross, a question mark.
 _WORDS_AND_PUNCTUATION = re.compile(r"""[\w\s.,:;|()*`"'“”&\u2010-\u2015-]+""")
@@ -82,7 +82,7 @@ class Recogniser:
         text = without_bullet_and_ticks(replace_addresses(text, as_code))
         if not _WORDS_AND_PUNCTUATION.fullmatch(text):
             return None
-        with_codes = names_as_codes(_COURSE_NUMBER.sub("course", text), self._index)
+        with_codes = names_as_codes(COURSE_NUMBER.sub("course", text), self._index)
         codes, rest = take_exams(with_codes, self._index)
         if len(codes) != 1:
             return self.exam(text.strip()) if len(text.split()) == 1 else None
@@ -201,8 +201,8 @@ class Recogniser:
                 return record, length
         return None
 
-    def _exams_in(self, text: str) -> list[str]:
-        text = names_as_codes(_COURSE_NUMBER.sub(" ", text), self._index, ENTRY_GRADES)
+    def _exams_in(self, text: str) -> list[ExamCode]:
+        text = names_as_codes(COURSE_NUMBER.sub(" ", text), self._index, ENTRY_GRADES)
         codes, _rest = take_exams(text, self._index)
         return codes
 

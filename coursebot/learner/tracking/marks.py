@@ -1,11 +1,11 @@
 """Marking what is done: modules and paths, passed exams, and the steps before an exam."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
 from coursebot.catalog import names, words
+from coursebot.catalog.exam_code import ExamCode, code_of_argument
 from coursebot.catalog.items import Item
 from coursebot.catalog.records import Record
 from coursebot.common.errors import NotFound, UsageError
@@ -15,8 +15,6 @@ from coursebot.learner.tracking.change import Change
 from coursebot.learner.tracking.step import Step
 from coursebot.learner.tracking.tracker import Tracker
 from coursebot.search.lookup import exact_matches, matches_among, resolve
-
-EXAM_CODE = r"(?i)(?:exam\W*)?([a-z]{2}\d?|\d\d(?=-))\W?(\d{3,4})"
 
 
 @dataclass
@@ -191,13 +189,12 @@ def _words_without_the(text: str) -> list[str]:
     return [word for word in words.split(text) if word != "the"]
 
 
-def exam_named(ref: str, tracker: Tracker) -> str | None:
+def exam_named(ref: str, tracker: Tracker) -> ExamCode | None:
     """Return the exam's code, or None if `ref` is no code. An unknown code is an error."""
     saved = tracker.plan_if_readable()
-    match = re.fullmatch(EXAM_CODE, ref.strip())
-    if not match:
+    code = code_of_argument(ref.strip())
+    if not code:
         return None
-    code = f"{match[1].upper()}-{match[2]}"
     planned = saved.exams if saved else []
     if code in {*names.exams(), *tracker.profile.passed, *planned}:
         return code

@@ -39,7 +39,8 @@ class Transport(httpx2.BaseTransport):
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         url = str(request.url)
-        host = self.report.host = request.url.netloc.decode()
+        host = request.url.netloc.decode()
+        self.report.host = host
         connect_seconds = min(self.stall_seconds, _CONNECT_SECONDS)
         limits = httpx2.Timeout(self.stall_seconds, connect=connect_seconds)
         request.extensions["timeout"] = limits.as_dict()

@@ -20,6 +20,8 @@ _ONLY_ERRORS = 3
 
 
 class OnnxModel:
+    """The model and its tokenizer, which turn texts into vectors."""
+
     def __init__(self, folder: Path) -> None:
         model = read_checked(folder, MODEL)
         vocabulary = read_checked(folder, TOKENIZER)
@@ -48,10 +50,19 @@ class OnnxModel:
         return normalised(np.array(sums, np.float32).reshape(-1, SIZE))
 
     def _summed(self, text: str) -> Vectors:
-        """Texts are not batched: a quantised model would let each change the others' vectors."""
+        """Return the sum of one text's token vectors.
+
+        Texts are not batched: a quantised model would let each change the others' vectors.
+        """
         ids = np.array([self._tokenizer.encode(text).ids], np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-        return np.asarray(self._model.run(None, inputs)[0][0].sum(axis=0), np.float32)
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        outputs = self._model.run(None, inputs)
+        token_vectors = outputs[0][0]  # This is the first output, for the only text.
+        return np.asarray(token_vectors.sum(axis=0), np.float32)
 
 
 def model_in(folder: Path) -> OnnxModel:
@@ -61,7 +72,8 @@ def model_in(folder: Path) -> OnnxModel:
 
 
 @lru_cache(maxsize=1)
-def _loaded(folder: Path, _: tuple[int, ...]) -> OnnxModel:
+def _loaded(folder: Path, _file_times: tuple[int, ...]) -> OnnxModel:
+    """Load the model. The files' times are only a part of the cache's key."""
     return OnnxModel(folder)
 
 

@@ -5,6 +5,7 @@ import re
 from typing import Literal
 
 from pydantic import Field, PrivateAttr
+from pydantic.json_schema import SkipJsonSchema
 
 from coursebot.actions import short_forms
 from coursebot.actions.action import Action, WritingAction
@@ -39,19 +40,17 @@ class GetReadiness(Action):
 
 
 class RecordExam(WritingAction):
-    """Record an exam that is booked, passed or failed, or a practice assessment."""
+    """Record an exam or a practice assessment."""
 
-    exam: Words | None = Field(default=None, description="Its code")
+    exam: Words | None = None
     result: Literal["booked", "practice", "passed", "failed"]
-    date: Words | None = Field(
-        default=None, description="YYYY-MM-DD, only if the learner gave the day"
-    )
+    date: Words | None = Field(default=None, description="YYYY-MM-DD, if the learner gave it")
     percent: float | None = Field(
-        default=None, ge=0, le=100, description="Of a whole Microsoft test. Never of your own quiz"
+        default=None, ge=0, le=100, description="Of a whole Microsoft test"
     )
     area_scores: Phrases | None = Field(default=None, description="Of a Microsoft test: storage=40")
     weak_areas: Phrases | None = None
-    retake: Words | None = Field(default=None, description="Its day, if the learner gave one")
+    retake: SkipJsonSchema[Words | None] = None  # its day. A model moves the plan's deadline.
     _code: str = PrivateAttr()
     _marks: Marks = PrivateAttr()
 

@@ -15,9 +15,9 @@ from coursebot.search.results import SearchResult
 
 
 class ExportPlan(Action):
-    """Write the last plan, or else the saved one, to a file."""
+    """Write the plan to a file."""
 
-    file: Words = Field(description="plan.ics for a calendar, or .md or .csv")
+    file: Words = Field(description="NAME.ics, .md or .csv")
 
     def ask_first(self, context: Session) -> str:
         export_suffix(self.file, context.settings, of_plan=True)

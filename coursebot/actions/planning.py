@@ -1,6 +1,7 @@
 """The actions that make a study plan, save it, and change it."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any, TypeVar
 
 from pydantic import Field, PrivateAttr, field_validator
@@ -62,7 +63,7 @@ class MakeStudyPlan(PlanOptions, _Goals):
 
 
 class MakeAndSavePlan(WritingAction, MakeStudyPlan):
-    """Work out a new study plan, and save it if asked. To change it, repeat every argument."""
+    """Make a study plan. To change an unsaved one, repeat every argument."""
 
     save: bool | None = None
     _plan: Plan = PrivateAttr()
@@ -129,7 +130,15 @@ class GetWholePlan(Action):
 
 
 class ChangePlan(PlanEdits, WritingAction):
-    """Change the saved plan, and spread what is left from today. Give only what changes."""
+    """Change the saved plan. Give only what changes, as for make_study_plan."""
+
+    @classmethod
+    def definition(cls, strict: bool = True) -> Json:
+        """Leave out the descriptions that the model has already, to keep each request short."""
+        definition = deepcopy(super().definition(strict))
+        for name in PlanOptions.model_fields:
+            definition["parameters"]["properties"][name].pop("description", None)
+        return definition
 
     def prepare(self, session: Session) -> Change:
         add = _without_numbers(self.add or [], session)

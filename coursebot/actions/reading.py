@@ -33,9 +33,9 @@ class Unread(Result):
 
 
 class ReadLesson(Action):
-    """A module's units. With unit, that lesson's text, to explain, answer or quiz from."""
+    """A module's units. With unit, that lesson's text."""
 
-    ref: Words = Field(description='A number of the context\'s list, title, URL, or "next"')
+    ref: Words = Field(description='A list number, title, URL or "next"')
     unit: int | None = None
 
     def run(self, context: Session) -> Lesson | ModuleUnits | CourseDetails | Unread:

@@ -39,10 +39,10 @@ class Marked(Result):
 
 
 class RecordProgress(WritingAction):
-    """Record the items or steps that the learner has finished, or has not finished after all."""
+    """Record what the learner has finished, or has not after all."""
 
     finished: list[Words] | None = Field(
-        default=None, description='Numbers of the context\'s list, titles, URLs, steps, or "next"'
+        default=None, description='List numbers, titles, URLs, steps or "next"'
     )
     not_finished: list[Words] | None = None
     date: Words | None = Field(default=None, description="YYYY-MM-DD. Null for today")
@@ -106,7 +106,7 @@ class Undone(Result):
 
 
 class UndoChange(Action):
-    """Take back the last change to the profile or the saved plan."""
+    """Take back the last saved change."""
 
     _asked_on: Fingerprint | None = PrivateAttr(None)
 

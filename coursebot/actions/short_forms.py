@@ -66,10 +66,12 @@ def of_plan(plan: Plan) -> Json:
             {"start": str(w.start), "titles": [i.title for i in w.items]} for w in plan.weeks
         ],
         "item_count": len(items),
-        "first_item": items[0].to_json(),
+        "first_item": items[0].model_dump(mode="json", include={"title", "url", "minutes", "date"}),
         "finish": str(items[-1].date),
         "notes": [shorten(text, _LONGEST_WEEKS // 2) for text in texts_of(plan.notes)],
     }
+    if len(plan.goals) == 1 and not plan.goals[0].exam:  # then `goal` says it all
+        del short["goals"]
     while len(json.dumps(short)) > LONGEST and short["weeks"]:
         short["weeks"].pop()
         short["weeks_not_listed"] = len(plan.weeks) - len(short["weeks"])

@@ -23,6 +23,7 @@ _IN_LINES_OF_THEIR_OWN: tuple[Kind, ...] = (
 )
 _LONGEST_SHORT_NOTE = 220
 _ITEMS_OF_A_SHORT_PLAN = 8
+_ROOM_FOR_A_LONG_BAR = 72  # columns
 
 
 def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
@@ -184,13 +185,11 @@ def _items(out: Stream, progress: Progress) -> int:
         _goal(out, progress.goals, item, previous)
         has_link = not out.is_terminal or number <= max(today_count, 1)
         show_item(out, str(number), item, on_one_line=not has_link)
-        if number == today_count:
-            out.say(f"To read here: {out.command('read next')}", "dim")
         previous = item
     if shown and not is_whole:
+        read_next = out.command("read next")
         done_next = out.command("done next")
-        show_all = out.command("status --all")
-        out.say(f"When you finish the first: {done_next}. All items: {show_all}", "dim")
+        out.say(f"To read the first: {read_next}. When you finish it: {done_next}.", "dim")
     return len(shown)
 
 
@@ -203,6 +202,8 @@ def _advice(out: Stream, progress: Progress) -> None:
     if progress.is_late or progress.misses_deadline:
         command = out.command("status --replan [--hours-per-week N] [--fit]")
         out.say(f"To change course: {command}", "dim")
+    elif progress.next and not progress.items:
+        out.say(f"All items: {out.command('status --all')}", "dim")
 
 
 def _cut(texts: list[str], *, is_short: bool) -> list[str]:
@@ -215,7 +216,8 @@ def _totals(out: Stream, progress: Progress) -> None:
     if progress.total_minutes and all(item.minutes for item in progress.next):
         share = progress.done_minutes / progress.total_minutes
         done += f", {duration(progress.done_minutes)} of {duration(progress.total_minutes)}"
-    out.say(f"{bar(share, 20)} {int(share * 100)}% ({done})")
+    is_narrow = out.is_terminal and out.width < _ROOM_FOR_A_LONG_BAR
+    out.say(f"{bar(share, 10 if is_narrow else 20)} {int(share * 100)}% ({done})")
     outlook = progress.standing.capitalize()
     if progress.open_exam and progress.standing == ON_TRACK:
         outlook += " with the reading"

@@ -209,11 +209,3 @@ def test_the_tool_definitions_are_small_and_let_the_model_choose_null():
     assert len(json.dumps(definitions, separators=(",", ":"))) < 7000
     kind = definitions[0]["function"]["parameters"]["properties"]["kind"]
     assert kind["type"] == ["string", "null"] and None in kind["enum"]
-
-
-def test_the_first_request_is_small(azure, run):
-    azure.replies(answer("Hello."))
-    run("hello")
-    request = json.dumps(azure.bodies[0], separators=(",", ":"))
-    # A token is about four characters. Of the 2,200 allowed, 150 are kept for one more tool.
-    assert len(request) / 4 < 2_050

@@ -25,7 +25,7 @@ def test_a_files_tools_are_offered_only_when_it_is_named(server, run):
     server.replies(call("halve", by=2), answer("Four."), answer("Hello."))
     assert run("--json", "--tools", "mine.py", "8/2?").json["calls"][0]["result"] == {"result": 4}
     run("hello")
-    assert [len(body["tools"]) for body in server.bodies] == [11, 11, 10]
+    assert [len(body["tools"]) for body in server.bodies] == [12, 12, 11]
 
 
 @pytest.mark.parametrize(

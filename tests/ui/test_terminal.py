@@ -11,7 +11,7 @@ import pytest
 from rich.console import Console
 
 from coursebot.ui.status import Status
-from tests import madeup
+from tests import madeup, madeup_lessons
 from tests.measure.turns import real_guides
 from tests.standins.model import KEY, LESSON_CALL, STALL, answer, call, cite_first, results_in
 from tests.support import LESSON_QUESTION
@@ -371,7 +371,9 @@ ANSWERS = {
     "Which: numbers.*: ": "demo.vpn",
     "Which: $": "a",
     "How much: ": "a",
-    "Its number or title.*: ": "DNS",
+    "plan's next module.*: ": "demo.vpn",
+    "q: leave": "q",
+    "an exam or a subject: ": "Kubernetes",
     "Its number.*: ": "1",
     "with commas: ": "AZ-700",
     "Hours a week.*: ": "3",
@@ -393,6 +395,7 @@ def test_every_offer_of_the_whole_menu_can_be_completed(run, learn, tmp_path):
         return re.findall(r"(?m)^([a-z])  (.{20})", re.sub(r"\x1b\[[\d;]*m", "", child.after))
 
     learn.guides["AZ-700"] = madeup.guide()
+    madeup_lessons.serve(learn)
     (tmp_path / "list.md").write_text("- [x] Write DAX measures\n")
     run("plan", "AZ-700", "--save")
     run("done", "demo.helm")
@@ -405,7 +408,9 @@ def test_every_offer_of_the_whole_menu_can_be_completed(run, learn, tmp_path):
         shown = ""
         while index := child.expect([r"(?=\x1b\[\?2004h)", *ANSWERS]):
             shown += child.before
-            child.sendline(list(ANSWERS.values())[index - 1])
+            reply = list(ANSWERS.values())[index - 1]
+            child.send(reply if reply == "q" else f"{reply}\n")  # the reader takes single keys
+            assert len(shown) < 50_000, (title, "the form asks again and again")
         shown += child.before
         assert not re.search("Error|Left the form|Not done", shown), (title, shown)
     finish(child)

@@ -48,9 +48,7 @@ class PlanOptions(Arguments):
     hours_per_week: Annotated[float | Words, WithJsonSchema({"type": "number"})] | None = None
     start: Words | None = None
     deadline: Words | None = Field(default=None, description="YYYY-MM-DD, or as said: in ten weeks")
-    deadlines: Phrases | None = Field(
-        default=None, description="Of single goals: AZ-900=2027-03-01"
-    )
+    deadlines: Phrases | None = Field(default=None, description="AZ-900=2027-03-01")
     days: Words | None = Field(
         default=None, description="weekdays, mon,wed or with hours: mon=1,sat=4"
     )

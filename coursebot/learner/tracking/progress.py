@@ -239,7 +239,9 @@ def _notes(
     warnings = _warnings(plan, finish, date.today(), index)
     untaught = [note for note in warnings if note.kind == "untaught"]
     notes = [note for note in warnings if note not in untaught]
-    notes += on_deadlines or _on_pace(plan, left, finish)
+    is_over = plan.deadline and plan.deadline < date.today() and len(plan.stretches()) == 1
+    if not is_over:  # then the standing says so, and no pace would help
+        notes += on_deadlines or _on_pace(plan, left, finish)
     gone = [item.title for item in left if index and not index.current(item.uid, item.url)]
     if gone:
         text = f"No longer in the catalog ({count(len(gone), 'item')}): {'; '.join(gone)}."

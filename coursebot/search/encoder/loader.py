@@ -81,12 +81,13 @@ class EncoderLoader:
         """Start to load or download the encoder while something else is awaited."""
         if self._may_load and not (self._encoder or self._has_started):
             self._has_started = True
-            threading.Thread(target=self._load_quietly, daemon=True).start()
             atexit.register(self._stop_loading)
+            threading.Thread(target=self._load_quietly, daemon=True).start()
 
     def _load_quietly(self) -> None:
         with contextlib.suppress(NoEncoder):  # `get` reports it, if a search needs the encoder
             self._load(lambda notice: None)
+        atexit.unregister(self._stop_loading)  # it would keep every encoder in memory
 
     def _stop_loading(self) -> None:
         """Wait for a load that has begun: onnxruntime aborts if Python ends while it starts."""

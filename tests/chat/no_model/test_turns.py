@@ -296,6 +296,7 @@ def test_each_offer_with_no_placeholder_runs_as_a_command(learn, run, before):
     for command in sorted(whole):
         if "--open" in command or "--rate" in command:  # these need a browser, or a person
             continue
+        run("status", "--clear", "--yes")  # an earlier command may have saved a plan
         outcome = run("chat", stdin="\n".join([*before, command]))
         is_about_the_catalog = re.search(r"[A-Z]{2}-\d{3}", command.replace("AZ-700", ""))
         is_fine = "Error" not in outcome.err or is_about_the_catalog or command == "/undo"

@@ -1,9 +1,11 @@
 """Getting the encoder: its download, its deadline, and machines that cannot run it."""
 
+import gc
 import os
 import subprocess
 import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -265,3 +267,16 @@ def test_an_endless_file_is_not_read(encoder_folder, new_loader, notices, home, 
     assert new_loader().get() is None
     [warning] = warnings_in(notices)
     assert f"{model} is {'damaged' if kind == 'huge' else 'not a regular file'}" in warning
+
+
+def test_a_loader_that_is_no_longer_used_is_freed(meaning):
+    before = set(threading.enumerate())
+    loader = EncoderLoader(Settings(), lambda notice: None)
+    loader.load_in_background()
+    for thread in set(threading.enumerate()) - before:
+        thread.join()
+    assert loader.get()
+    reference = weakref.ref(loader)
+    del loader
+    gc.collect()
+    assert reference() is None

@@ -1,6 +1,7 @@
 """Five checks that a round trip was done correctly, made on its requests and responses."""
 
 from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypedDict
 
 from coursebot.calling import links
 from coursebot.calling.events import (
@@ -21,49 +22,70 @@ NAMES = (
     "The next request holds each call, then its output, under one call_id",
     "The answer cites returned data",
 )
-_VERDICTS = {True: "pass", False: "fail", None: "not applicable"}
+Verdict = Literal["pass", "fail", "not applicable"]
+_VERDICTS: dict[bool | None, Verdict] = {True: "pass", False: "fail", None: "not applicable"}
 
 
-def evaluate(events: Sequence[object]) -> list[Json]:
+class Check(TypedDict):
+    """One check and its verdict."""
+
+    name: str
+    result: Verdict
+
+
+class _CallOrOutput(NamedTuple):
+    kind: Literal["call", "output"]
+    call_id: str
+    output: object = None
+
+
+def evaluate(events: Sequence[object]) -> list[Check]:
+    """Return the verdict of each check for the events of one turn."""
     calls = [event for event in events if isinstance(event, ToolCalled)]
-    requests = [event.body for event in events if isinstance(event, ModelRequested)]
-    requests = [body for body in requests if "tools" in body]
+    bodies = [event.body for event in events if isinstance(event, ModelRequested)]
+    requests = [body for body in bodies if "tools" in body]
     responses = [event for event in events if isinstance(event, ModelResponded)]
+    results = [event for event in events if isinstance(event, ToolReturned)]
     answer = next((event.answer for event in events if isinstance(event, Answered)), "")
 
-    verdicts: list[bool | None] = [None] * len(NAMES)
+    outcomes: list[bool | None] = [None for _ in NAMES]
     if calls and requests:  # with no model, only a search takes the round trip
         sent = _calls_and_outputs(_this_turn(requests[-1]))
-        outputs = [output for kind, _, output in sent if kind == "output"]
-        order = [(kind, call_id) for kind, call_id, _ in sent]
-        verdicts = [
+        outputs = [item.output for item in sent if item.kind == "output"]
+        outcomes = [
             bool(_calls_and_outputs(responses[0].output)),
             all(_fits_schema(call, requests[0]["tools"]) for call in calls),
             bool(outputs) and all(isinstance(output, str) for output in outputs),
-            all(_is_paired(call.call_id, order) for call in calls),
-            _cites(answer, [event for event in events if isinstance(event, ToolReturned)]),
+            all(_is_paired(call.call_id, sent) for call in calls),
+            _cites(answer, results),
         ]
     elif any(response.error for response in responses):  # such as a call written as text
-        verdicts[0] = False
-    return [{"name": n, "result": _VERDICTS[v]} for n, v in zip(NAMES, verdicts, strict=True)]
+        outcomes[0] = False
+    return [
+        Check(name=name, result=_VERDICTS[outcome])
+        for name, outcome in zip(NAMES, outcomes, strict=True)
+    ]
 
 
 def _this_turn(body: Json) -> list[Json]:
+    """Return a request's items from the user's last message on."""
     items: list[Json] = body.get("input") or body["messages"]
-    return items[max(at for at, item in enumerate(items) if item.get("role") == "user") :]
+    start = max(index for index, item in enumerate(items) if item.get("role") == "user")
+    return items[start:]
 
 
-def _calls_and_outputs(items: list[Json]) -> list[tuple[str, str, object]]:
-    """(kind, call_id, output) for each call and output, in either API's shape."""
-    found: list[tuple[str, str, object]] = []
+def _calls_and_outputs(items: list[Json]) -> list[_CallOrOutput]:
+    """Return the calls and outputs among the items, which may have the shape of either API."""
+    found = []
     for item in items:
-        found += [("call", call["id"], None) for call in item.get("tool_calls", [])]
+        for call in item.get("tool_calls", []):
+            found.append(_CallOrOutput("call", call["id"]))
         if item.get("type") == "function_call":
-            found.append(("call", item["call_id"], None))
+            found.append(_CallOrOutput("call", item["call_id"]))
         elif item.get("type") == "function_call_output":
-            found.append(("output", item["call_id"], item["output"]))
+            found.append(_CallOrOutput("output", item["call_id"], item["output"]))
         elif item.get("role") == "tool":
-            found.append(("output", item["tool_call_id"], item["content"]))
+            found.append(_CallOrOutput("output", item["tool_call_id"], item["content"]))
     return found
 
 
@@ -71,17 +93,21 @@ def _fits_schema(call: ToolCalled, tools: list[Json]) -> bool:
     definitions = (tool.get("function", tool) for tool in tools)
     schema = next((each["parameters"] for each in definitions if each["name"] == call.name), None)
     arguments = parse_arguments(call.raw_arguments)
-    return bool(
-        schema and arguments is not None and arguments.keys() <= schema["properties"].keys()
-    )
+    if not schema or arguments is None:
+        return False
+    return all(key in schema["properties"] for key in arguments)
 
 
-def _is_paired(call_id: str, order: list[tuple[str, str]]) -> bool:
-    call, output = ("call", call_id), ("output", call_id)
-    return call in order and output in order[order.index(call) :]
+def _is_paired(call_id: str, sent: list[_CallOrOutput]) -> bool:
+    """Return whether the call was sent, and its output after it."""
+    kinds = [item.kind for item in sent if item.call_id == call_id]
+    if "call" not in kinds:
+        return False
+    return "output" in kinds[kinds.index("call") :]
 
 
 def _cites(answer: str, results: list[ToolReturned]) -> bool | None:
+    """Return whether the answer has a returned title or link, or None if none was returned."""
     if links.REMOVED in answer:
         return False
     values = models_as_json([done.result for done in results])

@@ -46,17 +46,32 @@ def ask(
     coursebot How do I start with Azure
     coursebot "What should this person learn next?" - < cv.txt
     """
-    terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api, locale=locale)
-    terminal.screen.quiet, terminal.screen.full = quiet, full
-    max_rounds = max_rounds or (1 if question or not sys.stdin.isatty() else _ROUNDS_IN_A_CHAT)
-    conversation = _chat(terminal, max_rounds, yes, trace, trace_file, tools, refresh, offline)
+    terminal = Terminal(
+        ctx, as_json=as_json, provider=provider, model=model, api=api, locale=locale
+    )
+    terminal.screen.quiet = quiet
+    terminal.screen.full = full
+    is_a_conversation = not question and sys.stdin.isatty()
+    if not max_rounds:
+        max_rounds = _ROUNDS_IN_A_CHAT if is_a_conversation else 1
+    conversation = _new_chat(
+        terminal,
+        max_rounds,
+        yes=yes,
+        shows_trace=trace,
+        trace_file=trace_file,
+        tool_files=tools,
+        refresh=refresh,
+        offline=offline,
+    )
     if question and question[-1] == "-":
-        conversation.ask_once(f"{' '.join(question[:-1])}\n\n{read_stdin()}".lstrip())
+        words = " ".join(question[:-1])
+        conversation.ask_once(f"{words}\n\n{read_stdin()}".lstrip())
     elif question:
         if has_piped_text():
             terminal.screen.notice(Warned("The piped text is not read. To add it, end with a -."))
         conversation.ask_once(" ".join(question))
-    elif sys.stdin.isatty():
+    elif is_a_conversation:
         conversation.repl()
     else:
         conversation.ask_once(read_stdin())
@@ -80,15 +95,29 @@ def chat(
     as_json: options.AsJson = False,
 ) -> None:
     """Hold a conversation. From a pipe, a line is a turn."""
-    terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api, locale=locale)
-    terminal.screen.quiet, terminal.screen.full = quiet, full
+    terminal = Terminal(
+        ctx, as_json=as_json, provider=provider, model=model, api=api, locale=locale
+    )
+    terminal.screen.quiet = quiet
+    terminal.screen.full = full
     max_rounds = max_rounds or _ROUNDS_IN_A_CHAT
-    _chat(terminal, max_rounds, yes, trace, trace_file, tools, refresh, offline).repl()
+    conversation = _new_chat(
+        terminal,
+        max_rounds,
+        yes=yes,
+        shows_trace=trace,
+        trace_file=trace_file,
+        tool_files=tools,
+        refresh=refresh,
+        offline=offline,
+    )
+    conversation.repl()
 
 
-def _chat(
+def _new_chat(
     terminal: Terminal,
     max_rounds: int,
+    *,
     yes: bool,
     shows_trace: bool,
     trace_file: Path | None,
@@ -97,7 +126,7 @@ def _chat(
     offline: bool,
 ) -> Chat:
     trace = Trace(terminal.screen, terminal.settings, shown=shows_trace)
-    session = terminal.session(refresh, offline, trace.notice)
+    session = terminal.session(refresh=refresh, offline=offline, notify=trace.notice)
     approval = Approval(terminal.screen, session, always_yes=yes)
     forms = partial(fill_in, terminal.screen, session)
     advisor = Advisor(session, trace.notice, max_rounds, approval, forms)

@@ -34,7 +34,8 @@ def list_(ctx: Context) -> None:
     out = _screen(ctx).aside
     last_list = session.last_list
     plan = session.memory.latest(Plan)
-    if plan and [item.uid for item in plan.numbered()] == [i and i.uid for i in last_list.items]:
+    listed_uids = [item.uid if item else None for item in last_list.items]
+    if plan and [item.uid for item in plan.numbered()] == listed_uids:
         results.show(out, session, plan)
     elif last_list.items:
         show_list(out, last_list.items)
@@ -85,9 +86,11 @@ def new(ctx: Context) -> None:
 
 def help_(ctx: Context, command: Annotated[str, Argument()] = "") -> None:
     out = _screen(ctx).aside
-    if (name := command.lower().removeprefix("/")) in CHAT_COMMANDS:
-        its = command_named(name)
-        out.plain(its.get_help(its.make_context(f"/{name}", [], resilient_parsing=True)))
+    name = command.lower().removeprefix("/")
+    if name in CHAT_COMMANDS:
+        wanted = command_named(name)
+        help_context = wanted.make_context(f"/{name}", [], resilient_parsing=True)
+        out.plain(wanted.get_help(help_context))
         return
     show_fields(out, {f"/{name}": line for name, (_, line) in CHAT_COMMANDS.items()})
     out.say("A number alone looks inside that item. /help plan shows a command's options.", "dim")

@@ -34,6 +34,7 @@ _GROUPS = {
     },
 }
 COMMANDS = {name: entry for group in _GROUPS.values() for name, entry in group.items()}
+_ONLY_IN_A_SHELL = ("ask", "chat", "setup", "mcp")
 # In a shell these would take words from questions, and would have nothing to work on.
 _ONLY_IN_CHAT = {
     "open": "Open an item in your browser.",
@@ -49,24 +50,25 @@ _ONLY_IN_CHAT = {
     "quit": "Leave, as Ctrl-D does. Ctrl-C cancels a turn.",
 }
 CHAT_COMMANDS = {
-    **{n: entry for n, entry in COMMANDS.items() if n not in ("ask", "chat", "setup", "mcp")},
+    **{name: entry for name, entry in COMMANDS.items() if name not in _ONLY_IN_A_SHELL},
     **{name: ("chatting", line) for name, line in _ONLY_IN_CHAT.items()},
 }
 
 
 @cache
 def command_named(name: str) -> Any:
-    """A command is the function of its name. A group of commands is a Typer of its name."""
+    """Import and return a command. Its module has a function of that name, or a Typer group."""
     module_name, line = (COMMANDS | CHAT_COMMANDS)[name]
     module = import_module(f"coursebot.cli.{module_name}")
     command = getattr(module, name, None) or getattr(module, f"{name}_")  # list_ hides no builtin
     if isinstance(command, Typer):
         return get_command(command)
-    its_app = Typer(rich_markup_mode=None, add_completion=False)
-    its_app.command(name, help=command.__doc__ or line)(command)
-    return get_command(its_app)
+    single_command_app = Typer(rich_markup_mode=None, add_completion=False)
+    single_command_app.command(name, help=command.__doc__ or line)(command)
+    return get_command(single_command_app)
 
 
+# This group imports a command only when it is run, and lists the commands under headings.
 class LazyCommands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)

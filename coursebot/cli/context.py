@@ -11,7 +11,7 @@ if TYPE_CHECKING:  # --help needs neither
 
 @dataclass
 class CommandContext:
-    """Each command gets one as Typer's `ctx.obj`."""
+    """Holds the screen and the conversation, if any. Each command gets one as `ctx.obj`."""
 
     screen: Screen
     chat: "Chat | None" = None

@@ -31,7 +31,9 @@ _ALSO_QUESTIONS = ("status", "setup", "mcp", "done", "read", "ready", "careers",
 
 
 def run(args: list[str]) -> int:
-    screen = Screen(as_json="--json" in takewhile(lambda arg: arg != "--", args))
+    """Run the command line, and return its exit code."""
+    before_separator = takewhile(lambda arg: arg != "--", args)
+    screen = Screen(as_json="--json" in before_separator)
     root = get_command(app)
     # An option has no space in its name, so "- docker for beginners" is text.
     args = [f" {arg}" if re.match(r"-[^=\s]*\s", arg) else arg for arg in args]
@@ -44,10 +46,8 @@ def run(args: list[str]) -> int:
         code = root.main(
             [*command, *rest], "coursebot", standalone_mode=False, obj=CommandContext(screen)
         )
-        if command == ["ask"] and rest == args and (meant := mistyped_command(args)):
-            screen.err.say(
-                f"That was read as a question. Did you mean: {shorten(meant, 100)}", "yellow"
-            )
+        if command == ["ask"] and rest == args:
+            _suggest_a_command(args, screen)
         return code if isinstance(code, int) else 0
     except CoursebotError as error:
         failure = error
@@ -70,8 +70,17 @@ def run(args: list[str]) -> int:
     return failure.exit_code
 
 
+def _suggest_a_command(args: list[str], screen: Screen) -> None:
+    if meant := mistyped_command(args):
+        message = f"That was read as a question. Did you mean: {shorten(meant, 100)}"
+        screen.err.say(message, "yellow")
+
+
 def _was_a_title_marked(args: list[str], root: Any, screen: Screen) -> bool:
-    """Words after "done" may be a title with no quotes. Only the catalog can tell."""
+    """Try the words after "done" as a title with no quotes, and return whether it was one.
+
+    Only the catalog can tell a title from a question.
+    """
     command, rest = _split(args, root)
     if command != ["done"]:
         return False
@@ -86,22 +95,23 @@ def _was_a_title_marked(args: list[str], root: Any, screen: Screen) -> bool:
 
 
 def _refuse_a_missing_profile_word(args: list[str]) -> None:
-    """ "import done.txt" lacks a word. "import data into Power BI" is a question."""
+    """Refuse "import done.txt", which lacks "profile". "import data into Excel" is a question."""
     words = [arg for arg in args if arg == "-" or not arg.startswith("-")]
-    if len(words) == 2 and words[0] == "import":
-        is_a_source = (
-            words[1] == "-" or os.path.lexists(words[1]) or re.search(r"\w[./\\]\w", words[1])
-        )
-        if is_a_source:
-            hint = "To add finished training, run: coursebot profile import SOURCE"
-            raise UsageError("There is no command import.", hint=hint)
+    if len(words) != 2 or words[0] != "import":
+        return
+    source = words[1]
+    looks_like_a_path = re.search(r"\w[./\\]\w", source)
+    if source == "-" or os.path.lexists(source) or looks_like_a_path:
+        hint = "To add finished training, run: coursebot profile import SOURCE"
+        raise UsageError("There is no command import.", hint=hint)
 
 
 def _usage_hint(command: list[str], args: list[str]) -> str:
     hint = f"See {' '.join(['coursebot', *command])} --help."
     if command in ([], ["ask"]) or command == args or args[0] == "help":
         return hint
-    words = " ".join(takewhile(lambda arg: not arg.startswith("-"), args[args.index(command[0]) :]))
+    from_the_command = args[args.index(command[0]) :]
+    words = " ".join(takewhile(lambda arg: not arg.startswith("-"), from_the_command))
     return f'{hint} If this is a question, write: coursebot ask "{shorten(words, 100)}"'
 
 
@@ -113,7 +123,7 @@ def command_first(args: list[str], root: Any) -> tuple[list[str], list[str]]:
         command, rest = _split(args[1:], root)
         if not rest:
             return command, ["--help"]
-    if args[:1] and args[0] in _ROOT_OPTIONS:
+    if args and args[0] in _ROOT_OPTIONS:
         return [], args
     command, rest = _split(args, root)
     if not command or (command[0] in _ALSO_QUESTIONS and _is_question(command[0], rest, root)):
@@ -122,56 +132,78 @@ def command_first(args: list[str], root: Any) -> tuple[list[str], list[str]]:
 
 
 def mistyped_command(args: list[str]) -> str | None:
-    """The command line that a question may have been meant as."""
-    if not args or args[0] in COMMANDS or len(args[0]) > 10:
+    """Return the command line that a question may have been meant as, or None."""
+    if not args or args[0] in COMMANDS or not 3 < len(args[0]) <= 10:
         return None
     from difflib import get_close_matches
 
-    near = get_close_matches(args[0].lower(), COMMANDS, n=1, cutoff=0.75)
-    is_near = near and abs(len(near[0]) - len(args[0])) <= 1 and len(args[0]) > 3
-    is_typo = is_near and (args[0].lower() in COMMANDS or not is_english(args[0].lower()))
-    return " ".join(["coursebot", near[0], *args[1:]]) if is_typo else None
+    word = args[0].lower()
+    matches = get_close_matches(word, COMMANDS, n=1, cutoff=0.75)
+    if not matches or abs(len(matches[0]) - len(args[0])) > 1:
+        return None
+    if word not in COMMANDS and is_english(word):
+        return None
+    return " ".join(["coursebot", matches[0], *args[1:]])
 
 
 def _split(args: list[str], root: Any) -> tuple[list[str], list[str]]:
+    """Return the words that name a command, and the other arguments. Options may come first."""
     command: list[str] = []
-    rest, group, at = list(args), root, 0
-    while at < len(rest) and rest[at] != "--" and (names := _names_in(group)):
-        if rest[at] in names:
-            command.append(rest.pop(at))
-            group = group.get_command(None, command[-1])
-        elif rest[at].startswith("-") and not set(names).isdisjoint(rest[at:]):
-            at += 2 if rest[at] in _options_with_values(root) else 1
+    rest = list(args)
+    group = root
+    position = 0
+    while position < len(rest) and rest[position] != "--":
+        word = rest[position]
+        names = _names_in(group)
+        has_a_command_ahead = any(later in names for later in rest[position:])
+        if word in names:
+            command.append(rest.pop(position))
+            group = group.get_command(None, word)
+        elif word.startswith("-") and has_a_command_ahead:
+            position += 2 if word in _options_with_values(root) else 1
         else:
             break
     return command, rest
 
 
 def _is_question(name: str, rest: list[str], root: Any) -> bool:
-    """It has words that the command does not take, and only options that a question can have."""
+    """Return whether a line that starts with a command's name is a question.
+
+    A question has words that the command does not take, and only the options of `ask`.
+    """
     own_words = _words_among(rest, root.get_command(None, name))
     if not own_words or (name in ("done", "read") and len(own_words) == 1):
         return False  # this is known without the slow import of `ask`
     ask = root.get_command(None, "ask")
     given = {word.partition("=")[0] for word in rest if word.startswith("--")}
-    if not given <= {option for param in ask.params for option in param.opts}:
+    options_of_ask = {option for param in ask.params for option in param.opts}
+    if not given <= options_of_ask:
         return False
     words = _words_among(rest, ask)
     if name == "ready" and re.fullmatch(r"(?i)(exam )?[a-z]{2}\W?\d{3}", " ".join(words)):
         return False
     if name in ("done", "read") and len(words) == 1:
         return False
-    takes_refs = name in ("done", "ready", "undo")  # numbers, addresses, and names in quotes
-    return not all(
-        takes_refs and (re.search(r"^[#\d,-]+$|\s", w) or is_address_or_uid(w)) for w in words
-    )
+    if name in ("done", "ready", "undo"):
+        return not all(_is_reference(word) for word in words)
+    return bool(words)
+
+
+def _is_reference(word: str) -> bool:
+    """Return whether an argument is numbers, an address, a uid, or a name that was in quotes."""
+    return bool(re.search(r"^[#\d,-]+$|\s", word) or is_address_or_uid(word))
 
 
 def _words_among(args: list[str], command: Any) -> list[str]:
     """Return the arguments that are neither options nor, for this command, their values."""
     with_values = _options_with_values(command)
-    pairs = zip(["", *args], args, strict=False)
-    return [word for before, word in pairs if word[:1] != "-" and before not in with_values]
+    words = []
+    previous = ""
+    for arg in args:
+        if not arg.startswith("-") and previous not in with_values:
+            words.append(arg)
+        previous = arg
+    return words
 
 
 def _names_in(group: Any) -> list[str]:
@@ -179,6 +211,11 @@ def _names_in(group: Any) -> list[str]:
 
 
 def _options_with_values(command: Any) -> set[str]:
-    options = (p for p in command.params if p.param_type_name == "option" and not p.is_flag)
-    below = (_options_with_values(command.get_command(None, n)) for n in _names_in(command))
-    return {name for option in options for name in option.opts}.union(*below)
+    """Return the names of the options that take a value, in a command and in those below it."""
+    names: set[str] = set()
+    for param in command.params:
+        if param.param_type_name == "option" and not param.is_flag:
+            names.update(param.opts)
+    for subcommand in _names_in(command):
+        names |= _options_with_values(command.get_command(None, subcommand))
+    return names

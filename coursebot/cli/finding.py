@@ -41,11 +41,19 @@ def search(
     coursebot search kubernetes --max-minutes 60
     coursebot search --role "data analyst" --product "Power BI" --export team.csv
     """
-    terminal = Terminal(ctx, as_json, locale=locale)
-    wanted = {"query": " ".join(query or []), "role": role, "product": product, "level": level}
-    limits = {"kind": kind, "max_minutes": max_minutes, "exclude": exclude}
-    action = SearchCourses.from_user(**wanted, **limits, related=related, newest=newest)
-    with terminal.session(refresh, offline) as session:
+    terminal = Terminal(ctx, as_json=as_json, locale=locale)
+    action = SearchCourses.from_user(
+        query=" ".join(query or []),
+        role=role,
+        product=product,
+        level=level,
+        kind=kind,
+        max_minutes=max_minutes,
+        exclude=exclude,
+        related=related,
+        newest=newest,
+    )
+    with terminal.session(refresh=refresh, offline=offline) as session:
         result = action.page(session, limit, page)
         written = write_export(session, result, export).message if export else ""
         terminal.show(session, result)
@@ -67,8 +75,8 @@ def info(
     coursebot info AZ-104
     coursebot info 2 --open     item 2 of the last list
     """
-    terminal = Terminal(ctx, as_json, locale=locale)
-    with terminal.session(refresh, offline) as session:
+    terminal = Terminal(ctx, as_json=as_json, locale=locale)
+    with terminal.session(refresh=refresh, offline=offline) as session:
         details = session.details(ref)
         try:
             if open_it:
@@ -93,7 +101,7 @@ def careers(
     coursebot careers --coding some --like "finding patterns in numbers"
     coursebot plan 1      a study plan for the first
     """
-    terminal = Terminal(ctx, as_json, locale=locale)
+    terminal = Terminal(ctx, as_json=as_json, locale=locale)
     action = ListCareers.from_user(coding=coding, like=like)
-    with terminal.session(refresh, offline) as session:
+    with terminal.session(refresh=refresh, offline=offline) as session:
         terminal.show(session, action.run(session))

@@ -37,8 +37,9 @@ def show(
     as_json: options.AsJson = False,
 ) -> None:
     """Show the profile."""
-    terminal = Terminal(ctx, as_json)
-    stored, written = _tracker(terminal).profile, ""
+    terminal = Terminal(ctx, as_json=as_json)
+    stored = _tracker(terminal).profile
+    written = ""
     if export:
         record = Finished(_finished(terminal, stored), passed_exams(stored))
         written = write_export(terminal.session(offline=True), record, export).message
@@ -56,9 +57,10 @@ def set_facts(
     as_json: options.AsJson = False,
 ) -> None:
     """Set some facts. An empty value ("") removes one."""
-    terminal = Terminal(ctx, as_json)
+    terminal = Terminal(ctx, as_json=as_json)
     facts = {"role": role, "level": level, "language": language, "goal": goal}
-    if not (given := {name: value for name, value in facts.items() if value is not None}):
+    given = {name: value for name, value in facts.items() if value is not None}
+    if not given:
         hint = "Give --role, --level, --language or --goal."
         raise UsageError("There is nothing to set.", hint=hint)
     session = terminal.session(offline=True)
@@ -80,11 +82,13 @@ def extract(
     as_json: options.AsJson = False,
 ) -> None:
     """Have the model turn a description into typed facts."""
-    terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api)
+    terminal = Terminal(ctx, as_json=as_json, provider=provider, model=model, api=api)
     screen = terminal.screen
     if text == ["-"]:
         terminal.require_stdin()
-    description = read_stdin() if text == ["-"] else " ".join(text)
+        description = read_stdin()
+    else:
+        description = " ".join(text)
     if save:
         _tracker(terminal).store.profile()  # a damaged profile should fail before the request
     screen.wait("Asking the model")
@@ -120,10 +124,10 @@ def import_history(
     coursebot profile import checklist.md --take ticked
     coursebot profile import training.csv --take Completed
     """
-    terminal = Terminal(ctx, as_json, locale=locale)
+    terminal = Terminal(ctx, as_json=as_json, locale=locale)
     if source == "-":
         terminal.require_stdin()
-    with terminal.session(refresh, offline) as session:
+    with terminal.session(refresh=refresh, offline=offline) as session:
         terminal.tell_the_model(import_from(source, take, terminal.screen, session))
 
 
@@ -134,7 +138,7 @@ def clear(
     as_json: options.AsJson = False,
 ) -> None:
     """Forget everything in the profile. No copy is kept, so this cannot be undone."""
-    terminal = Terminal(ctx, as_json)
+    terminal = Terminal(ctx, as_json=as_json)
     question = "Forget your profile and all that you have finished? This cannot be undone."
     session = terminal.session(offline=True)
     if terminal.agrees(yes, question, "Clearing the profile"):
@@ -148,8 +152,9 @@ def _tracker(terminal: Terminal) -> Tracker:
 
 def _present(terminal: Terminal, profile: Profile) -> None:
     def with_titles(out: Stream, fields: Json) -> None:
+        entries = _finished(terminal, profile)
         titles = [
-            f"{e.title} ({e.date})" if e.date else e.title for e in _finished(terminal, profile)
+            f"{entry.title} ({entry.date})" if entry.date else entry.title for entry in entries
         ]
         show_fields(out, fields | {"completed": titles})
 
@@ -157,8 +162,9 @@ def _present(terminal: Terminal, profile: Profile) -> None:
 
 
 def _finished(terminal: Terminal, profile: Profile) -> list[Entry]:
-    """The titles are from the cache and the saved plan, with no download."""
-    index, saved = None, None
+    """Return the finished items. Titles come from the cache and the plan, with no download."""
+    index = None
+    saved = None
     with contextlib.suppress(CoursebotError):  # the profile is shown whatever the catalog's state
         if profile.finished:
             session = terminal.session(offline=True)

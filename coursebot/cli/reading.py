@@ -29,9 +29,9 @@ def read(
     coursebot read              go on where you stopped
     coursebot read 2 --unit 3
     """
-    terminal = Terminal(ctx, as_json, locale=locale)
+    terminal = Terminal(ctx, as_json=as_json, locale=locale)
     action = OpenLesson.from_user(ref=ref, unit=unit)
-    with terminal.session(refresh, offline) as session:
+    with terminal.session(refresh=refresh, offline=offline) as session:
         if terminal.screen.is_interactive:
             read_on_the_terminal(terminal.screen, session, action)
         else:

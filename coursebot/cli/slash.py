@@ -18,10 +18,13 @@ _INTERRUPTED = 130
 
 
 class SlashCommands:
+    """Runs and completes the commands that are typed in a conversation."""
+
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
 
     def run_typed(self, line: str, chat: "Chat") -> None:
+        """Run a line that starts with a slash. Ctrl-C in the command raises KeyboardInterrupt."""
         name, *arguments = _words(line)
         context = CommandContext(self._screen, chat, line)
         as_json = self._screen.as_json  # a command's own --json holds for that command alone
@@ -40,29 +43,41 @@ class SlashCommands:
             raise KeyboardInterrupt
 
     def completions(self, line: str) -> list[str]:
-        name, has_space, rest = line.lower().partition(" ")
-        if not (name.startswith("/") and has_space):
-            return [f"/{name}" for name in CHAT_COMMANDS] if line.startswith("/") else []
-        if name[1:] not in CHAT_COMMANDS:
+        """Return the commands, subcommands or options that may come next in the line."""
+        if not line.startswith("/"):
             return []
-        command = command_named(name[1:])
-        below = getattr(command, "commands", {})
-        command = below.get(rest.partition(" ")[0], command)
-        options = [name for param in command.params for name in param.opts if name[:2] == "--"]
-        return [*getattr(command, "commands", {}), *options]
+        name, space, rest = line.lower().removeprefix("/").partition(" ")
+        if not space:
+            return [f"/{name}" for name in CHAT_COMMANDS]
+        if name not in CHAT_COMMANDS:
+            return []
+        command = command_named(name)
+        second_word = rest.partition(" ")[0]
+        command = getattr(command, "commands", {}).get(second_word, command)
+        words = list(getattr(command, "commands", {}))
+        for param in command.params:
+            words += [option for option in param.opts if option.startswith("--")]
+        return words
 
 
 def _words(line: str) -> list[str]:
-    """Only double quotes group words: "What's new" and Windows paths stay as they are typed."""
+    """Split a line into a command's name and its arguments.
+
+    Only double quotes group words here, so "What's new" and Windows paths stay as they are typed.
+    """
     line = checked_text(line, "command", MAX_QUESTION_CHARS).removeprefix("/")
     splitter = shlex.shlex(line.replace("“", '"').replace("”", '"'), posix=True)
-    splitter.whitespace_split, splitter.quotes = True, '"'
-    splitter.escape = splitter.commenters = ""
+    splitter.whitespace_split = True
+    splitter.quotes = '"'
+    splitter.escape = ""
+    splitter.commenters = ""
     try:
         words = _without_single_quotes(list(splitter))
     except ValueError:
         raise UsageError("A quote is not closed.", hint='Add the second ".') from None
-    name, *rest = words[words[:1] == ["coursebot"] :] or [""]
+    if words and words[0] == "coursebot":
+        words = words[1:]
+    name, *rest = words or [""]
     name = "quit" if name.lower() == "exit" else name.lower()
     if name not in CHAT_COMMANDS:
         problem = "works only in a shell" if name in COMMANDS else "is no command"
@@ -80,6 +95,7 @@ def _without_single_quotes(words: list[str]) -> list[str]:
             opened_at = len(result)
         result.append(word)
         if opened_at is not None and word.endswith("'"):
-            result[opened_at:] = [" ".join(result[opened_at:])[1:-1]]
+            quoted = " ".join(result[opened_at:])
+            result[opened_at:] = [quoted[1:-1]]
             opened_at = None
     return result

@@ -25,16 +25,18 @@ from coursebot.ui.screen import Stream
 
 
 class Terminal:
+    """Gives one command its screen, settings and session, in a shell or in a conversation."""
+
     def __init__(self, ctx: Context, as_json: bool = False, **flags: Any) -> None:
-        """`flags` are the values of --provider, --model, --api and --locale."""
+        """Read the settings. `flags` are the values of --provider, --model, --api and --locale."""
         self._context: CommandContext = ctx.obj
         self.screen = self._context.screen
         self.chat = self._context.chat
-        self._shared: Session | None = self.chat.advisor.session if self.chat else None
+        self._chat_session: Session | None = self.chat.advisor.session if self.chat else None
         self._has_flags = any(flags.values())
-        if self._shared:
-            self.screen.as_json |= as_json
-            self.settings = self._shared.settings.with_flags(**flags)
+        if self._chat_session:
+            self.screen.as_json = self.screen.as_json or as_json
+            self.settings = self._chat_session.settings.with_flags(**flags)
             return
         self.screen.as_json = as_json
         self.settings = Settings(**flags)
@@ -44,10 +46,12 @@ class Terminal:
     def session(
         self, refresh: bool = False, offline: bool = False, notify: Notify | None = None
     ) -> Session:
-        shared = self._shared
+        """Return the conversation's session, or a new one in a shell or if options differ."""
+        shared = self._chat_session
         if shared and not (refresh or offline or self._has_flags):
             return shared
-        offline = offline or bool(shared and shared.catalog.is_offline and not refresh)
+        if shared and shared.catalog.is_offline and not refresh:
+            offline = True
         notify = notify or self.screen.notice
         catalog = CatalogStore(self.settings, notify, refresh=refresh, offline=offline)
         if shared:
@@ -64,17 +68,19 @@ class Terminal:
         return action.perform(session, may_lose)
 
     def show(self, session: Session, result: Result) -> None:
-        if self._shared:
+        """Print a result, for people or as JSON. In a conversation, tell the model of it too."""
+        if self._chat_session:
             self.tell_the_model(short_forms.of_shown(result))
         if not self.screen.as_json:
-            is_short = bool(self._shared) and not self.screen.full
+            is_short = bool(self._chat_session) and not self.screen.full
             results.show(self.screen.out, session, result, is_short=is_short)
             return
-        if self._shared and isinstance(result, Listing):
+        if self._chat_session and isinstance(result, Listing):
             session.last_list.show(result.numbered())
         self.screen.emit(result.to_json())
 
     def show_json(self, fields: Json, for_people: Callable[[Stream, Json], None]) -> None:
+        """Print the fields as JSON with --json, and otherwise draw them with `for_people`."""
         self.tell_the_model(short_forms.with_short_lists(fields))
         if self.screen.as_json:
             self.screen.emit(fields)
@@ -82,8 +88,9 @@ class Terminal:
             for_people(self.screen.out, fields)
 
     def tell_the_model(self, shown: Json) -> None:
-        if self._shared:
-            self._shared.tell_the_model(self._context.typed, shown)
+        """Tell the model what this command has shown, if it runs in a conversation."""
+        if self._chat_session:
+            self._chat_session.tell_the_model(self._context.typed, shown)
 
     def report(self, *outcomes: str) -> None:
         """Say what was written, after the result."""
@@ -100,18 +107,20 @@ class Terminal:
             raise
 
     def agrees(self, yes: bool, question: str, what: str) -> bool:
+        """Return whether the user agrees, by --yes or when asked. Fail if nobody can be asked."""
         if not (yes or sys.stdin.isatty()):
             raise UsageError(f"{what} needs your consent.", hint="Add --yes.")
         return yes or self.screen.confirm(question)
 
     def require_stdin(self) -> None:
-        if self._shared:
+        """Fail in a conversation, where a command cannot have stdin to itself."""
+        if self._chat_session:
             hint = "Run this command in a shell."
             raise UsageError("In a conversation, the lines of the input are turns.", hint=hint)
 
 
 def has_piped_text() -> bool:
-    """Whether text is waiting on stdin. None is read: it may be meant for another program."""
+    """Return whether text waits on stdin. None is read: it may be meant for another program."""
     with contextlib.suppress(OSError, ValueError):
         if sys.stdin.isatty():
             return False
@@ -125,6 +134,6 @@ def has_piped_text() -> bool:
 
 
 def read_stdin() -> str:
-    """Reads only enough to tell whether the text is too long."""
+    """Read stdin. Of a text that is too long, read only enough to tell that it is."""
     text = sys.stdin.read(MAX_QUESTION_CHARS + 2)
     return text if len(text) > MAX_QUESTION_CHARS + 1 else text.removesuffix("\n")

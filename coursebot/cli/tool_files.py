@@ -15,6 +15,7 @@ from coursebot.common.text import shorten
 
 
 def load_tools(path: Path) -> list[type[Tool]]:
+    """Run a Python file, and return the Tool classes that it defines."""
     path = expand_home(path)
     if not path.is_file():
         raise UsageError(f"{path} is not a file.", hint="Give --tools the path of a Python file.")
@@ -22,11 +23,12 @@ def load_tools(path: Path) -> list[type[Tool]]:
     loader = SourceFileLoader(name, str(path))
     spec = spec_from_loader(name, loader)
     assert spec
-    module = sys.modules[name] = module_from_spec(spec)
+    module = module_from_spec(spec)
+    sys.modules[name] = module
     with _errors_with_their_line(path, UsageError):
         loader.exec_module(module)
         classes = (value for value in vars(module).values() if isinstance(value, type))
-        own = [c for c in classes if issubclass(c, Tool) and c.__module__ == name]
+        own = [cls for cls in classes if issubclass(cls, Tool) and cls.__module__ == name]
         tools = [tool for tool in own if tool.run is not Tool.run]  # not their base classes
         for tool in tools:
             tool.definition()  # a field that no schema can describe fails before any request
@@ -41,6 +43,7 @@ def load_tools(path: Path) -> list[type[Tool]]:
 
 @contextlib.contextmanager
 def _errors_with_their_line(path: Path, kind: type[CoursebotError]) -> Iterator[None]:
+    """Turn an error in the user's file into an error of this kind that names its line."""
     try:
         with contextlib.redirect_stdout(sys.stderr):  # a print in the file must not spoil --json
             yield

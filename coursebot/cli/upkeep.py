@@ -21,7 +21,7 @@ def sync(
     as_json: options.AsJson = False,
 ) -> None:
     """Download the catalog and the encoder now, and encode all that a search may need."""
-    terminal = Terminal(ctx, as_json, locale=locale)
+    terminal = Terminal(ctx, as_json=as_json, locale=locale)
     session = terminal.session(refresh=True)
     catalog = session.catalog
     index = catalog.sync(force=force)
@@ -44,10 +44,13 @@ def doctor(
     as_json: options.AsJson = False,
 ) -> None:
     """Check the settings, model, catalog, cache and profile."""
-    terminal = Terminal(ctx, as_json, provider=provider, model=model, api=api, locale=locale)
+    terminal = Terminal(
+        ctx, as_json=as_json, provider=provider, model=model, api=api, locale=locale
+    )
     settings = terminal.settings
     findings = list(examine(settings, terminal.screen.notice, offline=offline))
-    report = {"settings": describe_settings(settings), "checks": [f.to_json() for f in findings]}
+    checks = [finding.to_json() for finding in findings]
+    report = {"settings": describe_settings(settings), "checks": checks}
     terminal.show_json(report, show_checkup)
     raise Exit(max(finding.exit_code for finding in findings))
 

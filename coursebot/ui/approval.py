@@ -8,7 +8,10 @@ _NO = ("", "n", "no", "no thanks", "no thank you")
 
 
 class Approval:
-    """Only a yes agrees. Any longer reply is the learner's next line, and is kept for that."""
+    """Asks the learner whether a tool may run.
+
+    Only a yes agrees. A reply that is neither yes nor no is kept as the learner's next line.
+    """
 
     def __init__(self, screen: Screen, session: Session, *, always_yes: bool) -> None:
         self._screen = screen

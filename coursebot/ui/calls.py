@@ -15,7 +15,7 @@ _ROWS_OF_LATER_RESULTS = 3
 
 
 class CallView:
-    """A conversation on a terminal gets three rows for each call. A pipe gets all of it."""
+    """Draws calls and results: three rows each in a chat on a terminal, and whole on a pipe."""
 
     def __init__(self, screen: Screen) -> None:
         self._out = screen.out
@@ -24,6 +24,7 @@ class CallView:
         self._most_rows = _ROWS_OF_THE_FIRST_RESULT
 
     def call(self, call: ToolCalled) -> None:
+        """Show the tool's name and its arguments."""
         out = self._out
         name = shorten(one_line(call.name), 64)
         is_json = parse_arguments(call.raw_arguments) is not None
@@ -38,6 +39,7 @@ class CallView:
         self._row("→ ", row)
 
     def result(self, done: ToolReturned) -> None:
+        """Show the JSON that goes back to the model."""
         out = self._out
         output = json.loads(done.output)
         if done.declined and out.is_terminal and not self._is_full:

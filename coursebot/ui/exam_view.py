@@ -14,6 +14,7 @@ _SHORT_AUDIENCE = 220
 
 
 def show_retirement(out: Stream, exam: Exam, notes: list[Note]) -> None:
+    """Warn if the exam retires, and link to the exam that follows it."""
     for text in texts_of(notes, "retirement"):
         out.say(text, "yellow")
     if exam.successor_exam:
@@ -21,7 +22,10 @@ def show_retirement(out: Stream, exam: Exam, notes: list[Note]) -> None:
 
 
 def show_exam(out: Stream, exam: Exam, *, is_short: bool) -> None:
-    """The short form has the areas without their groups, and each rule's link behind its text."""
+    """Show an exam's facts, audience, skills, rules and links.
+
+    The short form has the areas without their groups, and each rule's link behind its text.
+    """
     if exam.facts_in_words:
         out.say()
     for name, text in exam.facts_in_words.items():
@@ -36,14 +40,16 @@ def show_exam(out: Stream, exam: Exam, *, is_short: bool) -> None:
         out.heading(title, f"as of {exam.skills_as_of}" if exam.skills_as_of else "")
         for area in exam.areas:
             out.say(area.name, "bold", lead=f"{area.weight_in_words:8}")
-            for group in [] if is_short else area.groups:
-                out.say(group.name, lead=" " * 8 + "- ")
+            if not is_short:
+                for group in area.groups:
+                    out.say(group.name, lead=" " * 8 + "- ")
     if not exam.is_retired:
         _rules(out, exam, with_links=not (is_short and out.is_terminal))
     out.say()
-    for link in (each for each in exam.links if each.title not in RULES):
-        out.say(f"{link.title}:")
-        out.link(link.url, indent=4)
+    for link in exam.links:
+        if link.title not in RULES:
+            out.say(f"{link.title}:")
+            out.link(link.url, indent=4)
 
 
 def _rules(out: Stream, exam: Exam, *, with_links: bool) -> None:
@@ -57,23 +63,26 @@ def _rules(out: Stream, exam: Exam, *, with_links: bool) -> None:
 
 
 def show_readiness(out: Stream, exam: Readiness) -> int:
-    """On a terminal this fits on one screen. Returns how many modules were shown."""
+    """Show the readiness, on one screen of a terminal. Return how many modules were shown."""
     out.say(exam.summary, "bold")
-    notes, advice = most_important(exam.notes), _advice(out, exam)
+    notes = most_important(exam.notes)
+    advice = _advice(out, exam)
     show_notes(out, notes, gap=False)
     for area in exam.areas:
         _area(out, area)
-    groups, modules, shown = exam.weakest_groups[:WEAKEST_SHOWN], exam.numbered(), 0
+    groups = exam.weakest_groups[:WEAKEST_SHOWN]
+    uids = [module.uid for module in exam.numbered()]
+    shown = 0
     if out.is_terminal:
-        texts = rows_needed(out, [exam.summary, advice, *notes])
-        rows = out.console.height - _ROWS_AROUND_GROUPS - len(exam.areas) - texts
+        text_rows = rows_needed(out, [exam.summary, advice, *notes])
+        rows = out.console.height - _ROWS_AROUND_GROUPS - len(exam.areas) - text_rows
         groups = groups[: max(rows // 2, 1)]
     if groups:
         out.heading("Work on these first")
     for group in groups:
         show_row(out, [(group.name, None)], wraps=False)
         if module := group.next_module:
-            number = [each.uid for each in modules].index(module.uid) + 1
+            number = uids.index(module.uid) + 1
             show_item(out, f"{number:>3}", module, on_one_line=out.is_terminal)
             shown = max(shown, number)
         else:
@@ -85,16 +94,17 @@ def show_readiness(out: Stream, exam: Readiness) -> int:
 
 
 def _area(out: Stream, area: Area) -> None:
-    """The bar is what is known. What has been read stands beside it, and never fills it."""
+    """Show one skill area. Its bar shows what is known: reading alone never fills it."""
     known = area.known_in_words
     if not out.is_terminal or out.width >= _ROOM_FOR_A_BAR:
         known = f"{bar((area.known_percent or 0) / 100, 5)} {known}"
     read = f"read {area.modules_read}/{area.modules_total}"
+    bar_width = len(known) - len(area.known_in_words)
     cells = [
         (area.weight_in_words, 6),
         (area.name, None),
         (read, 10),
-        (known, len(known) - len(area.known_in_words) + 11),
+        (known, bar_width + 11),
     ]
     show_row(out, cells, wraps=False)
 

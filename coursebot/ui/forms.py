@@ -34,13 +34,15 @@ _UNCHANGED = "as it is"
 
 
 def fill_in(screen: Screen, session: Session, offer: Offer) -> Action | None:
-    """Return the offer's action. With nobody to ask, that is None if it needs its form."""
+    """Return the offer's action, completed by its form if there is a person to ask."""
     if not (offer.form and screen.is_interactive):
         return offer.action
     return _FORMS[offer.form](Forms(screen, session, offer))
 
 
 class Forms:
+    """Has one method for each form. Each asks its questions, and returns the action to run."""
+
     def __init__(self, screen: Screen, session: Session, offer: Offer) -> None:
         self._screen = screen
         self._session = session
@@ -48,11 +50,11 @@ class Forms:
         self._ask = Questions(screen, offer.title)
 
     def search(self) -> Action:
-        return SearchCourses.from_user(
-            query=self._ask.text("A subject, a problem, a job or an exam")
-        )
+        query = self._ask.text("A subject, a problem, a job or an exam")
+        return SearchCourses.from_user(query=query)
 
     def narrow(self) -> Action:
+        """Ask how to narrow the last search."""
         last = self._session.memory.latest(SearchResult)
         assert last  # this is offered only after a search
         choices = {title: name for name, title in follow_ups.TITLES.items()}
@@ -65,9 +67,8 @@ class Forms:
         return follow_ups.with_changes(last, {name: answer})
 
     def details(self) -> Action:
-        return GetCourse(
-            ref=self._ask.text("Its number, title, exam code or job", self._session.details)
-        )
+        ref = self._ask.text("Its number, title, exam code or job", self._session.details)
+        return GetCourse(ref=ref)
 
     def open(self) -> Action:
         refs = self._offer.refs
@@ -103,13 +104,18 @@ class Forms:
         deadline = self._deadline("none")
         action = self._offer.action
         pace = action.hours_per_week if isinstance(action, MakeStudyPlan) else None
-        usual = pace or ("what it needs" if deadline else f"{DEFAULT_HOURS:g}")
-        times = self._week(str(usual), "every day", pace)
+        if pace:
+            usual_hours = str(pace)
+        elif deadline:
+            usual_hours = "what it needs"
+        else:
+            usual_hours = f"{DEFAULT_HOURS:g}"
+        times = self._week(usual_hours, "every day", pace)
         return MakeStudyPlan.from_user(goals=[goals], deadline=deadline, **times)
 
     def plan_times(self) -> Action:
         deadline = self._deadline(_UNCHANGED)
-        times = self._week(_UNCHANGED, _UNCHANGED, None)
+        times = self._week(_UNCHANGED, _UNCHANGED, pace=None)
         off = self._ask.optional('Days off ("3 May", "3 May..9 May")', _UNCHANGED, read_span)
         fits = self._ask.optional("Cut it to fit the deadline, y or n", _UNCHANGED, _is_yes)
         fit = _is_yes(fits) if fits else None
@@ -117,7 +123,8 @@ class Forms:
 
     def plan_items(self) -> Action:
         choices = {"Add": self.add, "Take out": self.skip, "Put first": self.first}
-        return self._ask.choice("Which", choices)()
+        form = self._ask.choice("Which", choices)
+        return form()
 
     def add(self) -> Action:
         return self._plan_change(add=[self._ask.text("Its number or title, an exam or a subject")])
@@ -143,13 +150,13 @@ class Forms:
             "I passed": self.passed,
             "I failed": partial(self.tested, "failed"),
         }
-        return self._ask.choice("Which", choices)()
+        form = self._ask.choice("Which", choices)
+        return form()
 
     def booked(self) -> Action:
         code = self._exam().code
-        return RecordExam(
-            exam=code, result="booked", date=self._ask.text("For which day", read_date)
-        )
+        day = self._ask.text("For which day", read_date)
+        return RecordExam(exam=code, result="booked", date=day)
 
     def passed(self) -> Action:
         code = self._offer.refs[0] if self._offer.refs else self._exam().code
@@ -157,6 +164,7 @@ class Forms:
         return RecordExam(exam=code, result="passed", date=day)
 
     def tested(self, result: Literal["practice", "failed"]) -> Action:
+        """Ask for the day and the scores of a practice test or a failed exam."""
         exam = self._exam()
         day = self._ask.text("On which day", read_past_date, default="today")
         percent = None
@@ -175,9 +183,9 @@ class Forms:
                 weak.append(area.name)
             elif answer:
                 scores.append(f"{area.name}={answer}")
-        retake = (
-            self._ask.optional("The retake's day", RETAKE, read_date) if result == "failed" else ""
-        )
+        retake = ""
+        if result == "failed":
+            retake = self._ask.optional("The retake's day", RETAKE, read_date)
         return RecordExam(
             exam=exam.code,
             result=result,
@@ -206,7 +214,8 @@ class Forms:
         facts = {}
         for name in FACTS:
             usual = profile.facts.get(name, "none")
-            if answer := self._ask.optional(f"Your {name}", usual, partial(self._check_fact, name)):
+            answer = self._ask.optional(f"Your {name}", usual, partial(self._check_fact, name))
+            if answer:
                 facts[name] = answer
         return SaveFacts(facts=facts)
 
@@ -226,7 +235,7 @@ class Forms:
         code = self._ask.text("The exam's code", self._session.readiness, default=in_view)
         return self._session.readiness(code)
 
-    def _items(self, field: str) -> list[str]:
+    def _items(self, field: Literal["finished", "not_finished"]) -> list[str]:
         def references(text: str) -> list[str]:
             return references_in(text.split(), self._session)
 
@@ -241,17 +250,17 @@ class Forms:
         return self._ask.optional(question, usual, lambda text: _check_options(deadline=text))
 
     def _week(self, usual_hours: str, usual_days: str, pace: object) -> dict[str, object]:
+        """Ask for the hours and the days of study, and return them as plan options."""
+
         def with_hours(days: str) -> dict[str, object]:
             has_own_hours = "=" in days
             return {"hours_per_week": None if has_own_hours else hours, "days": days}
 
         question = 'Hours a week (4, "45 minutes a day")'
-        hours = (
-            self._ask.optional(
-                question, usual_hours, lambda text: _check_options(hours_per_week=text)
-            )
-            or pace
+        typed_hours = self._ask.optional(
+            question, usual_hours, lambda text: _check_options(hours_per_week=text)
         )
+        hours = typed_hours or pace
         question = 'Days ("weekdays", "mon=1,sat=4")'
         days = self._ask.optional(
             question, usual_days, lambda text: _check_options(**with_hours(text))

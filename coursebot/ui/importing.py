@@ -41,17 +41,23 @@ _MOST_SHOWN = 20
 
 
 def import_from(source: str, take: str | None, screen: Screen, session: Session) -> Json:
-    """Import a file or a transcript, and report on it. Return counts that hold no line of it."""
-    before = set(session.tracker.profile.finished)
+    """Import a file or a transcript, and report on it.
+
+    Return only counts and exam codes, so that no line of the file can reach a model.
+    """
+    finished_before = set(session.tracker.profile.finished)
     found = _find(source, screen, session)
     taken = _choose(found, take, screen)
     titles = {each.key: each.title for each in taken if not each.code}
-    added = [title for uid, title in titles.items() if uid not in before]
+    added = [title for uid, title in titles.items() if uid not in finished_before]
     passed = list(dict.fromkeys(each.code for each in taken if each.code))
-    profile = session.tracker.profile
+
+    profile_before = session.tracker.profile
     ImportHistory(taken=taken).perform(session)
-    has_changed = session.tracker.profile != profile
-    left = (each for each in found.candidates if each.key not in titles and each.key not in passed)
+    has_changed = session.tracker.profile != profile_before
+
+    recorded = {*titles, *passed}
+    left = [each for each in found.candidates if each.key not in recorded]
     counts = {"added": len(added), "already": len(titles) - len(added), "passed": passed}
     report = counts | {
         "unmatched": found.unmatched,
@@ -67,22 +73,26 @@ def import_from(source: str, take: str | None, screen: Screen, session: Session)
         _show(screen.out, report, added, listed)
     if listed and take and plain(take) not in ("none", "ticked"):
         screen.err.say(f"No entry has that mark. {WHOLE_MARK}")
-    notes = screen.err if screen.as_json else screen.out
-    _show_exams_left(notes, found, session.tracker.profile)
-    _show_unused_dates(notes, found.unused_dates)
-    _show_contradicted_days(notes, taken, session.tracker.profile)
+
+    aside = screen.aside
+    _show_exams_left(aside, found, session.tracker.profile)
+    _show_unused_dates(aside, found.unused_dates)
+    _show_contradicted_days(aside, taken, session.tracker.profile)
     if not has_changed:
-        # "Like that already" would be untrue of entries that were left out.
+        # NOTHING_CHANGED says that all was recorded before, which is untrue of entries left out.
         screen.err.say(NOTHING_CHANGED if taken else "Nothing changed: no entry was recorded.")
     elif not screen.as_json:
-        notes.say(f"To take this back: {notes.command('undo')}", "dim")
+        aside.say(f"To take this back: {aside.command('undo')}", "dim")
     return counts
 
 
 def _find(source: str, screen: Screen, session: Session) -> FileContents:
+    """Read the file or fetch the transcript, and return the entries that it holds."""
     is_link = re.match(r"(?i)\W?(https?://|learn\.microsoft\.com/)", source)
-    text, notify = source if is_link else _read(source), screen.notice
-    if is_link or (len(text.split(maxsplit=1)) == 1 and SHARE_LINK.search(text[:2000])):
+    text = source if is_link else _read(source)
+    notify = screen.notice
+    is_one_word = len(text.split(maxsplit=1)) == 1
+    if is_link or (is_one_word and SHARE_LINK.search(text[:2000])):
         transcript: Json | None = _fetch(text, screen, session)
     else:
         transcript = transcript_in(text)
@@ -105,12 +115,15 @@ def _find(source: str, screen: Screen, session: Session) -> FileContents:
 
 
 def _choose(found: FileContents, take: str | None, screen: Screen) -> list[Candidate]:
+    """Return the entries to record. Ask the learner if neither --take nor the file says."""
     if take is not None or found.is_trusted or not found.candidates:
         return found.taken_by("ticked" if take is None else take)
     if screen.can_ask:
         return pick(screen, found)
-    number, ticked = len(found.candidates), len(found.named_by("ticked"))
-    entries = f"{number:,} {'entry' if number == 1 else 'entries'} ({ticked:,} ticked)"
+    number = len(found.candidates)
+    ticked = len(found.named_by("ticked"))
+    noun = "entry" if number == 1 else "entries"
+    entries = f"{number:,} {noun} ({ticked:,} ticked)"
     message = f"The file has {entries}, and only you know which are finished. Nothing was recorded."
     hint = "Add --take all, --take ticked, or --take TEXT for their mark. --take none lists them."
     raise UsageError(message, hint=hint)
@@ -134,10 +147,12 @@ def _read(source: str) -> str:
 
 
 def _fetch(link: str, screen: Screen, session: Session) -> Json:
-    if not (share := SHARE_LINK.search(link)):
+    share = SHARE_LINK.search(link)
+    if not share:
         hint = f"On your Learn profile, open Transcript and make a share link. {USE_A_LIST}"
         raise UsageError("That is not a transcript's share link: it has no id.", hint=hint)
-    if session.catalog.is_offline or not (site := site_url(session.settings, for_secret=True)):
+    site = None if session.catalog.is_offline else site_url(session.settings, for_secret=True)
+    if not site:
         hint = f"Drop --offline, or with a saved catalog set COURSEBOT_SITE_URL. {USE_A_LIST}"
         raise UsageError("A share link cannot be fetched here.", hint=hint)
     screen.err.say("Reading the transcript through an unofficial address of Learn.", "dim")
@@ -163,7 +178,8 @@ def _show(out: Stream, report: Json, added: list[str], listed: list[Candidate]) 
 
 def _show_exams_left(out: Stream, found: FileContents, profile: Profile) -> None:
     codes = dict.fromkeys(each.code for each in found.candidates if each.code)
-    if left := [code for code in codes if code not in profile.passed]:
+    left = [code for code in codes if code not in profile.passed]
+    if left:
         out.say("Exams that were not recorded. If you have passed one, run:", "yellow")
         _show_list(out, [out.command(f"done {code}") for code in left])
 
@@ -172,10 +188,12 @@ def _show_unused_dates(out: Stream, dates: list[UnusedDate]) -> None:
     if dates:
         fix = "Write them as year-month-day, and import the file again."
         out.say(f"Dates that were not recorded ({len(dates):,}). {fix}", "yellow")
-        _show_list(out, [f'line {each.line_number}: "{each.text}" {_why(each)}' for each in dates])
+        _show_list(
+            out, [f'line {each.line_number}: "{each.text}" {_why_unused(each)}' for each in dates]
+        )
 
 
-def _why(unused: UnusedDate) -> str:
+def _why_unused(unused: UnusedDate) -> str:
     match unused.days:
         case []:
             return "cannot be read as a day"

@@ -15,7 +15,7 @@ _NARROWEST_COLUMN = 14
 
 
 class LessonText:
-    """A link's label stays in its sentence, and its address gets a line of its own below."""
+    """Draws a lesson. A link's label stays in its sentence, and its address goes below."""
 
     def __init__(self, out: Stream) -> None:
         self._out = out
@@ -55,13 +55,14 @@ class LessonText:
 
     def _list(self, node: SyntaxTreeNode, lead: str) -> None:
         # After an image, Learn goes on with a new list that starts at the next step's number.
-        for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
+        first_number = int(node.attrs.get("start", 1))
+        for number, item in enumerate(node.children, first_number):
             mark = f"{number}. " if node.type == "ordered_list" else "• "
             self._blocks(item.children, lead + mark)
             lead = " " * len(lead)
 
     def _code(self, code: str, lead: str) -> None:
-        """Code gets no indent, frame or line break of ours, so that it can be copied."""
+        """Draw code with no indent, frame or line break of ours, so that it can be copied."""
         if lead:
             self._out.say(lead.rstrip(), "dim")
         for line in clean(code).rstrip("\n").split("\n"):
@@ -70,8 +71,11 @@ class LessonText:
             self._out.say()
 
     def _table(self, node: SyntaxTreeNode) -> None:
-        rows = [row for section in node.children for row in section.children]
-        header, *body = [[self._inline(cell, Style()) for cell in row.children] for row in rows]
+        rows = []
+        for section in node.children:
+            for row in section.children:
+                rows.append([self._inline(cell, Style()) for cell in row.children])
+        header, *body = rows
         if len(header) * _NARROWEST_COLUMN > self._out.width and body:
             self._table_as_list(header, body)
             return
@@ -83,7 +87,7 @@ class LessonText:
         self._out.show(table, width=self._out.width)
 
     def _table_as_list(self, header: list[Text], body: list[list[Text]]) -> None:
-        """On a narrow screen, each cell gets a line, with its column's name."""
+        """Draw each cell on its own line with its column's name, for a narrow screen."""
         for cells in body:
             lead = "• "
             for heading, cell in zip(header, cells, strict=False):
@@ -97,11 +101,13 @@ class LessonText:
         if node.type == "link" and str(node.attrs["href"]).startswith(("https://", "http://")):
             self._links.append(str(node.attrs["href"]))
             style += Style(underline=True)
-        if node.type in ("text", "code_inline"):
-            text = (
-                node.content if node.type == "code_inline" else node.content.replace("<br>", "\n")
-            )
-            return Text(clean(text), style)
-        if node.type in ("softbreak", "hardbreak"):
-            return Text(" " if node.type == "softbreak" else "\n")
+        match node.type:
+            case "text":
+                return Text(clean(node.content.replace("<br>", "\n")), style)
+            case "code_inline":
+                return Text(clean(node.content), style)
+            case "softbreak":
+                return Text(" ")
+            case "hardbreak":
+                return Text("\n")
         return Text.assemble(*(self._inline(child, style) for child in node.children))

@@ -9,6 +9,7 @@ from coursebot.ui.screen import Stream, hyperlink
 
 
 def show_module(out: Stream, module: ModuleUnits, stopped_at: Unit | None) -> None:
+    """Show a module's title, length, link and units."""
     out.say(hyperlink(module.title, module.url, "bold") if out.is_terminal else f"# {module.title}")
     length = f" · {duration(module.minutes)}" if module.minutes else ""
     out.say(count(len(module.units), "unit") + length, "dim")

@@ -18,11 +18,12 @@ _LINE_START = re.compile(
     r"(?P<indent>\s*)(?:(?P<heading>#{1,6} )|(?P<bullet>[-*+] )|(?P<number>\d+[.)] ))?"
 )
 _STYLES = {"strong": "bold", "em": "italic"}
-_ROWS_FOR_ALL_ADDRESSES, _FEW_ADDRESSES = 32, 3
+_ROWS_FOR_ALL_ADDRESSES = 32
+_FEW_ADDRESSES = 3
 
 
 class AnswerView:
-    """A link's label stays in its sentence, and its address gets a line of its own below."""
+    """Draws an answer. A link's label stays in its sentence, and its address goes below."""
 
     def __init__(self, out: Stream, *, full: bool) -> None:
         self._out = out
@@ -34,6 +35,7 @@ class AnswerView:
         self._addresses_shown = 0
 
     def add(self, line: AnswerLine) -> None:
+        """Draw a line, or hold it back if it may be a row of a table."""
         self._numbers |= line.numbers
         self._titles |= line.titles
         if "|" in line.text and not line.is_code:
@@ -46,7 +48,9 @@ class AnswerView:
             self._out.show(line.text, style="cyan", soft_wrap=True)
 
     def finish(self) -> None:
-        lines, self._table = [line.text for line in self._table], []
+        """Draw the lines that were held back: as a table if they are one, or else as prose."""
+        lines = [line.text for line in self._table]
+        self._table = []
         if rows := _table_rows(lines):
             self._draw_table(*rows)
             return
@@ -57,15 +61,21 @@ class AnswerView:
         prose, urls = split_links(line)
         start = _LINE_START.match(prose)
         assert start  # every part of the pattern is optional
-        lead = start["indent"] + ("• " if start["bullet"] else start["number"] or "")
+        lead = start["indent"]
+        if start["bullet"]:
+            lead += "• "
+        elif start["number"]:
+            lead += start["number"]
         text = self._styled(prose[start.end() :])
         if start["heading"]:
             text.stylize("bold")
         if text or not urls:
             self._out.say(text, lead=lead)
-        self._links(urls, len(lead) if prose else len(line) - len(line.lstrip()))
+        own_indent = len(line) - len(line.lstrip())
+        self._links(urls, indent=len(lead) if prose else own_indent)
 
     def _links(self, urls: list[str], indent: int) -> None:
+        """Show each address. On a crowded screen, one that a title opens gets only its number."""
         for url in urls:
             number = self._numbers.get(url)
             is_crowded = self._is_short_screen and self._addresses_shown >= _FEW_ADDRESSES
@@ -105,11 +115,11 @@ class AnswerView:
         for row in rows:
             table.add_row(*map(cell, row))
         self._out.show(table, width=self._out.width)
-        self._links(list(urls), 0)
+        self._links(list(urls), indent=0)
 
 
 def split_links(line: str) -> tuple[str, list[str]]:
-    """A guarded line's prose, and the links that were in it."""
+    """Return a line's prose without its addresses, and those addresses."""
     line = replace_markdown_links(line, lambda label, address: f"{label} <{address}>")
     prose = replace_addresses(line, lambda _: "\0")  # \0 marks where an address was
     prose = re.sub(r" ?(<\0>|(\(\0\)|`\0`|\*\*\0\*\*|\0)([.,]$)?)", "", prose)
@@ -117,6 +127,7 @@ def split_links(line: str) -> tuple[str, list[str]]:
 
 
 def inline(markdown: str) -> "Text":
+    """Return one line of Markdown as styled text."""
     from rich.text import Text
 
     text = Text()
@@ -132,8 +143,10 @@ def inline(markdown: str) -> "Text":
 
 
 def _table_rows(lines: list[str]) -> list[list[str]]:
-    """The cells as Markdown, header first. Empty unless all the lines are one table."""
-    tokens = _parser().parse("\n".join(map(str.strip, lines))) if len(lines) > 1 else []
+    """Return the cells as Markdown, header first, or [] unless all the lines are one table."""
+    if len(lines) < 2:
+        return []
+    tokens = _parser().parse("\n".join(line.strip() for line in lines))
     if not tokens or tokens[0].type != "table_open" or tokens[0].map != [0, len(lines)]:
         return []
     rows: list[list[str]] = []

@@ -10,6 +10,7 @@ from coursebot.ui.screen import Screen
 
 
 def show_offers(screen: Screen, offered: Offered, *, after_text: bool) -> None:
+    """Show the offers as a menu if a person can choose, and otherwise as commands."""
     out = screen.out
     if offered.was_declined:
         for offer in offered.offers:
@@ -29,11 +30,13 @@ def show_offers(screen: Screen, offered: Offered, *, after_text: bool) -> None:
 
 
 def show_menu(screen: Screen, heading: str, offers: Sequence[Offer]) -> None:
-    """Letters are used, because a number means an item of the last list."""
+    """Show the offers with letters, because a number means an item of the last list."""
     screen.out.say(heading, "bold")
     for letter, offer in zip(LETTERS, offers, strict=False):
         show_row(screen.out, [(letter, 1), (offer.title, None)])
 
 
 def chosen(typed: str, offers: Sequence[Offer]) -> Offer | None:
-    return dict(zip(LETTERS, offers, strict=False)).get(typed.strip(" .)").lower())
+    """Return the offer whose letter was typed, or None if the text is no such letter."""
+    by_letter = dict(zip(LETTERS, offers, strict=False))
+    return by_letter.get(typed.strip(" .)").lower())

@@ -6,7 +6,7 @@ import shlex
 
 
 def page(text: str) -> bool:
-    """False if there is no pager, so that the caller prints the text."""
+    """Show the text in the pager. Return False if there is none, so that the caller prints it."""
     import subprocess
 
     # For less: quit if the text fits, show colours and links, and leave the text on the screen.

@@ -10,36 +10,49 @@ from coursebot.ui.screen import Screen, Stream
 
 WHOLE_MARK = "A mark must be a whole cell, or a whole part of its line."
 _EXAMS_ASKED_SINGLY = 6
-_MARKS_SUGGESTED, _LONGEST_MARK = 4, 20
+_MARKS_SUGGESTED = 4
+_LONGEST_MARK = 20
 
 
 def show_candidates(out: Stream, candidates: list[Candidate]) -> None:
-    """Each beside its line, unless that line starts with its title."""
+    """List the entries with numbers. Each has its line of the file, and its title if needed."""
     digits = len(str(len(candidates)))
-    for number, each in enumerate(candidates, 1):
-        lead = f"{number:>{digits}} {TICK if each.is_ticked else ' '} "
-        is_plain = 0 <= each.line.casefold().find(each.title.casefold()) <= len("- [x] [")
-        width = out.width - len(lead) if out.is_terminal else 1000
-        source = f"line {each.line_number}: {each.line}" if each.line_number else each.line
-        if is_plain and len(each.line) <= width:
-            out.plain(lead + each.line)
-        elif len(both := f"{each.title}  ({source})") <= width:
-            out.plain(lead + both)
-        else:
-            rest = source.replace(each.title, "…")
-            out.plain(
-                f"{lead}{shorten(each.title, width)}\n{' ' * len(lead)}{shorten(rest, width)}"
-            )
+    for number, candidate in enumerate(candidates, 1):
+        tick = TICK if candidate.is_ticked else " "
+        _show_candidate(out, candidate, lead=f"{number:>{digits}} {tick} ")
+
+
+def _show_candidate(out: Stream, candidate: Candidate, lead: str) -> None:
+    title = candidate.title
+    line = candidate.line
+    title_position = line.casefold().find(title.casefold())
+    starts_with_title = 0 <= title_position <= len("- [x] [")
+    width = out.width - len(lead) if out.is_terminal else 1000
+    source = f"line {candidate.line_number}: {line}" if candidate.line_number else line
+    title_and_source = f"{title}  ({source})"
+    if starts_with_title and len(line) <= width:
+        out.plain(lead + line)
+    elif len(title_and_source) <= width:
+        out.plain(lead + title_and_source)
+    else:
+        first_row = lead + shorten(title, width)
+        second_row = " " * len(lead) + shorten(source.replace(title, "…"), width)
+        out.plain(f"{first_row}\n{second_row}")
 
 
 def pick(screen: Screen, found: FileContents) -> list[Candidate]:
-    candidates, err = found.candidates, screen.err
+    """List the file's entries, and return those that the learner says are finished."""
+    candidates = found.candidates
+    err = screen.err
     show_candidates(err, candidates)
     ticked = sum(each.is_ticked for each in candidates)
-    ways = ["numbers (1-4 7)", "all", *[f"ticked ({ticked:,})"] * bool(ticked)]
+    ways = ["numbers (1-4 7)", "all"]
+    if ticked:
+        ways.append(f"ticked ({ticked:,})")
     marks = "".join(f' "{mark}" ({times:,})' for mark, times in _usual_marks(candidates))
     err.say(f"Found: {len(candidates):,}. Which have you finished, or passed?", "bold")
-    err.say(f"Type {', '.join(ways)}, or the text that marks them{':' if marks else '.'}{marks}")
+    ending = f":{marks}" if marks else "."
+    err.say(f"Type {', '.join(ways)}, or the text that marks them{ending}")
     while typed := screen.ask("Finished (Enter for none):"):
         if numbered := _numbered(typed, candidates):
             return _with_exams_confirmed(screen, numbered)
@@ -51,7 +64,10 @@ def pick(screen: Screen, found: FileContents) -> list[Candidate]:
 
 
 def _numbered(typed: str, candidates: list[Candidate]) -> list[Candidate]:
-    """A number is an entry's, unless it is in quotes or is too large: "100" may be a mark."""
+    """Return the entries whose numbers were typed, or [] if the text is something else.
+
+    A number that is in quotes or is too large names no entry: "100" may be a mark.
+    """
     refs = several_refs(typed.split()) or [""]
     if all(ref.isdecimal() and 1 <= int(ref) <= len(candidates) for ref in refs):
         return [candidates[int(ref) - 1] for ref in refs]
@@ -59,17 +75,25 @@ def _numbered(typed: str, candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _usual_marks(candidates: list[Candidate]) -> list[tuple[str, int]]:
-    """The cells that several rows share. One that is hidden in its line stays hidden."""
-    cells = (
-        cell for each in candidates for cell in {*map(str.strip, each.cells)} if cell in each.line
-    )
-    counts = Counter(cell for cell in cells if 0 < len(cell) <= _LONGEST_MARK)
+    """Return the short cells that several rows share, each with its number of rows."""
+    counts: Counter[str] = Counter()
+    for candidate in candidates:
+        for cell in {cell.strip() for cell in candidate.cells}:
+            # A cell that is hidden in its line must stay hidden.
+            if cell in candidate.line and 0 < len(cell) <= _LONGEST_MARK:
+                counts[cell] += 1
     return [(cell, times) for cell, times in counts.most_common(_MARKS_SUGGESTED) if times > 1]
 
 
 def _with_exams_confirmed(screen: Screen, taken: list[Candidate]) -> list[Candidate]:
-    """A line about an exam is often about studying for it, or booking it."""
+    """Return the entries without the exams that the learner does not confirm as passed.
+
+    A line about an exam is often about studying for it, or booking it.
+    """
     codes = list(dict.fromkeys(each.code for each in taken if each.code))
     groups = [[code] for code in codes] if len(codes) <= _EXAMS_ASKED_SINGLY else [codes]
-    agreed = [group for group in groups if screen.confirm(f"Have you passed {', '.join(group)}?")]
-    return [each for each in taken if not each.code or any(each.code in group for group in agreed)]
+    passed = []
+    for group in groups:
+        if screen.confirm(f"Have you passed {', '.join(group)}?"):
+            passed.extend(group)
+    return [each for each in taken if not each.code or each.code in passed]

@@ -16,7 +16,10 @@ from coursebot.ui.screen import Screen
 def typed_lines(
     history_path: Path, completions: Callable[[str], list[str]], screen: Screen
 ) -> Iterator[str]:
-    """`completions` takes the line so far, and gives the words that its last one may become."""
+    """Yield the lines that are typed at the prompt, until Ctrl-D.
+
+    `completions` takes the line so far, and gives the words that its last one may become.
+    """
     from prompt_toolkit import PromptSession
     from prompt_toolkit.completion import WordCompleter
     from prompt_toolkit.history import FileHistory
@@ -55,7 +58,10 @@ def typed_lines(
 
 
 def piped_lines() -> Iterator[str]:
-    """Of a line that is too long, only enough is kept for the length check to refuse it."""
+    """Yield the lines of stdin.
+
+    Of a line that is too long, only enough is kept for the length check to refuse it.
+    """
     while line := sys.stdin.readline(MAX_QUESTION_CHARS + 2):
         yield line.rstrip("\n")
         while line and not line.endswith("\n"):

@@ -13,6 +13,7 @@ _WAYS_OUT = ("q", "quit", "exit", "cancel", "back")
 
 
 def is_a_way_out(typed: str) -> bool:
+    """Return whether the text asks to leave a form."""
     return typed.lower().removeprefix("/") in _WAYS_OUT
 
 
@@ -21,6 +22,8 @@ class FormEnded(Exception):
 
 
 class Questions:
+    """Asks the questions of one form. Raises `FormEnded` if the learner leaves."""
+
     def __init__(self, screen: Screen, title: str) -> None:
         self._screen = screen
         self._title = title
@@ -28,14 +31,14 @@ class Questions:
 
     def text(self, question: str, check: Callable[[str], object] = str, default: str = "") -> str:
         """Ask for an answer that is needed. With no `default`, an empty line leaves the form."""
-        answer = self._answer(question, default, check, ("",)) or default
+        answer = self._answer(question, default, check, empty=("",)) or default
         if not answer:
             raise self._left()
         return answer
 
     def optional(self, question: str, usual: str, check: Callable[[str], object] = str) -> str:
         """Ask until `check` takes the answer. An empty one stands for `usual`, and returns ""."""
-        return self._answer(question, usual, check, ("", "none", usual.lower()))
+        return self._answer(question, usual, check, empty=("", "none", usual.lower()))
 
     def _answer(
         self, question: str, usual: str, check: Callable[[str], object], empty: tuple[str, ...]
@@ -55,6 +58,7 @@ class Questions:
                 self._screen.err.say(f"{error.message} {error.hint}", "yellow")
 
     def choice(self, question: str, choices: Mapping[str, T]) -> T:
+        """List the choices with letters, and return the value of the one that is chosen."""
         self._begin()
         by_letter = dict(zip(LETTERS, choices.items(), strict=False))
         for letter, (title, _) in by_letter.items():
@@ -64,7 +68,9 @@ class Questions:
             if typed.lower() not in by_letter:
                 raise UsageError("That is none of the letters.", hint="Type one, or q to leave.")
 
-        return by_letter[self.text(question, check).lower()][1]
+        letter = self.text(question, check).lower()
+        _, value = by_letter[letter]
+        return value
 
     def _begin(self) -> None:
         """Before the first question, say what the form is for."""

@@ -16,7 +16,7 @@ _ANSWERS = ("0", "1", "2", "")
 
 
 def rate_skills(screen: Screen, session: Session, exam: Readiness) -> Readiness:
-    """Returns the readiness with the new ratings."""
+    """Ask for a rating of each group of skills, save them, and return the new readiness."""
     groups = [group for area in exam.areas for group in area.groups]
     if not groups:
         message = f"There are no skills to rate: the study guide of {exam.code} is not available."
@@ -45,7 +45,10 @@ def _ask(screen: Screen, groups: list[Group], ratings: dict[str, int]) -> None:
         for skill in group.skills:
             screen.err.say(skill, lead="  - ")
         now = "" if group.rating is None else f" (now {group.rating})"
-        while (answer := screen.ask(f"0, 1 or 2{now}:")) not in _ANSWERS:
+        while True:
+            answer = screen.ask(f"0, 1 or 2{now}:")
+            if answer in _ANSWERS:
+                break
             if answer is None or is_a_way_out(answer):
                 return
             screen.err.say(_SCALE, "yellow")
@@ -54,8 +57,12 @@ def _ask(screen: Screen, groups: list[Group], ratings: dict[str, int]) -> None:
 
 
 def _from_pipe(groups: list[Group]) -> dict[str, int]:
-    """After a wrong line the others may be in the wrong places too, so none is kept."""
-    answers = [line.strip().strip("\"'") for line in sys.stdin.read(10_000).rstrip().splitlines()]
+    """Read one rating for each group from stdin.
+
+    After a wrong line the others may be in the wrong places too, so none is kept.
+    """
+    lines = sys.stdin.read(10_000).rstrip().splitlines()
+    answers = [line.strip().strip("\"'") for line in lines]
     hint = f"Give one line for each of the {len(groups)} groups: {_SCALE} Nothing was saved."
     for number, answer in enumerate(answers, 1):
         if answer not in _ANSWERS:

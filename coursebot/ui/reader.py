@@ -19,24 +19,26 @@ _FEWEST_ROWS = 3
 
 
 class Key(Enum):
-    ON = auto()
+    """What a key asks the reader to do."""
+
+    FORWARD = auto()
     NEXT_UNIT = auto()
     BACK = auto()
-    OUT = auto()
+    LEAVE = auto()
 
 
 _RIGHT_ARROW = ("\x1b[c", "\x1boc", "\xe0m")  # in lower case, on Unix and on Windows
 _LEFT_ARROW = ("\x1b[d", "\x1bod", "\xe0k")
 _KEYS = {
-    **dict.fromkeys((" ", "\r", "\n", *_RIGHT_ARROW), Key.ON),
+    **dict.fromkeys((" ", "\r", "\n", *_RIGHT_ARROW), Key.FORWARD),
     **dict.fromkeys(("b", *_LEFT_ARROW), Key.BACK),
-    **dict.fromkeys(("q", "\x1b", ""), Key.OUT),  # "" is the end of the input
+    **dict.fromkeys(("q", "\x1b", ""), Key.LEAVE),  # "" is the end of the input
     "n": Key.NEXT_UNIT,
 }
 
 
 def read_on_the_terminal(screen: Screen, session: Session, action: OpenLesson) -> None:
-    """Let the learner read a module. Anything else lists its modules."""
+    """Let the learner read a module. For a path or a course, list its modules."""
     module, number = action.place(session)
     if isinstance(module, ModuleUnits):
         Reader(screen, session, module).read(number)
@@ -47,6 +49,8 @@ def read_on_the_terminal(screen: Screen, session: Session, action: OpenLesson) -
 
 
 class Reader:
+    """Shows the units of one module, a page at a time."""
+
     def __init__(self, screen: Screen, session: Session, module: ModuleUnits) -> None:
         self._screen = screen
         self._out = screen.out
@@ -58,7 +62,7 @@ class Reader:
         number = first_unit or 0
         while number <= len(self._module.units):
             key = self._read_unit(number) if number else self._read_the_list()
-            if key is Key.OUT:
+            if key is Key.LEAVE:
                 if number:
                     self._out.say(f"To go on later: {self._out.command('read')}", "dim")
                 return
@@ -116,20 +120,20 @@ class Reader:
 
     def _turn_pages(self, pages: list[str], at_the_end: str, *, is_a_unit: bool) -> Key:
         """Show the pages. Return the key that leaves them."""
-        at = 0
+        page_index = 0
         while True:
-            self._out.write_captured(pages[at])
-            is_last = at == len(pages) - 1
+            self._out.write_captured(pages[page_index])
+            is_last = page_index == len(pages) - 1
             keys = [f"Space: {at_the_end if is_last else 'more'}"]
             if is_a_unit and not is_last:
                 keys.append("n: skip")
-            if is_a_unit or at:
+            if is_a_unit or page_index > 0:
                 keys.append("b: back")
             key = self._key("  ".join([*keys, "q: leave"]))
-            if key is Key.ON and not is_last:
-                at += 1
-            elif key is Key.BACK and (at or not is_a_unit):
-                at = max(at - 1, 0)
+            if key is Key.FORWARD and not is_last:
+                page_index += 1
+            elif key is Key.BACK and (page_index > 0 or not is_a_unit):
+                page_index = max(page_index - 1, 0)
                 self._out.say()
             else:
                 return key
@@ -139,11 +143,12 @@ class Reader:
         legend = legend[: self._out.console.width - 1]
         self._out.show(legend, style="reverse", end="", soft_wrap=True)
         try:
-            while (typed := getchar().lower()) not in _KEYS:
-                pass
-            return _KEYS[typed]
+            while True:
+                typed = getchar().lower()
+                if typed in _KEYS:
+                    return _KEYS[typed]
         except EOFError:
-            return Key.OUT
+            return Key.LEAVE
         finally:
             self._out.write_captured(f"\r{' ' * len(legend)}\r")
 

@@ -24,12 +24,16 @@ from coursebot.ui.turn import TurnView
 
 
 class SlashCommands(Protocol):
+    """What a chat needs to run and complete the commands that start with a slash."""
+
     def run_typed(self, line: str, chat: "Chat") -> None: ...
 
     def completions(self, line: str) -> list[str]: ...
 
 
 class Chat:
+    """Reads the learner's lines, and sends each to a menu, a command or the advisor."""
+
     def __init__(
         self,
         advisor: Advisor,
@@ -52,15 +56,17 @@ class Chat:
         screen.err.may_page = False
 
     def ask_once(self, question: str) -> None:
+        """Answer one question, and let the learner choose from a menu if it ends in one."""
         with contextlib.suppress(FormEnded):
             self._ask(question)
             if self._menu:
                 typed = self._screen.ask("A letter, or Enter to leave:") or ""
                 if offer := menu.chosen(typed, self._menu):
                     self._choose(offer)
-            self._take_lines_typed_ahead()
+            self._handle_lines_typed_ahead()
 
     def repl(self) -> None:
+        """Take one line after another, until the input ends or the learner leaves."""
         screen = self._screen
         screen.out.is_in_chat = True
         screen.err.is_in_chat = True
@@ -74,8 +80,8 @@ class Chat:
             self.fold(folds=not screen.full)
         for line in lines:
             try:
-                self._take(line)
-                self._take_lines_typed_ahead()
+                self._handle_line(line)
+                self._handle_lines_typed_ahead()
             except FormEnded:
                 pass
             except CoursebotError as error:
@@ -96,15 +102,17 @@ class Chat:
             gc.collect(1)  # automatic collection is off. Between turns, the pause is not noticed.
 
     def fold(self, *, folds: bool) -> None:
+        """Turn folding on or off. With folding, a terminal shows each note only once."""
         self._screen.full = not folds
         self._screen.out.notes_said = set() if folds and self._interactive else None
 
-    def _take_lines_typed_ahead(self) -> None:
-        while (line := self._approval.next_line) and not self.has_ended:
+    def _handle_lines_typed_ahead(self) -> None:
+        while self._approval.next_line and not self.has_ended:
+            line = self._approval.next_line
             self._approval.next_line = ""
-            self._take(line)
+            self._handle_line(line)
 
-    def _take(self, line: str) -> None:
+    def _handle_line(self, line: str) -> None:
         offer = menu.chosen(line, self._menu)
         self._menu = ()
         model_gets_every_line = self.advisor.model_name and not self._interactive

@@ -55,7 +55,8 @@ def _marked(out: Stream, session: Session, marked: Marked) -> None:
         out.say(f"{progress.goal}: {progress.summary}.")
     if progress.next and progress.minutes_today and not progress.today:
         out.say(f"{progress.today_in_words}.")
-    for item in progress.next[:1]:  # its number would change with the next `status`
+    if progress.next:
+        item = progress.next[0]  # it gets no number, which would change with the next `status`
         out.say(f"Next: {item.title}")
         out.link(item.url)
         out.say(f"To read it here: {out.command('read next')}", "dim")

@@ -13,6 +13,7 @@ _ROOM_FOR_A_DAY = 72  # columns
 
 
 def bar(share: float, width: int) -> str:
+    """Return a progress bar of `width` characters, for a share between 0 and 1."""
     return ("█" * int(share * width)).ljust(width, "░")
 
 
@@ -24,6 +25,7 @@ def show_item(
     on_one_line: bool = False,
     day: date | None = None,
 ) -> None:
+    """Show an item's mark, title and time. Its link goes below, unless `on_one_line` is set."""
     tick = f"{TICK} " if isinstance(item, Ticked) and item.done else ""
     ours = " (our choice)" if isinstance(item, Item) and item.our_choice_for else ""
     cells = [
@@ -39,17 +41,22 @@ def show_item(
 
 
 def rows_needed(out: Stream, notes: Sequence[str]) -> int:
+    """Estimate how many rows of the screen these notes take."""
     return sum((len(note) + 20) // (out.width - 6) + 1 for note in notes)
 
 
 def show_row(
     out: Stream,
     cells: Sequence[tuple[str, int | None]],
+    *,
     style: str = "",
     url: str = "",
     wraps: bool = True,
 ) -> None:
-    """Each row is a table of its own, so that a link can stand between two of them."""
+    """Show one row of (text, width) cells. A cell with no width takes the room that is left.
+
+    Each row is a table of its own, so that a link can stand between two of them.
+    """
     if not out.is_terminal:
         out.plain("  ".join(text for text, _ in cells))
         return
@@ -64,17 +71,20 @@ def show_row(
             overflow="fold" if wraps else "ellipsis",
             no_wrap=not wraps,
         )
-    table.add_row(
-        *(
-            hyperlink(text, url, "bold") if url and not width else Text(clean(text), style)
-            for text, width in cells
-        )
-    )
+    styled_cells = []
+    for text, width in cells:
+        if url and not width:
+            styled_cells.append(hyperlink(text, url, "bold"))
+        else:
+            styled_cells.append(Text(clean(text), style))
+    table.add_row(*styled_cells)
     out.show(table, width=out.width)
 
 
-def show_notes(out: Stream, notes: Sequence[str], gap: bool = True) -> None:
-    if (notes := list(filter(out.is_new, notes))) and gap:
+def show_notes(out: Stream, notes: Sequence[str], *, gap: bool = True) -> None:
+    """Show the notes that have not been said yet. With `gap`, an empty line comes first."""
+    new_notes = [note for note in notes if out.is_new(note)]
+    if new_notes and gap:
         out.say()
-    for note in notes:
+    for note in new_notes:
         out.say(note, "yellow", lead="Note: ")

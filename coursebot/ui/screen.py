@@ -29,7 +29,7 @@ _READABLE_WIDTH = 110
 
 
 class Stream:
-    """On a terminal: colour and wrapping. On a pipe: the plain text."""
+    """Writes to stdout or stderr: with colour and wrapping on a terminal, and plain on a pipe."""
 
     def __init__(self, status: Status, file: TextIO) -> None:
         self._file = file
@@ -41,10 +41,11 @@ class Stream:
         self.notes_said: set[str] | None = None  # where each note is said only once
 
     def command(self, words: str) -> str:
-        """A command as the learner can type it here."""
+        """Return a command as the learner can type it here."""
         return f"/{words}" if self.is_in_chat else f"{_program()} {words}"
 
     def is_new(self, note: str) -> bool:
+        """Return whether the note should be said, and remember that it has been."""
         if self.notes_said is None:
             return True
         is_new = note not in self.notes_said
@@ -62,44 +63,56 @@ class Stream:
         return max(min(self.console.width, _READABLE_WIDTH), 20)
 
     def plain(self, text: str) -> None:
+        """Write a line with no style and no wrapping. Secrets are hidden."""
         self._status.stop()
         self._file.write(self.secrets.hide(clean(text)) + "\n")
         self._file.flush()
 
     def show(self, renderable: Any, **options: Any) -> None:
+        """Print something that Rich can draw. The caller must have cleaned its text."""
         self._status.stop()
         self.console.print(renderable, **options)
 
     def say(
         self, text: "str | Text" = "", style: str = "", lead: str = "", hang: int | None = None
     ) -> None:
-        """Wrap under the end of `lead`. A line with a URL is left to the terminal to wrap."""
+        """Print text after `lead`, and wrap it under the end of `lead` or at column `hang`.
+
+        A line with a URL is left to the terminal to wrap.
+        """
         if not self.is_terminal:
             self.plain(f"{lead}{text}")
             return
         from rich.cells import cell_len
         from rich.text import Text
 
-        text = Text(self.secrets.hide(clean(text)), style) if isinstance(text, str) else text
-        hang = min(cell_len(lead) if hang is None else hang, self.width // 2)
+        if isinstance(text, str):
+            text = Text(self.secrets.hide(clean(text)), style)
+        widest_indent = self.width // 2
+        if hang is None:
+            hang = cell_len(lead)
+        hang = min(hang, widest_indent)
         for line in text.split(allow_blank=True):
-            room = self.width - max(hang, min(cell_len(lead), self.width // 2))
-            for part in [line] if "://" in line.plain else line.wrap(self.console, room):
+            lead_width = min(cell_len(lead), widest_indent)
+            room = self.width - max(hang, lead_width)
+            parts = [line] if "://" in line.plain else line.wrap(self.console, room)
+            for part in parts:
                 part.rstrip()
                 self.show(Text.assemble((lead, "dim"), part), soft_wrap=True)
                 lead = " " * hang
 
     def link(self, url: str, indent: int = 0, after: str = "") -> None:
-        """A terminal shows the link without its tracking query. A click opens the whole link."""
+        """Print a link. A terminal shows it without its tracking query, but opens it whole."""
         if not self.is_terminal:
             self.plain(f"{' ' * indent}{url}{after}")
             return
-        text = hyperlink(url if "&" in url else TRACKING.sub("", url), url, "blue")
+        label = url if "&" in url else TRACKING.sub("", url)
+        text = hyperlink(label, url, "blue")
         self.say(text.append(after), lead=" " * indent)
 
     @contextmanager
     def paged(self, screens: int = 1) -> Iterator[None]:
-        """What is printed in this block goes to the pager, if it fills so many screens."""
+        """Send what this block prints to the pager, if it fills so many screens."""
         may_page = self.may_page and self.is_terminal and sys.stdin.isatty()
         if not may_page or self.console.legacy_windows:  # it would print the captured escape codes
             yield
@@ -108,7 +121,9 @@ class Stream:
         with self.console.capture() as captured:
             yield
         text = captured.get()
-        if self.rows_of(text) < screens * self.console.height or not page(text):
+        is_long = self.rows_of(text) >= screens * self.console.height
+        was_paged = is_long and page(text)
+        if not was_paged:
             self.write_captured(text)
 
     def write_captured(self, text: str) -> None:
@@ -118,25 +133,27 @@ class Stream:
         self._file.flush()
 
     def rows_of(self, ansi_text: str) -> int:
+        """Return how many rows of the terminal the text takes."""
         from rich.cells import cell_len
 
         lines = clean(ansi_text).splitlines()
         return sum(max(cell_len(line) - 1, 0) // self.console.width + 1 for line in lines)
 
     def heading(self, title: str, detail: str = "") -> None:
+        """Print a heading. It ends in a rule on a terminal, and in a colon on a pipe."""
         title = clean(title)
-        if self.is_terminal:
-            from rich.text import Text
+        suffix = f" {detail}" if detail else ""
+        if not self.is_terminal:
+            self.plain(f"{title}{suffix}:")
+            return
+        from rich.text import Text
 
-            label = Text.assemble(
-                (title, "bold cyan"), (f" {clean(detail)}" if detail else "", "dim")
-            )
-            self.say(label + Text(" " + "─" * max(self.width - label.cell_len - 1, 0), "dim"))
-        else:
-            self.plain(f"{title}{' ' + detail if detail else ''}:")
+        label = Text.assemble((title, "bold cyan"), (clean(suffix), "dim"))
+        rule = "─" * max(self.width - label.cell_len - 1, 0)
+        self.say(label + Text(f" {rule}", "dim"))
 
     def json(self, value: Any, most_rows: int | None = None) -> None:
-        """With `most_rows`, a terminal gets it folded. A pipe always gets all of it."""
+        """Print JSON. With `most_rows`, a terminal gets it folded. A pipe gets all of it."""
         if not self.is_terminal:
             self.plain(json.dumps(value, ensure_ascii=False, indent=2))
             return
@@ -147,6 +164,7 @@ class Stream:
 
 
 def coloured_json(line: str) -> "Text":
+    """Return a line of JSON with its keys in cyan and its other strings in green."""
     from rich.text import Text
 
     text = Text(clean(line))
@@ -156,6 +174,7 @@ def coloured_json(line: str) -> "Text":
 
 
 def hyperlink(label: str, url: str, style: str = "") -> "Text":
+    """Return the label as text that opens the URL when it is clicked."""
     from rich.style import Style
     from rich.text import Text
 
@@ -164,7 +183,10 @@ def hyperlink(label: str, url: str, style: str = "") -> "Text":
 
 @cache
 def _program() -> str:
-    """After `make run`, or in a virtual environment that is not active, the name alone fails."""
+    """Return the words that start this program in the user's shell.
+
+    After `make run`, or in a virtual environment that is not active, the name alone fails.
+    """
     path = Path(sys.argv[0])
     if shutil.which("coursebot") or path.stem != "coursebot":
         return "coursebot"
@@ -174,6 +196,8 @@ def _program() -> str:
 
 
 class Screen:
+    """Holds stdout, stderr and the status line, and asks the learner questions."""
+
     def __init__(self, *, as_json: bool = False) -> None:
         self.as_json = as_json
         self.quiet = False
@@ -185,24 +209,28 @@ class Screen:
 
     @property
     def aside(self) -> Stream:
-        """For text that is not the result. --json keeps stdout for JSON."""
+        """Return the stream for text that is not the result. --json keeps stdout for JSON."""
         return self.err if self.as_json else self.out
 
     @property
     def shows_numbers(self) -> bool:
-        """On a pipe, --quiet gives a program the answer with no number beside its links."""
+        """Return whether links get numbers. With --quiet on a pipe they get none."""
         return self.out.is_terminal or not self.quiet
 
     def hide(self, secrets: Secrets) -> None:
-        self.out.secrets = self.err.secrets = secrets
+        """Keep these secrets out of both streams."""
+        self.out.secrets = secrets
+        self.err.secrets = secrets
 
     def wait(
-        self, label: str, done: int = 0, total: int | None = None, in_bytes: bool = True
+        self, label: str, done: int = 0, total: int | None = None, *, in_bytes: bool = True
     ) -> None:
+        """Show on the status line what the learner is waiting for."""
         if self.err.is_terminal and not self.err.console.is_dumb_terminal:
-            self.status.update(self.err.console, label, done, total, in_bytes)
+            self.status.update(self.err.console, label, done, total, in_bytes=in_bytes)
 
     def notice(self, notice: Notice) -> None:
+        """Show a notice on stderr, if it is of a kind that the learner should see."""
         match notice:
             case Warned(message):
                 self.err.say(f"Warning: {message}", "yellow")
@@ -217,7 +245,7 @@ class Screen:
                 self.status.stop()
                 self._announced = None
             case Working(str(label), done, total, in_bytes):
-                self.wait(label, done, total, in_bytes)
+                self.wait(label, done, total, in_bytes=in_bytes)
                 is_under_way = done or total  # a try that fails at once needs only its warning
                 if is_under_way and not (self.err.is_terminal or self.quiet or self._announced):
                     self._announced = label
@@ -233,23 +261,26 @@ class Screen:
         return self.can_ask and self.out.is_terminal and not self.as_json
 
     def ask(self, question: str) -> str | None:
-        """Read a line that is typed after the question. Returns None at the end of the input."""
+        """Ask a question, and return the typed line, or None at the end of the input."""
         *start, last = textwrap.wrap(clean(question), self.err.width - 4) or [""]
         for line in start:
             self.err.plain(line)
         self.status.stop()
         discard_typed_keys()
         print(self.err.secrets.hide(last), end=" ", file=sys.stderr, flush=True)
-        return clean(line).strip() if (line := sys.stdin.readline()) else None
+        typed = sys.stdin.readline()
+        return clean(typed).strip() if typed else None
 
     def confirm(self, question: str) -> bool:
-        return (self.ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
+        typed = self.ask(f"{question} [y/N]") or ""
+        return typed.lower() in ("y", "yes")
 
     def emit(self, value: Any) -> None:
-        """JSON for a program: one line, never wrapped."""
+        """Print JSON for a program: one line, never wrapped."""
         self.out.plain(json.dumps(value, ensure_ascii=False))
 
     def fail(self, error: CoursebotError) -> None:
+        """Show an error and its hint on stderr. With --json, print it on stdout too."""
         self.err.say(f"Error: {error.message}", "bold red")
         for line in error.hint.split("\n"):
             self.err.say(line.lstrip(), lead="- " if line.startswith(" ") else "")

@@ -36,8 +36,10 @@ class Status:
         label: str,
         done: int = 0,
         total: int | None = None,
+        *,
         in_bytes: bool = True,
     ) -> None:
+        """Show the label with a spinner, and with a bar too once some of the work is done."""
         from rich import progress
 
         if self._bar is None or bool(done) != bool(self._bar.tasks[0].completed):
@@ -46,8 +48,9 @@ class Status:
                 progress.SpinnerColumn(),
                 progress.TextColumn("{task.description}", markup=False),
             ]
-            amount = progress.DownloadColumn() if in_bytes else progress.TaskProgressColumn()
-            columns += [progress.BarColumn(), amount] if done else []
+            if done:
+                amount = progress.DownloadColumn() if in_bytes else progress.TaskProgressColumn()
+                columns += [progress.BarColumn(), amount]
             self._bar = progress.Progress(
                 *columns,
                 console=console,
@@ -60,6 +63,7 @@ class Status:
         self._bar.start()
 
     def stop(self) -> None:
+        """Take the status line down, if it is shown."""
         if bar := self._bar:
             with _delaying_ctrl_c():
                 self._bar = None

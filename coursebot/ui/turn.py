@@ -24,6 +24,8 @@ from coursebot.ui.screen import Screen
 
 
 class TurnView:
+    """Draws the events of one turn on the screen."""
+
     def __init__(
         self, screen: Screen, session: Session, *, is_traced: bool, shows_calls: bool = True
     ) -> None:
@@ -36,14 +38,16 @@ class TurnView:
         self._answer = AnswerView(screen.out, full=screen.full) if screen.out.is_terminal else None
 
     def play(self, events: Iterable[TurnEvent]) -> Answered:
-        held: list[TurnEvent] = []  # in a trace, text is shown after the response that it came in
-        is_held = False
+        """Show each event, and return the last one, which holds the answer."""
+        # In a trace, text is held back until the response that it came in has been shown.
+        held: list[TurnEvent] = []
+        holds_text = False
         try:
             for event in events:
                 if isinstance(event, ModelRequested | ModelResponded):
-                    is_held = self._is_traced and isinstance(event, ModelRequested)
+                    holds_text = self._is_traced and isinstance(event, ModelRequested)
                 held.append(event)
-                if not (is_held and isinstance(event, AnswerLine)):
+                if not (holds_text and isinstance(event, AnswerLine)):
                     for waiting in held:
                         self._show(waiting)
                     held.clear()
@@ -97,8 +101,10 @@ class TurnView:
         if has_a_model:
             screen.out.say()
         elif isinstance(result, Plan) and result.weeks:
-            in_a_shell = f"add --save to {screen.out.command('plan GOAL')}"
-            how = 'say "save it"' if screen.out.is_in_chat else in_a_shell
+            if screen.out.is_in_chat:
+                how = 'say "save it"'
+            else:
+                how = f"add --save to {screen.out.command('plan GOAL')}"
             screen.out.say(f"To keep this plan, {how}.", "dim")
 
     def _answer_line(self, line: AnswerLine) -> None:
@@ -109,19 +115,20 @@ class TurnView:
             self._screen.out.plain(line.text if self._screen.quiet else _with_numbers(line))
 
     def _added_links(self, added: LinksAdded) -> None:
-        screen, out = self._screen, self._screen.out
+        screen = self._screen
+        out = screen.out
         if added.are_named and not screen.shows_numbers:
             return
         out.say()
-        out.say(
-            "Their links:" if added.are_named else "Best matches from coursebot's search:", "dim"
-        )
+        heading = "Their links:" if added.are_named else "Best matches from coursebot's search:"
+        out.say(heading, "dim")
         for number, item in added.items.items():
             out.say(item.title, lead="- ")
             out.link(item.url, indent=2, after=f" [{number}]" if screen.shows_numbers else "")
 
 
 def _with_numbers(line: AnswerLine) -> str:
+    """Return the line's text with each link's number after that link."""
     text = line.text
     for url, number in line.numbers.items():
         link = rf"{re.escape(url)}(?![\w/=&%\]-])(?:[)>`]|\*\*)?"

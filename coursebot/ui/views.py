@@ -21,6 +21,7 @@ from coursebot.ui.screen import Stream, hyperlink
 
 _ROOM_FOR_ALL_COLUMNS = 72
 _SHORT_LIST = 10
+_COLUMN_WIDTHS = {"#": 2, "Title": None, "Kind": 10, "Updated": 12, "Level": 12, "Time": 11}
 
 
 Viewed = SearchResult | CourseDetails | Plan | Progress | Readiness | Careers
@@ -29,13 +30,13 @@ Viewed = SearchResult | CourseDetails | Plan | Progress | Readiness | Careers
 def show(
     out: Stream, result: Viewed, finished: Collection[str] = (), *, is_short: bool = False
 ) -> int | None:
-    """Returns how many of the numbered items were shown, or None for all."""
+    """Show a result. Return how many of its numbered items were shown, or None for all."""
     match result:
         case SearchResult():
             _search(out, result)
         case CourseDetails():
             with out.paged(screens=3):
-                _details(out, result, finished, is_short and out.is_terminal)
+                _details(out, result, finished, is_short=is_short and out.is_terminal)
         case Plan():
             with out.paged():
                 return show_plan(out, result, is_short=is_short and out.is_terminal)
@@ -45,26 +46,25 @@ def show(
             return show_readiness(out, result)
         case Careers():
             with out.paged():
-                return _careers(out, result, is_short and out.is_terminal)
+                return _careers(out, result, is_short=is_short and out.is_terminal)
         case _:
             assert_never(result)
     return None
 
 
-def _careers(out: Stream, result: Careers, is_short: bool) -> int:
-    shown = result.careers[: _SHORT_LIST if is_short else None]
+def _careers(out: Stream, result: Careers, *, is_short: bool) -> int:
+    shown = result.careers[:_SHORT_LIST] if is_short else result.careers
     for number, career in enumerate(shown, 1):
         exams = (f"{exam.code} {exam.retirement_in_words}".strip() for exam in career.exams)
         facts = f"{career.coding_in_words}; {', '.join(exams)}"
         out.say(f"{career.name} ({facts})", "bold", lead=f"{number:<4}")
         out.say(shorten(career.work, out.width - 4) if is_short else career.work, lead=" " * 4)
     if len(shown) < len(result.careers):
-        out.say(
-            f"... and {len(result.careers) - len(shown)} more. /list or --full shows all.", "dim"
-        )
+        _say_how_to_see_all(out, hidden=len(result.careers) - len(shown))
     show_notes(out, most_important(result.notes))
     out.say()
-    info, plan = out.command("info N"), out.command("plan N")
+    info = out.command("info N")
+    plan = out.command("plan N")
     out.say(f"Next: {info} for a job's exams, or {plan} for a study plan.", "dim")
     if len(result.careers) == len(all_careers().careers):
         narrower = out.command('careers --coding none --like "helping people"')
@@ -91,10 +91,31 @@ def _search(out: Stream, result: SearchResult) -> None:
         out.link(result.browse_url)
 
 
-def _details(out: Stream, course: CourseDetails, finished: Collection[str], is_short: bool) -> None:
+def _details(
+    out: Stream, course: CourseDetails, finished: Collection[str], *, is_short: bool
+) -> None:
     _career(out, course.career)
     if course.exam:
         show_retirement(out, course.exam, course.notes)
+    _title_and_facts(out, course, finished)
+    _description(out, course)
+    if course.units:
+        out.say()
+        out.heading("Units")
+        show_units(out, course.units)
+        out.say(f"To read them here: {out.command(f'read {course.uid}')}", "dim")
+    if course.exam:
+        show_exam(out, course.exam, is_short=is_short)
+    _modules(out, course, finished, is_short=is_short)
+    if course.paths:
+        out.say()
+        out.heading("Part of")
+        for path in course.paths:
+            show_item(out, "-", path, on_one_line=is_short)
+    show_notes(out, most_important(course.notes, besides=["retirement"]))
+
+
+def _title_and_facts(out: Stream, course: CourseDetails, finished: Collection[str]) -> None:
     out.say(hyperlink(course.title, course.url, "bold") if out.is_terminal else course.title)
     facts = (
         _kind(course),
@@ -105,12 +126,17 @@ def _details(out: Stream, course: CourseDetails, finished: Collection[str], is_s
         course.uid,
         f"{TICK} finished" if course.uid in finished else "",
     )
-    out.say(" · ".join(filter(None, facts)), "dim")
+    out.say(" · ".join(fact for fact in facts if fact), "dim")
     out.link(course.url)
     for label, tags in {"For: ": course.roles, "Products: ": course.products}.items():
         if tags and not course.exam:
             out.say(", ".join(tags), "dim", lead=label)
-    if course.summary and not (course.exam and course.kind == "credential"):  # it is the audience
+
+
+def _description(out: Stream, course: CourseDetails) -> None:
+    # The summary of a credential is its exam's audience, which is shown with the exam.
+    is_the_audience = course.exam and course.kind == "credential"
+    if course.summary and not is_the_audience:
         out.say()
         out.say(course.summary)
     sections = {"Objectives": course.objectives, "Prerequisites": course.prerequisites}
@@ -118,65 +144,62 @@ def _details(out: Stream, course: CourseDetails, finished: Collection[str], is_s
         if texts:
             out.say()
             out.heading(title)
-        for text in texts or []:
-            out.say(text, lead="- ")
-    if course.units:
-        out.say()
-        out.heading("Units")
-        show_units(out, course.units)
-        out.say(f"To read them here: {out.command(f'read {course.uid}')}", "dim")
-    if course.exam:
-        show_exam(out, course.exam, is_short=is_short)
-    if course.modules:
-        done = sum(module.uid in finished for module in course.modules)
-        out.say()
-        progress = f"({done} of {len(course.modules)} finished)" if done else ""
-        out.heading("Modules, in order", progress)
-        if is_short:
-            ticked = [as_item(module).ticked(finished) for module in course.modules]
-            show_list(
-                out, ticked[: _SHORT_LIST // 2 if course.exam else 2 * _SHORT_LIST], len(ticked)
-            )
-        else:
-            _courses(out, course.modules, finished)
-    if course.paths:
-        out.say()
-        out.heading("Part of")
-    for path in course.paths:
-        show_item(out, "-", path, on_one_line=is_short)
-    show_notes(out, most_important(course.notes, besides=["retirement"]))
+            for text in texts:
+                out.say(text, lead="- ")
+
+
+def _modules(
+    out: Stream, course: CourseDetails, finished: Collection[str], *, is_short: bool
+) -> None:
+    if not course.modules:
+        return
+    done = sum(module.uid in finished for module in course.modules)
+    out.say()
+    progress = f"({done} of {len(course.modules)} finished)" if done else ""
+    out.heading("Modules, in order", progress)
+    if is_short:
+        items = [as_item(module).ticked(finished) for module in course.modules]
+        most_shown = _SHORT_LIST // 2 if course.exam else 2 * _SHORT_LIST
+        show_list(out, items[:most_shown], total=len(items))
+    else:
+        _courses(out, course.modules, finished)
 
 
 def show_list(out: Stream, items: Sequence[Item | None], total: int = 0) -> None:
+    """Show the items with numbers. If `total` is larger, say how many are left out."""
     for number, item in enumerate(items, 1):
         if item:
             show_item(out, str(number), item, on_one_line=out.is_terminal)
     if total > len(items):
-        out.say(f"... and {total - len(items)} more. /list or --full shows all.", "dim")
+        _say_how_to_see_all(out, hidden=total - len(items))
+
+
+def _say_how_to_see_all(out: Stream, hidden: int) -> None:
+    # In a shell, only the answer to a question is cut short, and only a question takes --full.
+    how = "/list shows all." if out.is_in_chat else "Ask again with --full to see all."
+    out.say(f"... and {hidden} more. {how}", "dim")
 
 
 def _courses(
-    out: Stream, courses: list[Course], finished: Collection[str] = (), with_dates: bool = False
+    out: Stream, courses: list[Course], finished: Collection[str] = (), *, with_dates: bool = False
 ) -> None:
-    # On a narrow terminal the level is left out, to make room for the title.
-    widths = [2, None, 10, 12, 11]
-    is_narrow = out.is_terminal and out.width < _ROOM_FOR_ALL_COLUMNS
-    shown = [0, 1, 3 if with_dates else 2, 4] if is_narrow else [0, 1, 2, 3, 4]
-    rows = [
-        [
-            str(n),
-            _title(c, finished),
-            _kind(c),
-            c.updated or "-" if with_dates else _level(c),
-            duration(c.minutes),
-        ]
-        for n, c in enumerate(courses, 1)
-    ]
-    if rows and out.is_terminal:
-        header = ["#", "Title", "Kind", "Updated" if with_dates else "Level", "Time"]
-        show_row(out, [(header[at], widths[at]) for at in shown], style="dim")
-    for row, course in zip(rows, courses, strict=True):
-        show_row(out, [(row[at], widths[at]) for at in shown], url=course.url)
+    """Show the courses as a table, with each link under its row."""
+    columns = ["#", "Title", "Kind", "Updated" if with_dates else "Level", "Time"]
+    if out.is_terminal and out.width < _ROOM_FOR_ALL_COLUMNS:
+        # One column is left out, to make room for the title.
+        columns.remove("Kind" if with_dates else "Level")
+    if courses and out.is_terminal:
+        show_row(out, [(name, _COLUMN_WIDTHS[name]) for name in columns], style="dim")
+    for number, course in enumerate(courses, 1):
+        texts = {
+            "#": str(number),
+            "Title": _title(course, finished),
+            "Kind": _kind(course),
+            "Updated": course.updated or "-",
+            "Level": _level(course),
+            "Time": duration(course.minutes),
+        }
+        show_row(out, [(texts[name], _COLUMN_WIDTHS[name]) for name in columns], url=course.url)
         out.link(course.url, indent=4)
 
 

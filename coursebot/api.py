@@ -71,7 +71,7 @@ class Conversation:
             self._steps.notice(notice)
 
     def stream(self, question: str) -> Iterator[TurnEvent]:
-        """One turn's events, ending with Answered. Ignore the kinds that you do not know."""
+        """Yield one turn's events. The last is Answered. Ignore the kinds that you do not know."""
         with self._session or nullcontext():
             events = self._turns.stream(self._secrets.hide(question))
             yield from self._steps.follow(events) if self._steps else events
@@ -85,7 +85,7 @@ class Conversation:
 def ask(
     question: str, *, provider: str | None = None, model: str | None = None, api: str | None = None
 ) -> Answered:
-    """One question. Conversation has more options."""
+    """Answer one question. Conversation has more options."""
     return Conversation(provider=provider, model=model, api=api).ask(question)
 
 
@@ -106,11 +106,19 @@ def search(
     offline: bool = False,
     credential: Credential | None = None,
 ) -> dict[str, Any]:
-    """What `coursebot search --json` prints."""
-    wanted = {"query": query, "role": role, "product": product, "level": level}
-    limits = {"kind": kind, "max_minutes": max_minutes, "exclude": exclude}
-    action = SearchCourses.from_user(**wanted, **limits, related=related, newest=newest)
-    with _session(Settings(locale=locale, credential=credential), offline) as session:
+    """Return what `coursebot search --json` prints."""
+    action = SearchCourses.from_user(
+        query=query,
+        related=related,
+        role=role,
+        product=product,
+        level=level,
+        kind=kind,
+        max_minutes=max_minutes,
+        exclude=exclude,
+        newest=newest,
+    )
+    with _session(Settings(locale=locale, credential=credential), offline=offline) as session:
         return action.page(session, limit, page).to_json()
 
 
@@ -121,8 +129,8 @@ def info(
     offline: bool = False,
     credential: Credential | None = None,
 ) -> dict[str, Any]:
-    """What `coursebot info --json` prints."""
-    with _session(Settings(locale=locale, credential=credential), offline) as session:
+    """Return what `coursebot info --json` prints."""
+    with _session(Settings(locale=locale, credential=credential), offline=offline) as session:
         return session.details(ref).to_json()
 
 
@@ -142,7 +150,7 @@ def plan(
     offline: bool = False,
     credential: Credential | None = None,
 ) -> dict[str, Any]:
-    """What `coursebot plan --json` prints. It saves nothing."""
+    """Return what `coursebot plan --json` prints. It saves nothing."""
     spans = [off] if isinstance(off, date | str) else off or []
     action = MakeStudyPlan.from_user(
         goals=goal,
@@ -156,16 +164,16 @@ def plan(
         off=list(map(_as_text, spans)),
         fit=fit,
     )
-    with _session(Settings(locale=locale, credential=credential), offline) as session:
+    with _session(Settings(locale=locale, credential=credential), offline=offline) as session:
         return action.run(session).to_json()
 
 
 def _as_text(days: date | str | Sequence[date | str] | None) -> object:
-    """A date, or a pair of them, as a flag would have it. The tool refuses any other value."""
+    """Write a date, or a pair of them, as a flag has it. The action refuses any other value."""
     if isinstance(days, list | tuple):
         return "..".join(str(_as_text(day)) for day in days)
     return f"{days:%Y-%m-%d}" if isinstance(days, date) else days
 
 
-def _session(settings: Settings, offline: bool) -> Session:
+def _session(settings: Settings, *, offline: bool) -> Session:
     return Session(settings, CatalogStore(settings, log_warnings, offline=offline))

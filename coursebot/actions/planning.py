@@ -133,9 +133,9 @@ class ChangePlan(PlanEdits, WritingAction):
     """Change the saved plan. Give only what changes, as for make_study_plan."""
 
     @classmethod
-    def definition(cls, strict: bool = True) -> Json:
+    def definition(cls, *, strict: bool = True) -> Json:
         """Leave out the descriptions that the model has already, to keep each request short."""
-        definition = deepcopy(super().definition(strict))
+        definition = deepcopy(super().definition(strict=strict))
         for name in PlanOptions.model_fields:
             definition["parameters"]["properties"][name].pop("description", None)
         return definition

@@ -21,49 +21,65 @@ _LONGEST_WEEKS = 2_000
 _WEAKEST_IN_FULL = 3
 _LAST_SCORES = 5
 _NEXT_ITEMS = 10
+_PARTS_OF_AN_EXAM = 5
 _LONGEST_LIST = 30
 _FACTS_OF_AN_EXAM = ("minutes", "languages")
 
 
 def of_search(result: SearchResult) -> Json:
-    """A model adds words of its own, so a note on which words matched would mislead."""
+    """Return a search without its notes on which words matched, since a model adds its own."""
     notes = [note.text for note in result.notes if note.kind not in ("partial_match", "method")]
     return result.to_json() | {"courses": list(map(_course, result.courses)), "notes": notes}
 
 
 def of_details(details: CourseDetails) -> Json:
-    """Lists are cut until all of it is short enough."""
-    whole = _course(details)
-    whole.pop("weakest", None)  # `_exam` gives them, if anything is known to be weak
-    if details.units:  # `read_lesson` gives their links
-        whole["units"] = [{"number": unit.number, "title": unit.title} for unit in details.units]
-    for most in (20, 12, 8, 5, 3, 2, 1, 0):
-        short = whole | {"notes": texts_of(details.notes)}
-        for name in ("modules", "paths"):
-            # An exam's areas name the modules that matter, and a retired one needs none.
-            has_areas = details.exam and (details.exam.areas or details.exam.is_retired)
-            parts = getattr(details, name)
-            shown = parts[: min(most, 5) if has_areas else most]
-            keys = ("title", "url", "minutes", "summary" if name == "modules" else "")
-            short[name] = [{k: v for k, v in _course(part).items() if k in keys} for part in shown]
-            if len(parts) > len(shown):
-                short["notes"].append(f"{len(parts) - len(shown)} more {name} are not listed.")
-        if details.exam:
-            short |= {"summary": shorten(details.summary or "", 200), **_exam(details.exam, most)}
+    """Return an item's details, with its lists cut until all of it is short enough."""
+    for most_entries in (20, 12, 8, 5, 3, 2, 1, 0):
+        short = _details(details, most_entries)
         if len(json.dumps(short)) <= LONGEST:
             break
     return short
 
 
+def _details(details: CourseDetails, most_entries: int) -> Json:
+    short = _course(details)
+    short.pop("weakest", None)  # `_exam` gives them, if anything is known to be weak
+    short["notes"] = texts_of(details.notes)
+    if details.units:  # `read_lesson` gives their links
+        short["units"] = [{"number": unit.number, "title": unit.title} for unit in details.units]
+
+    most_parts = most_entries
+    # An exam's areas name the modules that matter, and a retired exam needs none.
+    if details.exam and (details.exam.areas or details.exam.is_retired):
+        most_parts = min(most_entries, _PARTS_OF_AN_EXAM)
+    for name, parts in {"modules": details.modules, "paths": details.paths}.items():
+        short[name] = [_part(part, with_summary=name == "modules") for part in parts[:most_parts]]
+        if len(parts) > most_parts:
+            short["notes"].append(f"{len(parts) - most_parts} more {name} are not listed.")
+
+    if details.exam:
+        short["summary"] = shorten(details.summary or "", 200)
+        short |= _exam(details.exam, most_entries)
+    return short
+
+
+def _part(part: Course, *, with_summary: bool) -> Json:
+    names = ["title", "url", "minutes"]
+    if with_summary:
+        names.append("summary")
+    return {name: value for name, value in _course(part).items() if name in names}
+
+
 def of_plan(plan: Plan) -> Json:
-    """A long plan has the first item whole, and of the others only the titles."""
+    """Return a plan. A long one has its first item, and of the others only the titles."""
     short: Json = plan.to_json() | {"week_count": plan.week_count}
     if len(json.dumps(short["weeks"])) <= _LONGEST_WEEKS:
         return short
     items = plan.numbered()
     short |= {
         "weeks": [
-            {"start": str(w.start), "titles": [i.title for i in w.items]} for w in plan.weeks
+            {"start": str(week.start), "titles": [item.title for item in week.items]}
+            for week in plan.weeks
         ],
         "item_count": len(items),
         "first_item": items[0].model_dump(mode="json", include={"title", "url", "minutes", "date"}),
@@ -79,7 +95,7 @@ def of_plan(plan: Plan) -> Json:
 
 
 def of_progress(progress: Progress) -> Json:
-    """Only the next few items and the next step."""
+    """Return the progress, with only the next few items and the next step."""
     shorter = {"next": progress.next[:_NEXT_ITEMS], "today": [], "steps": progress.steps[:1]}
     today = [item.title for item in progress.today[:_NEXT_ITEMS]]
     return progress.model_copy(update=shorter).to_json() | {"today": today}
@@ -113,37 +129,41 @@ def of_shown(result: Result) -> Json:
 
 
 def with_short_lists(fields: Json) -> Json:
-    return {
-        name: [*value[:_LONGEST_LIST], f"{len(value) - _LONGEST_LIST} more are not listed."]
-        if isinstance(value, list) and len(value) > _LONGEST_LIST
-        else value
-        for name, value in fields.items()
-    }
+    """Cut each long list, and say how much of it is missing."""
+    short = dict(fields)
+    for name, value in fields.items():
+        if isinstance(value, list) and len(value) > _LONGEST_LIST:
+            missing = f"{len(value) - _LONGEST_LIST} more are not listed."
+            short[name] = [*value[:_LONGEST_LIST], missing]
+    return short
 
 
 def _course(course: Course) -> Json:
-    adds_nothing = set(stems(course.summary or "")) <= set(stems(course.title))
-    return {k: v for k, v in course.to_json().items() if k != "summary" or not adds_nothing}
+    """Return a course, without a summary that only repeats its title."""
+    short = course.to_json()
+    if set(stems(course.summary or "")) <= set(stems(course.title)):
+        short.pop("summary", None)
+    return short
 
 
 def _exam(exam: Exam, most_skills: int) -> Json:
+    """Return an exam's facts and areas, and the skills that the learner is weakest in."""
+
     def outline(group: Group) -> Json:
         facts = {"name": group.name, "skills": group.skills[:most_skills], "rating": group.rating}
         return {name: value for name, value in facts.items() if value not in (None, [])}
 
     def in_full(group: Group) -> Json:
-        module = group.next_module and group.next_module.to_json()
+        module = group.next_module.to_json() if group.next_module else None
         return outline(group) | {"skills": group.skills[: max(most_skills, 5)], "module": module}
 
-    areas = [
-        {
-            "name": area.name,
-            "weight": area.weight,
-            "state": f"{area.read_in_words}; {area.known_in_words}",
-        }
-        | ({"groups": list(map(outline, area.groups))} if most_skills else {})
-        for area in exam.areas
-    ]
+    areas = []
+    for area in exam.areas:
+        state = f"{area.read_in_words}; {area.known_in_words}"
+        short_area: Json = {"name": area.name, "weight": area.weight, "state": state}
+        if most_skills:
+            short_area["groups"] = list(map(outline, area.groups))
+        areas.append(short_area)
     facts: Json = exam.to_json() | {"audience": shorten(exam.audience or "", 500), "areas": areas}
     # A model would report null or an empty list as "none".
     facts |= {name: "unknown" for name in _FACTS_OF_AN_EXAM if facts[name] in (None, [])}

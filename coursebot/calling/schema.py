@@ -1,6 +1,7 @@
 """A tool's arguments: their JSON schema, and reading them from the model's JSON."""
 
 import json
+from functools import cache
 
 from pydantic import BaseModel
 from pydantic_core import from_json
@@ -14,6 +15,7 @@ _KEYWORDS = ("type", "description", "enum", "items", "properties")
 _MOST_LEVELS = 10
 
 
+@cache  # every request needs it, and callers do not change it
 def schema_of(model: type[BaseModel], *, strict: bool) -> Json:
     """Return the JSON schema of a class's fields, in the form that model services accept.
 

@@ -4,7 +4,6 @@ import inspect
 import json
 import re
 from collections.abc import Callable, Generator, Iterable, Sequence
-from functools import cache
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -47,8 +46,7 @@ class Tool(BaseModel):
         return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
 
     @classmethod
-    @cache  # Every request needs the definition.
-    def definition(cls, strict: bool = True) -> Json:
+    def definition(cls, *, strict: bool = True) -> Json:
         """Return what the model is told about the tool: its name, its purpose and its schema."""
         docstring = inspect.cleandoc(cls.__doc__ or "")
         return {

@@ -255,8 +255,9 @@ def _blocks(markdown: str) -> Iterator[_Block]:
         text = one_line("".join(" " if "break" in part.type else part.content for part in parts))
         text = text[:_LONGEST_BLOCK]  # on a longer one, some of our patterns would take minutes
         links = [(str(part.attrs["href"]), text) for part in parts if part.type == "link_open"]
-        if text:
-            is_heading = before.type == "heading_open"
-            yield _Block(
-                before.tag if is_heading else "bullet" if open_items else "text", text, links
-            )
+        if not text:
+            continue
+        if before.type == "heading_open":
+            yield _Block(before.tag, text, links)
+        else:
+            yield _Block("bullet" if open_items else "text", text, links)

@@ -48,7 +48,7 @@ class Advisor:
             fallback = partial(replacement_for, session=session)
             task = prompt.instructions()
             self._loop = Loop(model, toolbox, task, max_rounds, notify, fallback, approve)
-        if warning := session.settings.misnamed:
+        if warning := session.settings.misnamed_warning:
             notify(Warned(warning))
 
     @property

@@ -91,7 +91,7 @@ def _finding(name: str, check: Callable[[], str], notify: Notify) -> Finding:
 
 
 def _check_model(settings: Settings, notify: Notify) -> str:
-    if warning := settings.misnamed:
+    if warning := settings.misnamed_warning:
         raise ConfigError("No model is set up.", hint=warning)
     if settings.provider == "none":
         return "None is set up, so each line is searched as it is. To add one, run coursebot setup."

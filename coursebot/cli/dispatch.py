@@ -9,6 +9,7 @@ from typing import Any
 from typer import Abort, TyperException
 from typer.main import get_command
 
+from coursebot.catalog.exam_code import code_of_argument
 from coursebot.cli.commands import COMMANDS, app
 from coursebot.cli.context import CommandContext
 from coursebot.common.addresses import is_address_or_uid
@@ -180,7 +181,7 @@ def _is_question(name: str, rest: list[str], root: Any) -> bool:
     if not given <= options_of_ask:
         return False
     words = _words_among(rest, ask)
-    if name == "ready" and re.fullmatch(r"(?i)(exam )?[a-z]{2}\W?\d{3}", " ".join(words)):
+    if name == "ready" and code_of_argument(" ".join(words)):
         return False
     if name in ("done", "read") and len(words) == 1:
         return False

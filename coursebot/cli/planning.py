@@ -44,7 +44,7 @@ def plan(
     coursebot plan "data analyst" --hours-per-week "45 minutes a day"
     coursebot plan Fabric, Copilot, security --days weekdays --export team.md
     """
-    terminal = Terminal(ctx, as_json, locale=locale)
+    terminal = Terminal(ctx, as_json=as_json, locale=locale)
     action = MakeAndSavePlan.from_user(
         goals=[" ".join(goal)],
         hours_per_week=hours_per_week,
@@ -57,7 +57,7 @@ def plan(
         fit=fit,
         save=save,
     )
-    with terminal.session(refresh, offline) as session:
+    with terminal.session(refresh=refresh, offline=offline) as session:
         if export:  # a wrong name must fail before the plan is saved
             export_suffix(export, session.settings, of_plan=True)
         before = session.tracker.plan if save else None
@@ -108,7 +108,7 @@ def status(
     coursebot status --replan --add AZ-305 --first networking
     coursebot status --export plan.ics
     """
-    terminal = Terminal(ctx, as_json, locale=locale)
+    terminal = Terminal(ctx, as_json=as_json, locale=locale)
     changes: dict[str, object] = {
         "add": add,
         "skip": skip,
@@ -126,7 +126,7 @@ def status(
         raise UsageError("--clear cannot go with a change or an export.", hint=hint)
     if export:
         export_suffix(export, terminal.settings, of_plan=True)
-    with terminal.session(refresh, offline) as session:
+    with terminal.session(refresh=refresh, offline=offline) as session:
         outcome = _clear(terminal, session, yes=yes) if clear else ""
         before = session.tracker.plan
         if replan:
@@ -163,7 +163,7 @@ def _clear(terminal: Terminal, session: Session, *, yes: bool) -> str:
         return "Nothing changed: no plan is saved."
     saved = None if yes else store.plan()  # only with --yes is a damaged plan set aside
     if saved and not terminal.agrees(
-        yes, f"Forget the plan for {saved.name}?", "Clearing the plan"
+        f"Forget the plan for {saved.name}?", "Clearing the plan", yes=yes
     ):
         return "Nothing changed."
     return ClearPlan().run(session).message

@@ -141,7 +141,7 @@ def clear(
     terminal = Terminal(ctx, as_json=as_json)
     question = "Forget your profile and all that you have finished? This cannot be undone."
     session = terminal.session(offline=True)
-    if terminal.agrees(yes, question, "Clearing the profile"):
+    if terminal.agrees(question, "Clearing the profile", yes=yes):
         terminal.report(ClearProfile().run(session).message)
     _present(terminal, session.tracker.profile)
 

@@ -51,7 +51,7 @@ def ready(
     coursebot ready --booked "3 May"
     coursebot ready --failed --weak storage --score compute=80
     """
-    terminal = Terminal(ctx, as_json, locale=locale)
+    terminal = Terminal(ctx, as_json=as_json, locale=locale)
     has_result = bool(score or weak or failed)
     if (deadline and not failed) or (day and not has_result):
         hint = "--deadline goes with --failed, and --date with --score, --weak or --failed."
@@ -60,7 +60,7 @@ def ready(
         raise UsageError("These options cannot go together.", hint="Run them one by one.")
     if rate and not sys.stdin.isatty():
         terminal.require_stdin()
-    with terminal.session(refresh, offline) as session:
+    with terminal.session(refresh=refresh, offline=offline) as session:
         readiness = session.readiness(" ".join(exam or []))
         result: Result = readiness
         if booked or has_result:
@@ -121,11 +121,11 @@ def done(
     coursebot done 3-5 --undo
     coursebot done AZ-104        you have passed
     """
-    terminal = Terminal(ctx, as_json, locale=locale)
+    terminal = Terminal(ctx, as_json=as_json, locale=locale)
     words = [checked_text(word, "reference", MAX_ARGUMENT_CHARS) for word in items]
     if day is not None:
         read_past_date(day)  # an empty or wrong day must fail before the catalog is needed
-    with terminal.session(refresh, offline) as session:
+    with terminal.session(refresh=refresh, offline=offline) as session:
         refs = {"not_finished" if undo else "finished": references_in(words, session)}
         marked = terminal.perform(RecordProgress.from_user(**refs, date=day), session)
         assert isinstance(marked, Marked)
@@ -139,7 +139,7 @@ def undo(
     as_json: options.AsJson = False,
 ) -> None:
     """Take back the last change to the profile or the saved plan. It can be repeated."""
-    terminal = Terminal(ctx, as_json)
+    terminal = Terminal(ctx, as_json=as_json)
     if items:
         hint = f"To take back one mark: {terminal.screen.err.command('done --undo N')}"
         raise UsageError("undo takes back the last change, and takes no item.", hint=hint)

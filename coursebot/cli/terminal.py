@@ -27,7 +27,7 @@ from coursebot.ui.screen import Stream
 class Terminal:
     """Gives one command its screen, settings and session, in a shell or in a conversation."""
 
-    def __init__(self, ctx: Context, as_json: bool = False, **flags: Any) -> None:
+    def __init__(self, ctx: Context, *, as_json: bool = False, **flags: Any) -> None:
         """Read the settings. `flags` are the values of --provider, --model, --api and --locale."""
         self._context: CommandContext = ctx.obj
         self.screen = self._context.screen
@@ -44,7 +44,7 @@ class Terminal:
         self.screen.hide(self.settings.secrets)
 
     def session(
-        self, refresh: bool = False, offline: bool = False, notify: Notify | None = None
+        self, *, refresh: bool = False, offline: bool = False, notify: Notify | None = None
     ) -> Session:
         """Return the conversation's session, or a new one in a shell or if options differ."""
         shared = self._chat_session
@@ -106,7 +106,7 @@ class Terminal:
             self.report(outcome)
             raise
 
-    def agrees(self, yes: bool, question: str, what: str) -> bool:
+    def agrees(self, question: str, what: str, *, yes: bool) -> bool:
         """Return whether the user agrees, by --yes or when asked. Fail if nobody can be asked."""
         if not (yes or sys.stdin.isatty()):
             raise UsageError(f"{what} needs your consent.", hint="Add --yes.")

@@ -169,7 +169,7 @@ class Settings:
         return "openai" if self.origin("OPENAI_API_BASE") else "none"
 
     @property
-    def misnamed(self) -> str | None:
+    def misnamed_warning(self) -> str | None:
         """Return a warning if the only model settings have names that we do not read."""
         advice = self.renaming_advice(*AZURE_NAMES)
         if self.provider != "none" or self.origin("COURSEBOT_PROVIDER") or not advice:

@@ -11,7 +11,7 @@ from coursebot.learner.exams.exam import TAKE_THE_ASSESSMENT
 from coursebot.learner.planning.plan import Goal, Plan
 from coursebot.learner.planning.schedule import DatedItem, DatedTask
 from coursebot.learner.tracking.progress import FEWEST_NEXT, ON_TRACK, Progress
-from coursebot.ui.rows import bar, show_item, show_notes, show_row
+from coursebot.ui.rows import bar, say_how_to_see_all, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream
 
 _IN_LINES_OF_THEIR_OWN: tuple[Kind, ...] = (
@@ -36,7 +36,7 @@ def show_plan(out: Stream, plan: Plan, *, is_short: bool) -> int | None:
     shown = items[:_ITEMS_OF_A_SHORT_PLAN] if is_short else items
     steps_left = _weeks(out, plan, shown, is_short=is_short)
     if len(shown) < len(items):
-        out.say(f"... and {len(items) - len(shown)} more. /list or --full shows all.", "dim")
+        say_how_to_see_all(out, len(items) - len(shown))
     else:
         _steps_by_goal(out, steps_left, is_short=is_short)
     if plan.total_minutes and not is_short:

@@ -88,3 +88,9 @@ def show_notes(out: Stream, notes: Sequence[str], *, gap: bool = True) -> None:
         out.say()
     for note in new_notes:
         out.say(note, "yellow", lead="Note: ")
+
+
+def say_how_to_see_all(out: Stream, hidden: int) -> None:
+    # In a shell, only the answer to a question is cut short, and only a question takes --full.
+    how = "/list shows all." if out.is_in_chat else "Ask again with --full to see all."
+    out.say(f"... and {hidden} more. {how}", "dim")

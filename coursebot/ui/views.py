@@ -16,7 +16,7 @@ from coursebot.search.results import NEAREST, SearchResult
 from coursebot.ui.exam_view import show_exam, show_readiness, show_retirement
 from coursebot.ui.lesson_view import show_units
 from coursebot.ui.plan_view import show_plan, show_progress
-from coursebot.ui.rows import TICK, show_item, show_notes, show_row
+from coursebot.ui.rows import TICK, say_how_to_see_all, show_item, show_notes, show_row
 from coursebot.ui.screen import Stream, hyperlink
 
 _ROOM_FOR_ALL_COLUMNS = 72
@@ -60,7 +60,7 @@ def _careers(out: Stream, result: Careers, *, is_short: bool) -> int:
         out.say(f"{career.name} ({facts})", "bold", lead=f"{number:<4}")
         out.say(shorten(career.work, out.width - 4) if is_short else career.work, lead=" " * 4)
     if len(shown) < len(result.careers):
-        _say_how_to_see_all(out, hidden=len(result.careers) - len(shown))
+        say_how_to_see_all(out, hidden=len(result.careers) - len(shown))
     show_notes(out, most_important(result.notes))
     out.say()
     info = out.command("info N")
@@ -171,13 +171,7 @@ def show_list(out: Stream, items: Sequence[Item | None], total: int = 0) -> None
         if item:
             show_item(out, str(number), item, on_one_line=out.is_terminal)
     if total > len(items):
-        _say_how_to_see_all(out, hidden=total - len(items))
-
-
-def _say_how_to_see_all(out: Stream, hidden: int) -> None:
-    # In a shell, only the answer to a question is cut short, and only a question takes --full.
-    how = "/list shows all." if out.is_in_chat else "Ask again with --full to see all."
-    out.say(f"... and {hidden} more. {how}", "dim")
+        say_how_to_see_all(out, hidden=total - len(items))
 
 
 def _courses(

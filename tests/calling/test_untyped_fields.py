@@ -20,7 +20,7 @@ UNTYPED = [
 def test_an_untyped_field_is_refused_by_name(annotation, strict):
     tool = create_model("Note", __base__=Tool, payload=(annotation, ...))
     with pytest.raises(UsageError, match=r"The field Note\.payload"):
-        tool.definition(strict)
+        tool.definition(strict=strict)
 
 
 @pytest.mark.parametrize("annotation", [list[str], set[int], Literal["a", 1], int | str | None])

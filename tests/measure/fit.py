@@ -38,7 +38,7 @@ GOOD_RESULTS_WITHIN_THE_GAP = {"shortlist": 0.995, "order": 0.98}
 ANSWERABLE_DECLINED = 0.015
 FAIR_CHANCE = 0.3
 LOWEST_HIGH_CHANCE = 0.65
-GOOD_WITH_HIGH_CONFIDENCE = {"phrases": 0.94, "broad": 0.9, "keywords": 0.85, "sentence": 0.78}
+GOOD_WITH_HIGH_CONFIDENCE = {"phrases": 0.96, "broad": 0.9, "keywords": 0.85, "sentence": 0.78}
 CANDIDATES = 300  # of each search. The others are too far away to change the fit.
 
 

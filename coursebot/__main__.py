@@ -11,6 +11,7 @@ from coursebot.common.memory import low_memory_limit
 def main() -> None:
     """Run the command that the arguments name, and exit with its code."""
     gc.disable()  # One command leaves little garbage. The REPL and the MCP server collect theirs.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")  # Looking for them takes time.
     sys.stdin = sys.stdin or io.StringIO()
     _use_utf_8()
     if low_memory_limit():

@@ -16,7 +16,7 @@ from coursebot.common.files import remove_drafts, replacing
 HOUR = 3600
 DAY = 24 * HOUR
 # Raise this with any change to what the index holds: older caches are then rebuilt.
-FORMAT = 22
+FORMAT = 23
 _CHECKSUM = slice(68, 72)  # SQLite's application_id, which it leaves to us
 
 

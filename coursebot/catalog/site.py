@@ -5,9 +5,9 @@ import hashlib
 import re
 from collections.abc import Callable
 from contextlib import closing
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from pydantic import TypeAdapter
@@ -36,6 +36,7 @@ T = TypeVar("T")
 SECONDS = 5
 PAGE = ReplyKind("page", "text/markdown", max_bytes=1_000_000)
 _KEPT_FOR = 7 * DAY
+_adapter_for: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)  # it is slow to make one
 
 
 class PageUnavailable(ServiceError):
@@ -112,7 +113,7 @@ class Site:
         """Return a fresh copy from the cache, or else the site's page, or else an old copy."""
         name = hashlib.sha256(f"{self.url or LEARN}{path}".encode()).hexdigest()[:24]
         copy = self._settings.cache_folder / "pages" / f"{name}.json"
-        adapter = TypeAdapter(shape)
+        adapter: TypeAdapter[T] = _adapter_for(shape)
         cached = None
         with contextlib.suppress(OSError, ValueError):
             cached = adapter.validate_json(copy.read_bytes())

@@ -7,7 +7,7 @@ from coursebot.actions.action import Action
 from coursebot.actions.session import Session
 from coursebot.catalog.page_text import training_path
 from coursebot.common.arguments import Words
-from coursebot.common.errors import ConfigError, NotFound, UsageError
+from coursebot.common.errors import ConfigError, UsageError
 from coursebot.common.json_values import Json
 from coursebot.common.notices import Warned
 from coursebot.common.results import Result
@@ -125,12 +125,8 @@ def _opened(ref: str, session: Session) -> ModuleUnits | CourseDetails:
 
 
 def _next_in_the_plan(session: Session) -> str:
-    left = session.tracker.left_to_do(session.tracker.saved_plan())
-    if not left:
-        hint = "See what follows with coursebot status."
-        raise NotFound("The plan is finished, so it has no next item.", hint=hint)
-    is_known = session.catalog.index().get(left[0].uid)
-    return left[0].uid if is_known else left[0].url
+    item = session.tracker.next_item()
+    return item.uid if session.catalog.index().get(item.uid) else item.url
 
 
 def _unit_linked_by(ref: str, module: ModuleUnits | CourseDetails) -> int | None:

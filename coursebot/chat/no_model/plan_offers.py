@@ -92,25 +92,26 @@ def offer_add(now: Situation) -> Offers:
 
 
 def offer_skip(now: Situation) -> Offers:
-    if not (now.draft or now.saved_plan):
-        return
-    refs = now.line.numbers
-    if refs:
-        title = f"Take out of the plan: {now.titles}"
-        yield Offer(title, _edit_command(now, "skip", refs), _edit(now, skip=refs))
-    title = "Take something out of the plan"
-    yield Offer(title, _edit_command(now, "skip", ["WHAT"]), form=Form.SKIP)
+    general_title = "Take something out of the plan"
+    return _edit_of_items(now, "skip", "Take out of the plan", general_title, Form.SKIP)
 
 
 def offer_first(now: Situation) -> Offers:
+    general_title = "Put something first in the plan"
+    return _edit_of_items(now, "first", "Put first in the plan", general_title, Form.FIRST)
+
+
+def _edit_of_items(
+    now: Situation, option: str, title: str, general_title: str, form: Form
+) -> Offers:
+    """Offer an edit for the items that the line names, and then for any item, with a form."""
     if not (now.draft or now.saved_plan):
         return
     refs = now.line.numbers
     if refs:
-        title = f"Put first in the plan: {now.titles}"
-        yield Offer(title, _edit_command(now, "first", refs), _edit(now, first=refs))
-    title = "Put something first in the plan"
-    yield Offer(title, _edit_command(now, "first", ["WHAT"]), form=Form.FIRST)
+        action = _edit(now, **{option: refs})
+        yield Offer(f"{title}: {now.titles}", _edit_command(now, option, refs), action)
+    yield Offer(general_title, _edit_command(now, option, ["WHAT"]), form=form)
 
 
 def _edit(now: Situation, **edits: object) -> ChangeDraft | ChangePlan:

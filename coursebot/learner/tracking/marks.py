@@ -70,11 +70,7 @@ def _next_item(tracker: Tracker, *, undo: bool) -> Item:
     if undo:
         hint = "Run coursebot undo, or use its number in coursebot status --all."
         raise UsageError("The next item is not finished, so it cannot be undone.", hint=hint)
-    left = tracker.left_to_do(tracker.saved_plan())
-    if not left:
-        hint = "See what follows with coursebot status."
-        raise NotFound("The plan is finished, so it has no next item.", hint=hint)
-    return left[0]
+    return tracker.next_item()
 
 
 def mark(tracker: Tracker, wanted: Marks, day: date | None, *, undo: bool) -> tuple[Change, Marks]:

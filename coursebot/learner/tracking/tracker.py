@@ -7,7 +7,7 @@ from copy import copy
 from coursebot.catalog.index import Index
 from coursebot.catalog.items import Item
 from coursebot.catalog.store import CatalogStore
-from coursebot.common.errors import ConfigError, ServiceError
+from coursebot.common.errors import ConfigError, NotFound, ServiceError
 from coursebot.common.notes import Note
 from coursebot.learner.planning.planner import Planner
 from coursebot.learner.planning.saved_plan import NoSavedPlan, SavedPlan
@@ -127,6 +127,14 @@ class Tracker:
 
     def left_to_do(self, plan: SavedPlan) -> list[DatedItem]:
         return plan.unfinished(self.finished_in(plan), self.profile.passed)
+
+    def next_item(self) -> DatedItem:
+        """Return the saved plan's first unfinished item, or raise NotFound."""
+        left = self.left_to_do(self.saved_plan())
+        if not left:
+            hint = "See what follows with coursebot status."
+            raise NotFound("The plan is finished, so it has no next item.", hint=hint)
+        return left[0]
 
     def planner_for(self, plan: SavedPlan) -> Planner:
         """Return a planner to edit this plan. It can do without a catalog."""

@@ -325,3 +325,8 @@ def test_an_example_runs_although_one_of_its_words_is_a_subject_too(run, line):
     turn = run("chat", "--json", "--yes", stdin=f"/plan demo.vpn\n{line}\n").lines[-1]
     assert turn["calls"] and turn["calls"][0]["name"] != "search_courses"
     assert not turn["offers"]
+
+
+def test_a_mark_by_its_number_waits_for_a_yes(run):
+    assert offered(last_turn(run, "azure", "mark 2 as done")) == ["/done 2"]
+    assert not run("profile", "show", "--json").json["completed"]

@@ -1,9 +1,8 @@
 """A plan and its edits come out as a mentor would make them."""
 
-from datetime import UTC, date, datetime
+from datetime import date
 
 import pytest
-import time_machine
 from icalendar import Calendar
 
 from coursebot.common.dates import read_span
@@ -11,22 +10,7 @@ from coursebot.common.errors import UsageError
 from tests import madeup
 from tests.learner.planning.test_plan_edits import items_of, slugs, whole
 
-
-@pytest.fixture(autouse=True)
-def monday(learn):
-    learn.guides["AZ-700"] = madeup.guide()
-    with time_machine.travel(datetime(2027, 1, 4, 12, tzinfo=UTC)):
-        yield
-
-
-@pytest.fixture
-def do(run):
-    def succeed(*args):
-        outcome = run(*args)
-        assert outcome.code == 0, outcome.err
-        return outcome
-
-    return succeed
+pytestmark = pytest.mark.usefixtures("monday")
 
 
 @pytest.fixture

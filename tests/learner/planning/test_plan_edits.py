@@ -3,32 +3,15 @@
 import base64
 import hashlib
 import json
-from datetime import UTC, date, datetime
+from datetime import date
 
 import pytest
-import time_machine
 
 from coursebot.learner.exams.rules import earliest_retake
-from tests import madeup
 from tests.standins.model import answer, call, results_in
 from tests.support import ROOT
 
-
-@pytest.fixture(autouse=True)
-def monday(learn):
-    learn.guides["AZ-700"] = madeup.guide()
-    with time_machine.travel(datetime(2027, 1, 4, 12, tzinfo=UTC)):
-        yield
-
-
-@pytest.fixture
-def do(run):
-    def succeed(*args):
-        outcome = run(*args)
-        assert outcome.code == 0, outcome.err
-        return outcome
-
-    return succeed
+pytestmark = pytest.mark.usefixtures("monday")
 
 
 def whole(run):
